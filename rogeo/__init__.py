@@ -1,0 +1,52 @@
+"""Random optimized geometric ensembles.
+
+The names in ``__all__`` are the whole public interface; the sub-packages are internal. They are
+imported on first use, so that ``rogeo --help`` loads no scientific library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rogeo.data.datasets import load_dataset
+    from rogeo.errors import LimitError, RogeoError
+    from rogeo.models.ensemble import GeometricEnsembleClassifier
+    from rogeo.models.pairs import boundary_pairs, sample_boundary_pairs
+    from rogeo.models.paper import OGEClassifier, ROGEClassifier
+    from rogeo.trained.file import load_model
+
+__version__ = "1.0.0"
+
+__all__ = [
+    "GeometricEnsembleClassifier",
+    "LimitError",
+    "OGEClassifier",
+    "ROGEClassifier",
+    "RogeoError",
+    "boundary_pairs",
+    "load_dataset",
+    "load_model",
+    "sample_boundary_pairs",
+]
+
+_MODULES = {
+    "GeometricEnsembleClassifier": "models.ensemble",
+    "LimitError": "errors",
+    "OGEClassifier": "models.paper",
+    "ROGEClassifier": "models.paper",
+    "RogeoError": "errors",
+    "boundary_pairs": "models.pairs",
+    "load_dataset": "data.datasets",
+    "load_model": "trained.file",
+    "sample_boundary_pairs": "models.pairs",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'rogeo' has no attribute {name!r}")
+    return getattr(import_module(f"rogeo.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The catalogue, bundled tables, OpenML, users' tables and their encoding."""

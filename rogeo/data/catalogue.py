@@ -1,0 +1,51 @@
+"""The 13 data sets: where each comes from, and the recipe that turns its table into arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rogeo.errors import RogeoError, listing
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    table: str  # the bundled file, named as on OpenML
+    openml_id: int
+    positive: str | float  # the positive label, or the least positive value of a numeric one
+    label_column: int = -1  # by position, as some of OpenML's column names are unconfirmed
+    unused_columns: tuple[int, ...] = ()
+    words: Mapping[str, float] = field(default_factory=dict)  # else one column for each word
+    named_in_paper: bool = False
+    paper_cbps: int | None = None
+
+
+CATALOGUE = {
+    "sph": Entry("SPECT heart, F22 as label", "spect", 336, 1, named_in_paper=True, paper_cbps=17270),
+    "cvr": Entry(
+        "Congressional voting records",
+        "vote",
+        56,
+        "republican",
+        words={"n": 0, "y": 1, "?": 0.5},
+        named_in_paper=True,
+        paper_cbps=5258,
+    ),
+    "bas": Entry("Balance scale", "balance-scale", 11, "L", named_in_paper=True, paper_cbps=2887),
+    "bre": Entry("Wisconsin diagnostic breast cancer", "wdbc", 1510, 2, named_in_paper=True),
+    "brc": Entry("Wisconsin breast cancer", "breast-w", 15, "malignant", named_in_paper=True),
+    "ion": Entry("Ionosphere", "ionosphere", 59, "g"),
+    "son": Entry("Sonar", "sonar", 40, "Mine"),
+    "pim": Entry("Pima diabetes", "diabetes", 37, "tested_positive"),
+    "liv": Entry("BUPA liver disorders", "liver-disorders", 8, 3, 5, unused_columns=(6,)),
+    "hab": Entry("Haberman's survival", "haberman", 43, 2),
+    "ger": Entry("German credit", "credit-g", 31, "bad"),
+    "ttt": Entry("Tic-tac-toe", "tic-tac-toe", 50, "positive", words={"x": 1, "o": 0, "b": 0.5}),
+    "sph-diagnosis": Entry("SPECT heart, diagnosis as label", "spect", 336, 1, label_column=0),
+}
+TWELVE_SETS = [code for code in CATALOGUE if code != "sph-diagnosis"]
+
+
+def look_up(code: str) -> Entry:
+    if code not in CATALOGUE:
+        raise RogeoError(f"unknown data set {code!r}; choose from {listing(CATALOGUE)}")
+    return CATALOGUE[code]

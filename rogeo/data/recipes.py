@@ -1,0 +1,47 @@
+"""Turn a catalogue set's raw table, bundled or downloaded, into the same arrays."""
+
+import csv
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.resources import files
+
+import numpy as np
+
+from rogeo.data.catalogue import Entry
+
+MISSING = "?"
+
+
+def bundled_rows(entry: Entry) -> list[list[str]]:
+    text = files("rogeo.data").joinpath("bundled", f"{entry.table}.csv").read_text("utf-8")
+    return list(csv.reader(text.splitlines()))[1:]
+
+
+def apply_recipe(entry: Entry, rows: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
+    """Unscaled features and labels of +1 and -1, with the rows in one canonical order."""
+    cells = np.array(rows, dtype=str)
+    if MISSING not in entry.words:
+        cells = cells[(cells != MISSING).all(axis=1)]
+    labels = cells[:, entry.label_column]
+    if isinstance(entry.positive, str):
+        y = np.where(labels == entry.positive, 1, -1)
+    else:
+        y = np.where(labels.astype(float) >= entry.positive, 1, -1)
+    features = np.delete(cells, [entry.label_column, *entry.unused_columns], axis=1)
+    X = np.column_stack([_encode(column, entry) for column in features.T]).astype(np.float64)
+    order = np.lexsort((y, *X.T[::-1]))
+    return X[order], y[order]
+
+
+def _encode(column: np.ndarray, entry: Entry) -> np.ndarray:
+    if entry.words:
+        return np.array([entry.words[word] for word in column])
+    with suppress(ValueError):
+        return column.astype(float)
+    return column[:, None] == np.unique(column)
+
+
+def min_max_scale(X: np.ndarray) -> np.ndarray:
+    """Scale each column to [0, 1] in float64; a constant column becomes 0."""
+    span = np.ptp(X, axis=0)
+    return (X - X.min(axis=0)) / np.where(span > 0, span, 1)

@@ -1,0 +1,22 @@
+"""Errors that a user can fix. The command line prints them as one line and exits with 2."""
+
+from collections.abc import Iterable
+
+
+class RogeoError(ValueError):
+    """Bad input; the message names the cause and the remedy."""
+
+
+class LimitError(RogeoError):
+    """The job would pass the memory limit or the work limit."""
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    """Join names for a one-line message, cutting a long list short."""
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def one_line(text: object) -> str:
+    return " ".join(str(text).split())

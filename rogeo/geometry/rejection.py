@@ -1,0 +1,67 @@
+"""Draw opposite-class pairs at random and keep those that no row blocks."""
+
+import numpy as np
+
+from rogeo.geometry import kernels
+from rogeo.runtime.threads import spans, threaded_map
+
+_LARGEST_BATCH = 2**21
+_WORK_PER_JOB = 2**27  # in values read by the pairs that pass, each of which reads all rows
+
+
+def count_opposite_pairs(classes: np.ndarray) -> int:
+    sizes = np.bincount(classes)
+    return (len(classes) ** 2 - int(sizes @ sizes)) // 2
+
+
+class PairDrawer:
+    """Independent, uniform draws of boundary pairs, with replacement."""
+
+    def __init__(self, X: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> None:
+        self._rng = rng
+        # Shuffled, so that the first rows are a fair set of witnesses however the data are sorted.
+        self._order = rng.permutation(len(X))
+        self._X = X[self._order]
+        self._columns = np.ascontiguousarray(self._X.T)
+        self._by_class = np.argsort(classes[self._order], kind="stable")
+        self._sizes = np.bincount(classes)
+        self._starts = np.cumsum(self._sizes) - self._sizes
+        self.n_drawn = 0
+        self.n_passed = 0
+
+    def draw(self, wanted: int) -> np.ndarray:
+        """Test a batch of candidates that should hold about ``wanted`` boundary pairs."""
+        rate = (self.n_passed + 1) / (self.n_drawn + 1)
+        # Growing gradually keeps one unlucky estimate of the rate from costing much.
+        size = int(min(1.1 * wanted / rate + 16, 8 * self.n_drawn + 256, _LARGEST_BATCH))
+        candidates = self._candidates(size)
+        per_job = int(min(2**17, max(16, _WORK_PER_JOB / (rate * self._X.size))))
+
+        def test(part: slice) -> np.ndarray:
+            return part.start + kernels.unblocked(self._X, self._columns, candidates[part])
+
+        passed = np.concatenate(list(threaded_map(test, spans(size, per_job))))
+        self.n_drawn += size
+        self.n_passed += len(passed)
+        return self._order[candidates[self._rng.permutation(passed)]]
+
+    def _candidates(self, size: int) -> np.ndarray:
+        # Class c meets the rows of all lower classes, which are the first `starts[c]` by class.
+        shares = self._sizes * self._starts
+        counts = self._rng.multinomial(size, shares / shares.sum())
+        candidates = np.empty((size, 2), dtype=np.int64)
+        parts = np.split(candidates, np.cumsum(counts)[:-1])
+        for part, start, n_rows in zip(parts, self._starts, self._sizes, strict=True):
+            if len(part):
+                part[:, 0] = self._by_class[self._rng.integers(start, start + n_rows, len(part))]
+                part[:, 1] = self._by_class[self._rng.integers(0, start, len(part))]
+        return candidates
+
+
+def estimate_pair_count(X: np.ndarray, classes: np.ndarray) -> float:
+    """The number of boundary pairs to about 15%, or roughly where they are very rare."""
+    drawer = PairDrawer(X, classes, np.random.default_rng(0))
+    n_candidates = count_opposite_pairs(classes)
+    while drawer.n_passed < 50 and drawer.n_drawn < min(n_candidates, 2 * _LARGEST_BATCH):
+        drawer.draw(50 - drawer.n_passed)
+    return n_candidates * drawer.n_passed / drawer.n_drawn

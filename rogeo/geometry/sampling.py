@@ -1,0 +1,88 @@
+"""Draw distinct nodes exactly uniformly, without listing all boundary pairs where that pays."""
+
+import numpy as np
+
+from rogeo.errors import LimitError
+from rogeo.geometry import kernels
+from rogeo.geometry.nodes import usable_nodes
+from rogeo.geometry.rejection import PairDrawer, count_opposite_pairs
+from rogeo.geometry.search import BYTES_PER_PAIR, DistinctRows, distinct_pairs
+from rogeo.runtime.limits import require_memory, work_limit
+from rogeo.runtime.progress import progress
+
+_DRAW_COST = 8  # a random draw takes about as long as listing takes for this many pairs
+
+
+def sample_nodes(
+    X: np.ndarray, classes: np.ndarray, n_nodes: int, rng: np.random.Generator
+) -> np.ndarray:
+    """``n_nodes`` distinct nodes in random order, or every node if there are fewer.
+
+    Rejection is tried first, and gives way to an exact search once it promises to cost more. That
+    choice looks only at how many draws passed, never at which, so it favours no node.
+    """
+    n_candidates = count_opposite_pairs(classes)
+    n_nodes = min(n_nodes, n_candidates)
+    require_memory(4 * BYTES_PER_PAIR * n_nodes, f"a sample of {n_nodes:,} pairs", "ask for fewer")
+    affordable = max(min(n_candidates, work_limit()) / _DRAW_COST, 1)
+    drawer = PairDrawer(X, classes, rng)
+    found = np.empty((0, 2), dtype=np.int64)
+    with progress("Sampling boundary pairs", n_nodes) as show:
+        while len(found) < n_nodes:
+            # Optimistic by two deviations, so that a slow start does not end a draw that can pay.
+            likely = len(found) + 2 * np.sqrt(len(found)) + 3
+            if drawer.n_drawn * max(1, n_nodes / likely) > affordable:
+                break
+            passes_per_node = (drawer.n_passed + 1) / (len(found) + 1)
+            drawn = drawer.draw(int((n_nodes - len(found)) * passes_per_node))
+            found = _first_occurrences(np.concatenate([found, usable_nodes(X, drawn)]))
+            show(len(found))
+        else:
+            return found[:n_nodes]
+    return _sample_by_search(X, classes, n_nodes, rng)
+
+
+def _first_occurrences(pairs: np.ndarray) -> np.ndarray:
+    _, first = np.unique(pairs[:, 0] << 32 | pairs[:, 1], return_index=True)
+    return pairs[np.sort(first)]
+
+
+def _sample_by_search(
+    X: np.ndarray, classes: np.ndarray, n_nodes: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Number the nodes through the pairs of distinct rows, so that copies are never listed."""
+    distinct = DistinctRows.of(X, classes)
+    if (work := count_opposite_pairs(distinct.classes)) > work_limit():
+        raise LimitError(
+            f"boundary pairs are too rare in these {len(X):,} rows to draw {n_nodes:,} within the "
+            f"work limit of {work_limit():.2g} pairs; use fewer rows, or raise ROGEO_MAX_WORK to "
+            f"{1.1 * work:.2g}"
+        )
+    pairs = usable_nodes(distinct.X, distinct_pairs(distinct))
+    copies = kernels.count_copies(pairs, distinct.starts)
+    total = int(copies.sum())
+    numbers = rng.choice(total, min(n_nodes, total), replace=False)
+    ends = np.cumsum(copies)
+    which = np.searchsorted(ends, numbers, side="right")
+    chosen, within = pairs[which], numbers - (ends - copies)[which]
+    offsets = np.divmod(within, np.diff(distinct.starts)[chosen[:, 1]])
+    return distinct.members[distinct.starts[chosen] + np.column_stack(offsets)]
+
+
+def sample_opposite_pairs(
+    X: np.ndarray, classes: np.ndarray, n_pairs: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Distinct opposite-class pairs of different rows, whether or not a row blocks them."""
+    sizes = np.bincount(classes)
+    starts = np.cumsum(sizes) - sizes
+    by_class = np.argsort(classes, kind="stable")
+    ends = np.cumsum(sizes * starts)
+    n_drawn = n_pairs
+    while True:
+        numbers = rng.choice(ends[-1], min(n_drawn, ends[-1]), replace=False)
+        greater = np.searchsorted(ends, numbers, side="right")
+        first, second = np.divmod(numbers - ends[greater - 1], starts[greater])
+        pairs = usable_nodes(X, by_class[np.column_stack([starts[greater] + first, second])])
+        if len(pairs) >= n_pairs or n_drawn >= ends[-1]:
+            return pairs[:n_pairs]
+        n_drawn *= 2

@@ -1,0 +1,1 @@
+"""What every layer shares: limits, threads, progress and safe writing."""

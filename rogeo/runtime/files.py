@@ -1,0 +1,52 @@
+"""Atomic writing and content hashes."""
+
+import hashlib
+import json
+import os
+import uuid
+from pathlib import Path
+from typing import Any
+
+from rogeo.errors import RogeoError
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    """Readers see the old file or the whole new one, even if this process is killed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+        os.replace(scratch, path)
+    except OSError as error:
+        raise RogeoError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def sha256(content: bytes | str) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+
+
+def digest(value: Any) -> str:
+    """Hash JSON-like data, whatever the order of its keys."""
+    return sha256(json.dumps(value, sort_keys=True))
+
+
+def parse_versioned(content: bytes, kind: str, version: int, path: Path) -> dict[str, Any]:
+    """Parse one of our JSON headers, refusing foreign files and newer formats."""
+    try:
+        header = json.loads(content)
+    except ValueError:
+        header = None
+    if not (
+        isinstance(header, dict)
+        and header.get("format") == kind
+        and isinstance(header.get("version"), int)
+    ):
+        raise RogeoError(f"{path} is not a {kind} file, or is damaged; choose another path")
+    if header["version"] > version:
+        raise RogeoError(
+            f"{path} has format version {header['version']}, newer than the {version} that this "
+            "release reads; upgrade rogeo"
+        )
+    return header

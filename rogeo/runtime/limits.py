@@ -1,0 +1,61 @@
+"""The memory and work limits, checked before a job allocates or starts."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from rogeo.errors import LimitError, RogeoError
+
+GIB = 2**30
+DEFAULT_MAX_WORK = 2e10
+# Asking the system costs more than a small fit does, and so little always fits.
+_ALWAYS_FITS = 32 * 2**20
+_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def work_limit() -> float:
+    """How many opposite-class pairs of rows one search may look at."""
+    return _setting("ROGEO_MAX_WORK") or DEFAULT_MAX_WORK
+
+
+def memory_limit() -> float:
+    """Bytes that one job may allocate: the user's setting, else 80% of what is free."""
+    if setting := _setting("ROGEO_MAX_MEMORY_GB"):
+        return setting * GIB
+    process = psutil.Process()
+    used = process.memory_info()
+    room = [psutil.virtual_memory().available]
+    if sys.platform == "linux":
+        for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (cap := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
+                room.append(cap - taken)
+        for path in _CGROUP_LIMITS:
+            with suppress(OSError, ValueError):  # absent, or "max"
+                room.append(int(Path(path).read_text()) - used.rss)
+    return 0.8 * max(0, min(room))
+
+
+def fits_in_memory(n_bytes: float) -> bool:
+    if n_bytes <= _ALWAYS_FITS and "ROGEO_MAX_MEMORY_GB" not in os.environ:
+        return True
+    return n_bytes <= memory_limit()
+
+
+def require_memory(n_bytes: float, job: str, remedy: str) -> None:
+    if not fits_in_memory(n_bytes):
+        raise LimitError(
+            f"{job} needs about {n_bytes / GIB:,.2f} GiB of memory and the limit is "
+            f"{memory_limit() / GIB:,.2f} GiB; {remedy}, or raise ROGEO_MAX_MEMORY_GB"
+        )
+
+
+def _setting(name: str) -> float | None:
+    if not (text := os.environ.get(name)):
+        return None
+    with suppress(ValueError):
+        if float(text) > 0:
+            return float(text)
+    raise RogeoError(f"{name} must be a positive number, not {text!r}")

@@ -1,0 +1,47 @@
+"""Progress on standard error: a bar on a terminal, an occasional line in a log."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+
+_LOG_INTERVAL = 10.0
+_nested: ContextVar[bool] = ContextVar("nested", default=False)
+
+
+@contextmanager
+def progress(label: str, total: float, delay: float = 2.0) -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes the amount done. Jobs shorter than ``delay`` show nothing."""
+    if _nested.get() or os.environ.get("ROGEO_PROGRESS") == "0":
+        yield lambda done: None
+        return
+    on_terminal = sys.stderr is not None and sys.stderr.isatty()
+    due = time.monotonic() + (delay if on_terminal else _LOG_INTERVAL)
+    draw: Callable[[float], None] | None = None
+
+    def update(done: float) -> None:
+        nonlocal due, draw
+        if time.monotonic() < due:
+            return
+        if on_terminal:
+            draw = draw or stack.enter_context(_bar(label, total))
+            draw(done)
+        else:
+            print(f"{label}: {min(1, done / total):.0%}", file=sys.stderr, flush=True)
+            due = time.monotonic() + _LOG_INTERVAL
+
+    with ExitStack() as stack:
+        stack.callback(_nested.reset, _nested.set(True))
+        yield update
+
+
+@contextmanager
+def _bar(label: str, total: float) -> Iterator[Callable[[float], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda done: bar.update(task, completed=done)
