@@ -17,6 +17,10 @@ def bundled_rows(entry: Entry) -> list[list[str]]:
     return list(csv.reader(text.splitlines()))[1:]
 
 
+def bundled_arrays(entry: Entry) -> tuple[np.ndarray, np.ndarray]:
+    return apply_recipe(entry, bundled_rows(entry))
+
+
 def apply_recipe(entry: Entry, rows: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
     """Unscaled features and labels of +1 and -1, with the rows in one canonical order."""
     cells = np.array(rows, dtype=str)
@@ -30,7 +34,7 @@ def apply_recipe(entry: Entry, rows: Sequence[Sequence[str]]) -> tuple[np.ndarra
     features = np.delete(cells, [entry.label_column, *entry.unused_columns], axis=1)
     X = np.column_stack([_encode(column, entry) for column in features.T]).astype(np.float64)
     order = np.lexsort((y, *X.T[::-1]))
-    return X[order], y[order]
+    return np.ascontiguousarray(X[order]), y[order]
 
 
 def _encode(column: np.ndarray, entry: Entry) -> np.ndarray:

@@ -371,35 +371,88 @@ def unblocked(X: np.ndarray, columns: np.ndarray, pairs: np.ndarray) -> np.ndarr
 
 
 @_kernel(fastmath=False)
-def _side(ends: np.ndarray, i: int, j: int, columns: np.ndarray, k: int, margin: float) -> float:
-    total = 0.0
-    for f in range(ends.shape[1]):
-        total += (ends[i, f] - ends[j, f]) * (columns[f, k] - (ends[i, f] + ends[j, f]) / 2)
-    return 0.0 if abs(total) <= margin else np.sign(total)
+def _side(first: np.ndarray, second: np.ndarray, x: np.ndarray) -> float:
+    """The node rule: the side of the bisecting hyperplane that x lies on."""
+    total, length = 0.0, 0.0
+    for f in range(len(x)):
+        total += (first[f] - second[f]) * (x[f] - (first[f] + second[f]) / 2)
+        length += (first[f] - second[f]) ** 2
+    return 0.0 if abs(total) <= TIE_TOLERANCE * length else np.sign(total)
 
 
 @_kernel()
-def sides(ends: np.ndarray, pairs: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
-    """Fill ``out[node, row]`` with +1, 0 or -1: which of the node's two ends is nearer."""
-    n, rounding = columns.shape[1], _rounding(ends.shape[1])
-    table = np.empty((min(len(ends), 2 * len(pairs)), n))
-    slots, used = np.full(len(ends), -1, np.int32), 0
-    for p in range(len(pairs)):
-        i, j = pairs[p, 0], pairs[p, 1]
-        for end in (i, j):
-            if slots[end] < 0:
-                distances_to(ends[end], columns, 0, table[used])
-                slots[end] = used
-                used += 1
-        a, b = slots[i], slots[j]
-        margin = TIE_TOLERANCE * squared_length(ends, i, j)
-        close_calls = 0
-        for k in range(n):
-            gap = table[b, k] - table[a, k]
-            out[p, k] = (1.0 if gap > 2 * margin else 0.0) - (1.0 if gap < -2 * margin else 0.0)
-            close_calls += abs(abs(gap) - 2 * margin) <= rounding * (table[a, k] + table[b, k])
-        if close_calls:
-            for k in range(n):
+def sides(
+    ends: np.ndarray, pairs: np.ndarray, X: np.ndarray, start: int, stop: int, out: np.ndarray
+) -> None:
+    """Fill ``out[node, start:stop]`` with +1, 0 or -1: which of the node's two ends is nearer.
+
+    Nodes that share an end share its distances.
+    """
+    width, rounding = 128, _rounding(ends.shape[1])
+    named, slots = _number_rows(pairs.ravel(), len(ends))
+    margins = 2 * TIE_TOLERANCE * squared_lengths(ends, pairs)
+    table = np.empty((len(named), width))
+    for tile in range(start, stop, width):
+        size = min(width, stop - tile)
+        columns = np.ascontiguousarray(X[tile : tile + size].T)
+        for a in range(len(named)):
+            distances_to(ends[named[a]], columns, 0, table[a, :size])
+        for p in range(len(pairs)):
+            a, b, margin = np.uint32(slots[2 * p]), np.uint32(slots[2 * p + 1]), margins[p]
+            close_calls = 0
+            for k in range(size):
                 gap = table[b, k] - table[a, k]
-                if abs(abs(gap) - 2 * margin) <= rounding * (table[a, k] + table[b, k]):
-                    out[p, k] = _side(ends, i, j, columns, k, margin)
+                side = (1.0 if gap > margin else 0.0) - (1.0 if gap < -margin else 0.0)
+                out[p, np.uint64(tile + k)] = side
+                close_calls += abs(abs(gap) - margin) <= rounding * (table[a, k] + table[b, k])
+            if close_calls:
+                for k in range(size):
+                    gap = table[b, k] - table[a, k]
+                    if abs(abs(gap) - margin) <= rounding * (table[a, k] + table[b, k]):
+                        out[p, tile + k] = _side(ends[pairs[p, 0]], ends[pairs[p, 1]], X[tile + k])
+
+
+@_kernel(fastmath={"contract"})
+def _block_distances_to(point: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
+    """As `distances_to`, with sums of absolute differences."""
+    out[:] = 0.0
+    for f in range(0, len(point) - 1, 2):
+        a, b, pa, pb = columns[f], columns[f + 1], point[f], point[f + 1]
+        for k in range(len(out)):
+            out[k] += abs(a[k] - pa) + abs(b[k] - pb)
+    if len(point) % 2:
+        a, pa = columns[-1], point[-1]
+        for k in range(len(out)):
+            out[k] += abs(a[k] - pa)
+
+
+@_kernel(fastmath={"contract"})
+def soft_sides(
+    ends: np.ndarray, pairs: np.ndarray, X: np.ndarray, scales: np.ndarray, out: np.ndarray
+) -> None:
+    """Fill ``out[row, node]`` with the row's similarity to the first end less that to the second.
+
+    ``ends`` has shape (spaces, features, ends) and X (spaces, rows, features). Each row of
+    ``scales`` adds one term to the similarity: its space, whether its distance is the city-block
+    one, a rate and a height. ``(1 + t / 16) ** -16`` stands in for ``exp(-t)``: it is as valid a
+    kernel, and several times faster.
+    """
+    distances, similarity = np.empty(ends.shape[2]), np.empty(ends.shape[2])
+    for row in range(X.shape[1]):
+        similarity[:] = 0.0
+        for s in range(len(scales)):
+            space, is_city_block = int(scales[s, 0]), scales[s, 1]
+            if s == 0 or space != scales[s - 1, 0] or is_city_block != scales[s - 1, 1]:
+                if is_city_block:
+                    _block_distances_to(X[space, row], ends[space], distances)
+                else:
+                    distances_to(X[space, row], ends[space], 0, distances)
+            rate, height = scales[s, 2] / 16, scales[s, 3]
+            for e in range(len(distances)):
+                power = 1 / (1 + rate * distances[e])
+                power *= power
+                power *= power
+                power *= power
+                similarity[e] += height * (power * power)
+        for p in range(len(pairs)):
+            out[row, p] = similarity[np.uint32(pairs[p, 0])] - similarity[np.uint32(pairs[p, 1])]

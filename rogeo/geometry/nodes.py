@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rogeo.geometry import kernels
-from rogeo.runtime.threads import spans, threaded_map
+from rogeo.runtime.threads import spans, thread_count, threaded_map
 
-_NODES_PER_JOB = 2**10
+_OUTPUTS_WORTH_THREADS = 2**20
 
 
 def usable_nodes(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
@@ -37,14 +37,14 @@ class Nodes:
     def __len__(self) -> int:
         return len(self.pairs)
 
-    def sides(self, X: np.ndarray, nodes: slice) -> np.ndarray:
-        """The outputs +1, 0 and -1 as float32, with shape (nodes, rows of X)."""
+    def sides(self, X: np.ndarray, nodes: slice, dtype: type) -> np.ndarray:
+        """The outputs +1, 0 and -1, with shape (nodes, rows of X)."""
         pairs = self.pairs[nodes]
-        columns = np.ascontiguousarray(X.T)
-        out = np.empty((len(pairs), len(X)), dtype=np.float32)
-        # Many nodes share few ends, and one job computes an end's distances once.
-        size = _NODES_PER_JOB * (4 if len(self.pairs) > 2 * len(self.ends) else 1)
-        parts = spans(len(pairs), size)
-        for _ in threaded_map(lambda s: kernels.sides(self.ends, pairs[s], columns, out[s]), parts):
-            pass
+        out: np.ndarray = np.empty((len(pairs), len(X)), dtype=dtype)
+        n_jobs = thread_count() if out.size > _OUTPUTS_WORTH_THREADS else 1
+
+        def fill(rows: slice) -> None:
+            kernels.sides(self.ends, pairs, X, rows.start, rows.stop, out)
+
+        list(threaded_map(fill, spans(len(X), -(-len(X) // n_jobs))))
         return out

@@ -32,9 +32,18 @@ def progress(label: str, total: float, delay: float = 2.0) -> Iterator[Callable[
             print(f"{label}: {min(1, done / total):.0%}", file=sys.stderr, flush=True)
             due = time.monotonic() + _LOG_INTERVAL
 
-    with ExitStack() as stack:
-        stack.callback(_nested.reset, _nested.set(True))
+    with ExitStack() as stack, silenced():
         yield update
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Show nothing for the jobs inside, which are parts of a larger one."""
+    token = _nested.set(True)
+    try:
+        yield
+    finally:
+        _nested.reset(token)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Arguments in, a call, output out. Commands import the scientific libraries only when run."""

@@ -1,0 +1,72 @@
+"""The `rogeo` command."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import rogeo
+from rogeo.cli import data, experiments, models
+from rogeo.cli.options import notify
+from rogeo.errors import RogeoError, one_line
+
+app = typer.Typer(
+    help="Random optimized geometric ensembles: reproduce the paper, or try your own table.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    data.fetch,
+    data.cbp,
+    experiments.run,
+    experiments.report,
+    experiments.check,
+    experiments.compare,
+    models.fit,
+    models.predict,
+    models.explain,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _without_command(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    if version or context.invoked_subcommand is None:
+        print(f"rogeo {rogeo.__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    sys.exit(invoke(sys.argv[1:]))
+
+
+def invoke(arguments: list[str]) -> int:
+    """Run a command and return its exit status; a user's mistake becomes one line and 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        status = app(arguments, prog_name="rogeo", standalone_mode=False) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as in `rogeo predict ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except typer.TyperException as error:
+        message = f"{error.format_message()} (see --help)"
+    except RogeoError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except MemoryError:
+        message = "out of memory; use fewer rows, or ROGE with fewer nodes"
+    notify(f"error: {one_line(message)}")
+    return 2

@@ -1,0 +1,40 @@
+"""Load a catalogue set, from a fetched file or the bundled copy."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from rogeo.data.catalogue import look_up
+from rogeo.data.folder import DataFolder, as_csv
+from rogeo.data.recipes import bundled_arrays, min_max_scale
+from rogeo.runtime.files import sha256
+
+
+@dataclass(frozen=True)
+class Dataset:
+    code: str
+    X: np.ndarray  # (n_rows, n_features), float64
+    y: np.ndarray  # (n_rows,), +1 and -1
+    source: str
+    sha256: str  # of the unscaled values, as `rogeo fetch` writes them
+
+
+def load_dataset(
+    code: str, scaled: bool = True, data_dir: str | PathLike[str] | None = None
+) -> Dataset:
+    """Load one of the 12 sets, or ``"sph-diagnosis"``, with no network.
+
+    Parameters
+    ----------
+    code : str
+    scaled : bool, default=True
+        Scale each feature to [0, 1].
+    data_dir : path, optional
+        A folder written by ``rogeo fetch``. Its copy is used if it has one, else the bundled one.
+    """
+    entry = look_up(code)
+    fetched = DataFolder(Path(data_dir)).read(code) if data_dir is not None else None
+    X, y, source = fetched or (*bundled_arrays(entry), "bundled")
+    return Dataset(code, min_max_scale(X) if scaled else X, y, source, sha256(as_csv(X, y)))

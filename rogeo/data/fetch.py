@@ -1,0 +1,76 @@
+"""Fetch catalogue sets into a folder, checking each download against the bundled copy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import arff
+import numpy as np
+
+from rogeo.data.catalogue import Entry, look_up
+from rogeo.data.download import Download, download
+from rogeo.data.folder import DataFolder
+from rogeo.data.recipes import MISSING, apply_recipe, bundled_arrays
+from rogeo.errors import RogeoError, listing
+
+ROUNDING = 1e-6  # of a column's range
+
+
+@dataclass(frozen=True)
+class Fetched:
+    sources: dict[str, str]  # by code
+    notice: str | None
+
+
+def fetch(codes: Sequence[str], source: str, server: str, data_dir: Path) -> Fetched:
+    """``source`` is "bundled", "openml", or "auto": OpenML with the bundled copy to fall back on."""
+    entries = {code: look_up(code) for code in codes}
+    sources = dict.fromkeys(entries, "bundled")
+    failures: dict[str, list[str]] = {}
+    if source != "bundled":
+        ids = [entry.openml_id for entry in entries.values()]
+        downloads = download(ids, server, deadline=25 + 3 * len(ids))
+        for code, entry in entries.items():
+            try:
+                sources[code] = _verify(entry, downloads[entry.openml_id])
+            except RogeoError as error:
+                failures.setdefault(str(error), []).append(code)
+    causes = "; ".join(f"{listing(codes)}: {cause}" for cause, codes in failures.items())
+    if failures and source == "openml":
+        raise RogeoError(
+            f"OpenML at {server} failed ({causes}); nothing was written, and --source bundled "
+            "needs no network"
+        )
+    folder, notice = DataFolder(data_dir), None
+    sets = {code: (*bundled_arrays(entry), sources[code]) for code, entry in entries.items()}
+    if failures:
+        notice = f"OpenML at {server} failed ({causes}); using the bundled copies instead."
+        for code in (code for codes in failures.values() for code in codes):
+            if earlier := folder.source_if_intact(code):
+                sources[code] = f"kept from an earlier fetch ({earlier})"
+                del sets[code]
+    if sets:
+        folder.write(sets)
+    return Fetched(sources, notice)
+
+
+def _verify(entry: Entry, result: Download | str) -> str:
+    """Describe a download that agrees with the bundled copy; else raise with the cause."""
+    if isinstance(result, str):
+        raise RogeoError(result)
+    try:
+        rows = arff.loads(result.arff)["data"]
+        X, y = apply_recipe(entry, [[MISSING if v is None else str(v) for v in r] for r in rows])
+    except (arff.ArffException, ValueError, LookupError) as error:
+        raise RogeoError("the download is not the expected ARFF table") from error
+    bundled_X, bundled_y = bundled_arrays(entry)
+    disagrees = "the download disagrees with the bundled copy"
+    if X.shape != bundled_X.shape:
+        raise RogeoError(f"{disagrees}: its shape is {X.shape}, not {bundled_X.shape}")
+    gaps = np.abs(X - bundled_X)
+    differing = ~(gaps <= ROUNDING * np.ptp(bundled_X, axis=0)).all(axis=1) | (y != bundled_y)
+    if differing.any():
+        raise RogeoError(f"{disagrees} in {differing.sum()} of {len(X)} sorted rows")
+    # The bundled digits are stored, since even rounding could break a tie and change a result.
+    rounded = f", {np.count_nonzero(gaps)} values set to the bundled rounding" if gaps.any() else ""
+    return f"OpenML id {entry.openml_id}{rounded}"

@@ -1,0 +1,1 @@
+"""The Tikhonov solve, choosing lambda and the nodes, and thin estimators over them."""

@@ -1,0 +1,52 @@
+"""Checks on the arrays and parameters that callers pass."""
+
+from numbers import Integral, Real
+from typing import Any, TypeGuard
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from rogeo.errors import RogeoError
+
+_LARGEST_VALUE = 1e150  # whose square, summed over the features, still fits float64
+
+
+def check_magnitude(X: np.ndarray) -> None:
+    if max(X.max(), -X.min()) > _LARGEST_VALUE:
+        raise RogeoError(f"X holds values beyond {_LARGEST_VALUE:g}; scale the features first")
+
+
+def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted labels, and each row's position among them."""
+    labels, classes = np.unique(y, return_inverse=True)
+    if len(labels) < 2:
+        raise RogeoError(f"y has only one class, {labels[0]}; at least two are needed")
+    return labels, classes
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """Accept what scikit-learn does, and NumPy's newer generators."""
+    if isinstance(random_state, np.random.Generator | Integral):
+        return np.random.default_rng(random_state)  # type: ignore[arg-type]
+    return np.random.default_rng(check_random_state(random_state).randint(2**31, size=4))
+
+
+def is_count(value: object) -> TypeGuard[int]:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
+
+
+def is_fraction(value: object) -> TypeGuard[float]:
+    return isinstance(value, float | np.floating) and 0 < float(value) <= 1
+
+
+def is_positive(value: object) -> TypeGuard[float]:
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < 1e150
+
+
+def is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == "auto"
+
+
+def require(holds: bool, name: str, value: object, expected: str) -> None:
+    if not holds:
+        raise RogeoError(f"{name} must be {expected}, not {value!r}")

@@ -1,0 +1,100 @@
+"""What all the classifiers share: one hidden layer of pairs, one output for each class."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rogeo.errors import RogeoError
+from rogeo.geometry.nodes import Nodes
+from rogeo.models.inputs import check_magnitude, encode_labels
+from rogeo.runtime.threads import spans
+
+
+class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
+    """Subclasses choose the pairs and the weights, and say what each node adds to a score."""
+
+    nodes_: Nodes
+    weights_: np.ndarray
+    intercept_: np.ndarray | float
+    lam_: float
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to X of shape (n_rows, n_features) and labels y of shape (n_rows,)."""
+        self.check_parameters()
+        rows, labels = validate_data(self, X, y, dtype=np.float64, order="C")
+        if len(set(labels[:1000].tolist())) != 2 or len(np.unique(labels)) != 2:
+            check_classification_targets(labels)  # any two labels work, even 0.5 and 1.5
+        check_magnitude(rows)
+        self.classes_, classes = encode_labels(labels)
+        if not np.ptp(rows, axis=0).any():
+            raise RogeoError("no usable node: all rows are identical, so nothing separates them")
+        self._fit(np.require(rows, requirements="W"), classes)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Scores: shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
+        rows = self._checked(X)
+        scores = np.concatenate([self._scores(rows[s]) for s in spans(len(rows), 2**12)])
+        scores += self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        scores = self.decision_function(X)
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+
+    @property
+    def pairs_(self) -> np.ndarray:
+        """Each node's two training rows, with shape (n_nodes, 2): the greater label first."""
+        return self.nodes_.end_rows[self.nodes_.pairs]
+
+    @property
+    def n_nodes_(self) -> int:
+        return len(self.nodes_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
+
+    def node_outputs(self, X: ArrayLike) -> np.ndarray:
+        """Shape (n_rows, n_nodes): positive where a row falls on the side of a pair's first row.
+
+        ``node_outputs(X) @ weights_ + intercept_`` is the decision function.
+        """
+        return self._outputs(self._checked(X))
+
+    def _set_weights(self, weights: np.ndarray, intercept: np.ndarray) -> None:
+        is_single = weights.shape[1] == 1
+        self.weights_ = weights[:, 0].copy() if is_single else weights
+        self.intercept_ = intercept.item() if is_single else intercept
+
+    def _checked(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        rows = validate_data(self, X, dtype=np.float64, order="C", reset=False)
+        check_magnitude(rows)
+        return np.require(rows, requirements="W")  # one array type, so one compilation
+
+    @abstractmethod
+    def check_parameters(self) -> None:
+        """Raise `RogeoError` for a parameter value that `fit` cannot use."""
+
+    @abstractmethod
+    def _fit(self, X: np.ndarray, classes: np.ndarray) -> None: ...
+
+    @abstractmethod
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        """Scores before the intercept, with shape (n_rows, n_outputs)."""
+
+    @abstractmethod
+    def _outputs(self, X: np.ndarray) -> np.ndarray:
+        """The hidden layer of a few rows, with shape (n_rows, n_nodes)."""
+
+
+def class_targets(classes: np.ndarray) -> np.ndarray:
+    """Two classes have one output of +1 or -1. K have K outputs: K - 1 for its own, else -1."""
+    n_classes = classes.max() + 1
+    targets = n_classes * (classes[:, None] == np.arange(n_classes)) - 1.0
+    return targets[:, 1:] if n_classes == 2 else targets

@@ -1,0 +1,1 @@
+"""A run's records become one document, which is rendered to each format."""

@@ -1,0 +1,97 @@
+"""Each claim of the paper beside what a run measured, with a verdict computed from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rogeo.report.cost_tables import ratios
+from rogeo.report.document import Table, text_column
+from rogeo.report.summary import Summary
+
+Claim = tuple[str, str, str]  # stated, measured, verdict
+_ON_PAR = {
+    "equivalent": "supported (equivalent)",
+    "better": "supported (ROGE is better)",
+    "worse": "not supported (ROGE is worse)",
+    "inconclusive": "inconclusive",
+}
+
+
+def claims_table(summary: Summary, oge: str, roges: list[str]) -> Table:
+    sets = [data for data in summary.datasets.values() if data["code"]]
+    claims = [*_counts(sets)]
+    for roge in roges:
+        claims += _accuracy(summary, sets, oge, roge)
+        claims += _costs(summary, sets, oge, roge)
+    columns = [
+        text_column("Stated in the paper", "stated"),
+        text_column("Measured here", "measured"),
+        text_column("Verdict"),
+    ]
+    rows = [dict(zip(("stated", "measured", "verdict"), claim, strict=True)) for claim in claims]
+    note = (
+        f"On par means equivalent within {summary.margin_text} across sets. A saving is supported "
+        "when the median ratio is below 1 and ROGE saves on at least three quarters of the sets."
+    )
+    return Table("claims", "The paper's claims", columns, rows, [note])
+
+
+def _counts(sets: list[dict[str, Any]]) -> Iterator[Claim]:
+    for data in sets:
+        if data["paper_cbps"]:
+            caveat = ", with F22 as the label" if data["code"] == "sph" else ""
+            verdict = "reproduced" if data["cbps"] == data["paper_cbps"] else "not reproduced"
+            yield f"{data['code']} has {data['paper_cbps']} CBPs", f"{data['cbps']}{caveat}", verdict
+    for data in (data for data in sets if data["code"] in ("bre", "brc")):
+        scaled, unscaled = data["cbps"] <= data["rows"], data["cbps_unscaled"] <= data["rows"]
+        yield (
+            f"{data['code']} has no more CBPs than rows",
+            f"{data['cbps']} CBPs ({data['cbps_unscaled']} unscaled) for {data['rows']} rows",
+            "reproduced" if scaled else "holds only unscaled" if unscaled else "not reproduced",
+        )
+    yield (
+        "Ten of the 12 sets have more CBPs than rows",
+        f"{sum(data['cbps'] > data['rows'] for data in sets)} of our {len(sets)} sets do",
+        "cannot be tested: seven sets are our choice",
+    )
+
+
+def _accuracy(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) -> Iterator[Claim]:
+    names = [data["name"] for data in sets]
+    named = [data["name"] for data in sets if data["named_in_paper"]]
+    groups = {f"{len(names)} set(s)": names}
+    if 1 < len(named) < len(names):
+        groups[f"the {len(named)} named sets"] = named
+    for label, group in groups.items():
+        one_set = len(group) == 1
+        result = summary.on_one_set(group[0], roge, oge) if one_set else summary.across(group, roge, oge)
+        stated = "ROGE's accuracy is on par with OGE's"
+        if result is None:
+            yield stated, f"{roge} on {label}: folds are missing", "not measured"
+            continue
+        low, high = result.interval_90
+        measured = f"{result.mean:+.2f} points (90% interval {low:+.2f} to {high:+.2f})"
+        yield stated, f"{roge} on {label}: {measured}", _ON_PAR[result.verdict]
+
+
+def _costs(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) -> Iterator[Claim]:
+    names = [data["name"] for data in sets]
+    table = ratios(summary, roge, oge).loc[names]
+    for stated, key, what in (
+        ("ROGE needs less space", "model_bytes", "stored model"),
+        ("ROGE needs less space", "peak_bytes", "peak allocation"),
+        ("ROGE trains faster once its size is known", "refit_seconds", "refit time"),
+    ):
+        if table[key].isna().any():
+            yield stated, f"{roge}, {what}: not measured on every set", "not measured"
+            continue
+        median, wins = table[key].median(), int((table[key] < 1).sum())
+        verdict = "not supported" if median >= 1 else "supported" if wins >= 0.75 * len(names) else "mixed"
+        yield stated, f"{roge}, {what}: median {median:.2f} of OGE's, less on {wins} of {len(names)}", verdict
+    searches = summary.methods[roge]["params"].get("n_nodes", "auto") == "auto"
+    if searches and not table["fit_seconds"].isna().any():
+        median = table["fit_seconds"].median()
+        yield (
+            "Finding ROGE's size is very slow",
+            f"{roge} with our leave-one-out search: median {median:.2f} of OGE's time with its search",
+            "not with our search" if median < 1 else "supported: slower than OGE",
+        )

@@ -1,0 +1,89 @@
+"""Table 3: time and space, and each ROGE's ratios to OGE."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rogeo.report.document import DATASET, METHOD, Column, Table, number_column
+from rogeo.report.summary import Summary
+
+COSTS = {  # a column of folds.csv: its heading and its unit's size
+    "fit_seconds": ("Fit with search", 1e-3),
+    "refit_seconds": ("Refit", 1e-3),
+    "listed_seconds": ("Refit, listed", 1e-3),
+    "sampled_seconds": ("Refit, sampled", 1e-3),
+    "predict_seconds": ("Predict", 1e-3),
+    "nodes": ("Nodes", 1),
+    "model_bytes": ("Model", 1024),
+    "peak_bytes": ("Peak", 1024),
+}
+
+
+def cost_table(summary: Summary) -> Table:
+    rows = [
+        {"dataset": dataset, "method": method} | _costs(summary, dataset, method)
+        for dataset in summary.datasets
+        for method in summary.unswept() or summary.methods
+    ]
+    columns = [DATASET, METHOD]
+    for key, (heading, size) in COSTS.items():
+        # ROGE's refit is listed or sampled, so one column shows the way that it did not take.
+        if key == "listed_seconds" and not any(r[key] != r["refit_seconds"] and r[key] > 0 for r in rows):
+            continue
+        if any(not np.isnan(row[key]) for row in rows):
+            unit, shown = {1e-3: ("ms", ",.1f"), 1024: ("KiB", ",.1f"), 1: ("", ",.0f")}[size]
+            name = key.replace("seconds", "ms").replace("bytes", "kib")
+            columns.append(number_column(f"{heading} ({unit})" if unit else heading, name, shown))
+            for row in rows:
+                row[name] = row[key] / size
+    notes = [
+        "Each fit runs on one thread and does its own CBP search. Fit with search includes "
+        "choosing lambda, the size or a baseline's parameters. Refit is a fit at the chosen values, "
+        "which is the paper's comparison. Refit and Peak are taken on the first "
+        f"{summary.config['timed_folds']} folds. Model is the size of the pickled classifier. Peak "
+        "is the most that Python and NumPy allocate in a separate refit; it misses what a "
+        "baseline's C code allocates."
+    ]
+    if summary.with_model("roge"):
+        notes.append(
+            "Up to 2,000 rows ROGE refits as the paper does: it lists all CBPs and then chooses. "
+            "Sampled draws its nodes by rejection instead."
+        )
+    if summary.folds["machine"].nunique() > 1:
+        notes.append("These timings come from more than one machine, so compare them with care.")
+    return Table("table3", "Table 3. Time and space: medians over the folds", columns, rows, notes)
+
+
+def _costs(summary: Summary, dataset: str, method: str) -> dict[str, float]:
+    return {key: summary.median(dataset, method, key) for key in COSTS}
+
+
+def ratios(summary: Summary, method: str, oge: str) -> pd.DataFrame:
+    """Data sets by costs: ``method`` over ``oge``. Both of ROGE's refits meet OGE's one."""
+    table = {}
+    for dataset in summary.datasets:
+        ours, theirs = _costs(summary, dataset, method), _costs(summary, dataset, oge)
+        theirs |= dict.fromkeys(("listed_seconds", "sampled_seconds"), theirs["refit_seconds"])
+        table[dataset] = {key: ours[key] / theirs[key] for key in COSTS}
+    return pd.DataFrame(table).T
+
+
+def ratio_table(summary: Summary, oge: str, methods: list[str]) -> Table:
+    rows: list[dict[str, Any]] = []
+    for method in methods:
+        table = ratios(summary, method, oge)
+        lines = list(table.iterrows())
+        if len(table) > 1:
+            lines.append(("Median", table.median(skipna=False)))
+        rows += [{"dataset": name, "method": method, **line.add_suffix("_ratio")} for name, line in lines]
+    columns = [
+        DATASET,
+        METHOD,
+        *(Column(COSTS[k][0], (f"{k}_ratio",), "{:.3f}") for k in COSTS if k != "refit_seconds"),
+    ]
+    note = (
+        "Below 1, ROGE is cheaper. Our OGE solves a rows-by-rows system, not a nodes-by-nodes one, "
+        "so it is a harder opponent than a textbook OGE."
+    )
+    return Table("table3-ratios", f"Table 3, continued. Ratios to {oge}", columns, rows, [note])

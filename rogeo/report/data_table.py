@@ -1,0 +1,40 @@
+"""Table 1: the data sets and their characteristic boundary points."""
+
+from typing import Any
+
+from rogeo.report.document import DATASET, Table, number_column, text_column
+
+
+def data_table(datasets: list[dict[str, Any]]) -> Table:
+    columns = [
+        DATASET,
+        number_column("Rows", "rows"),
+        number_column("Features", "features"),
+        number_column("CN measured here", "cbps", ".0f"),
+    ]
+    notes = [
+        "CN is the number of characteristic boundary points (CBPs) of the whole set, with each "
+        "feature scaled to [0, 1]."
+    ]
+    if any(data["cbps"] is None for data in datasets):
+        notes[0] += " It is not counted for large sets."
+    if any(data["code"] for data in datasets):
+        columns += [
+            number_column("CN stated in the paper", "paper_cbps", ".0f"),
+            number_column("CN unscaled", "cbps_unscaled", ".0f"),
+            text_column("Remark"),
+        ]
+        notes.append(
+            "The paper's text names five of its 12 sets. The other seven, the protocol and the "
+            "layouts of all tables are our choice: we do not have the paper's tables."
+        )
+    rows = [data | {"dataset": data["name"], "remark": _remark(data)} for data in datasets]
+    return Table("table1", "Table 1. Data sets and boundary points", columns, rows, notes)
+
+
+def _remark(data: dict[str, Any]) -> str:
+    if data["code"] == "sph":
+        return "needs F22, not the diagnosis, as the label"
+    if data["code"] in ("bre", "brc"):
+        return "which set the code means is our guess"
+    return "our choice of set" if data["code"] and not data["named_in_paper"] else ""

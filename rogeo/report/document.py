@@ -1,0 +1,118 @@
+"""The blocks of a report. All text is plain; each renderer escapes it for its own format."""
+
+import io
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Drawing
+
+NOT_MEASURED = "-"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Column:
+    """One displayed column. CSV keeps its keys as separate, unrounded columns."""
+
+    header: str
+    keys: tuple[str, ...]
+    template: str = "{}"
+    absent: str = NOT_MEASURED
+
+    def text(self, row: dict[str, Any]) -> str:
+        values = [row.get(key) for key in self.keys]
+        return self.absent if any(map(pd.isna, values)) else self.template.format(*values)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.template != "{}"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # for its file and for `--table`
+    caption: str
+    columns: list[Column]
+    rows: list[dict[str, Any]]
+    notes: list[str] = field(default_factory=list)
+
+    def cells(self) -> list[list[str]]:
+        return [[column.text(row) for column in self.columns] for row in self.rows]
+
+    def records(self) -> list[dict[str, Any]]:
+        keys = [key for column in self.columns for key in column.keys]
+        return [{key: row.get(key) for key in keys} for row in self.rows]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    draw: Callable[[], "Drawing"]  # called only when a format shows it
+
+    def path(self, suffix: str) -> str:
+        return f"figures/{self.name}.{suffix}"
+
+    @cached_property
+    def images(self) -> dict[str, bytes]:
+        import warnings
+
+        import matplotlib
+
+        # Users' names stay text, never formulas.
+        style: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
+        images = {}
+        with matplotlib.rc_context(style), warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
+            drawing = self.draw()
+            for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
+                buffer = io.BytesIO()
+                drawing.savefig(buffer, format=suffix, dpi=130, metadata=metadata)
+                drawing.set_layout_engine("none")  # laying out is the slow part, and is done
+                images[suffix] = buffer.getvalue()
+        return images
+
+
+Block = Heading | Paragraph | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    blocks: list[Block]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in self.blocks if isinstance(block, Figure)]
+
+    def only(self, names: Collection[str]) -> "Document":
+        return Document(self.title, [table for table in self.tables if table.name in names])
+
+
+def text_column(header: str, key: str | None = None) -> Column:
+    return Column(header, (key or header.lower(),), absent="")
+
+
+def number_column(header: str, key: str, spec: str = ",.0f") -> Column:
+    return Column(header, (key,), f"{{:{spec}}}")
+
+
+DATASET, METHOD = text_column("Data set", "dataset"), text_column("Method")

@@ -1,0 +1,36 @@
+"""CSV whose text a spreadsheet cannot mistake for a formula."""
+
+import csv
+import io
+import re
+from typing import Any
+
+import pandas as pd
+
+from rogeo.report.document import Document
+
+_HARMLESS = re.compile(r"[+-]+|[+-](\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def as_text(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r")):
+        return value if _HARMLESS.fullmatch(value) else f"'{value}"
+    return "" if pd.isna(value) else value
+
+
+def render_records(records: list[dict[str, Any]], keys: list[str] | None = None) -> str:
+    keys = keys or list(dict.fromkeys(key for record in records for key in record))
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerow(map(as_text, keys))
+    writer.writerows([as_text(record.get(key)) for key in keys] for record in records)
+    return buffer.getvalue()
+
+
+def render(document: Document) -> str:
+    """One rectangle. With several tables, a first column says which table a row is from."""
+    if len(document.tables) == 1:
+        return render_records(document.tables[0].records())
+    return render_records(
+        [{"table": table.name} | record for table in document.tables for record in table.records()]
+    )

@@ -1,0 +1,67 @@
+"""One self-contained HTML page."""
+
+from base64 import b64encode
+from html import escape
+
+from rogeo.report.document import Document, Figure, Heading, Paragraph, Table
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
+       max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+p, figcaption { max-width: 52rem }
+h2 { margin-top: 2.5rem }
+.caption { font-weight: 600; margin: 1.8rem 0 .4rem }
+.note, figcaption { color: #4a5363; font-size: .9rem }
+.scroll { overflow-x: auto }
+table { border-collapse: collapse; border-block: 2px solid; font-size: .9rem }
+th, td { padding: .25rem .6rem; text-align: left; vertical-align: top }
+th { border-bottom: 1px solid; vertical-align: bottom }
+tbody tr:nth-child(even) { background: #f3f5f8 }
+.number { text-align: right; font-variant-numeric: tabular-nums }
+td.number { white-space: nowrap }
+figure { margin: 1.5rem 0 }
+img { max-width: 100% }
+"""
+
+
+def render(document: Document) -> str:
+    title = escape(document.title)
+    parts = [
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>",
+    ]
+    for block in document.blocks:
+        match block:
+            case Heading():
+                parts.append(f"<h2>{escape(block.text)}</h2>")
+            case Paragraph():
+                parts.append(f"<p>{escape(block.text)}</p>")
+            case Table():
+                parts.append(_table(block))
+            case Figure():
+                image, caption = b64encode(block.images["png"]).decode(), escape(block.caption)
+                parts.append(
+                    f'<figure><img alt="{caption}" src="data:image/png;base64,{image}">'
+                    f"<figcaption>{caption}</figcaption></figure>"
+                )
+    return "\n".join(parts) + "\n</body>\n</html>\n"
+
+
+def _table(table: Table) -> str:
+    styles = [' class="number"' if column.is_numeric else "" for column in table.columns]
+
+    def row(tag: str, cells: list[str]) -> str:
+        pairs = zip(styles, cells, strict=True)
+        return "<tr>" + "".join(f"<{tag}{s}>{escape(cell)}</{tag}>" for s, cell in pairs) + "</tr>"
+
+    return "\n".join(
+        [
+            f'<p class="caption">{escape(table.caption)}</p>',
+            f'<div class="scroll"><table id="{table.name}">',
+            f"<thead>{row('th', [column.header for column in table.columns])}</thead><tbody>",
+            *(row("td", cells) for cells in table.cells()),
+            "</tbody></table></div>",
+            *(f'<p class="note">{escape(note)}</p>' for note in table.notes),
+        ]
+    )

@@ -1,0 +1,102 @@
+"""A LaTeX article with booktabs tables, using only the packages of a basic installation."""
+
+import unicodedata
+
+from rogeo.errors import one_line
+from rogeo.report.document import Document, Figure, Heading, Paragraph, Table
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{iftex}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+  \newcommand{\foreignchar}[2]{{\tiny[U+#1]}}
+\else
+  \newcommand{\foreignchar}[2]{#2}
+\fi
+\usepackage[margin=2cm]{geometry}
+\usepackage{array,booktabs,graphicx}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\sloppy
+\begin{document}"""
+_SPECIAL = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    **{character: "{" + character + "}" for character in "[]*-"},  # else arguments or ligatures
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}",
+    "±": r"$\pm$",
+}
+_ALSO_IN_T1 = "\u0141\u0142\u0152\u0153\u0110\u0111\u0131\u2013\u2014\u2018\u2019\u201c\u201d\u20ac"
+_ROWS_PER_PAGE = 45
+_LONG_CELL = 45
+
+
+def escape(text: str) -> str:
+    return "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
+
+
+def _character(character: str) -> str:
+    if not character.isprintable():
+        return " "
+    is_accented = ord(character) < 0x180 and unicodedata.normalize("NFD", character) != character
+    if ord(character) < 0x100 or is_accented or character in _ALSO_IN_T1:
+        return _SPECIAL.get(character, character)
+    return rf"\foreignchar{{{ord(character):04X}}}{{{character}}}"  # which pdfLaTeX cannot set
+
+
+def render(document: Document) -> str:
+    parts = [_PREAMBLE, rf"{{\LARGE {escape(document.title)}\par}}"]
+    for block in document.blocks:
+        match block:
+            case Heading():
+                parts.append(rf"\section*{{{escape(block.text)}}}")
+            case Paragraph():
+                parts.append(escape(block.text))
+            case Table():
+                parts += [_table(block), *(rf"{{\small {escape(n)}\par}}" for n in block.notes)]
+            case Figure():
+                path = block.path("pdf")
+                image = rf"\includegraphics[width=\linewidth,height=.8\textheight,keepaspectratio]{{{path}}}"
+                caption = rf"{{\small {escape(block.caption)}}}"
+                parts.append(rf"\IfFileExists{{{path}}}{{{_together(image, caption)}}}{{}}")
+    return "\n\n".join([*parts, r"\end{document}"]) + "\n"
+
+
+def _together(first: str, second: str) -> str:
+    return f"\\medskip\\begin{{minipage}}{{\\linewidth}}\n{first}\\par\\smallskip\n{second}\n\\end{{minipage}}"
+
+
+def _table(table: Table) -> str:
+    """Tables shrink to the text's width, and a long one continues in further parts."""
+    cells = table.cells()
+    alignment = "".join(
+        r">{\raggedright\arraybackslash}p{6cm}"
+        if any(len(row[index]) > _LONG_CELL for row in cells)
+        else "lr"[column.is_numeric]
+        for index, column in enumerate(table.columns)
+    )
+    header = " & ".join(escape(column.header) for column in table.columns)
+    parts = []
+    for start in range(0, max(1, len(cells)), _ROWS_PER_PAGE):
+        body = [" & ".join(map(escape, row)) + r" \\" for row in cells[start : start + _ROWS_PER_PAGE]]
+        lines = [
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            r"\toprule",
+            header + r" \\",
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}}",
+        ]
+        caption = escape(table.caption) + (" (continued)" if start else "")
+        parts.append(_together(rf"\textbf{{{caption}}}", "\n".join(lines)))
+    return "\n\n".join(parts)
