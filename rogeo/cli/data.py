@@ -16,7 +16,8 @@ def fetch(
         typer.Option(help="auto tries OpenML and falls back to the bundled copies."),
     ] = "auto",
     server: Annotated[
-        str | None, typer.Option(help="OpenML's API.", show_default="ROGEO_OPENML_SERVER, or OpenML")
+        str | None,
+        typer.Option(help="OpenML's API.", show_default="ROGEO_OPENML_SERVER, or OpenML"),
     ] = None,
     data_dir: DataDir = Path("data"),
 ) -> None:

@@ -104,7 +104,9 @@ def _carry_out(
     with claim(out, notify):
         base = config_path.parent if config_path else Path()
         experiment = experiment.with_paths(lambda path: _relative(base / path.expanduser(), out))
-        is_input = config_path is not None and config_path.resolve() == (out / "config.yaml").resolve()
+        is_input = (
+            config_path is not None and config_path.resolve() == (out / "config.yaml").resolve()
+        )
         name = "config.resolved.yaml" if is_input else "config.yaml"
         config_file = {name: experiment.config.as_yaml().encode()}
         write_outputs(out, config_file, notify, remove_stale=False)
@@ -126,7 +128,9 @@ def _carry_out(
         notify(f"To change the experiment, edit {out / name} and pass it to `rogeo run`.")
     if failures := finished.manifest["failures"]:
         first = failures[0]
-        notify(f"{len(failures)} fold(s) failed; {first['method']} on {first['dataset']}: {first['error']}")
+        notify(
+            f"{len(failures)} fold(s) failed" + "; {method} on {dataset}: {error}".format(**first)
+        )
         raise typer.Exit(1)
 
 
@@ -146,7 +150,9 @@ def report(
     ] = "accuracy",
     margin: Annotated[
         float | None,
-        typer.Option(min=1e-9, max=100, help="For equivalence, in points.", show_default="the config's"),
+        typer.Option(
+            min=1e-9, max=100, help="For equivalence, in points.", show_default="the config's"
+        ),
     ] = None,
     reference: Annotated[
         str | None, typer.Option(help="The method to compare with.", show_default="the first")

@@ -17,16 +17,24 @@ LocalSource = Annotated[
     typer.Option(help="auto uses a fetched file when there is one, else the bundled copy."),
 ]
 Out = Annotated[Path | None, typer.Option(help="The run's folder.", show_default="runs/NAME")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes.", show_default="all cores")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Worker processes.", show_default="all cores")
+]
 
 TableFile = Annotated[Path, typer.Argument(help="A CSV, TSV, ARFF, xlsx or Parquet file.")]
-Target = Annotated[str, typer.Option(help="The label column: a name, or a position (1 first, -1 last).")]
+Target = Annotated[
+    str, typer.Option(help="The label column: a name, or a position (1 first, -1 last).")
+]
 Exclude = Annotated[list[str] | None, typer.Option(help="A column to leave out; repeatable.")]
-Categorical = Annotated[list[str] | None, typer.Option(help="A column to read as categories; repeatable.")]
+Categorical = Annotated[
+    list[str] | None, typer.Option(help="A column to read as categories; repeatable.")
+]
 Numeric = Annotated[list[str] | None, typer.Option(help="A column to keep as numbers; repeatable.")]
 Header = Annotated[
     bool | None,
-    typer.Option("--header/--no-header", help="Whether a row names the columns.", show_default="guess"),
+    typer.Option(
+        "--header/--no-header", help="Whether a row names the columns.", show_default="guess"
+    ),
 ]
 Decimal = Annotated[
     Literal[".", ","] | None, typer.Option(help="The decimal mark, where 1,234 leaves it open.")

@@ -20,7 +20,9 @@ class Entry:
 
 
 CATALOGUE = {
-    "sph": Entry("SPECT heart, F22 as label", "spect", 336, 1, named_in_paper=True, paper_cbps=17270),
+    "sph": Entry(
+        "SPECT heart, F22 as label", "spect", 336, 1, named_in_paper=True, paper_cbps=17270
+    ),
     "cvr": Entry(
         "Congressional voting records",
         "vote",

@@ -25,7 +25,7 @@ class Encoder:
         features = []
         for source, column in enumerate(values.T):
             if categorical[source]:
-                counts = np.bincount(column.astype(int))
+                counts = np.bincount(column[column >= 0].astype(int))
                 commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
                 features += [(source, code, 0.0) for code in commonest if counts[code]]
             else:

@@ -14,6 +14,7 @@ from rogeo.data.recipes import MISSING, apply_recipe, bundled_arrays
 from rogeo.errors import RogeoError, listing
 
 ROUNDING = 1e-6  # of a column's range
+SIXTH_DECIMAL = 5e-7  # OpenML keeps six decimals, which moves bre's narrowest column by more
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Fetched:
 
 
 def fetch(codes: Sequence[str], source: str, server: str, data_dir: Path) -> Fetched:
-    """``source`` is "bundled", "openml", or "auto": OpenML with the bundled copy to fall back on."""
+    """``source`` is "bundled", "openml", or "auto", which falls back on the bundled copy."""
     entries = {code: look_up(code) for code in codes}
     sources = dict.fromkeys(entries, "bundled")
     failures: dict[str, list[str]] = {}
@@ -68,7 +69,8 @@ def _verify(entry: Entry, result: Download | str) -> str:
     if X.shape != bundled_X.shape:
         raise RogeoError(f"{disagrees}: its shape is {X.shape}, not {bundled_X.shape}")
     gaps = np.abs(X - bundled_X)
-    differing = ~(gaps <= ROUNDING * np.ptp(bundled_X, axis=0)).all(axis=1) | (y != bundled_y)
+    allowed = np.maximum(ROUNDING * np.ptp(bundled_X, axis=0), SIXTH_DECIMAL)
+    differing = ~(gaps <= allowed).all(axis=1) | (y != bundled_y)
     if differing.any():
         raise RogeoError(f"{disagrees} in {differing.sum()} of {len(X)} sorted rows")
     # The bundled digits are stored, since even rounding could break a tie and change a result.

@@ -57,13 +57,16 @@ class DataFolder:
         """Store each code's unscaled values, labels and source, or refuse and change nothing."""
         self.path.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path / ".lock"):
-            listed, contents = self._sets(), {}
+            listed = self._sets()
+            contents: dict[str, str] = {}
             for code, (X, y, source) in sets.items():
                 texts = (as_csv(min_max_scale(X), y), as_csv(X, y))
                 files = dict(zip(_file_names(code), texts, strict=True))
                 hashes = {name: sha256(text) for name, text in files.items()}
                 for name, new_hash in hashes.items():
-                    self._require_ours(name, {new_hash, listed.get(code, {}).get("sha256", {}).get(name)})
+                    self._require_ours(
+                        name, {new_hash, listed.get(code, {}).get("sha256", {}).get(name)}
+                    )
                 contents |= files
                 listed[code] = {"source": source, "rows": len(X), "sha256": hashes}
             for name, text in contents.items():

@@ -21,7 +21,7 @@ def download(data_id: int) -> dict[str, Any]:
 
     dataset = openml.datasets.get_dataset(data_id, download_data=True)
     return {
-        "arff": Path(dataset.data_file).read_text("utf-8"),
+        "arff": Path(str(dataset.data_file)).read_text("utf-8"),
         "target": dataset.default_target_attribute,
         "ignore": [*(dataset.ignore_attribute or []), *filter(None, [dataset.row_id_attribute])],
     }

@@ -37,7 +37,9 @@ class Check:
 def run_checks() -> dict[str, list[Check]]:
     return {
         "Counts stated in the paper (exact)": list(paper_counts()),
-        f"Reference values (counts exact, others within {VALUE_TOLERANCE:g})": list(reference_values()),
+        f"Reference values (counts exact, others within {VALUE_TOLERANCE:g})": list(
+            reference_values()
+        ),
         f"Seeded cross-validation (accuracy within {ACCURACY_TOLERANCE:g})": list(accuracies()),
     }
 

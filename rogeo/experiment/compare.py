@@ -61,6 +61,8 @@ def propose(spec: DatasetSpec, data: InputData, jobs: int) -> Proposal:
 
     methods = load_config(shipped_configs()["baselines"]).methods
     methods = {name: methods[name] for name in seconds if name not in skipped}
+    if "SVM" in methods and sizes.min() == _FEWEST_IN_CLASS:
+        methods["SVM"].calibrate = False  # which needs three of each class to train on
     if "k-NN" in methods:  # no more neighbours than an inner fold has rows
         grid = methods["k-NN"].search
         grid["n_neighbors"] = [k for k in grid["n_neighbors"] if k <= len(X) / 3]

@@ -66,15 +66,15 @@ class _Section(BaseModel):
 
 
 class CrossValidation(_Section):
-    folds: Whole = Field(10, ge=2)
-    repeats: Whole = Field(3, ge=1, le=1000)
-    seed: Whole = Field(0, ge=0, lt=2**32)
+    folds: Whole = Field(default=10, ge=2)
+    repeats: Whole = Field(default=3, ge=1, le=1000)
+    seed: Whole = Field(default=0, ge=0, lt=2**32)
 
 
 class DatasetSpec(_Section):
     code: str | None = None
     path: str | None = None
-    openml: Whole | None = Field(None, ge=1)
+    openml: Whole | None = Field(default=None, ge=1)
     name: str | None = None
     target: str | None = None
     exclude: Names = []
@@ -110,10 +110,10 @@ class MethodSpec(_Section):
     model: str
     params: Parameters = {}
     search: Grid = {}
-    search_rows: Whole = Field(4000, ge=10)
+    search_rows: Whole = Field(default=4000, ge=10)
     calibrate: bool = False
-    sweep: Grid = Field({}, max_length=1)
-    seeds: Whole = Field(1, ge=1, le=1000)
+    sweep: Grid = Field(default={}, max_length=1)
+    seeds: Whole = Field(default=1, ge=1, le=1000)
 
     @classmethod
     def _from_text(cls, text: str) -> Any:
@@ -135,15 +135,17 @@ class Config(_Section):
     cv: CrossValidation = CrossValidation()
     scaling: Literal["fold", "dataset", "none"] = "fold"
     methods: dict[str, MethodSpec] = Field(min_length=1)
-    timed_folds: Whole = Field(3, ge=0)
-    margin: float = Field(1.0, gt=0)
+    timed_folds: Whole = Field(default=3, ge=0)
+    margin: float = Field(default=1.0, gt=0)
     skipped: dict[str, str] = {}
 
     @model_validator(mode="after")
     def _distinct_datasets(self) -> Self:
         labels = [dataset.label for dataset in self.datasets]
         if repeated := {label for label in labels if labels.count(label) > 1}:
-            raise ValueError(f"the data set {listing(repeated)} is repeated; give each its own name")
+            raise ValueError(
+                f"the data set {listing(repeated)} is repeated; give each its own name"
+            )
         for dataset in self.datasets:
             if dataset.cv:  # what a set does not say about its folds, the config does
                 dataset.cv = self.cv.model_copy(update=dataset.cv.model_dump(exclude_unset=True))
@@ -179,12 +181,12 @@ class _StrictLoader(yaml.SafeLoader):
                 key.tag = "tag:yaml.org,2002:str"
         return super().construct_mapping(node, deep)
 
+    def construct_whole_number(self, node: yaml.ScalarNode) -> int:
+        return int(node.value) if node.value.isdigit() else self.construct_yaml_int(node)
+
 
 _StrictLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
-_StrictLoader.add_constructor(
-    "tag:yaml.org,2002:int",
-    lambda loader, node: int(node.value) if node.value.isdigit() else loader.construct_yaml_int(node),
-)
+_StrictLoader.add_constructor("tag:yaml.org,2002:int", _StrictLoader.construct_whole_number)
 
 
 def shipped_configs() -> dict[str, Path]:

@@ -15,13 +15,13 @@ from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from rogeo.data.encoding import Encoder
 from rogeo.errors import RogeoError, one_line
 from rogeo.experiment.methods import CONTROL, Method, build, search_grid
 from rogeo.experiment.provenance import code_fingerprint, machine
-from rogeo.models.inputs import is_auto, is_fraction
+from rogeo.models.inputs import is_auto
 from rogeo.models.network import PairNetwork
 from rogeo.models.paper import (
     MOST_ROWS_TO_LIST,
@@ -57,7 +57,7 @@ def run_fold(task: Task) -> Record:
             raise RogeoError("this worker has other versions of rogeo or its libraries; match them")
         with (
             _one_fold_at_a_time,
-            threadpool_limits(1),
+            _thread_pools(task.method.model).limit(limits=1),
             parallel_config(backend="sequential"),
             silenced(),
             warnings.catch_warnings(record=True) as caught,
@@ -81,10 +81,12 @@ def _measure(task: Task) -> Record:
 
     classifier = build(task.method.model, task.method.params, task.seed)
     if isinstance(classifier, PairNetwork):
-        _load_kernels()
+        _load_kernels(type(classifier))
     if task.method.model == CONTROL:  # outside the clock, as this fit is ROGE's
         roge = classifier.fit(X, y)
-        classifier = RandomPairsClassifier(roge.n_nodes_, roge.lam, roge.fit_intercept, roge.random_state)
+        classifier = RandomPairsClassifier(
+            roge.n_nodes_, roge.lam, roge.fit_intercept, roge.random_state
+        )
     started = time.perf_counter()
     chosen = _search(classifier, X, y, task)
     classifier.set_params(**chosen).fit(X, y)
@@ -124,7 +126,9 @@ def _search(classifier: Any, X: np.ndarray, y: np.ndarray, task: Task) -> dict[s
     return search.fit(X, y).best_params_
 
 
-def _scores(classifier: Any, X: np.ndarray, y: np.ndarray, X_test: np.ndarray, task: Task) -> Record:
+def _scores(
+    classifier: Any, X: np.ndarray, y: np.ndarray, X_test: np.ndarray, task: Task
+) -> Record:
     """Flat lists, row by row. Two classes have one score a row, for the greater."""
     probabilities = scores = None
     if hasattr(classifier, "predict_proba"):
@@ -150,24 +154,28 @@ def _refit_costs(fitted: Any, X: np.ndarray, y: np.ndarray) -> Record:
         settled.set_params(n_nodes=fitted.n_nodes_)
 
     def refit(**changes: Any) -> float:
-        return _seconds(lambda fresh=clone(settled).set_params(**changes): fresh.fit(X, y))
+        timings: list[float] = []
+        # One timing of a quick fit is mostly noise, so those get the best of three.
+        while len(timings) < 3 and sum(timings) < 0.1:
+            fresh = clone(settled).set_params(**changes)
+            started = time.perf_counter()
+            fresh.fit(X, y)
+            timings.append(time.perf_counter() - started)
+        return min(timings)
 
-    costs: Record = {"refit_seconds": refit(), "peak_bytes": _peak(lambda: clone(settled).fit(X, y))}
+    costs: Record = {
+        "refit_seconds": refit(),
+        "peak_bytes": _peak(lambda: clone(settled).fit(X, y)),
+    }
     if isinstance(fitted, ROGEClassifier):
         if fitted.n_cbps_ is not None:
             sampled = refit(selection="sample", n_nodes=fitted.n_nodes_)
             costs |= {"listed_seconds": costs["refit_seconds"], "sampled_seconds": sampled}
         else:
-            is_affordable = len(X) <= 10 * MOST_ROWS_TO_LIST and not is_fraction(fitted.n_nodes)
+            is_affordable = len(X) <= 10 * MOST_ROWS_TO_LIST
             listed = refit(selection="list") if is_affordable else None
             costs |= {"listed_seconds": listed, "sampled_seconds": costs["refit_seconds"]}
     return costs
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def _peak(work: Callable[[], object]) -> int:
@@ -180,8 +188,14 @@ def _peak(work: Callable[[], object]) -> int:
 
 
 @cache
-def _load_kernels() -> None:
+def _thread_pools(model: str) -> ThreadpoolController:
+    """Finding them is slow, so it is done once for each model, which may have loaded its own."""
+    return ThreadpoolController()
+
+
+@cache
+def _load_kernels(cls: type[PairNetwork]) -> None:
     """Compile or load every kernel before any clock starts."""
-    X = np.random.default_rng(0).random((40, 2))
-    for selection in ("list", "sample"):
-        ROGEClassifier(selection=selection).fit(X, X[:, 0] > 0.5).predict(X)
+    X = np.random.default_rng(0).random((40, 8))  # enough features for more nodes than rows
+    for classifier in (cls(), ROGEClassifier(selection="sample")):
+        classifier.fit(X, X[:, 0] > 0.5).predict(X)

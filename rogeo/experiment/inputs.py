@@ -69,7 +69,14 @@ def load_input(spec: DatasetSpec, base: Path, data_dir: Path, bundled_only: bool
         data = load_dataset(spec.code, scaled=False, data_dir=None if bundled_only else data_dir)
         is_categorical, classes = np.zeros(data.X.shape[1], dtype=bool), (data.y > 0).astype(int)
         return InputData(
-            spec.label, data.X, is_categorical, classes, ["-1", "1"], data.source, data.sha256, spec.code
+            spec.label,
+            data.X,
+            is_categorical,
+            classes,
+            ["-1", "1"],
+            data.source,
+            data.sha256,
+            spec.code,
         )
     target, exclude = spec.target, spec.exclude
     if spec.openml is not None:
@@ -84,7 +91,9 @@ def load_input(spec: DatasetSpec, base: Path, data_dir: Path, bundled_only: bool
         name, source, checksum = str(path), path.name, file_sha256(path)
     if target is None:
         raise RogeoError(f"{name} states no target; name one in the config")
-    options = ReadOptions(target, exclude, spec.categorical, spec.numeric, spec.header, spec.decimal)
+    options = ReadOptions(
+        target, exclude, spec.categorical, spec.numeric, spec.header, spec.decimal
+    )
     table = read_labelled(raw, name, options)
     return InputData(
         spec.label,

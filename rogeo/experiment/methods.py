@@ -9,17 +9,12 @@ from typing import Any
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from rogeo.errors import RogeoError, listing, one_line
-from rogeo.models.ensemble import GeometricEnsembleClassifier
 from rogeo.models.network import PairNetwork
-from rogeo.models.paper import OGEClassifier, ROGEClassifier
+from rogeo.models.registry import MODELS
 
 CONTROL = "random-pairs"
-OUR_MODELS: dict[str, type[PairNetwork]] = {
-    "oge": OGEClassifier,
-    "roge": ROGEClassifier,
-    "geometric": GeometricEnsembleClassifier,
-    CONTROL: ROGEClassifier,  # takes ROGE's parameters, and copies the size that they give
-}
+# The control takes ROGE's parameters, and copies the size that they give.
+OUR_MODELS = MODELS | {CONTROL: MODELS["roge"]}
 
 
 @dataclass(frozen=True)

@@ -28,14 +28,18 @@ def _auc(fold: Any) -> float:
     classes = [1] if scores.shape[1] == 1 else range(fold.truth.max() + 1)
     if len(classes) != scores.shape[1]:  # one score for each pair of classes
         return np.nan
-    areas = [metrics.roc_auc_score(fold.truth == c, s) for c, s in zip(classes, scores.T, strict=True)]
+    areas = [
+        metrics.roc_auc_score(fold.truth == c, s) for c, s in zip(classes, scores.T, strict=True)
+    ]
     return 100 * float(np.mean(areas))
 
 
 def _log_loss(fold: Any) -> float:
     if fold.probabilities is None:
         return np.nan
-    of_truth = fold.probabilities.reshape(len(fold.truth), -1)[np.arange(len(fold.truth)), fold.truth]
+    of_truth = fold.probabilities.reshape(len(fold.truth), -1)[
+        np.arange(len(fold.truth)), fold.truth
+    ]
     return float(-np.log(np.maximum(of_truth, np.finfo(float).eps)).mean())
 
 

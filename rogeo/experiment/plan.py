@@ -48,7 +48,9 @@ def variants_of(config: Config) -> list[Variant]:
         settings = [{key: value} for key, values in spec.sweep.items() for value in values] or [{}]
         for swept in settings:
             group = " ".join([family, *(f"{key}={value}" for key, value in swept.items())])
-            method = Method(spec.model, spec.params | swept, spec.search, spec.search_rows, spec.calibrate)
+            method = Method(
+                spec.model, spec.params | swept, spec.search, spec.search_rows, spec.calibrate
+            )
             check_method(family, method)
             for draw in range(spec.seeds):
                 name = f"{group} seed={draw}" if spec.seeds > 1 else group
@@ -72,16 +74,24 @@ def steps_of(config: Config, inputs: list[InputData], variants: list[Variant]) -
         cv = spec.cv or config.cv
         check_folds(data, cv)
         methods = {variant.name: _with_class_codes(variant, data) for variant in variants}
-        splitter = RepeatedStratifiedKFold(n_splits=cv.folds, n_repeats=cv.repeats, random_state=cv.seed)
+        splitter = RepeatedStratifiedKFold(
+            n_splits=cv.folds, n_repeats=cv.repeats, random_state=cv.seed
+        )
         for number, (_, test_rows) in enumerate(splitter.split(data.values, data.classes)):
             repeat, fold = divmod(number, cv.folds)
             split = sha256(test_rows.astype(np.int64).tobytes())
             for name, method in methods.items():
                 # No name enters a seed or a key, so renaming and reordering change nothing.
-                seed = int(np.random.SeedSequence([cv.seed, repeat, fold, method.draw]).generate_state(1)[0])
+                seed = int(
+                    np.random.SeedSequence([cv.seed, repeat, fold, method.draw]).generate_state(1)[
+                        0
+                    ]
+                )
                 timed, code = number < config.timed_folds, code_fingerprint(method.model)
                 settings = (config.scaling, method, seed, timed, code)
-                key = digest([data.content_hash, split, config.scaling, asdict(method), *settings[2:]])
+                key = digest(
+                    [data.content_hash, split, config.scaling, asdict(method), *settings[2:]]
+                )
                 task = Task(data.values, data.categorical, data.classes, test_rows, *settings)
                 yield Step(data.name, name, repeat, fold, key, task)
 

@@ -64,6 +64,8 @@ class Run:
         path = folder / MANIFEST
         manifest = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)
         content = (folder / FOLDS).read_bytes() if (folder / FOLDS).is_file() else b""
-        if sha256(content) != manifest.get("folds_sha256"):
-            raise RogeoError(f"{folder / FOLDS} is missing or damaged; repeat the run to restore it")
+        if sha256(content) != manifest.pop("folds_sha256", None):
+            raise RogeoError(
+                f"{folder / FOLDS} is missing or damaged; repeat the run to restore it"
+            )
         return cls(manifest, pq.ParquetFile(io.BytesIO(content)).read())

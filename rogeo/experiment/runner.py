@@ -52,7 +52,9 @@ class Experiment:
         ]
         records = dict(stored)
         if missing := list({s.key: s for s in self.steps if s.key not in records}.values()):
-            results = run_on_cluster(missing, scheduler) if scheduler else run_locally(missing, jobs)
+            results = (
+                run_on_cluster(missing, scheduler) if scheduler else run_locally(missing, jobs)
+            )
             with closing(results), progress("Fitting folds", len(missing), delay=0) as show:
                 show(0)
                 for done, (step, record) in enumerate(results, 1):

@@ -68,7 +68,9 @@ class Ranking:
         names, found, reached = list(self.mean_ranks.index), [], 0
         for start in range(len(names)):
             stop = start + 1
-            while stop < len(names) and not any(self.differ(n, names[stop]) for n in names[start:stop]):
+            while stop < len(names) and not any(
+                self.differ(n, names[stop]) for n in names[start:stop]
+            ):
                 stop += 1
             if stop > max(reached, start + 1):
                 found.append(names[start:stop])

@@ -75,7 +75,9 @@ def run_on_cluster(steps: Sequence[Step], address: str) -> Results:
     with client:
         window = max(32, 4 * sum(client.nthreads().values()))
         if (yield from _drain(client.get_executor(pure=False), iter(steps), window, check_cluster)):
-            raise RogeoError(f"lost the scheduler at {address}; run again (finished folds are kept)")
+            raise RogeoError(
+                f"lost the scheduler at {address}; run again (finished folds are kept)"
+            )
 
 
 def _drain(

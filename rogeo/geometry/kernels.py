@@ -10,6 +10,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 
 TIE_TOLERANCE = 1e-9
 _EPSILON = 2.0**-52
@@ -142,7 +143,8 @@ def _near_rows(
 def _number_rows(rows: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The distinct values of ``rows``, and each entry's position among them."""
     position = np.full(n, -1, np.int32)
-    distinct, slots, used = np.empty(min(n, len(rows)), np.int32), np.empty_like(rows), 0
+    distinct, used = np.empty(min(n, len(rows)), np.int32), 0
+    slots = np.empty(len(rows), np.uint32)  # unsigned, so that indexing needs no test for a minus
     for r in range(len(rows)):
         if position[rows[r]] < 0:
             position[rows[r]], distinct[used] = used, rows[r]
@@ -235,7 +237,7 @@ def verify(
                 table[a, named[a] - tile] = np.inf  # a row never blocks its own pairs
         _row_minima(table, nearest)
         for p in range(len(pairs)):
-            a, b, limit = np.uint32(slots[2 * p]), np.uint32(slots[2 * p + 1]), reach[p]
+            a, b, limit = slots[2 * p], slots[2 * p + 1], reach[p]
             if blocked[p] or nearest[a] + nearest[b] >= limit:
                 continue
             n_suspects = 0
@@ -398,7 +400,7 @@ def sides(
         for a in range(len(named)):
             distances_to(ends[named[a]], columns, 0, table[a, :size])
         for p in range(len(pairs)):
-            a, b, margin = np.uint32(slots[2 * p]), np.uint32(slots[2 * p + 1]), margins[p]
+            a, b, margin = slots[2 * p], slots[2 * p + 1], margins[p]
             close_calls = 0
             for k in range(size):
                 gap = table[b, k] - table[a, k]
@@ -410,6 +412,49 @@ def sides(
                     gap = table[b, k] - table[a, k]
                     if abs(abs(gap) - margin) <= rounding * (table[a, k] + table[b, k]):
                         out[p, tile + k] = _side(ends[pairs[p, 0]], ends[pairs[p, 1]], X[tile + k])
+
+
+def _lower_bit_count(_: Any, word: Any) -> Any:
+    return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+_count_bits: Any = intrinsic(_lower_bit_count)
+
+
+@_kernel()
+def pack_sides(block: np.ndarray) -> np.ndarray:
+    """Outputs of shape (nodes, rows) as bits: [0] marks those not 0, and [1] those above 0."""
+    n_nodes, n_rows = block.shape
+    bits = np.zeros((2, (n_nodes + 127) // 128 * 2, n_rows), np.int64)
+    for p in range(n_nodes):
+        word, place = p // 64, p % 64
+        for k in range(n_rows):
+            bits[0, word, k] |= np.int64(block[p, k] != 0) << place
+            bits[1, word, k] |= np.int64(block[p, k] > 0) << place
+    return bits
+
+
+@_kernel()
+def add_agreements(bits: np.ndarray, first: int, step: int, gram: np.ndarray) -> None:
+    """Add products of outputs to rows ``first::step`` of a lower triangle, 64 nodes at a time."""
+    total = np.empty(len(gram), np.int64)
+    for a in range(first, len(gram), step):
+        total[:] = 0
+        for w in range(0, bits.shape[1], 2):
+            said, sign, said_next, sign_next = (
+                bits[0, w],
+                bits[1, w],
+                bits[0, w + 1],
+                bits[1, w + 1],
+            )
+            a_said, a_sign, a_said_next, a_sign_next = said[a], sign[a], said_next[a], sign_next[a]
+            for b in range(a + 1):
+                both, both_next = a_said & said[b], a_said_next & said_next[b]
+                against = _count_bits(both & (a_sign ^ sign[b]))
+                against += _count_bits(both_next & (a_sign_next ^ sign_next[b]))
+                total[b] += _count_bits(both) + _count_bits(both_next) - 2 * against
+        for b in range(a + 1):
+            gram[a, b] += total[b]
 
 
 @_kernel(fastmath={"contract"})

@@ -48,3 +48,10 @@ class Nodes:
 
         list(threaded_map(fill, spans(len(X), -(-len(X) // n_jobs))))
         return out
+
+
+def add_row_products(block: np.ndarray, gram: np.ndarray) -> None:
+    """Add ``block.T @ block`` to the lower triangle of ``gram``, for outputs of +1, 0 and -1."""
+    bits = kernels.pack_sides(block)
+    n_jobs = thread_count() if block.size > _OUTPUTS_WORTH_THREADS else 1
+    list(threaded_map(lambda job: kernels.add_agreements(bits, job, n_jobs, gram), range(n_jobs)))

@@ -91,7 +91,9 @@ def _screen(X: np.ndarray, classes: np.ndarray, n_threads: int) -> Iterator[tupl
     lifted = _lift(X, 1 / max(X.max() - X.min(), 1e-150), np.float32)  # scaled into float32's range
     jobs, first = [], 0  # (first row, end row, first partner): a class meets all that follow it
     for partners in (np.flatnonzero(classes[1:] != classes[:-1]) + 1).tolist():
-        size = min(_PAIRS_PER_SCREEN // (len(X) - partners), 256, (partners - first) // n_threads + 1)
+        size = min(
+            _PAIRS_PER_SCREEN // (len(X) - partners), 256, (partners - first) // n_threads + 1
+        )
         jobs += [(first + s.start, first + s.stop, partners) for s in spans(partners - first, size)]
         first = partners
     screened = threaded_map(lambda job: kernels.screen(*lifted, *job, _WITNESSES), jobs, n_threads)
@@ -107,7 +109,9 @@ def _screen(X: np.ndarray, classes: np.ndarray, n_threads: int) -> Iterator[tupl
             yield survivors[:0], n_screened  # only to show progress
 
 
-def _verify(X: np.ndarray, classes: np.ndarray, pairs: np.ndarray, n_threads: int, tick: Callable[[], None]) -> np.ndarray:
+def _verify(
+    X: np.ndarray, classes: np.ndarray, pairs: np.ndarray, n_threads: int, tick: Callable[[], None]
+) -> np.ndarray:
     """The pairs that no row at all blocks."""
     if not len(pairs):
         return pairs
@@ -116,7 +120,9 @@ def _verify(X: np.ndarray, classes: np.ndarray, pairs: np.ndarray, n_threads: in
     n_ends = min(len(X), 2 * len(pairs))
     width = max(32, min(256, _TABLE_ENTRIES // n_ends // 32 * 32))
     n_tiles = -(-len(X) // width)
-    tiles_per_job = min(_WORK_PER_JOB // (n_ends * width * (X.shape[1] + 16)), -(-n_tiles // n_threads))
+    tiles_per_job = min(
+        _WORK_PER_JOB // (n_ends * width * (X.shape[1] + 16)), -(-n_tiles // n_threads)
+    )
 
     def test(rows: slice) -> None:
         kernels.verify(X, *lifted, pairs, rows.start, rows.stop, width, blocked)

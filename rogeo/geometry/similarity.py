@@ -32,7 +32,10 @@ class Similarity:
         ordered = np.sort(X.T, axis=1)
         knots = ordered[:, np.linspace(0, len(X) - 1, _KNOTS).round().astype(int)]
         ranks = np.array(
-            [c.searchsorted(k, "left") + c.searchsorted(k, "right") for c, k in zip(ordered, knots, strict=True)]
+            [
+                c.searchsorted(k, "left") + c.searchsorted(k, "right")
+                for c, k in zip(ordered, knots, strict=True)
+            ]
         )
         ranks = (ranks - ranks[:, :1]) / np.maximum(1, np.ptp(ranks, axis=1, keepdims=True))
         return cls(knots, ranks, np.ones(X.shape[1]), np.empty((0, 4)))
@@ -48,7 +51,9 @@ class Similarity:
         placed *= self.feature_weights
         return placed
 
-    def scale(self, nodes: Nodes, X: np.ndarray, space: Space, city_block: bool, sharpness: float) -> np.ndarray:
+    def scale(
+        self, nodes: Nodes, X: np.ndarray, space: Space, city_block: bool, sharpness: float
+    ) -> np.ndarray:
         """A term of height 1 that falls to about ``exp(-sharpness)`` at the mean distance."""
         rows, ends = self.place(X[:256])[space], self.place(nodes.ends[:512])[space]
         typical = cdist(rows, ends, "cityblock" if city_block else "sqeuclidean").mean()

@@ -23,4 +23,6 @@ def fit_slope(scores: np.ndarray, classes: np.ndarray, costs: np.ndarray) -> flo
 
 
 def _for_each_class(scores: np.ndarray) -> np.ndarray:
-    return np.column_stack([-scores, scores]) if scores.ndim == 1 or scores.shape[1] == 1 else scores
+    return (
+        np.column_stack([-scores, scores]) if scores.ndim == 1 or scores.shape[1] == 1 else scores
+    )

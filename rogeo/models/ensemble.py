@@ -11,7 +11,7 @@ from rogeo.models.inputs import generator, is_auto, is_count, is_positive, requi
 from rogeo.models.network import PairNetwork
 from rogeo.models.soft_fit import Recipe, Rows, fit_soft
 
-_FEWEST_AUTO_NODES, _MOST_AUTO_NODES = 384, 1536
+_FEWEST_AUTO_NODES, _MOST_AUTO_NODES = 384, 1280
 
 
 class GeometricEnsembleClassifier(PairNetwork):
@@ -23,7 +23,7 @@ class GeometricEnsembleClassifier(PairNetwork):
     Parameters
     ----------
     max_nodes : int or "auto", default="auto"
-        "auto" is a third of the rows, but from 384 to 1,536.
+        "auto" is a third of the rows, but from 384 to 1,280.
     random_state : int, RandomState, Generator or None, default=None
     class_weight : dict, "balanced" or None, default=None
         The cost of an error on each class. Probabilities then follow the reweighted classes.

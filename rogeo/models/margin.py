@@ -27,7 +27,13 @@ class MarginFit:
 
 class MarginSolver:
     def __init__(
-        self, blocks: Blocks, targets: np.ndarray, costs: np.ndarray, penalty: np.ndarray, hinge: bool = True, start: np.ndarray | None = None
+        self,
+        blocks: Blocks,
+        targets: np.ndarray,
+        costs: np.ndarray,
+        penalty: np.ndarray,
+        hinge: bool = True,
+        start: np.ndarray | None = None,
     ) -> None:
         self._blocks, self._targets, self._costs, self._penalty = blocks, targets, costs, penalty
         self._hinge = hinge  # else every row always counts, as in OGE
@@ -42,7 +48,10 @@ class MarginSolver:
             targets, costs = self._targets[rows], self._costs[rows]
             self._scores[rows] = block @ weights
             inside = (targets * self._scores[rows] < 1) | (not self._hinge)
-            for sign, changed in ((1, inside & ~self._inside[rows]), (-1, ~inside & self._inside[rows])):
+            for sign, changed in (
+                (1, inside & ~self._inside[rows]),
+                (-1, ~inside & self._inside[rows]),
+            ):
                 if changed.any():
                     root = np.sqrt(costs[changed])
                     part = block[changed]
@@ -65,14 +74,18 @@ class MarginSolver:
             # A full step can overshoot. Scores are linear in it, so shorter ones need no pass.
             steps = 0.5 ** np.arange(8)
             losses = [
-                self._objective(start + t * (goal - start), start_scores + t * (self._scores - start_scores), lam)
+                self._objective(
+                    start + t * (goal - start),
+                    start_scores + t * (self._scores - start_scores),
+                    lam,
+                )
                 for t in steps
             ]
             if losses[0] > self._objective(start, start_scores, lam):
                 self.move_to(start + steps[np.argmin(losses)] * (goal - start))
 
     def descend(self, lams: Iterable[float], leading: np.ndarray) -> MarginFit:
-        """Try falling lambdas until the leave-one-out loss of the ``leading`` rows' outputs rises."""
+        """Try falling lambdas until the leave-one-out loss rises on the ``leading`` rows."""
         best = None
         for lam in lams:
             self.settle(lam)
@@ -94,7 +107,9 @@ class MarginSolver:
     def _left_out_scores(self, leading: np.ndarray) -> np.ndarray:
         """Exact if leaving a row out moves no other row across the margin."""
         rows = np.flatnonzero(self._factored[: len(leading)])
-        solved = linalg.solve_triangular(self._factor, leading[rows].T, lower=True, overwrite_b=True, check_finite=False)
+        solved = linalg.solve_triangular(
+            self._factor, leading[rows].T, lower=True, overwrite_b=True, check_finite=False
+        )
         leverage = self._costs[rows] * np.einsum("ij,ij->j", solved, solved)
         scores, targets = self._scores[: len(leading)].copy(), self._targets[rows]
         scores[rows] = targets - (targets - scores[rows]) / np.maximum(1 - leverage, 1e-6)
@@ -102,7 +117,10 @@ class MarginSolver:
 
     def _loss(self, scores: np.ndarray) -> float:
         shortfall = 1 - self._targets[: len(scores)] * scores
-        return float(self._costs[: len(scores)] @ (np.maximum(shortfall, 0) if self._hinge else shortfall) ** 2)
+        return float(
+            self._costs[: len(scores)]
+            @ (np.maximum(shortfall, 0) if self._hinge else shortfall) ** 2
+        )
 
     def _objective(self, weights: np.ndarray, scores: np.ndarray, lam: float) -> float:
         return self._loss(scores) + lam**2 * float(weights @ self._penalty @ weights)

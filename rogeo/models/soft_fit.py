@@ -30,9 +30,8 @@ class Recipe:
     # (space, city-block distance, sharpness): the terms that the similarity may mix.
     terms: tuple[tuple[Space, bool, float], ...] = (
         (Space.PLAIN, False, 0.25),
-        (Space.RANKED, False, 1.5),
-        (Space.RANKED, False, 5.0),
-        (Space.RANKED, True, 3.0),
+        (Space.RANKED, False, 3.0),
+        (Space.RANKED, True, 2.0),
     )
     feature_power: float = 0.25
     share_power: float = 8.0
@@ -77,7 +76,9 @@ def fit_soft(everything: Rows, n_nodes: int, recipe: Recipe, rng: np.random.Gene
     n_pilot_nodes = min(n_nodes, _PILOT_NODES)
     similarity = Similarity.of(working.X)
     if recipe.feature_power:
-        similarity = _weigh_features(similarity, pilot, _draw(similarity, pilot, n_pilot_nodes, rng), recipe)
+        similarity = _weigh_features(
+            similarity, pilot, _draw(similarity, pilot, n_pilot_nodes, rng), recipe
+        )
     similarity = _mix_terms(similarity, pilot, _draw(similarity, pilot, n_pilot_nodes, rng), recipe)
 
     nodes = _draw(similarity, working, n_nodes, rng)
@@ -94,7 +95,9 @@ def fit_soft(everything: Rows, n_nodes: int, recipe: Recipe, rng: np.random.Gene
     pairs = working.index[nodes.end_rows[nodes.pairs]]
     order = sort_order(pairs)
     ordered = np.column_stack(weights)[np.append(order, len(order))]
-    return SoftModel(similarity, Nodes.of(everything.X, pairs[order]), ordered, _typical_lam(fits), slope)
+    return SoftModel(
+        similarity, Nodes.of(everything.X, pairs[order]), ordered, _typical_lam(fits), slope
+    )
 
 
 def _draw(similarity: Similarity, rows: Rows, n_nodes: int, rng: np.random.Generator) -> Nodes:
@@ -115,7 +118,9 @@ def _penalty(similarity: Similarity, nodes: Nodes) -> np.ndarray:
     at_ends = similarity.outputs(nodes, nodes.ends)
     penalty = np.pad(at_ends[nodes.pairs[:, 0]] - at_ends[nodes.pairs[:, 1]], (0, 1))
     diagonal = np.arange(len(nodes))
-    penalty[diagonal, diagonal] += 1e-7 * penalty.trace() / len(nodes) + 1e-12 * similarity.scales[:, 3].sum()
+    penalty[diagonal, diagonal] += (
+        1e-7 * penalty.trace() / len(nodes) + 1e-12 * similarity.scales[:, 3].sum()
+    )
     return penalty
 
 
@@ -124,12 +129,19 @@ def _fit_outputs(
 ) -> list[MarginFit]:
     outputs, penalty = _with_ones(similarity, nodes, rows.X), _penalty(similarity, nodes)
     blocks = [(part, outputs[part]) for part in spans(len(outputs), _ROWS_PER_BLOCK)]
-    solvers = (MarginSolver(lambda: blocks, y, rows.costs, penalty, recipe.hinge) for y in rows.signs())
+    solvers = (
+        MarginSolver(lambda: blocks, y, rows.costs, penalty, recipe.hinge) for y in rows.signs()
+    )
     return [solver.descend(lams, outputs[:_SCORED_ROWS]) for solver in solvers]
 
 
 def _fit_term(
-    similarity: Similarity, scale: np.ndarray, nodes: Nodes, rows: Rows, sharpness: float, recipe: Recipe
+    similarity: Similarity,
+    scale: np.ndarray,
+    nodes: Nodes,
+    rows: Rows,
+    sharpness: float,
+    recipe: Recipe,
 ) -> list[MarginFit]:
     # A broad term varies little over the data, so it needs a smaller lambda.
     lams = np.sqrt(min(1, sharpness)) * 10 ** np.arange(0.5, -2.6, -1 / 3)

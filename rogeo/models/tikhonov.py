@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from rogeo.geometry.nodes import add_row_products
 from rogeo.runtime.progress import progress
-from rogeo.runtime.threads import one_thread, spans
+from rogeo.runtime.threads import Result, one_thread, spans, thread_count, threaded_map
 
 LAMBDAS = np.logspace(-1, 3, 17)
 BLOCK_ENTRIES = 2**22
@@ -61,7 +62,11 @@ def bytes_needed(n_rows: int, n_nodes: float, n_outputs: int) -> float:
     """The most that `solve` allocates: a Gram matrix, its eigenvectors and LAPACK's workspace."""
     side = min(n_rows, n_nodes)
     block = min(n_rows * n_nodes, max(BLOCK_ENTRIES, 256 * side))
-    return 36 * side**2 + 24 * block + 32 * n_outputs * (n_rows + n_nodes + len(LAMBDAS) * side)
+    return (
+        36 * side**2
+        + 24 * thread_count() * block
+        + 32 * n_outputs * (n_rows + n_nodes + len(LAMBDAS) * side)
+    )
 
 
 def block_spans(total: int, across: int) -> list[slice]:
@@ -109,12 +114,14 @@ def _node_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_NodeSyste
     # Targets are whole numbers and outputs are -1, 0 or +1, so every sum is exact in float32.
     targets_and_ones = np.column_stack([targets, np.ones(n_rows)]).astype(np.float32)
     gram, moments = np.zeros((most, most)), np.zeros((most, targets.shape[1] + 1))
-    with progress("Fitting the weights", n_rows) as show:
-        for rows in block_spans(n_rows, most):
-            block = problem.layer(rows, slice(0, most), np.float32)
-            gram += block @ block.T
-            moments += block @ targets_and_ones[rows]
-            show(rows.stop)
+
+    def sums_of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        block = problem.layer(rows, slice(0, most), np.float32)
+        return block @ block.T, block @ targets_and_ones[rows]
+
+    for block_gram, block_moments in _over_rows(sums_of, n_rows, most, "Fitting the weights"):
+        gram += block_gram
+        moments += block_moments
     mean_output = problem.fit_intercept * moments[:, -1] / n_rows
     mean_target = problem.fit_intercept * targets.mean(axis=0)
     if problem.fit_intercept:
@@ -141,21 +148,34 @@ def _node_errors(problem: Problem, systems: list[_NodeSystem], lams: np.ndarray)
         rotated = (vectors.T @ system.prior)[:, None, :] + steps
         parts = (vectors, inverses, rotated.reshape(len(values), -1))
         sweeps.append([part.astype(dtype, copy=False) for part in parts])
-    with progress("Choosing lambda", n_rows) as show:
-        for rows in block_spans(n_rows, most):
-            block = problem.layer(rows, slice(0, most), dtype)
-            if problem.fit_intercept:
-                block -= systems[-1].mean_output[:, None].astype(dtype)
-            targets = problem.targets[rows] - systems[-1].mean_target
-            for total, (vectors, inverses, weights) in zip(errors, sweeps, strict=True):
-                turned = block[: len(vectors)].T @ vectors
-                fitted = (turned @ weights).reshape(len(targets), len(lams), -1)
-                leverage = np.square(turned, out=turned) @ inverses + problem.fit_intercept / n_rows
-                residuals = targets[:, None, :] - fitted
-                freedom = np.maximum(1 - leverage, np.finfo(dtype).eps)
-                total += (np.square(residuals).sum(axis=2) / np.square(freedom)).sum(axis=0)
-            show(rows.stop)
-    return errors
+
+    def errors_of(rows: slice) -> np.ndarray:
+        block = problem.layer(rows, slice(0, most), dtype)
+        if problem.fit_intercept:
+            block -= systems[-1].mean_output[:, None].astype(dtype)
+        targets = problem.targets[rows] - systems[-1].mean_target
+        totals = np.empty(errors.shape)
+        for index, (vectors, inverses, weights) in enumerate(sweeps):
+            turned = block[: len(vectors)].T @ vectors
+            fitted = (turned @ weights).reshape(len(targets), len(lams), -1)
+            leverage = np.square(turned, out=turned) @ inverses + problem.fit_intercept / n_rows
+            freedom = np.maximum(1 - leverage, np.finfo(dtype).eps)
+            squares = np.square(targets[:, None, :] - fitted).sum(axis=2)
+            totals[index] = (squares / np.square(freedom)).sum(axis=0)
+        return totals
+
+    return sum(_over_rows(errors_of, n_rows, most, "Choosing lambda"), errors)
+
+
+def _over_rows(
+    work: Callable[[slice], Result], n_rows: int, n_nodes: int, label: str
+) -> Iterator[Result]:
+    """A thread for each block beats threads inside BLAS, which idle while outputs are computed."""
+    blocks, n_threads = block_spans(n_rows, n_nodes), thread_count()
+    with one_thread(), progress(label, len(blocks)) as show:
+        for done, result in enumerate(threaded_map(work, blocks, n_threads), 1):
+            yield result
+            show(done)
 
 
 @dataclass(frozen=True)
@@ -203,11 +223,12 @@ def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_RowSystem]
             for part in block_spans(size - done, n_rows):
                 nodes = slice(done + part.start, done + part.stop)
                 block = problem.layer(slice(0, n_rows), nodes, np.float32)
-                gram += block.T @ block
+                add_row_products(block, gram)
                 tally += block.T @ problem.votes[nodes].astype(np.float32)
                 show(nodes.stop)
             done = size
             own = gram if size == sizes[-1] else gram.copy()
+            own += np.tril(own, -1).T
             residuals = problem.targets - tally / size
             if problem.fit_intercept:
                 residuals -= residuals.mean(axis=0)

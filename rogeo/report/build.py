@@ -64,10 +64,10 @@ def _opening(summary: Summary) -> Iterator[Block]:
         text = "{folds} folds, {repeats} repeat(s), seed {seed}".format(**data["cv"])
         protocols.setdefault(text, []).append(name)
     described = [f"{text} for {listing(names)}" for text, names in protocols.items()]
+    folds = "; ".join(described if len(protocols) > 1 else protocols)
     yield Paragraph(
-        f"Stratified cross-validation ({'; '.join(described if len(protocols) > 1 else protocols)}), "
-        f"with the same folds for every method. {_SCALING[summary.config['scaling']]} Every "
-        "parameter is chosen from training rows alone."
+        f"Stratified cross-validation ({folds}), with the same folds for every method. "
+        f"{_SCALING[summary.config['scaling']]} Every parameter is chosen from training rows alone."
     )
     for method, reason in summary.config.get("skipped", {}).items():
         yield Paragraph(f"Skipped {method}: {reason}.")
@@ -129,6 +129,9 @@ def _provenance(summary: Summary) -> Iterator[Block]:
     warned = summary.folds.dropna(subset="warning").groupby("method")["warning"]
     for method, warnings in warned:
         yield Paragraph(f"{method} warned in {len(warnings)} fold(s): {warnings.iloc[0]}")
-    rows = [data | {"dataset": name, "sha": data["sha256"][:16]} for name, data in summary.datasets.items()]
+    rows = [
+        data | {"dataset": name, "sha": data["sha256"][:16]}
+        for name, data in summary.datasets.items()
+    ]
     columns = [DATASET, text_column("Source"), text_column("SHA-256 (whole in run.json)", "sha")]
     yield Table("sources", "Sources", columns, rows)

@@ -8,6 +8,7 @@ from rogeo.report.document import Table, text_column
 from rogeo.report.summary import Summary
 
 Claim = tuple[str, str, str]  # stated, measured, verdict
+_VERY_SLOW = 3  # times OGE
 _ON_PAR = {
     "equivalent": "supported (equivalent)",
     "better": "supported (ROGE is better)",
@@ -30,7 +31,9 @@ def claims_table(summary: Summary, oge: str, roges: list[str]) -> Table:
     rows = [dict(zip(("stated", "measured", "verdict"), claim, strict=True)) for claim in claims]
     note = (
         f"On par means equivalent within {summary.margin_text} across sets. A saving is supported "
-        "when the median ratio is below 1 and ROGE saves on at least three quarters of the sets."
+        "when the median ratio is below 1 and ROGE saves on at least three quarters of the sets. "
+        f"Very slow means at least {_VERY_SLOW} times OGE's time. The paper's own search for the "
+        "size is unknown; ours is one leave-one-out sweep."
     )
     return Table("claims", "The paper's claims", columns, rows, [note])
 
@@ -40,7 +43,11 @@ def _counts(sets: list[dict[str, Any]]) -> Iterator[Claim]:
         if data["paper_cbps"]:
             caveat = ", with F22 as the label" if data["code"] == "sph" else ""
             verdict = "reproduced" if data["cbps"] == data["paper_cbps"] else "not reproduced"
-            yield f"{data['code']} has {data['paper_cbps']} CBPs", f"{data['cbps']}{caveat}", verdict
+            yield (
+                f"{data['code']} has {data['paper_cbps']} CBPs",
+                f"{data['cbps']}{caveat}",
+                verdict,
+            )
     for data in (data for data in sets if data["code"] in ("bre", "brc")):
         scaled, unscaled = data["cbps"] <= data["rows"], data["cbps_unscaled"] <= data["rows"]
         yield (
@@ -63,7 +70,9 @@ def _accuracy(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str)
         groups[f"the {len(named)} named sets"] = named
     for label, group in groups.items():
         one_set = len(group) == 1
-        result = summary.on_one_set(group[0], roge, oge) if one_set else summary.across(group, roge, oge)
+        result = (
+            summary.on_one_set(group[0], roge, oge) if one_set else summary.across(group, roge, oge)
+        )
         stated = "ROGE's accuracy is on par with OGE's"
         if result is None:
             yield stated, f"{roge} on {label}: folds are missing", "not measured"
@@ -85,13 +94,23 @@ def _costs(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) ->
             yield stated, f"{roge}, {what}: not measured on every set", "not measured"
             continue
         median, wins = table[key].median(), int((table[key] < 1).sum())
-        verdict = "not supported" if median >= 1 else "supported" if wins >= 0.75 * len(names) else "mixed"
-        yield stated, f"{roge}, {what}: median {median:.2f} of OGE's, less on {wins} of {len(names)}", verdict
+        verdict = (
+            "not supported"
+            if median >= 1
+            else "supported"
+            if wins >= 0.75 * len(names)
+            else "mixed"
+        )
+        yield (
+            stated,
+            f"{roge}, {what}: median {median:.2f} of OGE's, less on {wins} of {len(names)}",
+            verdict,
+        )
     searches = summary.methods[roge]["params"].get("n_nodes", "auto") == "auto"
     if searches and not table["fit_seconds"].isna().any():
         median = table["fit_seconds"].median()
         yield (
             "Finding ROGE's size is very slow",
-            f"{roge} with our leave-one-out search: median {median:.2f} of OGE's time with its search",
-            "not with our search" if median < 1 else "supported: slower than OGE",
+            f"{roge}, fit with our search: median {median:.2f} of OGE's time with its own",
+            "not with our search" if median < _VERY_SLOW else "supported",
         )

@@ -46,7 +46,8 @@ def verdict_rule(summary: Summary) -> str:
 def per_set_table(summary: Summary) -> Table:
     reference = summary.reference
     rows = [
-        {"dataset": dataset} | _row(method, reference, summary.on_one_set(dataset, method, reference))
+        {"dataset": dataset}
+        | _row(method, reference, summary.on_one_set(dataset, method, reference))
         for method in summary.methods
         for dataset in summary.datasets
         if method != reference
@@ -83,4 +84,6 @@ def across_sets_table(summary: Summary, ranking: Ranking | None) -> Table:
             f"Friedman's test: p = {ranking.p_friedman:.2g}. Only the last column is corrected for "
             f"the number of comparisons. Mean ranks: {ranks}."
         )
-    return Table("across-sets", f"Across the {len(summary.datasets)} data sets", columns, rows, notes)
+    return Table(
+        "across-sets", f"Across the {len(summary.datasets)} data sets", columns, rows, notes
+    )

@@ -21,7 +21,7 @@ COSTS = {  # a column of folds.csv: its heading and its unit's size
 
 
 def cost_table(summary: Summary) -> Table:
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"dataset": dataset, "method": method} | _costs(summary, dataset, method)
         for dataset in summary.datasets
         for method in summary.unswept() or summary.methods
@@ -29,7 +29,9 @@ def cost_table(summary: Summary) -> Table:
     columns = [DATASET, METHOD]
     for key, (heading, size) in COSTS.items():
         # ROGE's refit is listed or sampled, so one column shows the way that it did not take.
-        if key == "listed_seconds" and not any(r[key] != r["refit_seconds"] and r[key] > 0 for r in rows):
+        if key == "listed_seconds" and not any(
+            r[key] != r["refit_seconds"] and r[key] > 0 for r in rows
+        ):
             continue
         if any(not np.isnan(row[key]) for row in rows):
             unit, shown = {1e-3: ("ms", ",.1f"), 1024: ("KiB", ",.1f"), 1: ("", ",.0f")}[size]
@@ -39,9 +41,9 @@ def cost_table(summary: Summary) -> Table:
                 row[name] = row[key] / size
     notes = [
         "Each fit runs on one thread and does its own CBP search. Fit with search includes "
-        "choosing lambda, the size or a baseline's parameters. Refit is a fit at the chosen values, "
-        "which is the paper's comparison. Refit and Peak are taken on the first "
-        f"{summary.config['timed_folds']} folds. Model is the size of the pickled classifier. Peak "
+        "choosing lambda, the size or a baseline's parameters. Refit is at the chosen values, "
+        "which is the paper's comparison (best of three, if quick). It and Peak use the first "
+        f"{summary.config['timed_folds']} fold(s). Model is the pickled classifier's size. Peak "
         "is the most that Python and NumPy allocate in a separate refit; it misses what a "
         "baseline's C code allocates."
     ]
@@ -76,7 +78,9 @@ def ratio_table(summary: Summary, oge: str, methods: list[str]) -> Table:
         lines = list(table.iterrows())
         if len(table) > 1:
             lines.append(("Median", table.median(skipna=False)))
-        rows += [{"dataset": name, "method": method, **line.add_suffix("_ratio")} for name, line in lines]
+        rows += [
+            {"dataset": name, "method": method, **line.add_suffix("_ratio")} for name, line in lines
+        ]
     columns = [
         DATASET,
         METHOD,

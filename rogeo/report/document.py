@@ -74,7 +74,12 @@ class Figure:
         import matplotlib
 
         # Users' names stay text, never formulas.
-        style: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
+        style: Any = {
+            "text.parse_math": False,
+            "text.usetex": False,
+            "font.size": 9,
+            "pdf.fonttype": 42,
+        }
         images = {}
         with matplotlib.rc_context(style), warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks

@@ -55,7 +55,7 @@ def time_figure(summary: Summary) -> Figure | None:
         axes, points = drawing.subplots(), []
         for index, method in enumerate(means):
             times = [summary.median(dataset, method, "fit_seconds") for dataset in summary.datasets]
-            style = {"marker": _MARKERS[index % 9], "color": COLOURS[index % 8], "s": 60}
+            style: Any = {"marker": _MARKERS[index % 9], "color": COLOURS[index % 8], "s": 60}
             points.append(axes.scatter(np.exp(np.log(times).mean()), means[method].mean(), **style))
         axes.set(xlabel="Training time with search (s)", ylabel=_axis_title(summary))
         axes.margins(0.1)
@@ -66,7 +66,9 @@ def time_figure(summary: Summary) -> Figure | None:
 
     caption = f"Test {summary.metric.title} against training time on one thread."
     if len(summary.datasets) > 1:
-        caption += " Each point is the mean over the sets against the geometric mean of their times."
+        caption += (
+            " Each point is the mean over the sets against the geometric mean of their times."
+        )
     return Figure(f"{summary.metric_name}-time", caption, draw)
 
 
@@ -116,7 +118,9 @@ def sweep_figure(summary: Summary, number: int, family: str, methods: list[str])
         x, mean, fold_sd, seed_sd = x[order], mean[order], fold_sd[order], seed_sd[order]
         drawn = [
             *axes.plot(x, mean, color=COLOURS[0], marker="o", ms=2.5, lw=1),
-            axes.fill_between(x, mean - fold_sd, mean + fold_sd, color=COLOURS[0], alpha=0.13, lw=0),
+            axes.fill_between(
+                x, mean - fold_sd, mean + fold_sd, color=COLOURS[0], alpha=0.13, lw=0
+            ),
             axes.errorbar(x, mean, seed_sd, fmt="none", color=COLOURS[0], capsize=2),
         ]
         for index, method in enumerate(lines, 1):
@@ -134,7 +138,9 @@ def sweep_figure(summary: Summary, number: int, family: str, methods: list[str])
         for place, dataset in enumerate(summary.datasets, 1):
             drawn = draw_set(drawing.add_subplot(down, across, place), dataset)
         labels = [family, "± 1 deviation across folds", "± 1 deviation across seeds", *lines]
-        drawing.legend(drawn, map(_short, labels), loc="outside upper center", ncols=4, frameon=False)
+        drawing.legend(
+            drawn, map(_short, labels), loc="outside upper center", ncols=4, frameon=False
+        )
         drawing.supxlabel("Nodes" if parameter == "n_nodes" else parameter, fontsize=10)
         drawing.supylabel(_axis_title(summary), fontsize=10)
         return drawing

@@ -74,7 +74,11 @@ def _notes(summary: Summary) -> list[str]:
     notes = []
     if ours := [name for name, m in summary.methods.items() if m["model"] in NOT_FROM_PAPER]:
         notes.append(f"Not from the paper: {listing(ours)}.")
-    if 1 < sum(data["named_in_paper"] for data in summary.datasets.values()) < len(summary.datasets):
+    if (
+        1
+        < sum(data["named_in_paper"] for data in summary.datasets.values())
+        < len(summary.datasets)
+    ):
         notes.append('"Named" sets are those that the paper\'s text names.')
     if summary.metric_name in ("f1", "auc"):
         notes.append("The greater of two labels is positive; more classes are averaged equally.")

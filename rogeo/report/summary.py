@@ -33,10 +33,14 @@ class Summary:
         is_percent = self.metric.unit == "%"
         self.margin = options.margin or (self.config["margin"] if is_percent else 0.01)
         self.datasets: dict[str, Any] = {data["name"]: data for data in run.manifest["datasets"]}
-        self.methods: dict[str, Any] = {method["group"]: method for method in run.manifest["methods"]}
+        self.methods: dict[str, Any] = {
+            method["group"]: method for method in run.manifest["methods"]
+        }
         self.reference = options.reference or next(iter(self.methods))
         if self.reference not in self.methods:
-            raise RogeoError(f"no method {self.reference!r} in this run; it has {listing(self.methods)}")
+            raise RogeoError(
+                f"no method {self.reference!r} in this run; it has {listing(self.methods)}"
+            )
         self.folds = run.folds()
         self.folds["value"] = [self.metric.of_fold(fold) for fold in self.folds.itertuples()]
         groups = {method["name"]: method["group"] for method in run.manifest["methods"]}
@@ -85,7 +89,9 @@ class Summary:
         return compare_folds(self.metric.direction * (ours - theirs), n_folds, self.margin)
 
     def across(self, datasets: list[str], method: str, reference: str) -> Comparison | None:
-        gaps = np.array([self.values(d, method).mean() - self.values(d, reference).mean() for d in datasets])
+        gaps = np.array(
+            [self.values(d, method).mean() - self.values(d, reference).mean() for d in datasets]
+        )
         if len(gaps) < 2 or np.isnan(gaps).any():
             return None
         return compare_sets(self.metric.direction * gaps, self.margin)

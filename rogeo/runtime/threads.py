@@ -40,7 +40,9 @@ def one_thread() -> Iterator[None]:
         yield
 
 
-def threaded_map(work: Callable[[Job], Result], jobs: Sequence[Job], threads: int | None = None) -> Iterator[Result]:
+def threaded_map(
+    work: Callable[[Job], Result], jobs: Sequence[Job], threads: int | None = None
+) -> Iterator[Result]:
     """Yield results in order. Few jobs are queued at once, so Ctrl-C takes effect quickly."""
     threads = min(threads or thread_count(), len(jobs)) if len(jobs) > 1 else 1
     if threads == 1:

@@ -29,7 +29,9 @@ class Column:
         """Each cell's position in ``categories``, or -1."""
         known = {word_key(word, self.keep_case): i for i, word in enumerate(self.categories or ())}
         positions, words = pd.factorize(cells)
-        return np.array([known.get(word_key(word, self.keep_case), -1) for word in words])[positions]
+        return np.array([known.get(word_key(word, self.keep_case), -1) for word in words])[
+            positions
+        ]
 
 
 def spellings(cells: pd.Series, keep_case: bool = False) -> dict[str, list[str]]:

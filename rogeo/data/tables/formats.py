@@ -92,7 +92,9 @@ def _lines(path: Path) -> Iterator[str]:
             with io.TextIOWrapper(file, encoding, newline="") as text:
                 for number, line in enumerate(text, 1):
                     if "\0" in line:
-                        raise RogeoError(f"{path}: line {number} holds a NUL; save it as UTF-8 text")
+                        raise RogeoError(
+                            f"{path}: line {number} holds a NUL; save it as UTF-8 text"
+                        )
                     yield line.lstrip("\ufeff")
         except UnicodeError as error:
             raise RogeoError(f"{path} is not all {encoding} text; save it as UTF-8") from error

@@ -19,7 +19,9 @@ class NumberReader:
     separator: str | None
     decimal: str | None = None
 
-    def read(self, cells: pd.DataFrame, units: dict[str, str], remedy: str) -> dict[str, np.ndarray]:
+    def read(
+        self, cells: pd.DataFrame, units: dict[str, str], remedy: str
+    ) -> dict[str, np.ndarray]:
         """Floats, NaN where missing, for the columns named by ``units``."""
         texts = {name: _without_unit(cells[name], unit) for name, unit in units.items()}
         marks = {name: self._possible_marks(text, remedy) for name, text in texts.items()}
@@ -41,7 +43,9 @@ class NumberReader:
         if (words := ~(fits["."] | fits[","])).any():
             raise self._fault(text[words], "is not a number", f"correct it, empty it{remedy}")
         usual = max(fits, key=lambda mark: fits[mark].sum())
-        raise self._fault(text[~fits[usual]], "has another decimal mark than the rest", "correct it")
+        raise self._fault(
+            text[~fits[usual]], "has another decimal mark than the rest", "correct it"
+        )
 
     def _mark_for(self, text: pd.Series) -> str:
         """For a column that reads either way, such as whole numbers, or only 1,234 and the like."""

@@ -35,6 +35,7 @@ _SPECIAL = {
     "±": r"$\pm$",
 }
 _ALSO_IN_T1 = "\u0141\u0142\u0152\u0153\u0110\u0111\u0131\u2013\u2014\u2018\u2019\u201c\u201d\u20ac"
+_FIGURE_SIZE = r"width=\linewidth,height=.8\textheight,keepaspectratio"
 _ROWS_PER_PAGE = 45
 _LONG_CELL = 45
 
@@ -64,14 +65,15 @@ def render(document: Document) -> str:
                 parts += [_table(block), *(rf"{{\small {escape(n)}\par}}" for n in block.notes)]
             case Figure():
                 path = block.path("pdf")
-                image = rf"\includegraphics[width=\linewidth,height=.8\textheight,keepaspectratio]{{{path}}}"
+                image = rf"\includegraphics[{_FIGURE_SIZE}]{{{path}}}"
                 caption = rf"{{\small {escape(block.caption)}}}"
                 parts.append(rf"\IfFileExists{{{path}}}{{{_together(image, caption)}}}{{}}")
     return "\n\n".join([*parts, r"\end{document}"]) + "\n"
 
 
 def _together(first: str, second: str) -> str:
-    return f"\\medskip\\begin{{minipage}}{{\\linewidth}}\n{first}\\par\\smallskip\n{second}\n\\end{{minipage}}"
+    opening = r"\medskip\begin{minipage}{\linewidth}"
+    return "\n".join([opening, first, r"\par\smallskip", second, r"\end{minipage}"])
 
 
 def _table(table: Table) -> str:
@@ -86,7 +88,9 @@ def _table(table: Table) -> str:
     header = " & ".join(escape(column.header) for column in table.columns)
     parts = []
     for start in range(0, max(1, len(cells)), _ROWS_PER_PAGE):
-        body = [" & ".join(map(escape, row)) + r" \\" for row in cells[start : start + _ROWS_PER_PAGE]]
+        body = [
+            " & ".join(map(escape, row)) + r" \\" for row in cells[start : start + _ROWS_PER_PAGE]
+        ]
         lines = [
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{alignment}}}",

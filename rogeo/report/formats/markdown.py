@@ -58,11 +58,20 @@ def _short_lines(text: str) -> str:
 
 def _grid(table: Table, style: str, prepare: Callable[[str], str]) -> str:
     cells = [
-        [cell if column.is_numeric else prepare(cell) for column, cell in zip(table.columns, row, strict=True)]
+        [
+            cell if column.is_numeric else prepare(cell)
+            for column, cell in zip(table.columns, row, strict=True)
+        ]
         for row in table.cells()
     ]
     headers = [prepare(column.header) for column in table.columns]
     if style == "simple":
-        headers = [textwrap.fill(header, 13, break_long_words=False) for header in headers]
+        widths = [max([13, *(min(44, len(row[i])) for row in cells)]) for i in range(len(headers))]
+        headers = [
+            textwrap.fill(h, w, break_long_words=False)
+            for h, w in zip(headers, widths, strict=True)
+        ]
     alignment = ["right" if column.is_numeric else "left" for column in table.columns]
-    return tabulate(cells, headers, style, disable_numparse=True, colalign=alignment if cells else None)
+    return tabulate(
+        cells, headers, style, disable_numparse=True, colalign=alignment if cells else None
+    )

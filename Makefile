@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: reproduce install test lint bench results
+
+reproduce: install
+	$(BIN)/rogeo run configs/table2.yaml --source bundled --out runs/table2
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rewrites the figures in docs/benchmarks.md. ONLY="search scale" runs some of them.
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+# Rewrites results/. The held-out run needs ROGEO_OPENML_FILES.
+results: install
+	for name in table2 baselines nodes; do \
+		$(BIN)/rogeo run $$name --source bundled --out results/$$name > /dev/null || exit; \
+	done
+	$(BIN)/python -m benchmarks.heldout --out results/heldout > /dev/null
+	$(BIN)/python scripts/draw_boundaries.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e ".[dask,$*]"
+	touch $@ .venv/installed

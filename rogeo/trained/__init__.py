@@ -1,0 +1,1 @@
+"""A user's model: encoding plus classifier, its file, and explanations."""

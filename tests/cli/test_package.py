@@ -1,0 +1,61 @@
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import rogeo
+from tests.support.processes import ROOT
+
+
+def test_help_loads_no_scientific_library():
+    code = "import sys; from rogeo.cli.main import invoke; invoke(['--help']); print(*sys.modules)"
+    words = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "compare" in words and not {"numpy", "pandas", "sklearn", "numba", "openml"} & set(words)
+
+
+def test_every_public_name_exists():
+    assert all(getattr(rogeo, name).__name__ == name for name in rogeo.__all__)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("nothing", "No such command"),
+        ("cbp xyz", "unknown data set"),
+        ("run table9", "table2"),
+        ("run quick --jobs 0", "--jobs"),
+        ("compare t.csv", "--target"),
+    ],
+)
+def test_a_wrong_command_line_gets_one_line(refusal, arguments, cause):
+    assert cause in refusal(*arguments.split())
+
+
+def test_the_wheel_runs_a_shipped_config_in_an_empty_folder(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(Path("dist").glob("*.whl"))) as wheel:
+        wheel.extractall("site")
+    Path("empty").mkdir()
+    code = "import rogeo.cli.main as m; assert '/site/' in m.__file__; m.main()"
+    command = [sys.executable, "-c", code, "run", "quick", "--jobs", "1"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    subprocess.run(command, check=True, cwd="empty", env=environment, capture_output=True)
+    assert "cvr has 5258 CBPs" in Path("empty/runs/quick/report.md").read_text("utf-8")
+
+
+def test_the_guides_commands_work():
+    guide = (ROOT / "docs/guide.md").read_text("utf-8")
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", guide, re.DOTALL)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    for language, code in blocks:
+        command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
+        ended = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert ended.returncode == 0, ended.stderr
+    assert len(Path("predictions.csv").read_text().splitlines()) == len(
+        Path("new.csv").read_text().splitlines()
+    )

@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+
+from rogeo import RogeoError
+from rogeo.experiment.compare import propose
+from rogeo.experiment.config import DatasetSpec
+from rogeo.experiment.inputs import InputData
+from tests.support.samples import noisy
+
+
+def proposal_for(X, y):
+    data = InputData("t", X, np.zeros(X.shape[1], bool), (y > 0).astype(int), ["a", "b"], "t", "")
+    return propose(DatasetSpec(path="t.csv", target="y"), data, jobs=2).config
+
+
+def test_a_small_table_gets_the_full_protocol():
+    config = proposal_for(*noisy(500))
+    assert (config.cv.folds, config.cv.repeats, config.skipped) == (10, 3, {})
+
+
+def test_a_large_table_gets_a_light_one_without_oge():
+    config = proposal_for(*noisy(20_000, 10))
+    assert (config.cv.folds, config.cv.repeats, list(config.skipped)) == (5, 1, ["OGE"])
+    assert {"ROGE", "Geometric", "SVM", "Forest"} <= set(config.methods)
+
+
+def test_a_class_too_small_to_test_is_named():
+    with pytest.raises(RogeoError, match="'b' has 2 row"):
+        proposal_for(noisy(50)[0], np.arange(50) < 2)
+
+
+def test_compare_three_classes_and_rerun_its_config(cli):
+    iris = load_iris(as_frame=True)
+    frame = iris.data.assign(species=iris.target_names[iris.target])
+    frame.iloc[np.r_[0:3, 50:70, 100:120]].to_csv("iris.csv", index=False)
+    outcome = cli("compare", "iris.csv", "--target", "Species", "--jobs", 1)
+    assert "setosa (3), versicolor (20), virginica (20)" in outcome.err
+    means = pd.read_csv("runs/iris/folds.csv").groupby("method")["accuracy"].mean()
+    assert len(means) == 7 and means.min() > 0.75
+    config = Path("runs/iris/config.yaml")
+    edited = config.read_text() + "# my remark\n"
+    config.write_text(edited)
+    assert "0 folds to fit" in cli("run", config).err
+    assert config.read_text() == edited
+    assert "AUC" in cli("report", "runs/iris", "--metric", "auc").out

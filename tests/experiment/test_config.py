@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from rogeo.experiment.config import load_config, parse_config, shipped_configs
+from rogeo.experiment.plan import variants_of
+
+SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SETS + METHODS + "scale: fold", "unknown key 'scale'"),
+        (SETS + METHODS + "cv: {fold: 3}", "cv: unknown key 'fold'"),
+        (SETS + METHODS + "cv: {folds: 1}", "cv.folds"),
+        (SETS + METHODS + "cv: {folds: 82}", "82 folds are more than the 81"),
+        (SETS + METHODS + SETS, "line 3: the key 'datasets' is repeated"),
+        (SETS + "methods: {A: oge, A: roge}", "'A' is repeated"),
+        ("datasets: [hub]\n" + METHODS, "unknown data set 'hub'"),
+        ("datasets: [hab, hab]\n" + METHODS, "hab is repeated"),
+        ("datasets: [{path: a.csv}]\n" + METHODS, "needs a target"),
+        ("datasets: [{path: a.csv, target: y}]\n" + METHODS, "a.csv is not a file"),
+        (SETS, "methods: Field required"),
+        (SETS + "methods: {A: {model: oge, params: {lambda: 1}}}", "unknown parameter 'lambda'"),
+        (SETS + "methods: {A: {model: oge, params: {lam: -1}}}", "lam must be"),
+        (SETS + "methods: {A: {model: roge, sweep: {n_nodes: [4, 0]}}}", "n_nodes must be"),
+        (SETS + "methods: {A: {model: sklearn.svm.SVC, search: {C: [1, -1]}}}", "'C' parameter"),
+        (SETS + "methods: {A: {model: geometric, params: {class_weight: {x: 2}}}}", "names 'x'"),
+        (SETS + "methods: {A: svm}", "unknown model 'svm'"),
+        (SETS + "methods: {A: sklearn.svm.SVR}", "not a scikit-learn classifier"),
+        (
+            SETS + "methods: {A: {model: os.mkdir, params: {path: out}}}",
+            "not a scikit-learn classifier",
+        ),
+        (SETS + "methods: {A: sklearn.nothing.Here}", "cannot import"),
+        ("datasets: [hab\n", "correct the YAML"),
+        ("- 1\n", "expected keys"),
+        ("", "empty"),
+    ],
+)
+def test_a_mistake_is_named_before_any_fitting(refusal, text, cause):
+    Path("config.yaml").write_text(text)
+    assert cause in refusal("run", "config.yaml", "--out", "out")
+    assert not Path("out").exists()
+
+
+def test_exponents_are_numbers(run_yaml):
+    run_yaml(SETS + "cv: {folds: 2, repeats: 1}\nmethods: {A: {model: oge, params: {lam: 1e-3}}}")
+    assert pd.read_csv("out/folds.csv")["lam"].tolist() == [0.001, 0.001]
+
+
+@pytest.mark.parametrize("name", shipped_configs())
+def test_shipped_configs_are_valid_and_resolve_to_themselves(name):
+    config = load_config(shipped_configs()[name])
+    assert variants_of(config)
+    assert parse_config(config.resolved(), name) == config

@@ -1,0 +1,178 @@
+import csv
+import io
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+
+import rogeo
+from rogeo.cli.main import invoke
+from rogeo.experiment.results import Run
+from rogeo.report.build import build_report
+from rogeo.report.summary import ReportOptions
+from tests.support.processes import ROOT
+
+NAMES = ["a_b & 5%", "$x$", "<b>", "a|b", "=1+1", r"_[é](u)\n^*#~漢$"]
+CONFIG = f"""
+title: '{" ".join(NAMES)}'
+datasets: [{{code: hab, name: '{NAMES[5]}'}}, {{code: liv, name: '$x$'}}, cvr]
+cv: {{folds: 3, repeats: 1}}
+scaling: dataset
+methods:
+  '{NAMES[0]}': oge
+  '{NAMES[1]}': roge
+  '{NAMES[2]}': sklearn.linear_model.LogisticRegression
+  '{NAMES[3]}': sklearn.svm.SVC
+  '{NAMES[4]}': {{model: roge, params: {{n_nodes: 2}}}}
+  '{NAMES[5]}': {{model: roge, sweep: {{n_nodes: [4, 16]}}, seeds: 2}}
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    base = tmp_path_factory.mktemp("run")
+    (base / "config.yaml").write_text(CONFIG, "utf-8")
+    arguments = [
+        "run",
+        base / "config.yaml",
+        "--out",
+        base / "out",
+        "--jobs",
+        1,
+        "--source",
+        "bundled",
+    ]
+    assert invoke(list(map(str, arguments))) == 0
+    return base / "out"
+
+
+def program(name):
+    if not (path := shutil.which(name)):
+        pytest.skip(f"{name} is not installed")
+    return path
+
+
+def assert_names_are_text(html):
+    page = BeautifulSoup(html, "html.parser")
+    assert set(NAMES) <= {cell.get_text() for cell in page.find_all(["td", "th"])}
+    assert not page.find_all(["b", "em", "a", "script", "link"])
+    return page
+
+
+def test_names_stay_text_in_markdown(folder):
+    assert_names_are_text(
+        MarkdownIt().enable("table").render((folder / "report.md").read_text("utf-8"))
+    )
+
+
+def test_names_stay_text_in_a_real_browser(folder, tmp_path):
+    page = shutil.copy(folder / "report.html", tmp_path)  # away from its figures
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync" + " --no-sandbox" * (os.geteuid() == 0)
+    command = [program("chromium"), *flags.split(), f"--user-data-dir={tmp_path}/profile"]
+    shown = subprocess.run(
+        [*command, "--dump-dom", Path(page).as_uri()], capture_output=True, timeout=90
+    )
+    images = assert_names_are_text(shown.stdout.decode()).find_all("img")
+    assert len(images) == 3 and all(image["src"].startswith("data:image/png") for image in images)
+
+
+def test_latex_compiles_and_names_stay_text(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
+    compiled = subprocess.run(command, cwd=copy, capture_output=True, timeout=90)
+    assert compiled.returncode == 0, compiled.stdout[-800:]
+    text = subprocess.check_output([program("pdftotext"), "report.pdf", "-"], cwd=copy).decode()
+    assert all(name in text for name in NAMES[:5])
+    assert "Critical-difference" in text
+
+
+def test_no_csv_cell_is_a_formula(cli, folder):
+    texts = [path.read_text("utf-8") for path in folder.rglob("*.csv")]
+    for text in [*texts, cli("report", folder, "--format", "csv").out]:
+        rows = list(csv.reader(io.StringIO(text)))
+        assert len({len(row) for row in rows}) == 1
+        assert not any(cell.startswith("=") for row in rows for cell in row)
+    assert "'=1+1" in set(pd.read_csv(folder / "folds.csv")["method"])
+
+
+@pytest.mark.parametrize(
+    ("metric", "scoring", "factor"),
+    [
+        ("balanced_accuracy", "balanced_accuracy", 100),
+        ("f1", "f1", 100),
+        ("auc", "roc_auc", 100),
+        ("log_loss", "neg_log_loss", -1),
+    ],
+)
+def test_metrics_from_stored_predictions_equal_a_refit(cli, folder, metric, scoring, factor):
+    printed = cli("report", folder, "--metric", metric, "--table", "table2", "--format", "csv").out
+    data, folds = (
+        rogeo.load_dataset("cvr"),
+        RepeatedStratifiedKFold(n_splits=3, n_repeats=1, random_state=0),
+    )
+    expected = cross_val_score(LogisticRegression(), data.X, data.y, cv=folds, scoring=scoring)
+    table = pd.read_csv(io.StringIO(printed), index_col="dataset")
+    assert table.loc["cvr", "<b> mean"] == pytest.approx(factor * expected.mean())
+
+
+def test_the_sweep_keeps_seeds_and_folds_apart(folder):
+    folds = pd.read_csv(folder / "folds.csv").query("dataset == 'cvr'")
+    cell = 100 * folds[folds["method"].str.contains("n_nodes=4 ")].pivot(
+        index="fold", columns="method", values="accuracy"
+    )
+    row = pd.read_csv(folder / "tables/sweep.csv").query("dataset == 'cvr' and nodes == 4").iloc[0]
+    np.testing.assert_allclose(
+        [row["seed_sd"], row["fold_sd"]], [cell.mean().std(), cell.mean(axis=1).std()]
+    )
+    assert row["seed_sd"] > 0
+
+
+def test_verdicts_follow_the_records(folder):
+    run = Run.load(folder)
+
+    def verdicts(gap):
+        records = run.table.to_pylist()
+        for record in records:
+            record["accuracy"] = 0.8 + gap * (record["method"] != NAMES[0])
+        claims = (
+            build_report(Run.of(run.manifest, records), ReportOptions()).only(["claims"]).tables[0]
+        )
+        return {row["verdict"] for row in claims.rows if "on par" in row["stated"]}
+
+    assert verdicts(0) == {"supported (equivalent)"}
+    assert verdicts(-0.05) == {"not supported (ROGE is worse)"}
+
+
+def test_timings_from_two_machines_are_flagged(cli, folder):
+    run = Run.load(folder)
+    records = run.table.to_pylist()
+    records[0]["machine"] = "another"
+    Run.of(run.manifest, records).save(Path("mixed"))
+    assert "more than one machine" in cli("report", "mixed", "--format", "markdown").out
+    assert "more than one machine" not in cli("report", folder, "--format", "markdown").out
+
+
+def test_reporting_again_gives_the_stored_report(cli, refusal, folder):
+    assert cli("report", folder, "--format", "markdown").out == (folder / "report.md").read_text(
+        "utf-8"
+    )
+    assert "no finished run" in refusal("report", ".")
+    assert "no method 'X'" in refusal("report", folder, "--reference", "X")
+
+
+def test_version_1_folders_still_open(cli):
+    stored = ROOT / "tests/stored/v1"
+    printed = cli("report", stored / "run", "--table", "table2", "--format", "csv").out
+    accuracy = pd.read_csv(stored / "run/folds.csv").query("method == 'OGE'")["accuracy"].mean()
+    assert pd.read_csv(io.StringIO(printed))["OGE mean"].item() == pytest.approx(100 * accuracy)
+    fetched = rogeo.load_dataset("hab", data_dir=stored / "data")
+    assert fetched.source == "fetched (bundled)" and fetched.X.shape == (306, 3)
