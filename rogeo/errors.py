@@ -1,4 +1,4 @@
-"""Errors that a user can fix. The command line prints them as one line and exits with 2."""
+"""Errors that a user can fix, and their wording. The command line prints one line and exits 2."""
 
 from collections.abc import Iterable
 
@@ -20,3 +20,7 @@ def listing(names: Iterable[object], most: int = 30) -> str:
 
 def one_line(text: object) -> str:
     return " ".join(str(text).split())
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.10g} {noun}{'' if number == 1 else 's'}"

@@ -8,7 +8,7 @@ import typer
 
 from rogeo.cli import options
 from rogeo.cli.options import notify
-from rogeo.errors import RogeoError, listing
+from rogeo.errors import RogeoError, counted, listing
 
 if TYPE_CHECKING:
     from rogeo.experiment.runner import Experiment
@@ -78,7 +78,7 @@ def compare(
     for line in data.summary:
         notify(line)
     lighter = ", lighter than usual as the table is large" if proposal.is_light else ""
-    notify(f"Protocol: {cv.folds} folds, {cv.repeats} repeat(s){lighter}.")
+    notify(f"Protocol: {cv.folds} folds, {counted(cv.repeats, 'repeat')}{lighter}.")
     costs = listing(f"{name} {seconds:,.0f}" for name, seconds in proposal.seconds.items())
     notify(f"Estimated seconds on one core: {costs}.")
     for name, reason in proposal.config.skipped.items():
@@ -129,7 +129,8 @@ def _carry_out(
     if failures := finished.manifest["failures"]:
         first = failures[0]
         notify(
-            f"{len(failures)} fold(s) failed" + "; {method} on {dataset}: {error}".format(**first)
+            f"{counted(len(failures), 'fold')} failed"
+            + "; {method} on {dataset}: {error}".format(**first)
         )
         raise typer.Exit(1)
 
@@ -177,7 +178,7 @@ def report(
             write_outputs(out, report_files(finished, document), notify, remove_stale=False)
     print(RENDERERS[output_format](document.only([table]) if table else document), end="")
     if failures := finished.manifest["failures"]:
-        notify(f"This run is incomplete: {len(failures)} fold(s) failed.")
+        notify(f"This run is incomplete: {counted(len(failures), 'fold')} failed.")
 
 
 def check() -> None:

@@ -11,7 +11,7 @@ import typer
 
 from rogeo.cli import options
 from rogeo.cli.options import notify
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, counted
 
 ModelFile = Annotated[Path, typer.Argument(help="A file written by `rogeo fit`.")]
 
@@ -136,4 +136,4 @@ def explain(
             print(RENDERERS[output_format](explanation_document(explanation, row)), end="")
             return
         n_before += len(values)
-    raise RogeoError(f"{file} has {n_before:,} row(s), so there is no row {row}")
+    raise RogeoError(f"{file} has {counted(n_before, 'row')}, so there is no row {row}")

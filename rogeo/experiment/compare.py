@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, counted
 from rogeo.experiment.config import (
     Config,
     CrossValidation,
@@ -35,8 +35,8 @@ def propose(spec: DatasetSpec, data: InputData, jobs: int) -> Proposal:
     sizes = np.bincount(data.classes)
     if sizes.min() < _FEWEST_IN_CLASS:
         raise RogeoError(
-            f"the class {data.labels[sizes.argmin()]!r} has {sizes.min()} row(s), too few to "
-            f"cross-validate (at least {_FEWEST_IN_CLASS}); correct, merge or remove it"
+            f"the class {data.labels[sizes.argmin()]!r} has {counted(sizes.min(), 'row')}, too "
+            f"few to cross-validate (at least {_FEWEST_IN_CLASS}); correct, merge or remove it"
         )
     X = data.encoded()
     if not np.ptp(X, axis=0).any():

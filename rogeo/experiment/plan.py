@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 from rogeo.data.tables.cells import word_key
-from rogeo.errors import RogeoError, listing
+from rogeo.errors import RogeoError, counted, listing
 from rogeo.experiment.config import Config, CrossValidation
 from rogeo.experiment.fold import Task
 from rogeo.experiment.inputs import InputData
@@ -64,8 +64,8 @@ def check_folds(data: InputData, cv: CrossValidation) -> None:
     sizes = np.bincount(data.classes)
     if sizes.min() < cv.folds:
         raise RogeoError(
-            f"{data.name}: {cv.folds} folds are more than the {sizes.min()} row(s) of the class "
-            f"{data.labels[sizes.argmin()]!r}; lower cv.folds or remove that class"
+            f"{data.name}: {cv.folds} folds are more than the {counted(sizes.min(), 'row')} of "
+            f"the class {data.labels[sizes.argmin()]!r}; lower cv.folds or remove that class"
         )
 
 

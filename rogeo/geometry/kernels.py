@@ -333,7 +333,10 @@ def unblocked(X: np.ndarray, columns: np.ndarray, pairs: np.ndarray) -> np.ndarr
     lengths = np.empty(len(pairs))
     for p in range(len(pairs)):
         lengths[p] = squared_length(X, pairs[p, 0], pairs[p, 1])
+    passed = lengths == 0  # nothing lies between identical rows
     for p in range(len(pairs)):
+        if passed[p]:
+            continue
         for k in range(first_few):
             if blocks(X, k, pairs[p, 0], pairs[p, 1], lengths[p]):
                 break
@@ -369,7 +372,9 @@ def unblocked(X: np.ndarray, columns: np.ndarray, pairs: np.ndarray) -> np.ndarr
             kept += clear
         n_live = kept
         tile += size
-    return live[:n_live].copy()
+    for c in range(n_live):
+        passed[live[c]] = True
+    return np.flatnonzero(passed)
 
 
 @_kernel(fastmath=False)

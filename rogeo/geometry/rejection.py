@@ -28,6 +28,7 @@ class PairDrawer:
         self._starts = np.cumsum(self._sizes) - self._sizes
         self.n_drawn = 0
         self.n_passed = 0
+        self._n_scanned = 0  # those that passed and had to meet every row: all but identical rows
 
     def draw(self, wanted: int) -> np.ndarray:
         """Test a batch of candidates that should hold about ``wanted`` boundary pairs."""
@@ -35,7 +36,8 @@ class PairDrawer:
         # Growing gradually keeps one unlucky estimate of the rate from costing much.
         size = int(min(1.1 * wanted / rate + 16, 8 * self.n_drawn + 256, _LARGEST_BATCH))
         candidates = self._candidates(size)
-        per_job = int(min(2**17, max(16, _WORK_PER_JOB / (rate * self._X.size))))
+        work_per_draw = self._X.size * (self._n_scanned + 1) / (self.n_drawn + 1)
+        per_job = int(min(2**17, max(16, _WORK_PER_JOB / work_per_draw)))
 
         def test(part: slice) -> np.ndarray:
             return part.start + kernels.unblocked(self._X, self._columns, candidates[part])
@@ -43,6 +45,9 @@ class PairDrawer:
         passed = np.concatenate(list(threaded_map(test, spans(size, per_job))))
         self.n_drawn += size
         self.n_passed += len(passed)
+        self._n_scanned += int(
+            np.count_nonzero(kernels.squared_lengths(self._X, candidates[passed]))
+        )
         return self._order[candidates[self._rng.permutation(passed)]]
 
     def _candidates(self, size: int) -> np.ndarray:

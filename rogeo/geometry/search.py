@@ -106,7 +106,7 @@ def _screen(X: np.ndarray, classes: np.ndarray, n_threads: int) -> Iterator[tupl
             yield np.concatenate(waiting), n_screened
             waiting, n_waiting = [], 0
         elif len(jobs) > 16:
-            yield survivors[:0], n_screened  # only to show progress
+            yield survivors[:0].copy(), n_screened  # only to show progress
 
 
 def _verify(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from rogeo.errors import listing
+from rogeo.errors import counted, listing
 from rogeo.experiment.results import FOLD_COLUMNS, Run
 from rogeo.report import comparison_tables, figures
 from rogeo.report.claims import claims_table
@@ -61,7 +61,8 @@ def report_files(run: Run, document: Document) -> dict[str, bytes]:
 def _opening(summary: Summary) -> Iterator[Block]:
     protocols: dict[str, list[str]] = {}
     for name, data in summary.datasets.items():
-        text = "{folds} folds, {repeats} repeat(s), seed {seed}".format(**data["cv"])
+        cv = data["cv"]
+        text = f"{cv['folds']} folds, {counted(cv['repeats'], 'repeat')}, seed {cv['seed']}"
         protocols.setdefault(text, []).append(name)
     described = [f"{text} for {listing(names)}" for text, names in protocols.items()]
     folds = "; ".join(described if len(protocols) > 1 else protocols)
@@ -128,7 +129,7 @@ def _provenance(summary: Summary) -> Iterator[Block]:
     )
     warned = summary.folds.dropna(subset="warning").groupby("method")["warning"]
     for method, warnings in warned:
-        yield Paragraph(f"{method} warned in {len(warnings)} fold(s): {warnings.iloc[0]}")
+        yield Paragraph(f"{method} warned in {counted(len(warnings), 'fold')}: {warnings.iloc[0]}")
     rows = [
         data | {"dataset": name, "sha": data["sha256"][:16]}
         for name, data in summary.datasets.items()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rogeo.errors import counted
 from rogeo.report.cost_tables import ratios
 from rogeo.report.document import Table, text_column
 from rogeo.report.summary import Summary
@@ -65,7 +66,7 @@ def _counts(sets: list[dict[str, Any]]) -> Iterator[Claim]:
 def _accuracy(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) -> Iterator[Claim]:
     names = [data["name"] for data in sets]
     named = [data["name"] for data in sets if data["named_in_paper"]]
-    groups = {f"{len(names)} set(s)": names}
+    groups = {f"{counted(len(names), 'set')}": names}
     if 1 < len(named) < len(names):
         groups[f"the {len(named)} named sets"] = named
     for label, group in groups.items():

@@ -9,7 +9,7 @@ from rogeo.report.summary import Summary
 
 
 def _columns(summary: Summary) -> list[Column]:
-    number = f"{{:+.{summary.decimals + 1}f}}"
+    number = f"{{:+z.{summary.decimals + 1}f}}"
     return [
         METHOD,
         text_column("Against"),

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rogeo.errors import counted
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column
 from rogeo.report.summary import Summary
 
@@ -43,7 +44,7 @@ def cost_table(summary: Summary) -> Table:
         "Each fit runs on one thread and does its own CBP search. Fit with search includes "
         "choosing lambda, the size or a baseline's parameters. Refit is at the chosen values, "
         "which is the paper's comparison (best of three, if quick). It and Peak use the first "
-        f"{summary.config['timed_folds']} fold(s). Model is the pickled classifier's size. Peak "
+        f"{counted(summary.config['timed_folds'], 'fold')}. Model is the pickle's size. Peak "
         "is the most that Python and NumPy allocate in a separate refit; it misses what a "
         "baseline's C code allocates."
     ]

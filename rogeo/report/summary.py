@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rogeo.errors import RogeoError, listing
+from rogeo.errors import RogeoError, counted, listing
 from rogeo.experiment.metrics import METRICS
 from rogeo.experiment.results import Run
 from rogeo.experiment.statistics import Comparison, compare_folds, compare_sets
@@ -61,7 +61,7 @@ class Summary:
 
     @property
     def margin_text(self) -> str:
-        return f"{self.margin:g} {'point(s)' if self.metric.unit == '%' else self.metric.unit}"
+        return counted(self.margin, "point" if self.metric.unit == "%" else "nat")
 
     def by_seed(self, dataset: str, method: str) -> np.ndarray:
         """The metric with shape (folds, seeds); NaN if a fold is missing."""

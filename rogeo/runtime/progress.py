@@ -28,8 +28,8 @@ def progress(label: str, total: float, delay: float = 2.0) -> Iterator[Callable[
         if on_terminal:
             draw = draw or stack.enter_context(_bar(label, total))
             draw(done)
-        else:
-            print(f"{label}: {min(1, done / total):.0%}", file=sys.stderr, flush=True)
+        elif done < total:
+            print(f"{label}: {done / total:.0%}", file=sys.stderr, flush=True)
             due = time.monotonic() + _LOG_INTERVAL
 
     with ExitStack() as stack, silenced():

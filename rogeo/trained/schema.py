@@ -73,8 +73,9 @@ class Schema:
             found = {column.name: table.find(column.name) for column in self.columns}
             if missing := [name for name, source in found.items() if source is None]:
                 raise RogeoError(
-                    f"{table.name} lacks the column(s) {listing(map(repr, missing))} that the "
-                    f"model needs; it has {listing(table.columns)}"
+                    f"{table.name} lacks {listing(map(repr, missing))}, which the "
+                    f"model needs; it has {listing(table.columns)} (if that is data, pass "
+                    "--no-header)"
                 )
             return {name: source for name, source in found.items() if source}
         without_target = [name for name in self.all_columns if name != self.target]

@@ -53,6 +53,7 @@ SAME = {
     "question mark": FRAME.to_csv(index=False, na_rep="?"),
     "NA": FRAME.to_csv(index=False, na_rep="NA"),
     "pandas' index": FRAME.to_csv(),
+    "R's row numbers": FRAME.set_axis(range(1, 61)).to_csv()[1:],
     "identifier": FRAME.assign(PatientID=np.arange(60) * 37 % 1009).to_csv(index=False),
     "names": FRAME.assign(name=[f"p{i}" for i in range(60)]).to_csv(index=False),
     "unlabelled row": CLEAN + "33,1.5,York,\n",
@@ -137,6 +138,7 @@ def test_thousands_separators_need_evidence_or_an_option():
         (CLEAN + "30,1,5,York,well\n", "outcome", "row 62 has 5 cells"),
         (CLEAN + "30,York,well\n", "outcome", "row 62 has 3 cells"),
         (CLEAN.replace(",well", ',"well', 1), "outcome", "quote"),
+        ("x,y\n1,5,a\n7,5,b\n3,25,a\n", "y", "2 names but the rows have 3"),
         (CLEAN, "result", "no column 'result'.*age, dose, site, outcome"),
         (CLEAN, "dose", "continuous"),
         (CLEAN.replace("sick", "well"), "outcome", "only one class"),
@@ -162,7 +164,7 @@ def test_what_was_dropped_is_said():
     text = FRAME.assign(id=range(100, 160)).to_csv(index=False) + "33,1.5,York,,999\n"
     said = " ".join(read(text, exclude=["AGE"]).summary())
     assert "Read 60 rows with 1 numeric and 1 categorical" in said
-    assert "1 row(s) with no label: 62" in said and "'age' (excluded), 'id' (an identifier)" in said
+    assert "1 row with no label: 62" in said and "'age' (excluded), 'id' (an identifier)" in said
 
 
 def test_options_overrule_the_types():

@@ -103,7 +103,7 @@ def test_a_dying_worker_fails_only_its_own_folds(run_yaml):
     outcome = run_yaml(
         config + "methods: {B: tests.support.classifiers.Dies, A: oge}", "--jobs", 2, status=1
     )
-    assert "2 fold(s) failed" in outcome.err and "died" in outcome.err
+    assert "2 folds failed" in outcome.err and "died" in outcome.err
     assert len(accuracies("out")) == 2
 
 

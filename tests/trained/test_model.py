@@ -117,7 +117,7 @@ def test_labels_come_back_as_the_user_gave_them(cli):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("age,place\n30,York\n", "lacks the column(s) 'dose', 'site'"),
+        ("age,place\n30,York\n", "lacks 'dose', 'site'"),
         ("age,dose,site\n30,high,York\n", "'high' in row 2"),
         ("age,dose,site\n", "no rows"),
     ],

@@ -18,7 +18,7 @@ from rogeo.data.tables.columns import (
 from rogeo.data.tables.formats import RawTable
 from rogeo.data.tables.layout import Table, find_table, position_of
 from rogeo.data.tables.numbers import NumberReader
-from rogeo.errors import RogeoError, listing
+from rogeo.errors import RogeoError, counted, listing
 from rogeo.runtime.limits import require_memory
 
 MOST_CLASSES = 100
@@ -133,7 +133,7 @@ def _read_target(
     classes = Column(target, tuple(labels)).codes(cells[target])
     if (unlabelled := cells.index[classes < 0]).size:
         table.notes.append(
-            f"dropped {len(unlabelled):,} row(s) with no label: {listing(unlabelled, 5)}"
+            f"dropped {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled, 5)}"
         )
         cells, classes = cells[classes >= 0], classes[classes >= 0]
     return cells, classes, labels
@@ -176,7 +176,7 @@ def _read_features(
             columns.append(categorical_column(cells[name], name in as_categories, table.notes))
             values.append(columns[-1].codes(cells[name]))
     if dropped:
-        table.notes.append(f"dropped the column(s) {listing(dropped)}")
+        table.notes.append(f"dropped {listing(dropped)}")
     if not columns:
         raise RogeoError(
             f"{table.name} has no usable feature beside the target (dropped: "
@@ -184,5 +184,5 @@ def _read_features(
         )
     matrix = np.column_stack(values).astype(np.float64, copy=False)
     if n_missing := int(np.isnan(matrix).sum()):
-        table.notes.append(f"{n_missing:,} missing number(s) get the training rows' median")
+        table.notes.append(f"the training rows' median fills {counted(n_missing, 'gap')}")
     return columns, matrix

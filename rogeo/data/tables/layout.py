@@ -10,7 +10,7 @@ import pandas as pd
 
 from rogeo.data.tables.cells import is_number, name_key, tidy, word_key
 from rogeo.data.tables.formats import RawTable, Row
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, counted
 
 _CELLS_PER_CHUNK = 2**17
 _ROWS_TO_INSPECT = 200
@@ -81,16 +81,23 @@ def find_table(raw: RawTable, name: str, expected: Sequence[str], header: bool |
     if header is None:
         header = is_named or _looks_like_header(first, below)
     if start:
-        notes.append(f"skipped {start} row(s) above row {filled[start][0]}, where the table starts")
+        notes.append(
+            f"skipped {counted(start, 'row')} above row {filled[start][0]}, where the table starts"
+        )
     width = max(_span(first), _usual_span([first, *below]))
     if raw.separator is None:
         width = max(map(_span, [first, *below]))
     elif len(first) > width and any(_span(cells) > width for cells in below):
         width = len(first)
     names = [*first, *[""] * width][:width] if header else [""] * width
-    if header and raw.separator and below and all(_span(c) > len(first) for c in below):
-        names = ["", *first][:width]  # R writes no name above its row names
-        notes.append("the header is one name short, so the first column is taken as unnamed")
+    if header and raw.separator and len(first) < width:
+        # R writes no name above its row numbers. Anything else might be a decimal comma.
+        if len(first) + 1 < width or any(c[0] != str(n) for n, c in enumerate(below, 1)):
+            raise RogeoError(
+                f"{name}: the header in row {filled[start][0]} has {len(first)} names but the rows "
+                f"have {width} cells; name every column, and quote any decimal commas"
+            )
+        names = ["", *first]
     if not header:
         notes.append("no header row, so columns are named by position (--header overrules this)")
     body = chain(head[head.index(filled[start]) + header :], raw.rows)

@@ -1,0 +1,70 @@
+"""The runner's own costs: a whole reproduction, a stored rerun, two workers, and many folds."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.tools import targets
+
+TRIVIAL = """
+datasets: [hab]
+cv: {{folds: 10, repeats: {repeats}}}
+timed_folds: 0
+methods: {{Majority: sklearn.dummy.DummyClassifier}}
+"""
+
+
+def run(config: str | Path, out: Path, jobs: int) -> tuple[float, float]:
+    """Seconds, and the peak in GiB of all the command's processes together."""
+    command = [sys.executable, "-m", "rogeo", "run", config, "--source", "bundled", "--out", out]
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen([*command, "--jobs", str(jobs)], stdout=subprocess.DEVNULL)
+    while True:
+        try:
+            if process.wait(timeout=0.25):
+                raise SystemExit(f"rogeo run {config} failed")
+            return time.perf_counter() - started, peak / 2**30
+        except psutil.TimeoutExpired:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
+
+
+def measure() -> list[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        run("quick", folder / "warm", 1)
+        first, peak = run("table2", folder / "two", 2)
+        again, alone = run("table2", folder / "two", 2)[0], run("table2", folder / "one", 1)[0]
+        taken = {}
+        for repeats in (1, 50, 500):
+            (folder / "trivial.yaml").write_text(TRIVIAL.format(repeats=repeats))
+            taken[repeats] = run(folder / "trivial.yaml", folder / f"folds-{repeats}", 1)[0]
+    few, many = (1e3 * (taken[r] - taken[1]) / (10 * (r - 1)) for r in (50, 500))
+    return [
+        targets(
+            (
+                "table2 on 2 workers",
+                "120 s, 2 GiB",
+                f"{first:.0f} s, {peak:.2f} GiB",
+                first <= 120 and peak < 2,
+            ),
+            (
+                "A stored rerun's share of that time",
+                "0.1",
+                f"{again / first:.3f}",
+                again < first / 10,
+            ),
+            ("Speed-up of 2 workers over 1", "1.6", f"{alone / first:.2f}", alone / first >= 1.6),
+            (
+                "Cost a fold at 500 and 5,000 folds",
+                "no growth (10% for noise)",
+                f"{few:.1f} and {many:.1f} ms",
+                many <= 1.1 * few,
+            ),
+        )
+    ]

@@ -1,0 +1,89 @@
+"""ROGE and the geometric ensemble on up to a million synthetic rows."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+
+import rogeo
+from benchmarks.tools import DOCS, in_new_process, medians, seconds, synthetic, table, targets
+
+MODELS = {
+    "ROGE, 1000 nodes": partial(rogeo.ROGEClassifier, 1000, random_state=0),
+    "Geometric ensemble": partial(rogeo.GeometricEnsembleClassifier, random_state=0),
+    "Default SVC": SVC,
+}
+ROGE, GEOMETRIC, SVM = MODELS
+SIZES = {
+    ROGE: (5000, 20_000, 50_000, 100_000, 1_000_000),
+    GEOMETRIC: (5000, 20_000, 100_000, 1_000_000),
+    SVM: (5000, 20_000, 50_000),
+}
+
+
+def fit(name: str, n_rows: int, threads: int | None = None) -> tuple[float, float]:
+    """Median seconds, and per cent right on 20,000 new rows."""
+    model, data = MODELS[name]().fit(*synthetic(2500)), synthetic(n_rows)
+    with threadpool_limits(threads):
+        taken = [seconds(lambda: model.fit(*data))]
+        if taken[0] < 25:
+            taken += [seconds(lambda: model.fit(*data)) for _ in range(2)]
+    return float(np.median(taken)), 100 * model.score(*synthetic(20_000, seed=1))
+
+
+def two_clusters() -> float:
+    y = np.arange(50_000) % 2
+    X = np.random.default_rng(0).normal(size=(50_000, 2)) + 20 * y[:, None]
+    return medians({"fit": lambda: MODELS[ROGE]().fit(X, y)}, repeats=3)["fit"]
+
+
+def plot(results: dict) -> None:
+    figure = Figure(figsize=(6.4, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for name, sizes in SIZES.items():
+        axes.loglog(sizes, [results[name, n][0] for n in sizes], marker="o", label=name)
+    axes.set(xlabel="Training rows", ylabel="Fit time (s)")
+    axes.grid(alpha=0.3)
+    axes.legend(frameon=False)
+    figure.savefig(DOCS / "scaling.png", dpi=130)
+
+
+def measure() -> list[str]:
+    results = {}
+    for name, sizes in SIZES.items():
+        for n_rows in sizes:
+            (taken, accuracy), peak = in_new_process(fit, name, n_rows)
+            results[name, n_rows] = (taken, peak, accuracy)
+    plot(results)
+    million, ensemble = results[ROGE, 1_000_000], results[GEOMETRIC, 1_000_000]
+    roge, svm = results[ROGE, 50_000], results[SVM, 50_000]
+    growth, speed_up, gap = (
+        million[0] / results[ROGE, 100_000][0],
+        svm[0] / roge[0],
+        svm[2] - roge[2],
+    )
+    alone, clusters = svm[0] / fit(ROGE, 50_000, threads=1)[0], two_clusters()
+
+    def within(what: str, result: tuple, most_seconds: int, most_gib: float) -> tuple:
+        is_met = result[0] <= most_seconds and result[1] <= most_gib
+        return (
+            what,
+            f"{most_seconds} s, {most_gib} GiB",
+            "{:.0f} s, {:.2f} GiB".format(*result),
+            is_met,
+        )
+
+    judged = targets(
+        within("ROGE, 1,000,000 rows", million, 60, 1.5),
+        ("ROGE, growth from 100,000 to 1,000,000 rows", "15", f"{growth:.1f}", growth <= 15),
+        ("ROGE's speed-up over SVC, 50,000 rows", "20", f"{speed_up:.1f}", speed_up >= 20),
+        ("The same with ROGE on one thread, as SVC is", "20", f"{alone:.1f}", alone >= 20),
+        ("ROGE's accuracy below SVC's, 50,000 rows", "1 point", f"{gap:.2f}", gap <= 1),
+        ("ROGE, 50,000 2-D rows in distant clusters", "30 s", f"{clusters:.1f} s", clusters <= 30),
+        within("Geometric ensemble, 1,000,000 rows", ensemble, 300, 2),
+    )
+    rows = [[*key, *result] for key, result in results.items()]
+    headers = ["Model", "Rows", "Fit (s)", "Process peak (GiB)", "Test accuracy (%)"]
+    return [judged, "![Fit time against rows](scaling.png)", table(headers, rows)]

@@ -1,0 +1,108 @@
+"""The exact search against nglpy, a cubic scan and the cost of a distance matrix."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import rogeo
+from benchmarks import peers
+from benchmarks.tools import geometric_mean, in_new_process, large_files, medians, table, targets
+from rogeo.data.catalogue import TWELVE_SETS
+
+TIE_FREE = ("bre", "son", "pim")  # elsewhere nglpy's closed ball gives other pairs by definition
+FIRST_CALL = """
+import time, rogeo
+data, search = rogeo.load_dataset("hab"), rogeo.boundary_pairs
+started = time.perf_counter(); search(data.X, data.y); print(time.perf_counter() - started)
+"""
+
+
+def small_set(code: str) -> list:
+    data = rogeo.load_dataset(code)
+    X, y = data.X, data.y
+    pairs = rogeo.boundary_pairs(X, y)
+    if not np.array_equal(pairs, peers.cubic_scan(X, y)):
+        raise SystemExit(f"the cubic scan disagrees on {code}")
+    agreement = "not compared"
+    if code in TIE_FREE:
+        agreement = f"{len(set(map(tuple, pairs.tolist())) ^ peers.nglpy_pairs(X, y))} differ"
+    jobs = {
+        "ours": partial(rogeo.boundary_pairs, X, y),
+        "cubic": partial(peers.cubic_scan, X, y),
+        "nglpy": partial(peers.nglpy_graph, X),
+    }
+    ours, cubic, nglpy = medians(jobs, repeats=21).values()
+    return [
+        code,
+        len(pairs),
+        1e3 * ours,
+        1e3 * cubic,
+        1e3 * nglpy,
+        cubic / ours,
+        nglpy / ours,
+        agreement,
+    ]
+
+
+def large_set(name: str, X: np.ndarray, y: np.ndarray) -> list:
+    pairs, peak = in_new_process(rogeo.boundary_pairs, X, y)
+    jobs = {
+        "ours": partial(rogeo.boundary_pairs, X, y),
+        "matrix": partial(peers.distance_matrix_in_blocks, X),
+    }
+    ours, matrix = medians(jobs, repeats=5, budget=10).values()
+    return [name, len(X), len(pairs), ours, matrix, ours / matrix, peak]
+
+
+def first_calls() -> list[float]:
+    with tempfile.TemporaryDirectory() as cache:
+        settings = os.environ | {"NUMBA_CACHE_DIR": cache}
+        command = [sys.executable, "-c", FIRST_CALL]
+        return [float(subprocess.check_output(command, env=settings)) for _ in range(2)]
+
+
+def measure() -> list[str]:
+    with threadpool_limits(1):
+        small = [small_set(code) for code in TWELVE_SETS]
+    cubic, nglpy = (geometric_mean(row[column] for row in small) for column in (5, 6))
+    judged = [
+        ("Speed-up over nglpy, geometric mean", "200", f"{nglpy:.0f}", nglpy >= 200),
+        ("Speed-up over the cubic scan, geometric mean", "20", f"{cubic:.1f}", cubic >= 20),
+    ]
+    headers = [
+        "Set",
+        "Pairs",
+        "rogeo (ms)",
+        "Cubic (ms)",
+        "nglpy (ms)",
+        "Cubic / rogeo",
+        "nglpy / rogeo",
+    ]
+    parts = [table([*headers, "nglpy's pairs"], small)]
+    if large := [large_set(name, *data) for name, data in large_files().items()]:
+        ratio, peak = large[-1][-2:]
+        judged += [
+            ("MagicTelescope, time over its distance matrix's", "3", f"{ratio:.2f}", ratio <= 3),
+            ("MagicTelescope, process peak", "1 GiB", f"{peak:.2f} GiB", peak < 1),
+        ]
+        headers = [
+            "File",
+            "Rows",
+            "Pairs",
+            "rogeo (s)",
+            "Distance matrix (s)",
+            "Ratio",
+            "Peak (GiB)",
+        ]
+        parts.append(table(headers, large))
+    compiling, loading = first_calls()
+    first = (
+        f"Not counted above: the first call after installing compiles for {compiling:.1f} s, and "
+        f"the first call in a later process loads the compiled code in {loading:.2f} s."
+    )
+    return [targets(*judged), *parts, first]

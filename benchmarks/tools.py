@@ -1,0 +1,87 @@
+"""Timing, data and tables for the benchmarks."""
+
+import multiprocessing
+import os
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import psutil
+from tabulate import tabulate
+
+from rogeo.data.recipes import min_max_scale
+from rogeo.data.tables.formats import open_table
+from rogeo.data.tables.labelled import ReadOptions, read_labelled
+
+DOCS = Path(__file__).parents[1] / "docs"
+LARGE_FILES = ("phoneme", "spambase", "MagicTelescope")
+
+
+def seconds(work) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def medians(jobs: dict, repeats: int = 9, budget: float = 3.0) -> dict[str, float]:
+    """Median seconds, taking turns so that a slow spell of the machine hits all jobs alike.
+
+    A job stops repeating once it has three timings and has used ``budget`` seconds.
+    """
+    timings: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(repeats):
+        for name, work in jobs.items():
+            if len(timings[name]) < 3 or sum(timings[name]) < budget:
+                timings[name].append(seconds(work))
+    return {name: float(np.median(taken)) for name, taken in timings.items()}
+
+
+def in_new_process(work, *arguments):
+    """The result of ``work``, and the peak memory in GiB of the process that ran it."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_with_peak, work, *arguments).result()
+
+
+def _with_peak(work, *arguments):
+    result = work(*arguments)
+    status = Path("/proc/self/status")
+    if not status.exists():
+        return result, psutil.Process().memory_info().rss / 2**30
+    return result, int(status.read_text().split("VmHWM:")[1].split()[0]) / 2**20
+
+
+def synthetic(n_rows: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    rng = np.random.default_rng(seed)
+    X = rng.random((n_rows, 10))
+    score = np.sin(4 * X[:, 0]) + X[:, 1] - X[:, 2] + 0.5 * rng.standard_normal(n_rows)
+    return X, np.where(score > 0.4, 1, -1)
+
+
+def large_files() -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Scaled, or none if ROGEO_OPENML_FILES is unset."""
+    folder, found = os.environ.get("ROGEO_OPENML_FILES"), {}
+    for name in LARGE_FILES if folder else ():
+        table = read_labelled(open_table(Path(folder, f"{name}.arff")), name, ReadOptions("last"))
+        found[name] = min_max_scale(table.values), table.classes
+    return found
+
+
+def geometric_mean(values) -> float:
+    return float(np.exp(np.log(list(values)).mean()))
+
+
+def table(headers: list[str], rows: list[list]) -> str:
+    def shown(cell):
+        if isinstance(cell, float):
+            return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3g}"
+        return f"{cell:,}" if isinstance(cell, int) else cell
+
+    cells = [list(map(shown, row)) for row in rows]
+    alignment = ["left", *["right"] * (len(headers) - 1)]
+    return tabulate(cells, headers, "pipe", disable_numparse=True, colalign=alignment)
+
+
+def targets(*rows: tuple[str, str, str, bool]) -> str:
+    judged = [[*row[:3], "met" if row[3] else "**missed**"] for row in rows]
+    return table(["Measure", "Target", "Measured", "Verdict"], judged)
