@@ -33,6 +33,8 @@ def medians(jobs: dict, repeats: int = 9, budget: float = 3.0) -> dict[str, floa
     for _ in range(repeats):
         for name, work in jobs.items():
             if len(timings[name]) < 3 or sum(timings[name]) < budget:
+                if timings[name] and timings[name][-1] < 0.1:
+                    work()  # refills the caches that the other jobs emptied
                 timings[name].append(seconds(work))
     return {name: float(np.median(taken)) for name, taken in timings.items()}
 

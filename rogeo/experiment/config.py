@@ -133,7 +133,9 @@ class Config(_Section):
     title: str | None = None
     datasets: list[DatasetSpec] = Field(min_length=1)
     cv: CrossValidation = CrossValidation()
-    scaling: Literal["fold", "dataset", "none"] = "fold"
+    scaling: Annotated[
+        Literal["fold", "dataset", "none"], BeforeValidator(lambda v: str(v).lower())
+    ] = "fold"
     methods: dict[str, MethodSpec] = Field(min_length=1)
     timed_folds: Whole = Field(default=3, ge=0)
     margin: float = Field(default=1.0, gt=0)

@@ -14,6 +14,7 @@ from rogeo.errors import RogeoError, counted
 
 _CELLS_PER_CHUNK = 2**17
 _ROWS_TO_INSPECT = 200
+_TOTAL_WORDS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass
@@ -44,7 +45,11 @@ class Table:
     def _regular_rows(self, keep_empty_rows: bool) -> Iterator[Row]:
         width, separator = len(self.columns), self.raw.separator
         waiting: list[Row] = []  # empty rows at the very end are a spreadsheet's padding
+        n_kept = 0
         for number, cells in self.body:
+            if self.raw.header is None and (kind := _decoration(cells)):
+                self.notes.append(f"skipped row {number}, {kind}")
+                continue
             if _is_blank(cells):
                 if keep_empty_rows and self.raw.header is not None:
                     yield number, cells
@@ -62,9 +67,15 @@ class Table:
                         f"{width} columns; look there for a stray or missing separator or quote"
                     )
                 cells = [*cells[:width], *[""] * (width - len(cells))]
-            yield from waiting
-            waiting.clear()
+            if waiting:
+                n_kept += len(waiting)
+                yield from waiting
+                waiting.clear()
             yield number, cells
+        if n_kept:
+            self.notes.append(f"kept {counted(n_kept, 'row')} of empty cells, to keep rows in line")
+        if waiting and separator:
+            self.notes.append(f"skipped {counted(len(waiting), 'row')} of empty cells at the end")
 
 
 def find_table(raw: RawTable, name: str, expected: Sequence[str], header: bool | None) -> Table:
@@ -73,7 +84,7 @@ def find_table(raw: RawTable, name: str, expected: Sequence[str], header: bool |
     if raw.header is not None:
         return Table(name, _column_names(raw.header, name), True, raw, raw.rows, notes)
     head = list(islice(raw.rows, _ROWS_TO_INSPECT))
-    filled = [row for row in head if not _is_blank(row[1])]
+    filled = [row for row in head if not (_is_blank(row[1]) or _decoration(row[1]))]
     if not filled:
         raise RogeoError(f"{name} is empty")
     start, is_named = _first_row(filled, expected)
@@ -100,13 +111,35 @@ def find_table(raw: RawTable, name: str, expected: Sequence[str], header: bool |
         names = ["", *first]
     if not header:
         notes.append("no header row, so columns are named by position (--header overrules this)")
+    elif below and _is_units_row(below[0], below[1:]):
+        head.remove(filled[start + 1])
+        notes.append(f"skipped row {filled[start + 1][0]}, taken as units")
     body = chain(head[head.index(filled[start]) + header :], raw.rows)
     return Table(name, _column_names(names, name), header, raw, body, notes)
 
 
 def _is_blank(cells: Sequence[str]) -> bool:
-    text = "".join(cells).strip()
-    return not text or (text.startswith(("---", "===")) and not text.strip("-= "))
+    return not "".join(cells).strip()
+
+
+def _decoration(cells: Sequence[str]) -> str | None:
+    """What a row is, if it is there for the eye and holds no record."""
+    lead = cells[0].strip().lower() if cells else ""
+    if lead.startswith(("---", "===")) and not "".join(cells).strip("-= "):
+        return "a rule"
+    if lead.rstrip(":") in _TOTAL_WORDS and not all(map(str.strip, cells)):
+        return "a total"
+    return None
+
+
+def _is_units_row(cells: Sequence[str], below: list[Sequence[str]]) -> bool:
+    """Several words, each above a number, and nothing else."""
+    filled = [position for position, cell in enumerate(cells) if word_key(cell)]
+    return len(filled) > 1 and all(
+        not is_number(cells[i])
+        and 2 * sum(i < len(row) and is_number(row[i]) for row in below) > len(below)
+        for i in filled
+    )
 
 
 def _span(cells: Sequence[str]) -> int:
