@@ -15,7 +15,7 @@ X = min_max_scale(X)
 oge, roge = rogeo.OGEClassifier().fit(X, y), rogeo.ROGEClassifier(16, random_state=0).fit(X, y)
 grid = np.stack(np.meshgrid(*[np.linspace(-0.04, 1.04, 500)] * 2), axis=-1)
 
-figure = Figure(figsize=(10, 3.5), layout="constrained")
+figure = Figure(figsize=(10, 3.8), layout="constrained")
 panels = {
     f"{oge.n_cbps_} characteristic boundary points": (oge, False),
     f"OGE: all {oge.n_nodes_} as nodes": (oge, True),

@@ -5,11 +5,12 @@ import numpy as np
 from rogeo.errors import LimitError
 from rogeo.geometry import kernels
 from rogeo.geometry.nodes import usable_nodes
-from rogeo.geometry.rejection import PairDrawer, count_opposite_pairs
+from rogeo.geometry.rejection import PairDrawer, count_opposite_pairs, estimate_pair_count
 from rogeo.geometry.search import BYTES_PER_PAIR, DistinctRows, distinct_pairs
-from rogeo.runtime.limits import require_memory, work_limit
+from rogeo.runtime.limits import fits_in_memory, require_memory, work_limit
 from rogeo.runtime.progress import progress
 
+_BYTES_PER_DRAWN = 2 * BYTES_PER_PAIR
 _DRAW_COST = 8  # a random draw takes about as long as listing takes for this many pairs
 
 
@@ -23,7 +24,11 @@ def sample_nodes(
     """
     n_candidates = count_opposite_pairs(classes)
     n_nodes = min(n_nodes, n_candidates)
-    require_memory(4 * BYTES_PER_PAIR * n_nodes, f"a sample of {n_nodes:,} pairs", "ask for fewer")
+    if not fits_in_memory(_BYTES_PER_DRAWN * n_nodes):
+        expected = min(n_nodes, estimate_pair_count(X, classes))
+        require_memory(
+            _BYTES_PER_DRAWN * expected, f"a sample of {expected:,.0f} pairs", "ask for fewer"
+        )
     affordable = max(min(n_candidates, work_limit()) / _DRAW_COST, 1)
     drawer = PairDrawer(X, classes, rng)
     found = np.empty((0, 2), dtype=np.int64)

@@ -62,11 +62,12 @@ def test_too_few_nodes_gives_all_of_them(kind):
     assert rogeo.sample_boundary_pairs(X, y, 10**9, 0).tolist() == naive.nodes(X, y)
 
 
-def test_distant_clusters_end_with_every_node():
+def test_distant_clusters_end_with_every_node(monkeypatch):
+    monkeypatch.setenv("ROGEO_MAX_MEMORY_GB", "0.1")  # less than the count asked for would need
     X, y = noisy(6000, 2)
     X += 30 * y[:, None]
     np.testing.assert_array_equal(
-        rogeo.sample_boundary_pairs(X, y, 500, 0), rogeo.boundary_pairs(X, y)
+        rogeo.sample_boundary_pairs(X, y, 10**9, 0), rogeo.boundary_pairs(X, y)
     )
 
 
