@@ -8,8 +8,9 @@ reproduce: install
 
 install: .venv/installed
 
+# Two test processes with one BLAS thread each; tests of threading ask for more.
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -116,7 +116,8 @@ def test_a_seed_gives_one_model_at_any_thread_count():
     X, y = noisy(2500)
     with threadpool_limits(1):
         alone = fit(X, y)
-    together = fit(X, y)
+    with threadpool_limits(2):
+        together = fit(X, y)
     np.testing.assert_array_equal(alone.pairs_, together.pairs_)
     np.testing.assert_allclose(alone.decision_function(X), together.decision_function(X), atol=1e-6)
 

@@ -1,0 +1,14 @@
+title: OGE against ROGE on 12 UCI data sets
+datasets: [sph, cvr, bas, bre, brc, ion, son, pim, liv, hab, ger, ttt]
+cv: {folds: 10, repeats: 3, seed: 0}
+scaling: dataset
+methods:
+  OGE: {model: oge}
+  ROGE:
+    model: roge
+    params: {n_nodes: auto}
+  ROGE-10%:
+    model: roge
+    params: {n_nodes: 0.1}
+timed_folds: 3
+margin: 1.0
