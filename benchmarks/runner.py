@@ -1,15 +1,18 @@
 """The runner's own costs: a whole reproduction, a stored rerun, two workers, and many folds."""
 
+import io
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
 
-from benchmarks.tools import targets
+from benchmarks.tools import medians, targets
+from rogeo.cli.main import invoke
 
 TRIVIAL = """
 datasets: [hab]
@@ -34,17 +37,27 @@ def run(config: str | Path, out: Path, jobs: int) -> tuple[float, float]:
                 peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
 
 
+def cost_of_a_fold(folder: Path) -> list[float]:
+    """Milliseconds at 500 and 5,000 folds. In this process, as start-up varies by more."""
+
+    def fresh_run(repeats: int) -> None:
+        (folder / "trivial.yaml").write_text(TRIVIAL.format(repeats=repeats))
+        arguments = ["run", str(folder / "trivial.yaml"), "--jobs", "1", "--source", "bundled"]
+        with redirect_stdout(io.StringIO()):
+            if invoke([*arguments, "--out", tempfile.mkdtemp(dir=folder)]):
+                raise SystemExit("the trivial run failed")
+
+    taken = medians({repeats: partial(fresh_run, repeats) for repeats in (1, 50, 500)}, repeats=3)
+    return [1e3 * (taken[repeats] - taken[1]) / (10 * (repeats - 1)) for repeats in (50, 500)]
+
+
 def measure() -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         run("quick", folder / "warm", 1)
         first, peak = run("table2", folder / "two", 2)
         again, alone = run("table2", folder / "two", 2)[0], run("table2", folder / "one", 1)[0]
-        taken = {}
-        for repeats in (1, 50, 500):
-            (folder / "trivial.yaml").write_text(TRIVIAL.format(repeats=repeats))
-            taken[repeats] = run(folder / "trivial.yaml", folder / f"folds-{repeats}", 1)[0]
-    few, many = (1e3 * (taken[r] - taken[1]) / (10 * (r - 1)) for r in (50, 500))
+        few, many = cost_of_a_fold(folder)
     return [
         targets(
             (
