@@ -61,8 +61,9 @@ def propose(spec: DatasetSpec, data: InputData, jobs: int) -> Proposal:
 
     methods = load_config(shipped_configs()["baselines"]).methods
     methods = {name: methods[name] for name in seconds if name not in skipped}
-    if "SVM" in methods and sizes.min() == _FEWEST_IN_CLASS:
-        methods["SVM"].calibrate = False  # which needs three of each class to train on
+    # Calibrating takes four more fits, and three rows of each class to train on.
+    if "SVM" in methods and (is_light or sizes.min() == _FEWEST_IN_CLASS):
+        methods["SVM"].calibrate = False
     if "k-NN" in methods:  # no more neighbours than an inner fold has rows
         grid = methods["k-NN"].search
         grid["n_neighbors"] = [k for k in grid["n_neighbors"] if k <= len(X) / 3]
@@ -71,7 +72,7 @@ def propose(spec: DatasetSpec, data: InputData, jobs: int) -> Proposal:
         datasets=[spec],
         cv=cv,
         methods=methods,
-        timed_folds=1,
+        timed_folds=0 if is_light else 1,
         skipped=skipped,
     )
     return Proposal(config, {name: seconds[name] for name in methods}, is_light)
@@ -80,7 +81,7 @@ def propose(spec: DatasetSpec, data: InputData, jobs: int) -> Proposal:
 def _seconds_per_fit(rows: float, features: int, nodes: float) -> dict[str, float]:
     """Rough costs on one core, from the shape alone, so that a table always gets one protocol."""
     side, searched = min(rows, nodes), min(rows, LARGE_ROWS)
-    kernel = 6e-10 * (features + 25)  # for an SVM, for each pair of rows
+    kernel = 2e-9 * (features + 25)  # for an SVM, for each pair of rows
     return {
         "OGE": 0.02 + 2e-10 * side**3 + 3e-11 * side * rows * nodes,
         "ROGE": 0.06 + rows * (4e-5 + 1e-6 * features),

@@ -26,6 +26,7 @@ def test_a_large_table_gets_a_light_one_without_oge():
     config = proposal_for(*noisy(20_000, 10))
     assert (config.cv.folds, config.cv.repeats, list(config.skipped)) == (5, 1, ["OGE"])
     assert {"ROGE", "Geometric", "SVM", "Forest"} <= set(config.methods)
+    assert config.timed_folds == 0 and not config.methods["SVM"].calibrate  # no extra fits
 
 
 def test_a_class_too_small_to_test_is_named():
