@@ -113,6 +113,8 @@ def _drain(
 
 @contextmanager
 def _local_pool(jobs: int) -> Iterator[Executor]:
+    # The pool replaces a worker whose memory has grown, between folds and with nothing lost.
+    warnings.filterwarnings("ignore", message="A worker stopped while some jobs")
     pool = ProcessPoolExecutor(jobs, initializer=_follow_parent, initargs=(os.getpid(),))
     try:
         # Workers inherit the ignored signal, so Ctrl-C reaches only this process, which ends them.
@@ -128,6 +130,7 @@ def _local_pool(jobs: int) -> Iterator[Executor]:
 
 def _follow_parent(parent: int) -> None:
     """End this worker when the run is killed outright."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a replacement worker has not inherited this
 
     def watch() -> None:
         while os.getppid() == parent and psutil.pid_exists(parent):
