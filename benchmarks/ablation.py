@@ -12,7 +12,7 @@ import rogeo
 from benchmarks.tools import synthetic, table
 from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.geometry.similarity import Space
-from rogeo.models import calibration, soft_fit
+from rogeo.models import calibration, scoring, soft_fit
 
 FULL = soft_fit.Recipe()
 BROAD, SHARP, CITY_BLOCK = FULL.terms
@@ -63,7 +63,7 @@ def score(recipe: soft_fit.Recipe, X, y, X_test, y_test) -> tuple[float, float, 
     seen = []
 
     def spy(scores, classes, costs):
-        seen.append(np.mean(calibration.probabilities(scores, 1).argmax(axis=1) == classes))
+        seen.append(np.mean(scoring.probabilities(scores, 1).argmax(axis=1) == classes))
         return calibration.fit_slope(scores, classes, costs)
 
     soft_fit.fit_slope = spy

@@ -11,8 +11,8 @@ import psutil
 from tabulate import tabulate
 
 from rogeo.data.recipes import min_max_scale
-from rogeo.data.tables.formats import open_table
-from rogeo.data.tables.labelled import ReadOptions, read_labelled
+from rogeo.tables.infer import read_dataset
+from rogeo.tables.options import ReadOptions, Roles
 
 DOCS = Path(__file__).parents[1] / "docs"
 LARGE_FILES = ("phoneme", "spambase", "MagicTelescope")
@@ -64,7 +64,7 @@ def large_files() -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Scaled, or none if ROGEO_OPENML_FILES is unset."""
     folder, found = os.environ.get("ROGEO_OPENML_FILES"), {}
     for name in LARGE_FILES if folder else ():
-        table = read_labelled(open_table(Path(folder, f"{name}.arff")), name, ReadOptions("last"))
+        table = read_dataset(Path(folder, f"{name}.arff"), "last", Roles(), ReadOptions())
         found[name] = min_max_scale(table.values), table.classes
     return found
 

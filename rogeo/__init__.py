@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rogeo.models.ensemble import GeometricEnsembleClassifier
     from rogeo.models.pairs import boundary_pairs, sample_boundary_pairs
     from rogeo.models.paper import OGEClassifier, ROGEClassifier
+    from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.file import load_model
 
 __version__ = "1.0.0"
@@ -23,6 +24,7 @@ __all__ = [
     "OGEClassifier",
     "ROGEClassifier",
     "RogeoError",
+    "TableClassifier",
     "boundary_pairs",
     "load_dataset",
     "load_model",
@@ -35,6 +37,7 @@ _MODULES = {
     "OGEClassifier": "models.paper",
     "ROGEClassifier": "models.paper",
     "RogeoError": "errors",
+    "TableClassifier": "trained.classifier",
     "boundary_pairs": "models.pairs",
     "load_dataset": "data.datasets",
     "load_model": "trained.file",

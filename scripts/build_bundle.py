@@ -1,6 +1,6 @@
 """Rebuild rogeo/data/bundled/ from the packages that redistribute the UCI tables.
 
-Run it on Debian, with `rdata` and scikit-learn installed: python scripts/build_bundle.py
+Run it on Debian, with rogeo and `rdata` installed: python scripts/build_bundle.py
 Columns keep OpenML's order, and labels its spelling, so that one recipe serves both sources.
 """
 
@@ -10,10 +10,11 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-import arff
 import pandas as pd
 import rdata
 from sklearn.datasets import load_breast_cancer
+
+from rogeo.tables.sources.arff import arff_source
 
 BUNDLE = Path(__file__).parents[1] / "rogeo" / "data" / "bundled"
 SQUARES = [f"{r}-{c}" for r in ("top", "middle", "bottom") for c in ("left", "middle", "right")]
@@ -32,8 +33,10 @@ def unpack_packages(folder: Path) -> None:
 
 def read_tables(folder: Path) -> dict[str, pd.DataFrame]:
     def weka(name: str) -> pd.DataFrame:
-        parsed = arff.loads((folder / f"usr/share/doc/weka/examples/{name}.arff").read_text())
-        return pd.DataFrame(parsed["data"], columns=[name for name, _ in parsed["attributes"]])
+        path = folder / f"usr/share/doc/weka/examples/{name}.arff"
+        source = arff_source(lambda: path.open("rb"), name)
+        (batch,) = source.batches(source.columns, [])
+        return pd.DataFrame({column: part.to_pandas() for column, (part,) in batch.columns.items()})
 
     def mlbench(name: str) -> pd.DataFrame:
         return rdata.read_rda(folder / f"usr/lib/R/site-library/mlbench/data/{name}.rda")[name]

@@ -49,8 +49,12 @@ def compare(
     exclude: options.Exclude = None,
     categorical: options.Categorical = None,
     numeric: options.Numeric = None,
+    date: options.Date = None,
+    missing: options.Missing = None,
     header: options.Header = None,
     decimal: options.Decimal = None,
+    day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     jobs: options.Jobs = None,
 ) -> None:
@@ -59,20 +63,28 @@ def compare(
 
     from rogeo.experiment.compare import propose
     from rogeo.experiment.config import DatasetSpec
-    from rogeo.experiment.inputs import load_input
+    from rogeo.experiment.inputs import load_for_compare
     from rogeo.experiment.runner import Experiment
+    from rogeo.runtime.files import require_writable
+    from rogeo.tables.sources.files import table_name
 
+    out = out or Path("runs", table_name(file))
+    require_writable(out / "config.yaml")
     spec = DatasetSpec(
         path=str(file),
         target=target,
         exclude=exclude or [],
         categorical=categorical or [],
         numeric=numeric or [],
+        date=date or [],
+        missing=missing,
         header=header,
         decimal=decimal,
+        day_first=day_first,
+        encoding=encoding,
         sheet=sheet,
     )
-    data = load_input(spec, Path(), Path(), bundled_only=True)
+    spec, data, copies = load_for_compare(spec, out)
     proposal = propose(spec, data, jobs or cpu_count())
     experiment, cv = Experiment.of(proposal.config, [data]), proposal.config.cv
     for line in data.summary:
@@ -83,7 +95,7 @@ def compare(
     notify(f"Estimated seconds on one core: {costs}.")
     for name, reason in proposal.config.skipped.items():
         notify(f"Skipping {name}: {reason}.")
-    _carry_out(experiment, out or Path("runs", file.stem), jobs)
+    _carry_out(experiment, out, jobs, copies=copies)
 
 
 def _carry_out(
@@ -92,6 +104,7 @@ def _carry_out(
     jobs: int | None,
     scheduler: str | None = None,
     config_path: Path | None = None,
+    copies: dict[str, bytes] | None = None,
 ) -> None:
     """Run, save and print. With no ``config_path``, the config is `compare`'s own."""
     from joblib import cpu_count
@@ -109,7 +122,7 @@ def _carry_out(
         )
         name = "config.resolved.yaml" if is_input else "config.yaml"
         config_file = {name: experiment.config.as_yaml().encode()}
-        write_outputs(out, config_file, notify, remove_stale=False)
+        write_outputs(out, config_file | (copies or {}), notify, remove_stale=False)
         store = RecordStore(out / "records")
         stored = experiment.stored(store)
         n_stored = sum(step.key in stored for step in experiment.steps)

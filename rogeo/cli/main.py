@@ -29,6 +29,7 @@ for command in (
     models.fit,
     models.predict,
     models.explain,
+    models.info,
 ):
     app.command()(command)
 

@@ -1,9 +1,6 @@
-"""`fit`, `predict` and `explain`."""
+"""`fit`, `predict`, `explain` and `info`."""
 
-import csv
-import shutil
 import sys
-import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,40 +32,48 @@ def fit(
     exclude: options.Exclude = None,
     categorical: options.Categorical = None,
     numeric: options.Numeric = None,
+    date: options.Date = None,
+    missing: options.Missing = None,
     header: options.Header = None,
     decimal: options.Decimal = None,
+    day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
     sheet: options.Sheet = None,
 ) -> None:
     """Train a model on a table, estimate its accuracy and save it."""
-    from rogeo.data.tables.formats import open_table
-    from rogeo.data.tables.labelled import ReadOptions, read_labelled
     from rogeo.models.registry import MODELS
-    from rogeo.trained.file import require_replaceable, save_model
-    from rogeo.trained.training import estimate_accuracy, train
+    from rogeo.trained.classifier import TableClassifier
+    from rogeo.trained.file import require_replaceable
 
     if balanced and model != "geometric":
         raise RogeoError("OGE and ROGE weigh all rows equally; --balanced needs --model geometric")
     require_replaceable(out)
-    reading = ReadOptions(target, exclude or [], categorical or [], numeric or [], header, decimal)
-    table = read_labelled(open_table(file, sheet), str(file), reading)
-    for line in table.summary():
-        notify(line)
     classifier = MODELS[model]()
     if model != "oge":
         classifier.set_params(random_state=seed)
     if balanced:
         classifier.set_params(class_weight="balanced")
-    estimate = estimate_accuracy(table, classifier, seed)
-    trained = train(table, classifier)
-    save_model(trained, out)
+    fitted = TableClassifier(
+        classifier,
+        exclude=exclude,
+        categorical=categorical,
+        numeric=numeric,
+        date=date,
+        missing=missing,
+        header=header,
+        decimal=decimal,
+        day_first=day_first,
+        encoding=encoding,
+        sheet=sheet,
+        estimate=True,
+        verbose=True,
+        random_state=seed,
+    ).fit(file, target)
+    fitted.save(out)
+    nodes = fitted.classifier_.nodes_
+    print(fitted.estimate_)
     print(
-        f"Estimated accuracy: {estimate.accuracy:.1%} (standard error "
-        f"{100 * estimate.standard_error:.1f} points), on {estimate.n_tested:,} rows held out in "
-        f"{estimate.n_folds}-fold cross-validation.\n"
-        f"Balanced accuracy: {estimate.balanced_accuracy:.1%}. Always naming the commonest class "
-        f"would give an accuracy of {estimate.majority:.1%}.\n"
-        f"Saved {out}: {trained.classifier.n_nodes_:,} nodes, which hold "
-        f"{len(trained.end_values):,} of the training rows."
+        f"Saved {out}: {len(nodes):,} nodes, which hold {len(nodes.ends):,} of the training rows."
     )
 
 
@@ -76,39 +81,34 @@ def predict(
     model: ModelFile,
     file: options.TableFile,
     proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
+    keep: Annotated[
+        list[str] | None, typer.Option(help="A column to copy before the predictions; repeatable.")
+    ] = None,
+    missing: options.Missing = None,
     header: options.Header = None,
     decimal: options.Decimal = None,
+    day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
     sheet: options.Sheet = None,
 ) -> None:
     """Print CSV with one prediction for each row."""
-    from rogeo.data.tables.formats import open_table
-    from rogeo.report.formats.csv import as_text
+    from rogeo.report.predictions import write_predictions
+    from rogeo.tables.apply import read_rows
+    from rogeo.tables.options import ReadOptions
     from rogeo.trained.file import load_model
 
     trained = load_model(model)
-    soft = trained.with_probabilities() if proba else None
-    labels = [as_text(label) for label in trained.labels]
-    # Spooled to disk: memory stays flat, and a fault in a late row leaves no partial output.
-    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
-        writer = csv.writer(spool, lineterminator="\n")
-        writer.writerow(["prediction", *(f"probability_{name}" for name in trained.labels if soft)])
-        n_rows = 0
-        for values in trained.schema.read(
-            open_table(file, sheet), str(file), notify, header, decimal
-        ):
-            X = trained.encoder.transform(values)
-            if soft:
-                rows = soft.predict_proba(X).tolist()
-                writer.writerows([labels[row.index(max(row))], *row] for row in rows)
-            else:
-                writer.writerows([labels[code]] for code in trained.classifier.predict(X))
-            n_rows += len(X)
-        if not n_rows:
-            raise RogeoError(f"{file} is empty: it has a header but no rows")
-        spool.seek(0)
-        shutil.copyfileobj(spool, sys.stdout)
-    if labels != trained.labels:
-        notify("Note: labels that a spreadsheet would run as formulas start with an apostrophe.")
+    reading = ReadOptions(
+        missing=missing,
+        header=header,
+        decimal=decimal,
+        day_first=day_first,
+        encoding=encoding,
+        sheet=sheet,
+    )
+    batches = read_rows(trained.schema, file, reading, notify, keep or ())
+    if not write_predictions(trained, batches, proba, sys.stdout, notify):
+        raise RogeoError(f"{file} is empty: it has a header but no rows")
 
 
 def explain(
@@ -119,21 +119,42 @@ def explain(
     ],
     top: Annotated[int, typer.Option(min=1, help="How many pairs to show.")] = 3,
     output_format: options.Format = "text",
+    missing: options.Missing = None,
     header: options.Header = None,
     decimal: options.Decimal = None,
+    day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
     sheet: options.Sheet = None,
 ) -> None:
     """Show the pairs of training rows that weigh most in one prediction."""
-    from rogeo.data.tables.formats import open_table
     from rogeo.report.build import RENDERERS
     from rogeo.report.explanation import explanation_document
+    from rogeo.tables.apply import read_rows
+    from rogeo.tables.options import ReadOptions
+    from rogeo.trained.explanation import explain_row
     from rogeo.trained.file import load_model
 
-    trained, n_before = load_model(model), 0
-    for values in trained.schema.read(open_table(file, sheet), str(file), notify, header, decimal):
-        if row <= n_before + len(values):
-            explanation = trained.explain_values(values[row - 1 - n_before], top)
-            print(RENDERERS[output_format](explanation_document(explanation, row)), end="")
-            return
-        n_before += len(values)
-    raise RogeoError(f"{file} has {counted(n_before, 'row')}, so there is no row {row}")
+    trained, n_rows, explanation = load_model(model), 0, None
+    reading = ReadOptions(
+        missing=missing,
+        header=header,
+        decimal=decimal,
+        day_first=day_first,
+        encoding=encoding,
+        sheet=sheet,
+    )
+    for rows in read_rows(trained.schema, file, reading, notify):  # to the end, for its notes
+        if n_rows < row <= n_rows + len(rows.values):
+            explanation = explain_row(trained, rows.values[row - 1 - n_rows], top)
+        n_rows += len(rows.values)
+    if explanation is None:
+        raise RogeoError(f"{file} has {counted(n_rows, 'row')}, so there is no row {row}")
+    print(RENDERERS[output_format](explanation_document(explanation, row)), end="")
+
+
+def info(model: ModelFile) -> None:
+    """Show a model's target, estimate and how it reads each column."""
+    from rogeo.report.model_info import describe_model
+    from rogeo.trained.file import load_model
+
+    print(describe_model(load_model(model)), end="")

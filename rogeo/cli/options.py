@@ -21,7 +21,9 @@ Jobs = Annotated[
     int | None, typer.Option(min=1, help="Worker processes.", show_default="all cores")
 ]
 
-TableFile = Annotated[Path, typer.Argument(help="A CSV, TSV, ARFF, xlsx or Parquet file.")]
+TableFile = Annotated[
+    Path, typer.Argument(help="A CSV, TSV, ARFF, xlsx or Parquet table; - is standard input.")
+]
 Target = Annotated[
     str, typer.Option(help="The label column: a name, or a position (1 first, -1 last).")
 ]
@@ -30,6 +32,11 @@ Categorical = Annotated[
     list[str] | None, typer.Option(help="A column to read as categories; repeatable.")
 ]
 Numeric = Annotated[list[str] | None, typer.Option(help="A column to keep as numbers; repeatable.")]
+Date = Annotated[list[str] | None, typer.Option(help="A column of dates to use; repeatable.")]
+Missing = Annotated[
+    list[str] | None,
+    typer.Option(help="A word that means missing, in place of NA, ? and the like; repeatable."),
+]
 Header = Annotated[
     bool | None,
     typer.Option(
@@ -38,6 +45,13 @@ Header = Annotated[
 ]
 Decimal = Annotated[
     Literal[".", ","] | None, typer.Option(help="The decimal mark, where 1,234 leaves it open.")
+]
+DayFirst = Annotated[
+    bool | None,
+    typer.Option("--day-first/--month-first", help="The order, where 01/02/2024 leaves it open."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(help="A text file's encoding, such as cp1250.", show_default="guess")
 ]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of an xlsx file.")]
 

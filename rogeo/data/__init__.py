@@ -1,1 +1,1 @@
-"""The catalogue, bundled tables, OpenML, users' tables and their encoding."""
+"""The catalogue, its bundled tables, and OpenML."""

@@ -13,7 +13,7 @@ from rogeo.runtime.files import sha256
 
 
 @dataclass(frozen=True)
-class Dataset:
+class CatalogueSet:
     code: str
     X: np.ndarray  # (n_rows, n_features), float64
     y: np.ndarray  # (n_rows,), +1 and -1
@@ -23,7 +23,7 @@ class Dataset:
 
 def load_dataset(
     code: str, scaled: bool = True, data_dir: str | PathLike[str] | None = None
-) -> Dataset:
+) -> CatalogueSet:
     """Load one of the 12 sets, or ``"sph-diagnosis"``, with no network.
 
     Parameters
@@ -37,4 +37,4 @@ def load_dataset(
     entry = look_up(code)
     fetched = DataFolder(Path(data_dir)).read(code) if data_dir is not None else None
     X, y, source = fetched or (*bundled_arrays(entry), "bundled")
-    return Dataset(code, min_max_scale(X) if scaled else X, y, source, sha256(as_csv(X, y)))
+    return CatalogueSet(code, min_max_scale(X) if scaled else X, y, source, sha256(as_csv(X, y)))

@@ -1,10 +1,10 @@
 """Fetch catalogue sets into a folder, checking each download against the bundled copy."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import arff
 import numpy as np
 
 from rogeo.data.catalogue import Entry, look_up
@@ -12,7 +12,9 @@ from rogeo.data.download import Download, download
 from rogeo.data.folder import DataFolder
 from rogeo.data.recipes import MISSING, apply_recipe, bundled_arrays
 from rogeo.errors import RogeoError, listing
+from rogeo.tables.sources.arff import arff_rows
 
+PATIENCE_SECONDS = 9  # short, as the bundled copies are the same
 ROUNDING = 1e-6  # of a column's range
 SIXTH_DECIMAL = 5e-7  # OpenML keeps six decimals, which moves bre's narrowest column by more
 
@@ -30,7 +32,7 @@ def fetch(codes: Sequence[str], source: str, server: str, data_dir: Path) -> Fet
     failures: dict[str, list[str]] = {}
     if source != "bundled":
         ids = [entry.openml_id for entry in entries.values()]
-        downloads = download(ids, server, deadline=25 + 3 * len(ids))
+        downloads = download(ids, server, PATIENCE_SECONDS, deadline=25 + 3 * len(ids))
         for code, entry in entries.items():
             try:
                 sources[code] = _verify(entry, downloads[entry.openml_id])
@@ -60,9 +62,9 @@ def _verify(entry: Entry, result: Download | str) -> str:
     if isinstance(result, str):
         raise RogeoError(result)
     try:
-        rows = arff.loads(result.arff)["data"]
-        X, y = apply_recipe(entry, [[MISSING if v is None else str(v) for v in r] for r in rows])
-    except (arff.ArffException, ValueError, LookupError) as error:
+        _, rows = arff_rows(lambda: io.BytesIO(result.arff.encode()), "the download")
+        X, y = apply_recipe(entry, [[MISSING if v is None else v for v in r] for r in rows])
+    except (ValueError, LookupError) as error:
         raise RogeoError("the download is not the expected ARFF table") from error
     bundled_X, bundled_y = bundled_arrays(entry)
     disagrees = "the download disagrees with the bundled copy"
@@ -75,4 +77,5 @@ def _verify(entry: Entry, result: Download | str) -> str:
         raise RogeoError(f"{disagrees} in {differing.sum()} of {len(X)} sorted rows")
     # The bundled digits are stored, since even rounding could break a tie and change a result.
     rounded = f", {np.count_nonzero(gaps)} values set to the bundled rounding" if gaps.any() else ""
-    return f"OpenML id {entry.openml_id}{rounded}"
+    deactivated = ", which OpenML has deactivated" if result.is_deactivated else ""
+    return f"OpenML id {entry.openml_id}{deactivated}{rounded}"

@@ -1,68 +1,119 @@
-"""Runs the `openml` client: ``python openml_child.py SERVER FOLDER ID...``.
+"""Runs the `openml` client: ``python openml_child.py SERVER FOLDER PATIENCE ID...``.
 
 It is a process of its own because the client is slow to import, keeps global settings, and cannot
-be interrupted from a thread. Each id's result is left in ``FOLDER/ID.json``.
+be interrupted from a thread. Each id leaves ``FOLDER/ID.arff`` and then ``FOLDER/ID.json``.
+PATIENCE is how many seconds of silence make a stall.
 """
 
+import hashlib
 import json
 import sys
 import time
+from collections.abc import Callable
 from functools import partialmethod
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from xml.etree import ElementTree
 
 import requests
 
-PATIENCE_SECONDS = 9
+Result = TypeVar("Result")
+_FIRST_PAUSE = 0.5
+_DATABASE_IS_BUSY = "<oml:code>107</oml:code>"
 
 
-def download(data_id: int) -> dict[str, Any]:
+class Busy(Exception):
+    """A refusal that may pass."""
+
+    def __init__(self, response: requests.Response) -> None:
+        super().__init__(f"the server is busy (HTTP {response.status_code})")
+        asked = response.headers.get("Retry-After", "")
+        self.pause = int(asked) if asked.isdecimal() else 0
+
+
+def raise_if_busy(response: requests.Response, **_: Any) -> None:
+    status = response.status_code
+    if status == 429 or status >= 500 or (status >= 400 and _DATABASE_IS_BUSY in response.text):
+        raise Busy(response)
+
+
+def with_retries(request: Callable[[], Result], patience: float) -> Result:
+    """Pauses double, and use at most half the patience."""
+    pause, paused = _FIRST_PAUSE, 0.0
+    while True:
+        try:
+            return request()
+        except Busy as busy:
+            pause = max(pause, busy.pause)
+            if (paused := paused + pause) > patience / 2:
+                raise
+            time.sleep(pause)
+            pause *= 2
+
+
+def download(data_id: int, folder: Path, patience: float) -> dict[str, Any]:
     import openml
 
-    dataset = openml.datasets.get_dataset(data_id, download_data=True)
+    dataset = with_retries(lambda: openml.datasets.get_dataset(data_id), patience)
+    # Not by the client, which shows no progress and checks the md5 of the text as re-encoded.
+    checksum = with_retries(lambda: save(str(dataset.url), folder / f"{data_id}.arff"), patience)
+    if dataset.md5_checksum and checksum != dataset.md5_checksum.lower():
+        return {"error": "the download has a wrong checksum"}
+    # The client keeps the description, but does not pass its status on.
+    description = Path(openml.config.get_cache_directory(), f"datasets/{data_id}/description.xml")
     return {
-        "arff": Path(str(dataset.data_file)).read_text("utf-8"),
         "target": dataset.default_target_attribute,
         "ignore": [*(dataset.ignore_attribute or []), *filter(None, [dataset.row_id_attribute])],
+        "status": ElementTree.fromstring(description.read_text("utf-8")).findtext("{*}status"),
     }
 
 
-def cause_of(error: Exception) -> str:
+def save(url: str, path: Path) -> str:
+    """Return the file's md5."""
+    checksum = hashlib.md5(usedforsecurity=False)
+    with requests.get(url, stream=True) as response, path.open("wb", buffering=0) as file:
+        response.raise_for_status()
+        for chunk in response.iter_content(2**13):
+            checksum.update(chunk)
+            file.write(chunk)
+    return checksum.hexdigest()
+
+
+def cause_of(error: Exception, patience: float) -> str:
     if isinstance(error, requests.Timeout) or "timed out" in str(error):
-        return f"no answer in {PATIENCE_SECONDS} s"
+        return f"no answer in {patience:g} s"
     if isinstance(error, requests.ConnectionError):
         return "cannot connect"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return "the download was cut short"
-    if "Hash" in type(error).__name__:
-        return "the download has a wrong checksum"
     if isinstance(error, KeyError) or "Expat" in type(error).__name__:
         return "the reply is not an OpenML description"
     return " ".join(str(error).split())[:200]
 
 
-def main(server: str, folder: Path, ids: list[int]) -> None:
+def main(server: str, folder: Path, patience: float, ids: list[int]) -> None:
     import openml
 
     openml.config.server = server
     openml.config.apikey = ""
     openml.config.set_retry_policy("human", 1)
-    # The client sets no time-out of its own.
-    timed = partialmethod(requests.Session.request, timeout=PATIENCE_SECONDS)
-    requests.Session.request = timed  # type: ignore[method-assign,assignment]
+    # The client sets no time-out of its own, and loses the status of a refusal.
+    request = requests.Session.request
+    watched = partialmethod(request, timeout=patience, hooks={"response": raise_if_busy})
+    requests.Session.request = watched  # type: ignore[method-assign,assignment]
     wasted, result = 0.0, {}
     for data_id in ids:
         # Once failures have used up the patience, the remaining ids share the last one's cause.
-        if wasted < PATIENCE_SECONDS / 2:
+        if wasted < patience / 2:
             started = time.monotonic()
             try:
-                result = download(data_id)
+                result = download(data_id, folder, patience)
             except Exception as error:  # the client raises many unrelated types
-                result = {"error": cause_of(error)}
+                result = {"error": cause_of(error, patience)}
                 wasted += time.monotonic() - started
         (folder / "part").write_text(json.dumps(result))
         (folder / "part").replace(folder / f"{data_id}.json")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), [int(text) for text in sys.argv[3:]])
+    main(sys.argv[1], Path(sys.argv[2]), float(sys.argv[3]), [int(text) for text in sys.argv[4:]])

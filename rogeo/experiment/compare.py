@@ -31,16 +31,20 @@ class Proposal:
     is_light: bool
 
 
-def propose(spec: DatasetSpec, data: InputData, jobs: int) -> Proposal:
+def propose(spec: DatasetSpec, table: InputData, jobs: int) -> Proposal:
+    data = table.dataset
     sizes = np.bincount(data.classes)
     if sizes.min() < _FEWEST_IN_CLASS:
         raise RogeoError(
-            f"the class {data.labels[sizes.argmin()]!r} has {counted(sizes.min(), 'row')}, too "
-            f"few to cross-validate (at least {_FEWEST_IN_CLASS}); correct, merge or remove it"
+            f"the class {data.labels.spellings[sizes.argmin()]!r} has "
+            f"{counted(sizes.min(), 'row')}, too few to cross-validate (at least "
+            f"{_FEWEST_IN_CLASS}); correct, merge or remove it"
         )
     X = data.encoded()
     if not np.ptp(X, axis=0).any():
-        raise RogeoError(f"all rows of {data.name} are identical, so nothing separates the classes")
+        raise RogeoError(
+            f"all rows of {table.name} are identical, so nothing separates the classes"
+        )
     n_rows = 0.8 * len(X)
     n_nodes = 0.8 * estimate_pair_count(X, data.classes) if len(X) <= MOST_ROWS_FOR_OGE else np.inf
     per_fit = _seconds_per_fit(n_rows, X.shape[1], n_nodes)
@@ -68,7 +72,7 @@ def propose(spec: DatasetSpec, data: InputData, jobs: int) -> Proposal:
         grid = methods["k-NN"].search
         grid["n_neighbors"] = [k for k in grid["n_neighbors"] if k <= len(X) / 3]
     config = Config(
-        title=f"Methods compared on {data.name}",
+        title=f"Methods compared on {table.name}",
         datasets=[spec],
         cv=cv,
         methods=methods,

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from bs4 import UnicodeDammit
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -16,6 +15,8 @@ from pydantic import (
 )
 
 from rogeo.errors import RogeoError, listing, one_line
+from rogeo.runtime.text import decode
+from rogeo.tables.sources.files import table_name
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
@@ -80,8 +81,12 @@ class DatasetSpec(_Section):
     exclude: Names = []
     categorical: Names = []
     numeric: Names = []
+    date: Names = []
+    missing: Names | None = None
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    encoding: str | None = None
     sheet: str | None = None
     cv: CrossValidation | None = None
 
@@ -102,7 +107,7 @@ class DatasetSpec(_Section):
 
     @property
     def label(self) -> str:
-        stem = Path(self.path).stem if self.path is not None else f"openml-{self.openml}"
+        stem = table_name(Path(self.path)) if self.path is not None else f"openml-{self.openml}"
         return self.name or self.code or stem
 
 
@@ -208,9 +213,9 @@ def find_config(name: str) -> Path:
 
 
 def load_config(path: Path) -> Config:
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = decode(path.read_bytes(), str(path))
     try:
-        given = yaml.load(text or "", _StrictLoader)
+        given = yaml.load(text, _StrictLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise RogeoError(f"{path}{line}: {error.problem}; correct the YAML") from error

@@ -17,7 +17,6 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
 from threadpoolctl import ThreadpoolController
 
-from rogeo.data.encoding import Encoder
 from rogeo.errors import RogeoError, one_line
 from rogeo.experiment.methods import CONTROL, Method, build, search_grid
 from rogeo.experiment.provenance import code_fingerprint, machine
@@ -30,6 +29,8 @@ from rogeo.models.paper import (
     SignNetwork,
 )
 from rogeo.runtime.progress import silenced
+from rogeo.tables.encoding import Encoder
+from rogeo.tables.schema import Kind
 
 Record = dict[str, Any]
 
@@ -40,7 +41,7 @@ _one_fold_at_a_time = Lock()
 @dataclass(frozen=True)
 class Task:
     values: np.ndarray  # the whole set, before encoding
-    categorical: np.ndarray
+    kinds: list[Kind]
     classes: np.ndarray
     test_rows: np.ndarray
     scaling: str
@@ -74,7 +75,7 @@ def _measure(task: Task) -> Record:
     is_test = np.zeros(len(task.classes), dtype=bool)
     is_test[task.test_rows] = True
     train, y = task.values[~is_test], task.classes[~is_test]
-    encoder = Encoder.fit(train, task.categorical)
+    encoder = Encoder.fit(train, task.kinds)
     if task.scaling != "none":
         encoder = encoder.scaled_to(task.values if task.scaling == "dataset" else train)
     X, X_test = encoder.transform(train), encoder.transform(task.values[task.test_rows])

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import RepeatedStratifiedKFold
 
-from rogeo.data.tables.cells import word_key
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.experiment.config import Config, CrossValidation
 from rogeo.experiment.fold import Task
 from rogeo.experiment.inputs import InputData
-from rogeo.experiment.methods import Method, check_method
+from rogeo.experiment.methods import OUR_MODELS, Method, check_method
 from rogeo.experiment.provenance import code_fingerprint
 from rogeo.runtime.files import digest, sha256
+from rogeo.tables.words import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -61,23 +61,38 @@ def variants_of(config: Config) -> list[Variant]:
 
 
 def check_folds(data: InputData, cv: CrossValidation) -> None:
-    sizes = np.bincount(data.classes)
+    sizes = np.bincount(data.dataset.classes)
     if sizes.min() < cv.folds:
         raise RogeoError(
             f"{data.name}: {cv.folds} folds are more than the {counted(sizes.min(), 'row')} of "
-            f"the class {data.labels[sizes.argmin()]!r}; lower cv.folds or remove that class"
+            f"the class {data.dataset.labels.spellings[sizes.argmin()]!r}; lower cv.folds or "
+            "remove that class"
+        )
+
+
+def _require_variety(data: InputData, train_rows: np.ndarray) -> None:
+    """Our methods need two training rows that differ."""
+    values = data.dataset.values
+    first = values[train_rows[0]]
+    if all(np.array_equal(values[row], first, equal_nan=True) for row in train_rows):
+        raise RogeoError(
+            f"{data.name}: so few rows differ from the rest that one fold has none to train on; "
+            "add a column that varies, or more rows"
         )
 
 
 def steps_of(config: Config, inputs: list[InputData], variants: list[Variant]) -> Iterator[Step]:
     for spec, data in zip(config.datasets, inputs, strict=True):
-        cv = spec.cv or config.cv
+        cv, values, classes = spec.cv or config.cv, data.dataset.values, data.dataset.classes
+        kinds = data.dataset.schema.kinds
         check_folds(data, cv)
         methods = {variant.name: _with_class_codes(variant, data) for variant in variants}
         splitter = RepeatedStratifiedKFold(
             n_splits=cv.folds, n_repeats=cv.repeats, random_state=cv.seed
         )
-        for number, (_, test_rows) in enumerate(splitter.split(data.values, data.classes)):
+        for number, (train_rows, test_rows) in enumerate(splitter.split(values, classes)):
+            if any(method.model in OUR_MODELS for method in methods.values()):
+                _require_variety(data, train_rows)
             repeat, fold = divmod(number, cv.folds)
             split = sha256(test_rows.astype(np.int64).tobytes())
             for name, method in methods.items():
@@ -92,23 +107,24 @@ def steps_of(config: Config, inputs: list[InputData], variants: list[Variant]) -
                 key = digest(
                     [data.content_hash, split, config.scaling, asdict(method), *settings[2:]]
                 )
-                task = Task(data.values, data.categorical, data.classes, test_rows, *settings)
+                task = Task(values, kinds, classes, test_rows, *settings)
                 yield Step(data.name, name, repeat, fold, key, task)
 
 
 def _with_class_codes(variant: Variant, data: InputData) -> Method:
     """Classifiers see classes as 0, 1, ..., while a config weights them by their labels."""
-    codes = {word_key(label): str(code) for code, label in enumerate(data.labels)}
+    labels = data.dataset.labels.spellings
+    known = Vocabulary(labels)
 
     def recode(weights: Any) -> Any:
         if not isinstance(weights, dict):
             return weights
-        if unknown := [label for label in weights if word_key(label) not in codes]:
+        if unknown := [label for label in weights if known.find(label) < 0]:
             raise RogeoError(
                 f"method {variant.family!r}: class_weight names {unknown[0]!r}, but the classes of "
-                f"{data.name} are {listing(data.labels)}"
+                f"{data.name} are {listing(labels)}"
             )
-        return {codes[word_key(label)]: weight for label, weight in weights.items()}
+        return {str(known.find(label)): weight for label, weight in weights.items()}
 
     params, search = dict(variant.method.params), dict(variant.method.search)
     if "class_weight" in params:

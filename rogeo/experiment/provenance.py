@@ -19,7 +19,8 @@ NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
 FITTING_CODE = (
     "geometry/*.py",
     "models/*.py",
-    "data/encoding.py",
+    "tables/encoding.py",
+    "tables/dates.py",
     "experiment/fold.py",
     "experiment/methods.py",
 )

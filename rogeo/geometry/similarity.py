@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from rogeo.geometry import kernels
 from rogeo.geometry.nodes import Nodes
@@ -55,13 +54,25 @@ class Similarity:
         self, nodes: Nodes, X: np.ndarray, space: Space, city_block: bool, sharpness: float
     ) -> np.ndarray:
         """A term of height 1 that falls to about ``exp(-sharpness)`` at the mean distance."""
+        from scipy.spatial.distance import cdist  # slow to import, and only fitting needs it
+
         rows, ends = self.place(X[:256])[space], self.place(nodes.ends[:512])[space]
         typical = cdist(rows, ends, "cityblock" if city_block else "sqeuclidean").mean()
         return np.array([space, city_block, sharpness / max(typical, 1e-100), 1.0])
 
-    def outputs(self, nodes: Nodes, X: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    def place_ends(self, nodes: Nodes) -> np.ndarray:
+        """The nodes' rows in both spaces, with shape (spaces, features, ends)."""
+        return np.ascontiguousarray(self.place(nodes.ends).transpose(0, 2, 1))
+
+    def outputs(
+        self,
+        nodes: Nodes,
+        X: np.ndarray,
+        out: np.ndarray | None = None,
+        placed_ends: np.ndarray | None = None,
+    ) -> np.ndarray:
         """The nodes' outputs, in the first columns of an array of shape (rows, nodes)."""
-        ends = np.ascontiguousarray(self.place(nodes.ends).transpose(0, 2, 1))
+        ends = self.place_ends(nodes) if placed_ends is None else placed_ends
         filled = np.empty((len(X), len(nodes))) if out is None else out
         n_jobs = thread_count() if filled.size > _OUTPUTS_WORTH_THREADS else 1
 

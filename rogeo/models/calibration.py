@@ -1,16 +1,14 @@
-"""Probabilities from scores, by a link that cannot change which class leads."""
+"""Fit the slope that turns scores into probabilities."""
 
 import numpy as np
 from scipy import optimize, special
 
-
-def probabilities(scores: np.ndarray, slope: float) -> np.ndarray:
-    return special.softmax(slope * _for_each_class(scores), axis=1)
+from rogeo.models.scoring import for_each_class
 
 
 def fit_slope(scores: np.ndarray, classes: np.ndarray, costs: np.ndarray) -> float:
     """The slope with the least log loss on scores of rows that were left out."""
-    scores = _for_each_class(scores)
+    scores = for_each_class(scores)
     n_classes = scores.shape[1]
     # Platt's smoothed targets keep the slope finite where the classes separate.
     doubt = (1 / (np.bincount(classes, minlength=n_classes) + n_classes))[classes, None]
@@ -20,9 +18,3 @@ def fit_slope(scores: np.ndarray, classes: np.ndarray, costs: np.ndarray) -> flo
         return -float(costs @ (targets * special.log_softmax(slope * scores, axis=1)).sum(axis=1))
 
     return float(optimize.minimize_scalar(loss, bounds=(0.01, 20), method="bounded").x)
-
-
-def _for_each_class(scores: np.ndarray) -> np.ndarray:
-    return (
-        np.column_stack([-scores, scores]) if scores.ndim == 1 or scores.shape[1] == 1 else scores
-    )

@@ -1,14 +1,14 @@
 """The geometric ensemble for practical use. It is not from the paper."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_class_weight
 
-from rogeo.models.calibration import probabilities
 from rogeo.models.inputs import generator, is_auto, is_count, is_positive, require
 from rogeo.models.network import PairNetwork
+from rogeo.models.scoring import Scorer, SoftScorer
 from rogeo.models.soft_fit import Recipe, Rows, fit_soft
 
 _FEWEST_AUTO_NODES, _MOST_AUTO_NODES = 384, 1280
@@ -45,11 +45,8 @@ class GeometricEnsembleClassifier(PairNetwork):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Calibrated probabilities, with shape (n_rows, n_classes)."""
-        return probabilities(self.decision_function(X), self.slope_)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        most_likely = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[most_likely]
+        rows = self._checked(X)
+        return self.scorer().probabilities(rows)
 
     def check_parameters(self) -> None:
         is_size = is_auto(self.max_nodes) or is_count(self.max_nodes)
@@ -70,10 +67,10 @@ class GeometricEnsembleClassifier(PairNetwork):
         self.nodes_, self.lam_ = model.nodes, model.lam
         self._set_weights(model.weights[:-1], model.weights[-1])
 
-    def _scores(self, X: np.ndarray) -> np.ndarray:
-        # Not BLAS, whose rounding depends on a row's place in the batch.
-        weights = np.ascontiguousarray(self.weights_.reshape(self.n_nodes_, -1).T)
-        return np.einsum("rn,cn->rc", self.similarity_.outputs(self.nodes_, X), weights)
+    def scorer(self) -> SoftScorer:
+        return SoftScorer(*self._shared_state(), self.similarity_, self.slope_)
 
-    def _outputs(self, X: np.ndarray) -> np.ndarray:
-        return self.similarity_.outputs(self.nodes_, X)
+    def restore(self, scorer: Scorer) -> Self:
+        assert isinstance(scorer, SoftScorer)
+        self.similarity_, self.slope_ = scorer.similarity, scorer.slope
+        return super().restore(scorer)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rogeo.errors import RogeoError
 from rogeo.geometry.nodes import Nodes
 from rogeo.models.inputs import check_magnitude, encode_labels
-from rogeo.runtime.threads import spans
+from rogeo.models.scoring import Scorer
 
 
 class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
@@ -32,20 +32,18 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
         check_magnitude(rows)
         self.classes_, classes = encode_labels(labels)
         if not np.ptp(rows, axis=0).any():
-            raise RogeoError("no usable node: all rows are identical, so nothing separates them")
+            raise RogeoError("no usable node: all training rows are identical")
         self._fit(np.require(rows, requirements="W"), classes)
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Scores: shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
         rows = self._checked(X)
-        scores = np.concatenate([self._scores(rows[s]) for s in spans(len(rows), 2**12)])
-        scores += self.intercept_
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+        return self.scorer().scores(rows)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        rows = self._checked(X)
+        return self.classes_[self.scorer().classes(rows)]
 
     @property
     def pairs_(self) -> np.ndarray:
@@ -64,7 +62,24 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
 
         ``node_outputs(X) @ weights_ + intercept_`` is the decision function.
         """
-        return self._outputs(self._checked(X))
+        rows = self._checked(X)
+        return self.scorer().outputs(rows)
+
+    @abstractmethod
+    def scorer(self) -> Scorer:
+        """The fitted state, as plain arrays."""
+
+    def restore(self, scorer: Scorer) -> Self:
+        """Take the state that `scorer` gave, as if fitted to the classes 0, 1 and so on."""
+        self.classes_ = np.arange(max(2, len(scorer.intercept)))
+        self.nodes_, self.lam_ = scorer.nodes, scorer.lam
+        self.n_features_in_ = scorer.nodes.ends.shape[1]
+        self._set_weights(scorer.weights, scorer.intercept)
+        return self
+
+    def _shared_state(self) -> tuple[Nodes, np.ndarray, np.ndarray, float]:
+        weights = self.weights_.reshape(self.n_nodes_, -1)
+        return self.nodes_, weights, np.ravel(self.intercept_), self.lam_
 
     def _set_weights(self, weights: np.ndarray, intercept: np.ndarray) -> None:
         is_single = weights.shape[1] == 1
@@ -83,14 +98,6 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _fit(self, X: np.ndarray, classes: np.ndarray) -> None: ...
-
-    @abstractmethod
-    def _scores(self, X: np.ndarray) -> np.ndarray:
-        """Scores before the intercept, with shape (n_rows, n_outputs)."""
-
-    @abstractmethod
-    def _outputs(self, X: np.ndarray) -> np.ndarray:
-        """The hidden layer of a few rows, with shape (n_rows, n_nodes)."""
 
 
 def class_targets(classes: np.ndarray) -> np.ndarray:

@@ -13,12 +13,11 @@ from rogeo.geometry.search import BYTES_PER_PAIR, list_pairs
 from rogeo.models import tikhonov
 from rogeo.models.inputs import generator, is_auto, is_count, is_fraction, is_positive, require
 from rogeo.models.network import PairNetwork, class_targets
+from rogeo.models.scoring import SignScorer
 from rogeo.runtime.limits import fits_in_memory, require_memory
-from rogeo.runtime.threads import spans
 
 MOST_ROWS_TO_LIST = 2000
 _FIRST_SIZE = 16
-_NODES_PER_BLOCK = 2**14
 
 
 class SignNetwork(PairNetwork):
@@ -57,16 +56,8 @@ class SignNetwork(PairNetwork):
         self.nodes_, self.lam_ = Nodes.of(X, pairs[order]), solution.lam
         self._set_weights(solution.weights[order], solution.intercept)
 
-    def _scores(self, X: np.ndarray) -> np.ndarray:
-        weights = self.weights_.reshape(self.n_nodes_, -1)
-        scores = np.zeros((len(X), weights.shape[1]))
-        for part in spans(len(weights), _NODES_PER_BLOCK):
-            for rows in tikhonov.block_spans(len(X), part.stop - part.start):
-                scores[rows] += self.nodes_.sides(X[rows], part, np.float64).T @ weights[part]
-        return scores
-
-    def _outputs(self, X: np.ndarray) -> np.ndarray:
-        return self.nodes_.sides(X, slice(None), np.float64).T
+    def scorer(self) -> SignScorer:
+        return SignScorer(*self._shared_state())
 
     def _bytes_needed(self, n_rows: int, n_nodes: float) -> float:
         n_outputs = len(self.classes_) if len(self.classes_) > 2 else 1

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import tempfile
 import uuid
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,15 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         raise RogeoError(f"cannot write {path}: {error.strerror}") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def require_writable(path: Path) -> None:
+    """Fail now, and not after the work whose result is to go there."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise RogeoError(f"cannot write {path}: {error.strerror}; choose another --out") from error
 
 
 def sha256(content: bytes | str) -> str:

@@ -12,7 +12,9 @@ _nested: ContextVar[bool] = ContextVar("nested", default=False)
 
 
 @contextmanager
-def progress(label: str, total: float, delay: float = 2.0) -> Iterator[Callable[[float], None]]:
+def progress(
+    label: str, total: float | None, delay: float = 2.0
+) -> Iterator[Callable[[float], None]]:
     """Yield a function that takes the amount done. Jobs shorter than ``delay`` show nothing."""
     if _nested.get() or os.environ.get("ROGEO_PROGRESS") == "0":
         yield lambda done: None
@@ -28,8 +30,9 @@ def progress(label: str, total: float, delay: float = 2.0) -> Iterator[Callable[
         if on_terminal:
             draw = draw or stack.enter_context(_bar(label, total))
             draw(done)
-        elif done < total:
-            print(f"{label}: {done / total:.0%}", file=sys.stderr, flush=True)
+        elif total is None or done < total:
+            amount = f"{done:,.1f}" if total is None else f"{done / total:.0%}"
+            print(f"{label}: {amount}", file=sys.stderr, flush=True)
             due = time.monotonic() + _LOG_INTERVAL
 
     with ExitStack() as stack, silenced():
@@ -47,10 +50,13 @@ def silenced() -> Iterator[None]:
 
 
 @contextmanager
-def _bar(label: str, total: float) -> Iterator[Callable[[float], None]]:
+def _bar(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        if total is None:
+            yield lambda done: bar.update(task, description=f"{label}: {done:,.1f}")
+        else:
+            yield lambda done: bar.update(task, completed=done)

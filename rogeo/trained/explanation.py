@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rogeo.data.tables.columns import Column
+from rogeo.tables.dates import as_moments
+from rogeo.tables.schema import InputColumn, Kind
 
 if TYPE_CHECKING:
     from rogeo.trained.model import TrainedModel
@@ -62,23 +63,23 @@ class Explanation:
 
 def explain_row(model: "TrainedModel", values: np.ndarray, top: int | None) -> Explanation:
     """With more than two classes, the score explained is the predicted class's."""
-    classifier, columns = model.classifier, model.schema.columns
+    scorer, named, columns = model.scorer, model.named_rows, model.schema.columns
     X = model.encoder.transform(values[None])
-    predicted = int(classifier.predict(X)[0])
+    predicted = int(scorer.classes(X)[0])
     output, favoured = (0, 1) if len(model.labels) == 2 else (predicted, predicted)
-    sides = classifier.node_outputs(X)[0]
-    contributions = sides * classifier.weights_.reshape(len(sides), -1)[:, output]
+    sides = scorer.outputs(X)[0]
+    contributions = sides * scorer.weights[:, output]
     order = np.argsort(-np.abs(contributions), kind="stable")
     shown = order[:top]
 
     def training_row(end: int) -> TrainingRow:
-        number, label = int(model.end_file_rows[end]), model.labels[model.end_classes[end]]
-        return TrainingRow(number, label, _in_user_units(columns, model.end_values[end]))
+        number, label = int(named.numbers[end]), model.labels[named.classes[end]]
+        return TrainingRow(number, label, _in_user_units(columns, named.values[end]))
 
     pairs = [
         PairTerm(
-            first=training_row(classifier.nodes_.pairs[node, 0]),
-            second=training_row(classifier.nodes_.pairs[node, 1]),
+            first=training_row(scorer.nodes.pairs[node, 0]),
+            second=training_row(scorer.nodes.pairs[node, 1]),
             side="first" if sides[node] > 0 else "second" if sides[node] < 0 else "neither",
             contribution=float(contributions[node]),
         )
@@ -88,18 +89,22 @@ def explain_row(model: "TrainedModel", values: np.ndarray, top: int | None) -> E
         values=_in_user_units(columns, values),
         prediction=model.labels[predicted],
         score_for=model.labels[favoured],
-        score=float(classifier.decision_function(X).ravel()[output]),
+        score=float(scorer.scores(X).ravel()[output]),
         pairs=pairs,
         n_other_pairs=len(order) - len(shown),
         other_pairs=float(contributions[order[len(shown) :]].sum()),
-        intercept=float(np.ravel(classifier.intercept_)[output]),
+        intercept=float(scorer.intercept[output]),
     )
 
 
-def _in_user_units(columns: list[Column], values: np.ndarray) -> Values:
-    def decode(column: Column, value: float) -> float | str | None:
-        if column.categories is None:
-            return None if np.isnan(value) else value
-        return (column.categories[int(value)] or None) if value >= 0 else "(other)"
+def _in_user_units(columns: list[InputColumn], values: np.ndarray) -> Values:
+    def decode(column: InputColumn, value: float) -> float | str | None:
+        if np.isnan(value):
+            return None
+        if column.kind == Kind.CATEGORY:
+            return (column.categories[int(value)] or None) if value >= 0 else "(other)"
+        if column.kind == Kind.DATE:
+            return str(as_moments(np.array(value))).replace("T", " ").removesuffix(" 00:00:00")
+        return value
 
     return {c.name: decode(c, value) for c, value in zip(columns, values.tolist(), strict=True)}

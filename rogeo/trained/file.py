@@ -11,19 +11,20 @@ from typing import Any
 import numpy as np
 
 import rogeo
-from rogeo.data.encoding import Encoder
-from rogeo.data.tables.columns import Column
 from rogeo.errors import RogeoError
 from rogeo.geometry.nodes import Nodes
 from rogeo.geometry.similarity import Similarity, Space
-from rogeo.models.ensemble import GeometricEnsembleClassifier
-from rogeo.models.registry import MODELS
-from rogeo.runtime.files import parse_versioned, write_atomically
+from rogeo.models.scoring import Scorer, SignScorer, SoftScorer
+from rogeo.runtime.files import parse_versioned, require_writable, write_atomically
 from rogeo.runtime.limits import require_memory
-from rogeo.trained.model import TrainedModel
-from rogeo.trained.schema import Schema
+from rogeo.tables.encoding import Encoder, Feature
+from rogeo.tables.labels import Labels
+from rogeo.tables.schema import Schema
+from rogeo.trained.migration import from_version_1
+from rogeo.trained.model import Estimate, NamedRows, Origin, TrainedModel
+from rogeo.trained.preparation import Preparation
 
-FORMAT, VERSION = "rogeo model", 1
+FORMAT, VERSION = "rogeo model", 2
 _HEADER = "model.json"
 
 # Each array's kind of number and its dimensions. The kernels check no index, so loading does.
@@ -33,41 +34,45 @@ _ARRAYS = {
     "intercept": ("f", "outputs"),
     "end_values": ("f", "ends", "columns"),
     **dict.fromkeys(("end_rows", "end_classes", "end_file_rows"), ("i", "ends")),
-    **dict.fromkeys(("source", "category"), ("i", "features")),
-    **dict.fromkeys(("fill", "low", "span", "feature_weights"), ("f", "features")),
+    **dict.fromkeys(("source", "feature", "category"), ("i", "features")),
+    **dict.fromkeys(("fill", "earliest", "latest", "low", "span"), ("f", "features")),
+    "feature_weights": ("f", "features"),
     **dict.fromkeys(("knots", "ranks"), ("f", "features", "knots")),
     "scales": ("f", "terms", 4),
 }
 
 
 def save_model(model: TrainedModel, path: Path) -> None:
-    classifier = model.classifier
+    scorer, origin = model.scorer, model.origin
     header = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": rogeo.__version__,
-        "model": next(name for name, cls in MODELS.items() if type(classifier) is cls),
-        "params": classifier.get_params(),
-        "lam": classifier.lam_,
+        "model": origin.model,
+        "params": origin.params,
+        "lam": scorer.lam,
         "labels": model.labels,
+        "labels_are_text": model.target_labels.is_text,
+        "class_sizes": origin.class_sizes,
+        "estimate": origin.estimate and asdict(origin.estimate),
         "schema": asdict(model.schema),
     }
     arrays = asdict(model.encoder) | {
-        "pairs": classifier.nodes_.pairs,
-        "weights": classifier.weights_.reshape(classifier.n_nodes_, -1),
-        "intercept": np.ravel(classifier.intercept_),
-        "end_rows": classifier.nodes_.end_rows,
-        "end_values": model.end_values,
-        "end_classes": model.end_classes,
-        "end_file_rows": model.end_file_rows,
+        "pairs": scorer.nodes.pairs,
+        "weights": scorer.weights,
+        "intercept": scorer.intercept,
+        "end_rows": scorer.nodes.end_rows,
+        "end_values": model.named_rows.values,
+        "end_classes": model.named_rows.classes,
+        "end_file_rows": model.named_rows.numbers,
     }
-    if isinstance(classifier, GeometricEnsembleClassifier):
-        header["slope"] = classifier.slope_
-        arrays |= asdict(classifier.similarity_)
+    if isinstance(scorer, SoftScorer):
+        header["slope"] = scorer.slope
+        arrays |= asdict(scorer.similarity)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open(_HEADER, "w") as member:
-            member.write(json.dumps(header, indent=1).encode())
+            member.write(json.dumps(header, indent=1, default=_plain).encode())
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
@@ -75,8 +80,14 @@ def save_model(model: TrainedModel, path: Path) -> None:
     write_atomically(path, buffer.getvalue())
 
 
+def _plain(parameter: object) -> object:
+    """A parameter that JSON lacks: a NumPy number, or a random generator that has done its job."""
+    return parameter.item() if isinstance(parameter, np.generic) else None
+
+
 def require_replaceable(path: Path) -> None:
     """Only an earlier model may be overwritten."""
+    require_writable(path)
     if path.exists():
         try:
             load_model(path)
@@ -88,7 +99,7 @@ def require_replaceable(path: Path) -> None:
 
 
 def load_model(path: str | PathLike[str]) -> TrainedModel:
-    """Open a file written by ``rogeo fit``."""
+    """Open a file written by ``rogeo fit`` or `TableClassifier.save`."""
     path = Path(path)
     if not path.is_file():
         raise RogeoError(f"{path} is not a file; make a model with `rogeo fit`")
@@ -102,6 +113,8 @@ def load_model(path: str | PathLike[str]) -> TrainedModel:
                 for name in _ARRAYS
                 if f"{name}.npy" in archive.namelist()
             }
+        if header["version"] == 1:
+            header, arrays = from_version_1(header, arrays)
         return _assemble(header, arrays)
     except (RogeoError, PermissionError):
         raise
@@ -113,28 +126,30 @@ def load_model(path: str | PathLike[str]) -> TrainedModel:
 
 
 def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> TrainedModel:
-    columns = [
-        Column(**column | {"categories": column["categories"] and tuple(column["categories"])})
-        for column in header["schema"]["columns"]
-    ]
-    labels = [str(label) for label in header["labels"]]
-    _check(arrays, len(columns), len(labels))
+    schema = Schema.from_json(header["schema"])
+    labels = Labels([str(label) for label in header["labels"]], bool(header["labels_are_text"]))
+    _check(arrays, len(schema.columns), len(labels))
     encoder = Encoder(*(arrays[field.name] for field in fields(Encoder)))
-    ends = encoder.transform(arrays["end_values"])
-
-    classifier = MODELS[header["model"]](**header["params"])
-    classifier.classes_, classifier.n_features_in_ = np.arange(len(labels)), ends.shape[1]
-    classifier.nodes_ = Nodes(
-        ends, arrays["end_rows"], np.ascontiguousarray(arrays["pairs"], np.int32)
+    named_rows = NamedRows(arrays["end_values"], arrays["end_classes"], arrays["end_file_rows"])
+    origin = Origin(
+        header["model"],
+        header["params"],
+        header["class_sizes"],
+        header["estimate"] and Estimate(**header["estimate"]),
+        header["written_by"],
+        header["version"],
     )
-    classifier.lam_ = float(header["lam"])
-    classifier._set_weights(arrays["weights"], arrays["intercept"])
-    if isinstance(classifier, GeometricEnsembleClassifier):
-        classifier.similarity_ = Similarity(*(arrays[field.name] for field in fields(Similarity)))
-        classifier.slope_ = float(header["slope"])
-    schema = Schema(**header["schema"] | {"columns": columns})
-    named_rows = (arrays[name] for name in ("end_values", "end_classes", "end_file_rows"))
-    return TrainedModel(schema, encoder, classifier, labels, *named_rows)
+    scorer = _scorer(header, arrays, encoder.transform(named_rows.values))
+    return TrainedModel(Preparation(schema, encoder), scorer, labels, named_rows, origin)
+
+
+def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndarray) -> Scorer:
+    nodes = Nodes(ends, arrays["end_rows"], np.ascontiguousarray(arrays["pairs"], np.int32))
+    shared = nodes, arrays["weights"], arrays["intercept"], float(header["lam"])
+    if header["model"] in ("oge", "roge"):
+        return SignScorer(*shared)
+    similarity = Similarity(*(arrays[field.name] for field in fields(Similarity)))
+    return SoftScorer(*shared, similarity, float(header["slope"]))
 
 
 def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> None:
@@ -153,6 +168,7 @@ def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> Non
     indices = [
         (arrays["pairs"], sizes["ends"]),
         (arrays["source"], n_columns),
+        (arrays["feature"], len(Feature)),
         (arrays["end_classes"], n_classes),
         (arrays.get("scales", np.zeros((1, 4)))[:, 0], len(Space)),
     ]

@@ -1,92 +1,151 @@
 """A trained model as its user meets it: tables in, their own labels out."""
 
-import warnings
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
-from rogeo.data.encoding import Encoder
-from rogeo.data.tables.formats import from_frame, open_table
 from rogeo.errors import RogeoError
-from rogeo.models.ensemble import GeometricEnsembleClassifier
-from rogeo.models.network import PairNetwork
-from rogeo.trained.explanation import Explanation, explain_row
-from rogeo.trained.schema import Schema
+from rogeo.models.scoring import Scorer, SoftScorer
+from rogeo.tables.encoding import Encoder
+from rogeo.tables.labels import Labels
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.schema import Schema
+from rogeo.trained.explanation import explain_row
+from rogeo.trained.preparation import Preparation
+from rogeo.trained.truth import accuracy, label_cells
 
-TableSource: TypeAlias = pd.DataFrame | str | PathLike[str]
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from rogeo.models.network import PairNetwork
+
+
+@dataclass(frozen=True)
+class Estimate:
+    accuracy: float
+    balanced_accuracy: float
+    majority: float
+    standard_error: float  # binomial, so it leaves out the variation between training sets
+    n_tested: int
+    n_folds: int
+
+    def __str__(self) -> str:
+        return (
+            f"Estimated accuracy: {self.accuracy:.1%} (standard error "
+            f"{100 * self.standard_error:.1f} points), on {self.n_tested:,} rows held out in "
+            f"{self.n_folds}-fold cross-validation.\n"
+            f"Balanced accuracy: {self.balanced_accuracy:.1%}. Always naming the commonest class "
+            f"would give an accuracy of {self.majority:.1%}."
+        )
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a model was made."""
+
+    model: str  # its name in the registry
+    params: dict[str, Any]
+    class_sizes: list[int] | None  # a version 1 file has none
+    estimate: Estimate | None
+    written_by: str
+    version: int  # of the file's format
+
+
+@dataclass(frozen=True)
+class NamedRows:
+    """The training rows that the nodes name."""
+
+    values: np.ndarray  # before encoding
+    classes: np.ndarray
+    numbers: np.ndarray  # in the training table
 
 
 @dataclass(frozen=True)
 class TrainedModel:
-    """Each method takes a DataFrame or a file's path, and matches its columns by name."""
+    """Each method takes a DataFrame or a file's path, and matches its columns by name.
 
-    schema: Schema
-    encoder: Encoder
-    classifier: PairNetwork  # fitted to positions in `labels`
-    labels: list[str]  # as the user spelled them
-    end_values: np.ndarray  # the training rows that the nodes name, before encoding
-    end_classes: np.ndarray
-    end_file_rows: np.ndarray
+    ``reading`` is any of header, decimal, day_first, missing, encoding and sheet.
+    """
+
+    preparation: Preparation
+    scorer: Scorer  # fitted to positions in `labels`
+    target_labels: Labels
+    named_rows: NamedRows
+    origin: Origin
 
     @property
+    def schema(self) -> Schema:
+        return self.preparation.schema
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.preparation.encoder
+
+    @property
+    def labels(self) -> list[str]:
+        """As the user spelled them."""
+        return self.target_labels.spellings
+
+    @cached_property
     def classes_(self) -> np.ndarray:
         """The labels, in the order of `predict_proba`: numbers or booleans if they all are."""
-        if self.labels == ["False", "True"]:
-            return np.array([False, True])
-        for kind in (int, float):
-            try:
-                if all(str(kind(label)) == label for label in self.labels):
-                    return np.array([kind(label) for label in self.labels])
-            except ValueError:
-                continue
-        return np.array(self.labels, dtype=object)
+        return self.target_labels.values()
 
-    def predict(self, table: TableSource) -> np.ndarray:
-        return self.classes_[self._apply(self.classifier.predict, table)]
+    @cached_property
+    def classifier(self) -> "PairNetwork":
+        """The scikit-learn classifier that takes the encoder's features."""
+        from rogeo.models.registry import MODELS
 
-    def predict_proba(self, table: TableSource) -> np.ndarray:
+        return MODELS[self.origin.model](**self.origin.params).restore(self.scorer)
+
+    def predict(self, table: Any, like: Any = None, **reading: Any) -> np.ndarray:
+        """``like`` is some true labels, whose type and spelling the predictions then have."""
+        labels = self.classes_
+        if like is not None:
+            labels = self.target_labels.values_like(np.asarray(like).ravel(), label_cells(like))
+        return labels[self.preparation.on_table(self.scorer.classes, table, ReadOptions(**reading))]
+
+    def predict_proba(self, table: Any, **reading: Any) -> np.ndarray:
         """Probabilities with shape (n_rows, n_classes)."""
-        return self._apply(self.with_probabilities().predict_proba, table)
+        method = self.with_probabilities().probabilities
+        return self.preparation.on_table(method, table, ReadOptions(**reading))
 
-    def decision_function(self, table: TableSource) -> np.ndarray:
-        return self._apply(self.classifier.decision_function, table)
+    def decision_function(self, table: Any, **reading: Any) -> np.ndarray:
+        return self.preparation.on_table(self.scorer.scores, table, ReadOptions(**reading))
 
-    def explain(self, table: TableSource, top: int | None = 5) -> pd.DataFrame:
+    def score(self, table: Any, y: Any = None, **reading: Any) -> float:
+        """Accuracy. ``y`` is the true labels or their column, by default the training target."""
+        options = ReadOptions(**reading)
+        return accuracy(
+            self.preparation, self.scorer.classes, self.target_labels, table, y, options
+        )
+
+    def explain(self, table: Any, top: int | None = 5, **reading: Any) -> "pd.DataFrame":
         """For each row, the ``top`` pairs by weight (None for all), the rest, and the intercept.
 
         A row's contributions sum to its ``score``.
         """
-        rows = (row for values in self._read(table) for row in values)
+        import pandas as pd
+
+        batches = self.preparation.rows(table, ReadOptions(**reading))
         records = [
             {"row": index} | record
-            for index, row in enumerate(rows)
-            for record in self.explain_values(row, top).records()
+            for index, values in enumerate(values for rows in batches for values in rows.values)
+            for record in explain_row(self, values, top).records()
         ]
         return pd.DataFrame(records)
 
-    def explain_values(self, values: np.ndarray, top: int | None) -> Explanation:
-        return explain_row(self, values, top)
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model file. Only an earlier model is ever replaced."""
+        from rogeo.trained.file import save_model
 
-    def with_probabilities(self) -> GeometricEnsembleClassifier:
-        if not isinstance(self.classifier, GeometricEnsembleClassifier):
+        save_model(self, Path(path))
+
+    def with_probabilities(self) -> SoftScorer:
+        if not isinstance(self.scorer, SoftScorer):
             raise RogeoError("OGE and ROGE give no probabilities; fit with --model geometric")
-        return self.classifier
-
-    def _apply(self, method: Callable[[np.ndarray], np.ndarray], table: TableSource) -> np.ndarray:
-        parts = [method(self.encoder.transform(values)) for values in self._read(table)]
-        return np.concatenate(parts or [method(self.classifier.nodes_.ends[:1])[:0]])
-
-    def _read(self, table: TableSource) -> Iterator[np.ndarray]:
-        def warn(note: str) -> None:
-            warnings.warn(note, stacklevel=2)
-
-        if isinstance(table, pd.DataFrame):
-            return self.schema.read(from_frame(table), "the table", warn)
-        if isinstance(table, str | PathLike):
-            return self.schema.read(open_table(Path(table)), str(table), warn)
-        raise RogeoError(f"expected a DataFrame or a path, not {type(table).__name__}")
+        return self.scorer

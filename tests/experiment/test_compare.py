@@ -9,11 +9,13 @@ from rogeo import RogeoError
 from rogeo.experiment.compare import propose
 from rogeo.experiment.config import DatasetSpec
 from rogeo.experiment.inputs import InputData
+from rogeo.tables.dataset import Dataset
+from rogeo.tables.labels import Labels
 from tests.support.samples import noisy
 
 
 def proposal_for(X, y):
-    data = InputData("t", X, np.zeros(X.shape[1], bool), (y > 0).astype(int), ["a", "b"], "t", "")
+    data = InputData("t", Dataset.of_numbers(X, (y > 0).astype(int), Labels(["a", "b"])), "t", "")
     return propose(DatasetSpec(path="t.csv", target="y"), data, jobs=2).config
 
 

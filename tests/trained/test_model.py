@@ -9,12 +9,8 @@ import pandas as pd
 import pytest
 
 import rogeo
-from rogeo.data.tables import layout
-from rogeo.data.tables.formats import from_frame
-from rogeo.data.tables.labelled import ReadOptions, read_labelled
 from rogeo.models.registry import MODELS
-from rogeo.trained.file import save_model
-from rogeo.trained.training import train
+from rogeo.tables import cells
 from tests.support.processes import ROOT
 from tests.support.samples import patients
 
@@ -24,7 +20,7 @@ NEW = patients(20, seed=1)
 
 
 def trained(frame, name="geometric", target="outcome", **params):
-    return train(read_labelled(from_frame(frame), "t", ReadOptions(target)), MODELS[name](**params))
+    return rogeo.TableClassifier(MODELS[name](**params)).fit(frame, target)
 
 
 def predicted(cli, text, *arguments, model=MODEL):
@@ -36,7 +32,7 @@ def predicted(cli, text, *arguments, model=MODEL):
 @pytest.mark.parametrize("target", ["outcome", "site"])
 def test_a_loaded_model_scores_identically_and_its_contributions_add_up(name, target):
     model = trained(patients(), name, target)
-    save_model(model, Path("m"))
+    model.save("m")
     loaded = rogeo.load_model("m")
     scores = loaded.decision_function(NEW)
     np.testing.assert_array_equal(scores, model.decision_function(NEW))
@@ -109,7 +105,7 @@ def test_labels_come_back_as_the_user_gave_them(cli):
         labelled = frame.assign(
             outcome=frame["outcome"].map(dict(zip(("sick", "well"), labels, strict=True)))
         )
-        save_model(trained(labelled), Path("m"))
+        trained(labelled).save("m")
         assert set(rogeo.load_model("m").predict(NEW)) == set(labels)
         assert set(predicted(cli, NEW.to_csv(), model="m").out.split()[1:]) == set(map(str, labels))
 
@@ -145,7 +141,7 @@ def as_npy(array):
         (lambda: Path("m").write_bytes(MODEL.read_bytes()[:-40]), "truncated"),
         (lambda: Path("m").write_text("a,b\n"), "not a rogeo model"),
         (
-            lambda: rewritten("model.json", lambda t: json.dumps(json.loads(t) | {"version": 2})),
+            lambda: rewritten("model.json", lambda t: json.dumps(json.loads(t) | {"version": 3})),
             "upgrade",
         ),
         (
@@ -170,7 +166,7 @@ def test_a_bad_model_file_is_named_and_never_replaced(refusal, make, cause):
 def test_size_follows_the_nodes_not_the_rows():
     sizes = []
     for n_rows in (400, 4000):
-        save_model(trained(patients(n_rows), max_nodes=30), Path("m"))
+        trained(patients(n_rows), max_nodes=30).save("m")
         sizes.append(Path("m").stat().st_size)
     assert sizes[1] < 1.2 * sizes[0]
 
@@ -178,7 +174,7 @@ def test_size_follows_the_nodes_not_the_rows():
 def test_memory_stays_flat_at_ten_times_the_rows(monkeypatch):
     from rogeo.cli.main import invoke
 
-    monkeypatch.setattr(layout, "_CELLS_PER_CHUNK", 8000)
+    monkeypatch.setattr(cells, "MOST_ROWS_PER_BATCH", 2000)
     peaks = []
     with Path("out.csv").open("w") as sink:
         monkeypatch.setattr("sys.stdout", sink)

@@ -2,19 +2,17 @@
 
 import csv
 import io
-import re
 from typing import Any
 
 import pandas as pd
 
 from rogeo.report.document import Document
+from rogeo.report.formats.spreadsheet import as_text
 
-_HARMLESS = re.compile(r"[+-]+|[+-](\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
 
-
-def as_text(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r")):
-        return value if _HARMLESS.fullmatch(value) else f"'{value}"
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return as_text(value)
     return "" if pd.isna(value) else value
 
 
@@ -23,7 +21,7 @@ def render_records(records: list[dict[str, Any]], keys: list[str] | None = None)
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(map(as_text, keys))
-    writer.writerows([as_text(record.get(key)) for key in keys] for record in records)
+    writer.writerows([_cell(record.get(key)) for key in keys] for record in records)
     return buffer.getvalue()
 
 

@@ -1,13 +1,11 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from rogeo import RogeoError
-from rogeo.data.encoding import Encoder
-from rogeo.data.tables.formats import open_table
-from rogeo.data.tables.labelled import ReadOptions, read_labelled
+from rogeo.tables.encoding import Encoder
+from rogeo.tables.schema import Kind
+from tests.support import tables
 from tests.support.samples import patients
 
 FRAME = patients().astype({"dose": object})
@@ -15,19 +13,17 @@ FRAME.loc[4, "dose"] = None
 CLEAN = FRAME.to_csv(index=False)
 
 
-def read(content, target="outcome", name="table.csv", sheet=None, **options):
-    if content is not None:
-        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_labelled(open_table(Path(name), sheet), name, ReadOptions(target, **options))
+def read(content, target="outcome", name="table.csv", **options):
+    return tables.read(content, target, name, **options)
 
 
 def assert_clean(table):
     np.testing.assert_array_equal(table.values[:, 0], FRAME["age"])
     np.testing.assert_array_equal(table.values[:, 1], FRAME["dose"].astype(float))
-    assert [table.columns[2].categories[int(code)] for code in table.values[:, 2]] == list(
+    assert [table.schema.columns[2].categories[int(code)] for code in table.values[:, 2]] == list(
         FRAME["site"]
     )
-    assert [table.labels[code] for code in table.classes] == list(FRAME["outcome"])
+    assert [table.labels.spellings[code] for code in table.classes] == list(FRAME["outcome"])
     assert table.values.shape == (60, 3)
 
 
@@ -106,7 +102,11 @@ def test_a_position_works_with_a_header_and_with_only_words():
 
 def test_an_accent_late_in_a_long_file():
     text = "x,site,y\n" + "1.5,York,a\n2.5,Leeds,b\n" * 60_000 + "3.5,Köln,a\n"
-    assert read(text.encode("cp1252"), "y").columns[1].categories == ("Köln", "Leeds", "York")
+    assert read(text.encode("cp1252"), "y").schema.columns[1].categories == (
+        "Köln",
+        "Leeds",
+        "York",
+    )
 
 
 def test_numbers_are_read_exactly():
@@ -173,7 +173,7 @@ def test_options_overrule_the_types():
     table = read(
         FRAME.assign(id=range(60)).to_csv(index=False), categorical=["age"], numeric=["id"]
     )
-    assert table.categorical.tolist() == [True, False, True, False]
+    assert table.schema.kinds == [Kind.CATEGORY, Kind.NUMBER, Kind.CATEGORY, Kind.NUMBER]
 
 
 @pytest.mark.parametrize(
@@ -182,11 +182,11 @@ def test_options_overrule_the_types():
 )
 def test_openmls_files(openml_files, name, shape, n_categorical, sizes):
     table = read(None, "class", str(openml_files / f"{name}.arff"))
-    assert (table.values.shape, table.categorical.sum()) == (shape, n_categorical)
+    assert (table.values.shape, table.schema.kinds.count(Kind.CATEGORY)) == (shape, n_categorical)
     assert np.bincount(table.classes).tolist() == sizes
 
 
 def test_encoding_learns_from_training_rows_alone():
     train, test = np.array([[1, 0], [3, 2], [9, 0], [np.nan, 2]]), np.array([[np.nan, 1], [17, 2]])
-    encoder = Encoder.fit(train, np.array([False, True])).scaled_to(train)
-    assert encoder.transform(test).tolist() == [[0.25, 0, 0], [2, 0, 1]]
+    encoder = Encoder.fit(train, [Kind.NUMBER, Kind.CATEGORY]).scaled_to(train)
+    assert encoder.transform(test).tolist() == [[0.25, 1, 0, 0], [2, 0, 0, 1]]

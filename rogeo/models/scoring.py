@@ -1,0 +1,104 @@
+"""A fitted network as plain arrays, and its scores. Using one needs no scikit-learn."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rogeo.geometry.nodes import Nodes
+from rogeo.geometry.similarity import Similarity
+from rogeo.runtime.threads import spans
+
+_ROWS_PER_BLOCK = 2**12
+_NODES_PER_BLOCK = 2**14
+_OUTPUTS_PER_BLOCK = 2**22
+
+
+@dataclass(frozen=True)
+class Scorer(ABC):
+    """A row's scores are the same to the last bit, whatever other rows come with it."""
+
+    nodes: Nodes
+    weights: np.ndarray  # (n_nodes, n_outputs); two classes share one output
+    intercept: np.ndarray  # (n_outputs,)
+    lam: float
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        """Shape (n_rows,), positive for class 1, or (n_rows, n_classes)."""
+        scores = np.empty((len(X), len(self.intercept)))
+        for rows in spans(len(X), _ROWS_PER_BLOCK):
+            scores[rows] = self._weighted_sums(X[rows]) + self.intercept
+        return scores[:, 0] if len(self.intercept) == 1 else scores
+
+    def classes(self, X: np.ndarray) -> np.ndarray:
+        scores = self.scores(X)
+        return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+
+    @abstractmethod
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        """The hidden layer of a few rows, with shape (n_rows, n_nodes)."""
+
+    @abstractmethod
+    def _weighted_sums(self, X: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class SignScorer(Scorer):
+    """The paper's: each node outputs the side of its hyperplane."""
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        return self.nodes.sides(X, slice(None), np.float64).T
+
+    def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
+        sums = np.zeros((len(X), len(self.intercept)))
+        for part in spans(len(self.nodes), _NODES_PER_BLOCK):
+            for rows in spans(len(X), _OUTPUTS_PER_BLOCK // (part.stop - part.start)):
+                sums[rows] += self.nodes.sides(X[rows], part, np.float64).T @ self._on_grid[part]
+        return sums
+
+    @cached_property
+    def _on_grid(self) -> np.ndarray:
+        """The weights as multiples of 2^-52 of their total size.
+
+        Every signed sum of these is exact, so the order in which BLAS adds them cannot matter.
+        """
+        exponents = np.frexp(np.abs(self.weights).sum(axis=0))[1] - 52
+        return np.ldexp(np.round(np.ldexp(self.weights, -exponents)), exponents)
+
+
+@dataclass(frozen=True)
+class SoftScorer(Scorer):
+    """The geometric ensemble's: each node outputs a difference of two similarities."""
+
+    similarity: Similarity
+    slope: float
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        return self.similarity.outputs(self.nodes, X, placed_ends=self._placed_ends)
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return probabilities(self.scores(X), self.slope)
+
+    def classes(self, X: np.ndarray) -> np.ndarray:
+        return self.probabilities(X).argmax(axis=1)
+
+    def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
+        # Not BLAS, whose rounding depends on a row's place in the batch.
+        return np.einsum("rn,cn->rc", self.outputs(X), np.ascontiguousarray(self.weights.T))
+
+    @cached_property
+    def _placed_ends(self) -> np.ndarray:
+        return self.similarity.place_ends(self.nodes)
+
+
+def probabilities(scores: np.ndarray, slope: float) -> np.ndarray:
+    """The softmax of ``slope * scores``, a link that cannot change which class leads."""
+    exponents = slope * for_each_class(scores)
+    odds = np.exp(exponents - exponents.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def for_each_class(scores: np.ndarray) -> np.ndarray:
+    is_single = scores.ndim == 1 or scores.shape[1] == 1
+    return np.column_stack([-scores, scores]) if is_single else scores

@@ -1,0 +1,65 @@
+"""What a model file holds, for a terminal of 80 columns."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from tabulate import tabulate
+
+from rogeo.errors import counted, listing
+from rogeo.tables import durations
+from rogeo.tables.schema import NOT_STORED, InputColumn, Kind
+from rogeo.tables.words import MISSING_WORDS
+from rogeo.trained.model import TrainedModel
+
+_WIDTH, _NAME_WIDTH, _KIND_WIDTH = 80, 24, 8
+_MODEL_NAMES = {"geometric": "the geometric ensemble", "oge": "OGE", "roge": "ROGE"}
+_NOTATIONS = {".": "decimal point", ",": "decimal comma", NOT_STORED: "decimal mark not stored"}
+
+
+def describe_model(model: TrainedModel) -> str:
+    schema = model.schema
+    columns = [[c.name, c.kind, "; ".join(_details(c))] for c in schema.columns]
+    dropped = [[name, "dropped", reason] for name, reason in schema.dropped.items()]
+    widths = (_NAME_WIDTH, _KIND_WIDTH, _WIDTH - _NAME_WIDTH - _KIND_WIDTH - 4)
+    cells = [list(map(_wrapped, row, widths)) for row in columns + dropped]
+    table = tabulate(cells, ["Column", "Read as", "Details"], disable_numparse=True)
+    facts = "\n".join(_wrapped(fact, _WIDTH, indent="  ") for fact in _facts(model))
+    return f"{facts}\n\n{table}\n"
+
+
+def _facts(model: TrainedModel) -> Iterator[str]:
+    origin, n_named = model.origin, len(model.named_rows.values)
+    yield (
+        f"Model: {_MODEL_NAMES.get(origin.model, origin.model)}, with "
+        f"{counted(len(model.scorer.nodes), 'node')} that hold {counted(n_named, 'training row')}."
+    )
+    yield f"Parameters: {listing(f'{name}={value!r}' for name, value in origin.params.items())}."
+    yield f"Target: {model.schema.target!r}."
+    if sizes := origin.class_sizes:
+        classes = (f"{label} ({size:,})" for label, size in zip(model.labels, sizes, strict=True))
+        yield f"Classes: {listing(classes, len(sizes))}."
+        yield f"Training rows: {sum(sizes):,}."
+    else:
+        yield f"Classes: {listing(model.labels, len(model.labels))}."
+        yield "Training rows: not recorded."
+    yield from str(origin.estimate or "Estimated accuracy: not recorded.").splitlines()
+    yield f"File: format version {origin.version}, written by rogeo {origin.written_by}."
+
+
+def _details(column: InputColumn) -> Iterator[str]:
+    if column.kind == Kind.CATEGORY:
+        yield listing((repr(name) for name in column.categories if name), 8)
+    if column.unit:
+        yield f"{'a duration, as' if column.unit in durations.UNITS else 'in'} {column.unit}"
+    if column.notation and column.unit not in durations.UNITS:
+        yield _NOTATIONS.get(column.notation, column.notation)
+    if column.has_gaps:
+        yield "has gaps"
+    if others := [word for word in column.missing if word not in MISSING_WORDS]:
+        yield f"missing words: {listing(map(repr, others))}"
+
+
+def _wrapped(text: str, width: int, indent: str = "") -> str:
+    printable = re.sub(r"[\x00-\x1f\x7f]", " ", text)
+    return textwrap.fill(printable, width, subsequent_indent=indent)

@@ -1,0 +1,182 @@
+"""Read new rows by a schema: one row of values for each record, or a refusal that names it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rogeo.errors import RogeoError, listing
+from rogeo.tables import numbers
+from rogeo.tables.categories import category_codes
+from rogeo.tables.cells import Batch
+from rogeo.tables.dates import DateCells, order_of
+from rogeo.tables.notation import Evidence, settle
+from rogeo.tables.numbers import NumberCells, point_by_convention
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.schema import NOT_STORED, InputColumn, Kind, Schema
+from rogeo.tables.sources import open_source
+from rogeo.tables.sources.source import Expected, Source
+from rogeo.tables.words import missing_keys
+
+_NOTATION_WORDS = {".": "a decimal point", ",": "a decimal comma"}
+
+
+@dataclass(frozen=True)
+class Rows:
+    values: np.ndarray  # (n_rows, n_columns), as a `Dataset` has them
+    kept: Batch  # the cells of the columns asked for beside them
+
+
+def read_rows(
+    schema: Schema,
+    table: Any,
+    options: ReadOptions,
+    notify: Callable[[str], None],
+    keep: Sequence[str] = (),
+) -> Iterator[Rows]:
+    """Yield the rows in batches, and then tell what was unusual about them."""
+    with open_source(table, options, Expected(schema=schema)) as source:
+        reading = _Reading(schema, source, options)
+        kept = list(dict.fromkeys(map(reading.resolve, keep)))
+        wanted = list(dict.fromkeys([*reading.sources.values(), *kept]))
+        for batch in source.batches(wanted, reading.notes):
+            if len(batch):
+                yield Rows(reading.values(batch), batch.only(kept))
+        for note in reading.all_notes():
+            notify(f"Note: {note}.")
+
+
+class _Reading:
+    def __init__(self, schema: Schema, source: Source, options: ReadOptions) -> None:
+        self._schema, self._source, self._options = schema, source, options
+        self._by_position = _by_position(schema, source)
+        self.sources = _sources(schema, source, self._by_position)
+        self.notes = list(source.notes)
+        self._given_missing = None if options.missing is None else missing_keys(options.missing)
+        self._notations: dict[str, str | None] | None = None
+        self._gaps: Counter[str] = Counter()
+        self._unseen: Counter[str] = Counter()
+        self._bare_shares: dict[str, None] = {}
+
+    def resolve(self, wanted: str) -> str:
+        return self._by_position.get(wanted) or self._source.resolve(wanted)
+
+    def values(self, batch: Batch) -> np.ndarray:
+        values = np.empty((len(self._schema.columns), len(batch)))
+        for column, own in zip(self._schema.columns, values, strict=True):
+            if column.kind == Kind.CATEGORY:
+                cells = batch[self.sources[column.name]]
+                own[:], is_gap = category_codes(column, cells, self._missing(column))
+                self._unseen[column.name] += int(((own < 0) & ~is_gap).sum())
+            else:
+                reader = self._reader(column, batch)
+                if self._notations is None and reader.evidence():
+                    self._notations = self._survey()
+                own[:] = reader.values(self._notations[column.name] if self._notations else None)
+                is_gap = np.isnan(own)
+                if column.unit == "%" and any(numbers.is_typed(p.type) for p in reader.cells.parts):
+                    self._bare_shares[column.name] = None
+            # In a DataFrame a gap is deliberate. In a file it may be a word that we took for one.
+            if not (self._source.is_typed and column.has_gaps):
+                self._gaps[column.name] += int(is_gap.sum())
+        return values.T
+
+    def all_notes(self) -> Iterator[str]:
+        yield from self.notes
+        for counts, what in (
+            (+self._gaps, "empty cells are treated as missing, as in training"),
+            (+self._unseen, "categories unseen (or very rare) in training match no category"),
+        ):
+            if counts:
+                yield f"{what}: {listing(f'{name!r} ({n:,})' for name, n in counts.items())}"
+        if self._bare_shares:
+            names = listing(map(repr, self._bare_shares))
+            yield f"training read 5% as 5, and not as 0.05, so check the numbers in {names}"
+
+    def _missing(self, column: InputColumn) -> tuple[str, ...]:
+        return column.missing if self._given_missing is None else self._given_missing
+
+    def _reader(self, column: InputColumn, batch: Batch) -> NumberCells | DateCells:
+        cells, missing = batch[self.sources[column.name]], self._missing(column)
+        if column.kind == Kind.DATE:
+            return DateCells(cells, missing)
+        return NumberCells(cells, missing, column.unit, column.is_flag)
+
+    def _survey(self) -> dict[str, str | None]:
+        """Go through the whole table first, so that no row's reading depends on its place."""
+        columns = [column for column in self._schema.columns if column.kind != Kind.CATEGORY]
+        evidence = {column.name: Evidence() for column in columns}
+        for batch in self._source.batches([self.sources[name] for name in evidence], []):
+            for column in columns:
+                evidence[column.name].add(self._reader(column, batch).evidence())
+        notations: dict[str, str | None] = {}
+        for kind, given in (
+            (Kind.NUMBER, self._options.decimal),
+            (Kind.DATE, order_of(self._options.day_first)),
+        ):
+            stored = {column.name: column.notation for column in columns if column.kind == kind}
+            notations |= self._settle(kind, {n: evidence[n] for n in stored}, stored, given)
+        return notations
+
+    def _settle(
+        self,
+        kind: Kind,
+        evidence: dict[str, Evidence],
+        stored: dict[str, str | None],
+        given: str | None,
+    ) -> dict[str, str | None]:
+        separator = self._source.separator
+
+        def assume(name: str) -> str | None:
+            # With no stored mark, only commas between the cells rule out 6.100 for 6100.
+            is_open = stored[name] == NOT_STORED and separator != ","
+            if kind == Kind.DATE or is_open:
+                return None
+            return point_by_convention(evidence[name], separator)
+
+        chosen = settle(evidence, stored, given, assume)
+        changed: dict[str, list[str]] = {}
+        for name, notation in chosen.items():
+            usual = given or stored[name]
+            if notation and evidence[name] and usual not in (None, NOT_STORED, notation):
+                changed.setdefault(notation, []).append(repr(name))
+        for notation, names in changed.items():
+            instead = "as asked" if given else "as in training"
+            self.notes.append(
+                f"the table shows {_NOTATION_WORDS.get(notation, f'the {notation}')}, so "
+                f"{listing(names, 10)} is read so throughout, and not {instead}"
+            )
+        unproved = [n for n, found in evidence.items() if found.unclear and not found.proved]
+        if separator == "," and not given and (names := [n for n in unproved if chosen[n] == ","]):
+            self.notes.append(
+                f"{listing(map(repr, names), 10)} is read with a decimal comma, so 6.100 is 6100 "
+                "(--decimal . overrules this)"
+            )
+        return chosen
+
+
+def _by_position(schema: Schema, source: Source) -> dict[str, str]:
+    """The table's column for each of the training table's, if there are no names to match."""
+    if source.has_header and (schema.has_header or source.find(schema.columns[0].name)):
+        return {}
+    if (names := schema.names_in_order(len(source.columns))) is None:
+        raise RogeoError(
+            f"{source.name} has {len(source.columns)} columns with no names to match; give the "
+            f"training table's {len(schema.all_columns)} columns in order, with or without the "
+            "target"
+        )
+    return dict(zip(names, source.columns, strict=True))
+
+
+def _sources(schema: Schema, source: Source, by_position: dict[str, str]) -> dict[str, str]:
+    """The table's column for each that the model uses."""
+    found = {c.name: by_position.get(c.name) or source.find(c.name) for c in schema.columns}
+    if missing := [name for name, column in found.items() if column is None]:
+        hint = "" if source.is_typed else " (if that is data, pass --no-header)"
+        raise RogeoError(
+            f"{source.name} lacks {listing(map(repr, missing))}, which the model needs; it has "
+            f"{listing(source.columns)}{hint}"
+        )
+    return {name: column for name, column in found.items() if column}

@@ -1,0 +1,95 @@
+"""Group a column's spellings into categories in training, and find them again later."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rogeo.tables.cells import Cells
+from rogeo.tables.schema import InputColumn
+from rogeo.tables.words import word_key
+
+_CAPITAL_CODE = re.compile(r"[A-Z][A-Z0-9]{1,4}")
+_ANSWERS = {"YES", "NO", "TRUE", "FALSE"}
+
+
+@dataclass(frozen=True)
+class Groups:
+    spellings: list[list[str]]  # of each group, the commonest first; [""] is that of the gaps
+    codes: np.ndarray  # (n_rows,): positions in `spellings`
+    missing: tuple[str, ...]  # the missing words, less any that are a group here
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(spellings[0] for spellings in self.spellings)
+
+    @property
+    def merged(self) -> list[list[str]]:
+        return [spellings for spellings in self.spellings if len(spellings) > 1]
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """How far a column's spellings are taken at their word."""
+
+    missing: tuple[str, ...]
+    is_missing_given: bool = False  # the user named the words, so they mean missing everywhere
+    is_typed: bool = False  # the source has its own way to say missing
+    is_exact: bool = False  # the source declares the categories, so none are merged
+    keep_case: bool = False
+
+    def group(self, cells: Cells, notes: list[str]) -> Groups:
+        """The groups are in the order of their keys."""
+        cells.require_computed()
+        words = cells.words()
+        spellings, counts = words.spellings.to_pylist(), words.counts
+        used = sorted(np.flatnonzero(counts), key=lambda i: (-counts[i], spellings[i]))
+        missing = self._missing_among([spellings[i] for i in used], cells.name, notes)
+        keys = {i: self._key(spellings[i], missing) for i in used}
+        positions = {key: position for position, key in enumerate(sorted(set(keys.values())))}
+        groups: list[dict[str, None]] = [{} for _ in positions]
+        codes = np.zeros(len(spellings), np.int64)
+        for i, key in keys.items():
+            codes[i] = positions[key]
+            shown = spellings[i] if self.is_exact else " ".join(spellings[i].split())
+            groups[codes[i]][shown if key[0] else ""] = None
+        return Groups([list(group) for group in groups], codes[words.codes], missing)
+
+    def _key(self, spelling: str, missing: Sequence[str]) -> tuple[str, str]:
+        key = word_key(spelling, self.keep_case)
+        if not key or key.casefold() in missing:
+            return "", ""
+        return key, spelling if self.is_exact else ""
+
+    def _missing_among(self, spellings: list[str], name: str, notes: list[str]) -> tuple[str, ...]:
+        if self.is_missing_given:
+            return self.missing
+        if self.is_typed:
+            values = set(map(word_key, spellings))
+            return tuple(word for word in self.missing if word not in values)
+        others = {text.strip() for text in spellings if word_key(text) not in ("", *self.missing)}
+        # R writes NA for a gap, so beside M and F, or TRUE and FALSE, that is what it is.
+        are_codes = others - _ANSWERS and all(map(_CAPITAL_CODE.fullmatch, others))
+        if are_codes and "NA" in map(str.strip, spellings):
+            notes.append(
+                f"'NA' in {name!r} is kept as a code like {min(others)!r} (--missing NA makes it "
+                "a gap)"
+            )
+            return tuple(word for word in self.missing if word != "na")
+        return self.missing
+
+
+def category_codes(
+    column: InputColumn, cells: Cells, missing: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's position in the column's categories or -1, and whether it is missing."""
+    cells.require_computed()
+    words = cells.words()
+    spellings = words.spellings.to_pylist()
+    is_missing = [not key or key in missing for key in map(word_key, spellings)]
+    codes = [
+        column.vocabulary.find("" if is_gap else spelling)
+        for spelling, is_gap in zip(spellings, is_missing, strict=True)
+    ]
+    return np.array(codes)[words.codes], np.array(is_missing)[words.codes]

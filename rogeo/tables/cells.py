@@ -1,0 +1,174 @@
+"""The form in which every source gives its records: batches of columns of Arrow arrays."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rogeo.errors import RogeoError
+
+TEXT = pa.large_string()
+# Marks a spreadsheet's formula that has no stored value.
+UNCOMPUTED = pa.large_binary()
+
+# One column's cells. It is nearly always one array. Where a sheet or a DataFrame mixes types in a
+# column, there is one array for each type, which is null where another holds the cell.
+Parts = tuple[pa.Array, ...]
+
+CELLS_PER_BATCH = 2**19
+MOST_ROWS_PER_BATCH = 2**14
+FEWEST_ROWS_PER_BATCH = 256  # or a wide table would pay each column's fixed cost every few rows
+
+
+def rows_per_batch(n_columns: int) -> int:
+    fitting = max(FEWEST_ROWS_PER_BATCH, CELLS_PER_BATCH // max(1, n_columns))
+    return min(MOST_ROWS_PER_BATCH, fitting)
+
+
+@dataclass(frozen=True)
+class Words:
+    """A column as its distinct spellings."""
+
+    spellings: pa.Array  # of text; "" stands for an empty cell
+    codes: np.ndarray  # (n_rows,): positions in `spellings`
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.spellings))
+
+
+@dataclass(frozen=True, slots=True)
+class Cells:
+    """One column of a batch, with what a message needs to point at a cell."""
+
+    table: str
+    name: str
+    rows: np.ndarray  # each cell's row number in the source
+    parts: Parts
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def text(self) -> pa.Array | None:
+        return next((part for part in self.parts if part.type == TEXT), None)
+
+    @property
+    def uncomputed(self) -> np.ndarray | None:
+        """Which cells are formulas with no value, if any are."""
+        for part in self.parts:
+            if part.type == UNCOMPUTED and part.null_count < len(part):
+                return as_mask(part.is_valid())
+        return None
+
+    def words(self) -> Words:
+        """Typed values are spelled as Python prints them, to serve as categories or labels."""
+        spellings, codes, n_known = [pa.array([""], TEXT)], np.zeros(len(self), np.int64), 1
+        for part in self.parts:
+            encoded = part.dictionary_encode()
+            found = encoded.indices.to_numpy(zero_copy_only=False)
+            if part.null_count:
+                codes = np.where(np.isnan(found), codes, found + n_known).astype(np.int64)
+            else:
+                codes = found.astype(np.int64) + n_known
+            spellings.append(_spelled(encoded.dictionary))
+            n_known += len(encoded.dictionary)
+        return Words(pa.concat_arrays(spellings), codes)
+
+    def spelled(self) -> list[str]:
+        words = self.words()
+        return words.spellings.take(words.codes).to_pylist()
+
+    def fault(self, faulty: np.ndarray, problem: str, remedy: str) -> RogeoError:
+        """``faulty`` is a mask. The message quotes its first cell."""
+        first, n_others = int(faulty.argmax()), int(faulty.sum()) - 1
+        one = slice(first, first + 1)
+        cell = Cells(self.table, self.name, self.rows[one], tuple(p[one] for p in self.parts))
+        others = f" (and {n_others:,} more)" if n_others else ""
+        return RogeoError(
+            f"{self.table}: {cell.spelled()[0].strip()[:40]!r} in row {self.rows[first]} of "
+            f"{problem}{others}; {remedy}"
+        )
+
+    def require_computed(self) -> None:
+        if (formulas := self.uncomputed) is not None:
+            raise self.fault(
+                formulas,
+                f"the column {self.name!r} is a formula that was never computed",
+                "open the file in a spreadsheet and save it",
+            )
+
+
+@dataclass(frozen=True)
+class Batch:
+    table: str
+    rows: np.ndarray  # each record's row number in the source
+    columns: dict[str, Parts]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, name: str) -> Cells:
+        return Cells(self.table, name, self.rows, self.columns[name])
+
+    @property
+    def nbytes(self) -> int:
+        return sum(p.get_total_buffer_size() for parts in self.columns.values() for p in parts)
+
+    def where(self, kept: np.ndarray) -> "Batch":
+        return self if kept.all() else self.take(np.flatnonzero(kept))
+
+    def take(self, positions: np.ndarray) -> "Batch":
+        chosen = pa.array(positions)
+        return self._with(self.rows[positions], lambda part: part.take(chosen))
+
+    def part(self, rows: slice) -> "Batch":
+        """Some rows, with no copy."""
+        return self._with(self.rows[rows], lambda part: part[rows])
+
+    def _with(self, rows: np.ndarray, select: Callable[[pa.Array], pa.Array]) -> "Batch":
+        columns = {name: tuple(map(select, parts)) for name, parts in self.columns.items()}
+        return Batch(self.table, rows, columns)
+
+    def only(self, names: Iterable[str]) -> "Batch":
+        return Batch(self.table, self.rows, {name: self.columns[name] for name in names})
+
+
+def join(batches: Sequence[Batch]) -> Batch:
+    """One batch of all the records."""
+    if len(batches) == 1:
+        return batches[0]
+
+    def joined(name: str) -> Parts:
+        by_type = [{part.type: part for part in batch.columns[name]} for batch in batches]
+        return tuple(
+            pa.concat_arrays(
+                parts[kind] if kind in parts else pa.nulls(len(batch), kind)
+                for parts, batch in zip(by_type, batches, strict=True)
+            )
+            for kind in dict.fromkeys(kind for parts in by_type for kind in parts)
+        )
+
+    rows = np.concatenate([batch.rows for batch in batches])
+    return Batch(batches[0].table, rows, {name: joined(name) for name in batches[0].columns})
+
+
+def as_mask(flags: pa.Array) -> np.ndarray:
+    """Arrow's booleans as NumPy's, with null as false."""
+    return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
+
+
+def matches(text: pa.Array, pattern: str) -> np.ndarray:
+    """Which cells match the whole pattern."""
+    return as_mask(pc.match_substring_regex(text, f"^(?:{pattern})$"))
+
+
+def _spelled(values: pa.Array) -> pa.Array:
+    if values.type in (TEXT, UNCOMPUTED):
+        return values.cast(TEXT)
+    try:
+        return pa.array(["" if v != v else str(v) for v in values.to_pylist()], TEXT)
+    except (OverflowError, ValueError):  # a date past the year 9999, which Python cannot hold
+        return values.cast(TEXT)

@@ -1,0 +1,67 @@
+"""A labelled table as arrays: what `fit`, the runner and the catalogue all work on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rogeo.errors import counted, listing
+from rogeo.tables.encoding import Encoder, commonest
+from rogeo.tables.labels import Labels
+from rogeo.tables.schema import InputColumn, Kind, Schema
+
+_KIND_WORDS = {Kind.NUMBER: "Numeric", Kind.CATEGORY: "Categorical", Kind.DATE: "Dates"}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    schema: Schema
+    values: np.ndarray  # (n_rows, n_columns), as each column's `Kind` says; NaN where missing
+    classes: np.ndarray  # (n_rows,): positions in `labels`
+    labels: Labels
+    rows: np.ndarray  # (n_rows,): each row's number in its source
+    notes: list[str] = field(default_factory=list)  # the guesses that a user should check
+
+    @classmethod
+    def of_numbers(cls, X: np.ndarray, classes: np.ndarray, labels: Labels) -> "Dataset":
+        names = [f"x{number}" for number in range(1, X.shape[1] + 1)]
+        columns = [InputColumn(name, Kind.NUMBER) for name in names]
+        schema = Schema(columns, "label", {}, [*names, "label"], has_header=True)
+        return cls(schema, X, classes, labels, np.arange(1, len(X) + 1))
+
+    def encoded(self) -> np.ndarray:
+        """The whole set, scaled: for describing it, never for testing a method."""
+        encoder = Encoder.fit(self.values, self.schema.kinds).scaled_to(self.values)
+        return encoder.transform(self.values)
+
+    def without_rare_categories(self) -> "Dataset":
+        """Forget the categories that get no feature, or a model would grow with the rows."""
+        values, columns = self.values.copy(), list(self.schema.columns)
+        for index, column in enumerate(columns):
+            if column.kind == Kind.CATEGORY:
+                kept = commonest(values[:, index])
+                codes = np.full(len(column.categories), -1)
+                codes[kept] = np.arange(len(kept))
+                values[:, index] = codes[values[:, index].astype(int)]
+                columns[index] = replace(
+                    column, categories=tuple(column.categories[code] for code in kept)
+                )
+        return replace(self, values=values, schema=replace(self.schema, columns=columns))
+
+    def summary(self) -> Iterator[str]:
+        columns = self.schema.columns
+        names = {kind: [c.name for c in columns if c.kind == kind] for kind in Kind}
+        dates = f", and {counted(len(names[Kind.DATE]), 'date')}" if names[Kind.DATE] else ""
+        yield (
+            f"Read {len(self.values):,} rows with {len(names[Kind.NUMBER]):,} numeric and "
+            f"{len(names[Kind.CATEGORY]):,} categorical columns{dates}."
+        )
+        for kind, found in names.items():
+            if found:
+                yield f"{_KIND_WORDS[kind]}: {listing(map(repr, found))}."
+        sizes = zip(self.labels.spellings, np.bincount(self.classes), strict=True)
+        classes = listing(f"{name} ({size:,})" for name, size in sizes)
+        yield f"Classes of {self.schema.target!r}: {classes}."
+        if gappy := [repr(c.name) for c in columns if c.has_gaps and c.kind != Kind.CATEGORY]:
+            yield f"Gaps in {listing(gappy, 10)} get the median, and a feature that marks them."
+        yield from (f"Note: {note}." for note in self.notes)

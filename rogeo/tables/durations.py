@@ -1,0 +1,59 @@
+"""Durations and clock times, such as 12:35 and 1:02:10, as numbers."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rogeo.tables.cells import matches
+
+# 12:35 is 755, be that seconds or minutes. So where training had only one length, a cell of the
+# other is refused: nothing says which of its fields are the minutes.
+TWO_FIELDS, THREE_FIELDS, EITHER = "m:s", "h:m:s", "[h:]m:s"
+_LAST_FIELD = r":[0-5]\d(?:[.,]\d+)?"
+_PATTERNS = {
+    TWO_FIELDS: rf"\d+{_LAST_FIELD}",
+    THREE_FIELDS: rf"\d+:[0-5]\d{_LAST_FIELD}",
+    EITHER: rf"\d+(?::[0-5]\d)?{_LAST_FIELD}",
+}
+UNITS = tuple(_PATTERNS)
+IN_SECONDS = (THREE_FIELDS, EITHER)
+_FIELDS = r"^(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>[\d.]+)$"
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def is_typed(kind: pa.DataType) -> bool:
+    return pa.types.is_duration(kind) or pa.types.is_time(kind)
+
+
+def is_duration(text: pa.Array) -> np.ndarray:
+    return matches(text, _PATTERNS[EITHER])
+
+
+def unit_of(text: pa.Array) -> str:
+    """The narrowest unit that covers the cells that are durations."""
+    found = [unit for unit in (TWO_FIELDS, THREE_FIELDS) if matches(text, _PATTERNS[unit]).any()]
+    return found[0] if len(found) == 1 else EITHER
+
+
+def read_text(text: pa.Array, unit: str) -> np.ndarray:
+    """Values in the last field's unit, NaN where a cell is not in ``unit``."""
+    fitting = pc.if_else(matches(text, _PATTERNS[unit]), text, None)
+    fields = pc.extract_regex(pc.replace_substring(fitting, ",", "."), _FIELDS).flatten()
+    hours, minutes, seconds = map(field_values, fields)
+    return 3600 * hours + 60 * minutes + seconds
+
+
+def read_typed(part: pa.Array) -> np.ndarray:
+    """Seconds."""
+    return ticks(part) / _PER_SECOND[part.type.unit]
+
+
+def ticks(part: pa.Array) -> np.ndarray:
+    """The counts that a temporal array stores, NaN where null."""
+    whole = part.view(pa.int32() if part.type.bit_width == 32 else pa.int64())
+    return whole.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def field_values(digits: pa.Array) -> np.ndarray:
+    """A pattern's group as floats: 0 where it is empty, and NaN where the pattern failed."""
+    return pc.ascii_lpad(digits, 1, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)

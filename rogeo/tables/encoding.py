@@ -1,0 +1,128 @@
+"""Turn a table's values into features, with everything learnt from training rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from rogeo.runtime.limits import require_memory
+from rogeo.tables.dates import as_moments
+from rogeo.tables.schema import Kind
+
+MOST_CATEGORIES = 100  # for one column; rarer ones become all zeros, as unseen ones do
+
+
+class Feature(IntEnum):
+    """What a feature says about its column."""
+
+    NUMBER = 0
+    CATEGORY = 1  # 1 for one category
+    GAP = 2  # 1 where a number or a date is missing
+    TREND = 3  # a date, clamped to the training range
+    # A point on a circle, so that December lies next to January.
+    MONTH_X, MONTH_Y = 4, 5
+    WEEKDAY_X, WEEKDAY_Y = 6, 7
+    HOUR_X, HOUR_Y = 8, 9
+
+
+# Each cycle's first feature: the NumPy unit that it counts, and its period.
+_CYCLES = {Feature.MONTH_X: ("M", 12), Feature.WEEKDAY_X: ("D", 7), Feature.HOUR_X: ("h", 24)}
+_CENTRE = 0.5
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Plain arrays with one entry for each feature, so that a model file can hold them."""
+
+    source: np.ndarray  # the input column
+    feature: np.ndarray  # a `Feature`
+    category: np.ndarray  # the category that the feature marks, or -1
+    fill: np.ndarray  # what stands in for a missing value
+    earliest: np.ndarray  # a trend's training range
+    latest: np.ndarray
+    low: np.ndarray
+    span: np.ndarray
+
+    @classmethod
+    def fit(cls, values: np.ndarray, kinds: Sequence[Kind]) -> "Encoder":
+        """An encoder that does not scale."""
+        features = [
+            (source, *feature)
+            for source, kind in enumerate(kinds)
+            for feature in _features_of(values[:, source], kind)
+        ]
+        source, feature, category, fill = map(np.array, zip(*features, strict=True))
+        earliest, latest = (
+            np.where(feature == Feature.TREND, np.nan_to_num(extreme.reduce(values)[source]), 0.0)
+            for extreme in (np.fmin, np.fmax)
+        )
+        unscaled = np.zeros(len(fill)), np.ones(len(fill))
+        return cls(source, feature, category, fill, earliest, latest, *unscaled)
+
+    def scaled_to(self, values: np.ndarray) -> "Encoder":
+        """The same encoder, now mapping each feature's range in ``values`` to [0, 1]."""
+        low, high = np.fmin.reduce(values)[self.source], np.fmax.reduce(values)[self.source]
+        has_range = np.isin(self.feature, (Feature.NUMBER, Feature.TREND))
+        span = np.where(has_range & (high > low), high - low, 1.0)
+        return replace(self, low=np.where(has_range, np.nan_to_num(low), 0.0), span=span)
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        job = f"encoding {len(values):,} rows as {len(self.source):,} features"
+        require_memory(10 * len(values) * len(self.source), job, "exclude some columns")
+        X = values.take(self.source, axis=1)
+        np.equal(X, self.category, out=X, where=self.category >= 0, casting="unsafe")
+        for feature, at in self._derived.items():
+            if feature == Feature.GAP:
+                X[:, at] = np.isnan(X[:, at])
+            elif feature == Feature.TREND:
+                X[:, at] = np.clip(X[:, at], self.earliest[at], self.latest[at])
+            else:
+                X[:, at] = _on_circle(X[:, at], feature)
+        np.copyto(X, self.fill, where=np.isnan(X))
+        X -= self.low
+        X /= self.span
+        return X
+
+    @cached_property
+    def _derived(self) -> dict[Feature, np.ndarray]:
+        """The positions of the features that are neither a number nor a category."""
+        present = np.unique(self.feature[self.feature >= Feature.GAP])
+        return {Feature(feature): np.flatnonzero(self.feature == feature) for feature in present}
+
+
+def commonest(codes: np.ndarray) -> np.ndarray:
+    """The categories that get a feature, in ascending order."""
+    counts = np.bincount(codes[codes >= 0].astype(int))
+    kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
+    return kept[counts[kept] > 0]
+
+
+def _features_of(column: np.ndarray, kind: Kind) -> Iterator[tuple[Feature, int, float]]:
+    """Each feature of one column, with its category and its fill."""
+    if kind == Kind.CATEGORY:
+        yield from ((Feature.CATEGORY, code, 0.0) for code in commonest(column))
+        return
+    known = column[~np.isnan(column)]
+    median = float(np.median(known)) if len(known) else 0.0
+    yield Feature.TREND if kind == Kind.DATE else Feature.NUMBER, -1, median
+    if len(known) < len(column):
+        yield Feature.GAP, -1, 0.0
+    for cycle in _CYCLES if kind == Kind.DATE else ():
+        if len(np.unique(_steps(known, cycle))) > 1:
+            yield from ((Feature(cycle + axis), -1, _CENTRE) for axis in (0, 1))
+
+
+def _steps(days: np.ndarray, cycle: Feature) -> np.ndarray:
+    unit, period = _CYCLES[cycle]
+    return as_moments(days).astype(f"datetime64[{unit}]").astype(np.int64) % period
+
+
+def _on_circle(days: np.ndarray, feature: Feature) -> np.ndarray:
+    """One coordinate on a circle that fills [0, 1], NaN where the date is missing."""
+    is_y = feature not in _CYCLES
+    cycle = Feature(feature - is_y)
+    angles = np.linspace(0, 2 * np.pi, _CYCLES[cycle][1], endpoint=False)
+    coordinates = _CENTRE + (np.sin if is_y else np.cos)(angles) / 2
+    return np.where(np.isnan(days), np.nan, coordinates[_steps(np.nan_to_num(days), cycle)])

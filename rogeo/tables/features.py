@@ -1,0 +1,180 @@
+"""Turn a training table's other columns into a schema's columns and their values."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rogeo.errors import counted
+from rogeo.runtime.limits import require_memory
+from rogeo.tables import screening
+from rogeo.tables.categories import Grouping
+from rogeo.tables.cells import Batch, Cells
+from rogeo.tables.dates import DateCells, order_of
+from rogeo.tables.encoding import MOST_CATEGORIES
+from rogeo.tables.guess import Guess, guess_declared, guess_type
+from rogeo.tables.notation import settle
+from rogeo.tables.numbers import NumberCells, point_by_convention
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.schema import InputColumn, Kind
+from rogeo.tables.sources.source import Source
+from rogeo.tables.words import missing_keys
+
+_OTHER_REMEDIES = ", or name the column in --categorical or --exclude"
+
+
+@dataclass
+class Features:
+    """Reads the columns of one training table. ``asked`` holds the types that the user chose."""
+
+    source: Source
+    options: ReadOptions
+    asked: dict[str, Kind]
+    dropped: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, list[str]] = field(default_factory=dict)  # by column
+
+    def __post_init__(self) -> None:
+        self._missing = missing_keys(self.options.missing)
+        self._found: dict[str, tuple[InputColumn, np.ndarray]] = {}
+
+    def grouping(self, name: str) -> Grouping:
+        return Grouping(
+            self._missing,
+            is_missing_given=self.options.missing is not None,
+            is_typed=self.source.is_typed,
+            is_exact=name in self.source.declared,
+            keep_case=self.asked.get(name) == Kind.CATEGORY,
+        )
+
+    def read(self, batch: Batch) -> tuple[list[InputColumn], np.ndarray]:
+        """The columns that are kept, and their values with shape (n_rows, n_columns)."""
+        job = f"reading {len(batch):,} rows of {len(batch.columns):,} columns"
+        require_memory(24 * len(batch) * len(batch.columns), job, "use fewer rows")
+        numbers: dict[str, NumberCells] = {}
+        dates: dict[str, DateCells] = {}
+        for name in batch.columns:
+            match self._reader(batch[name]):
+                case NumberCells() as reader:
+                    numbers[name] = reader
+                case DateCells() as reader:
+                    dates[name] = reader
+        if numbers:
+            self._read_numbers(numbers, batch.rows)
+        self._read_dates(dates)
+        kept = [self._found[name] for name in batch.columns if name in self._found]
+        return [column for column, _ in kept], np.array([v for _, v in kept], np.float64).T
+
+    def _reader(self, cells: Cells) -> NumberCells | DateCells | None:
+        """Categories are read at once. Numbers and dates wait for the notation of them all."""
+        name, asked = cells.name, self.asked.get(cells.name)
+        if asked is None and (reason := self._why_unread(cells)):
+            self.dropped[name] = reason
+            return None
+        cells.require_computed()
+        if asked in (Kind.CATEGORY, Kind.DATE):
+            guess = Guess(asked)
+        elif asked is None and name in self.source.declared:
+            guess = guess_declared(cells, self._missing)
+        else:
+            reader = NumberCells(cells, self._missing)
+            guess = guess_type(reader, self._missing, self.source.is_typed)
+            if asked and guess.kind != Kind.NUMBER:
+                return NumberCells(cells, self._missing, is_flag=True)
+            if guess.kind == Kind.NUMBER:
+                self._note(name, guess.note)
+                return NumberCells(cells, self._missing, guess.unit) if guess.unit else reader
+        if guess.kind == Kind.CATEGORY:
+            self._read_categories(cells, guess)
+        elif asked:
+            return DateCells(cells, self._missing)
+        else:
+            self.dropped[name] = "dates"
+        return None
+
+    def _why_unread(self, cells: Cells) -> str | None:
+        if cells.name in self.source.index:
+            return "an index"
+        if (formulas := cells.uncomputed) is not None and formulas.sum() > len(cells) / 2:
+            return "formulas that were never computed; open and save the file in a spreadsheet"
+        return None
+
+    def _read_categories(self, cells: Cells, guess: Guess) -> None:
+        name, notes, grouping = cells.name, list[str](), self.grouping(cells.name)
+        groups = grouping.group(cells, notes)
+        if name not in self.asked and (reason := screening.why_no_categories(groups)):
+            self.dropped[name] = reason
+            return
+        self._note(name, guess.note)
+        if notes:
+            self.notes.setdefault(name, []).extend(notes)
+        if merged := groups.merged:
+            spellings = f"{merged[0][0]!r} and {merged[0][1]!r}"
+            hint = "" if grouping.keep_case else " (--categorical keeps letter case apart)"
+            self._note(name, f"has spellings such as {spellings} that are one category{hint}")
+        names = groups.names
+        if len(names) > MOST_CATEGORIES:
+            n_rare = np.sort(np.bincount(groups.codes))[:-MOST_CATEGORIES].sum()
+            self._note(
+                name,
+                f"keeps its {MOST_CATEGORIES} commonest categories of {len(names):,}; the rare "
+                f"ones, in {counted(n_rare, 'row')}, count as none of them",
+            )
+        column = InputColumn(
+            name,
+            Kind.CATEGORY,
+            groups.missing,
+            has_gaps="" in names,
+            categories=names,
+            keep_case=grouping.keep_case,
+        )
+        self._found[name] = column, groups.codes
+
+    def _read_numbers(self, readers: dict[str, NumberCells], rows: np.ndarray) -> None:
+        evidence = {name: reader.evidence() for name, reader in readers.items()}
+        separator = self.source.separator
+        marks = settle(
+            evidence,
+            {},
+            self.options.decimal,
+            lambda n: point_by_convention(evidence[n], separator),
+        )
+        values = np.array([readers[name].values(marks[name], _OTHER_REMEDIES) for name in readers])
+        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        has_gaps = np.isnan(values).any(axis=1).tolist()
+        outliers = screening.outliers(values, low, high)
+        unnamed = set(screening.unnamed_at_the_front(self.source))
+        for index, (name, least, most) in enumerate(
+            zip(readers, low.tolist(), high.tolist(), strict=True)
+        ):
+            own = values[index]
+            if name not in self.asked:
+                if reason := screening.why_no_numbers(name, own, least, most, name in unnamed):
+                    self.dropped[name] = reason
+                    self.notes.pop(name, None)
+                    continue
+                is_first = name == self.source.columns[0]
+                if name in unnamed or (is_first and screening.distinct_share(own) > 0.9):
+                    self._note(name, "is kept, but pass --exclude if it is an identifier")
+            if (position := outliers.get(index)) is not None:
+                value = f"{own[position]:.15g}"
+                self._note(
+                    name,
+                    f"has {value} in row {rows[position]}, far from all its other values; if that "
+                    f"marks a gap, pass --missing {value}",
+                )
+            is_flag = {least, most} <= {0, 1} and not ((own > 0) & (own < 1)).any()
+            unit = readers[name].unit
+            column = InputColumn(
+                name, Kind.NUMBER, self._missing, has_gaps[index], marks[name], unit, is_flag
+            )
+            self._found[name] = column, own
+
+    def _read_dates(self, readers: dict[str, DateCells]) -> None:
+        evidence = {name: reader.evidence() for name, reader in readers.items()}
+        for name, order in settle(evidence, {}, order_of(self.options.day_first)).items():
+            values = readers[name].values(order, ", or leave the column out of --date")
+            has_gaps = bool(np.isnan(values).any())
+            self._found[name] = InputColumn(name, Kind.DATE, self._missing, has_gaps, order), values
+
+    def _note(self, name: str, note: str | None) -> None:
+        if note:
+            self.notes.setdefault(name, []).append(f"{name!r} {note}")

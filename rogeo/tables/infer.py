@@ -1,0 +1,112 @@
+"""Read a table for training. All the guessing starts here, and ends in a schema."""
+
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rogeo.errors import RogeoError, listing
+from rogeo.runtime.limits import require_memory
+from rogeo.tables.cells import Batch, join
+from rogeo.tables.dataset import Dataset
+from rogeo.tables.features import Features
+from rogeo.tables.labels import Labels, read_labels
+from rogeo.tables.options import ReadOptions, Roles
+from rogeo.tables.schema import Kind, Schema
+from rogeo.tables.sources import open_source
+from rogeo.tables.sources.source import Expected, Source
+
+_MOST_COLUMNS_WITH_NOTES = 20
+
+
+@dataclass(frozen=True)
+class GivenLabels:
+    """Labels that a caller passes beside a table."""
+
+    name: str
+    labels: Labels
+    classes: np.ndarray
+    is_column: bool = False  # the table holds a copy under that name, which is no feature
+
+
+def read_dataset(
+    table: Any, target: str | GivenLabels, roles: Roles, options: ReadOptions
+) -> Dataset:
+    """``table`` is anything that `open_source` takes."""
+    expected = Expected(target=target if isinstance(target, str) else None)
+    with open_source(table, options, expected) as source:
+        return infer(source, target, roles, options)
+
+
+def infer(source: Source, target: str | GivenLabels, roles: Roles, options: ReadOptions) -> Dataset:
+    excluded = set(map(source.resolve, roles.exclude))
+    features, notes = Features(source, options, _types_asked_for(source, roles)), list(source.notes)
+    if isinstance(target, str):
+        name, all_columns = source.resolve(target), source.columns
+        if name in excluded:
+            raise RogeoError(f"{source.name}: the target {name!r} cannot be excluded")
+        batch = _whole(source, excluded, notes)
+        is_vouched_for = features.asked.get(name) == Kind.CATEGORY or name in source.declared
+        labels, classes = read_labels(batch[name], features.grouping(name), is_vouched_for, notes)
+        batch = batch.only(column for column in batch.columns if column != name)
+        batch, classes = batch.where(classes >= 0), classes[classes >= 0]
+    else:
+        name, labels, classes = target.name, target.labels, target.classes
+        if target.is_column:
+            name, all_columns = source.resolve(name), source.columns
+            excluded.discard(name)
+        else:
+            while name in source.columns:
+                name += "_"
+            all_columns = [*source.columns, name]
+        batch = _whole(source, excluded | {name}, notes)
+        if len(classes) != len(batch):
+            raise RogeoError(f"{source.name} has {len(batch):,} rows, but y has {len(classes):,}")
+
+    columns, values = features.read(batch)
+    reasons = dict.fromkeys(excluded, "excluded") | features.dropped
+    dropped = {column: reasons[column] for column in source.columns if column in reasons}
+    account = listing(f"{column!r} ({reason})" for column, reason in dropped.items())
+    if not columns:
+        raise RogeoError(
+            f"{source.name} has no usable feature beside the target (dropped: "
+            f"{account or 'none'}); --numeric, --categorical or --date keeps a column"
+        )
+    noted = [column for column in batch.columns if column in features.notes]
+    notes += [
+        note for column in noted[:_MOST_COLUMNS_WITH_NOTES] for note in features.notes[column]
+    ]
+    if others := noted[_MOST_COLUMNS_WITH_NOTES:]:
+        notes.append(f"such notes also apply to {listing(map(repr, others), 10)}")
+    if dropped:
+        notes.append(f"dropped {account}")
+    if dates := [column for column, reason in dropped.items() if reason == "dates"]:
+        notes.append(
+            f"dates can leak the label; if these do not, pass --date {shlex.quote(dates[0])}"
+        )
+    schema = Schema(columns, name, dropped, all_columns, source.has_header)
+    return Dataset(schema, values, classes, labels, batch.rows, notes)
+
+
+def _types_asked_for(source: Source, roles: Roles) -> dict[str, Kind]:
+    asked: dict[str, Kind] = {}
+    by_kind = {Kind.NUMBER: roles.numeric, Kind.CATEGORY: roles.categorical, Kind.DATE: roles.date}
+    for kind, columns in by_kind.items():
+        for column in map(source.resolve, columns):
+            if asked.setdefault(column, kind) != kind:
+                raise RogeoError(
+                    f"{source.name}: {column!r} cannot be both a {asked[column]} and a {kind}"
+                )
+    return asked
+
+
+def _whole(source: Source, excluded: set[str], notes: list[str]) -> Batch:
+    batches, n_bytes = [], 0
+    for batch in source.batches([name for name in source.columns if name not in excluded], notes):
+        batches.append(batch)
+        n_bytes += batch.nbytes if len(batches) > 1 else 0
+        require_memory(n_bytes, f"reading {source.name}", "use fewer rows")
+    if not sum(map(len, batches)):
+        raise RogeoError(f"{source.name} is empty: it has a header but no rows")
+    return join(batches)

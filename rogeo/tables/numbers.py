@@ -1,0 +1,233 @@
+"""Read a column as numbers: typed ones as they are, and text in a notation and a unit."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rogeo.errors import RogeoError
+from rogeo.tables import durations
+from rogeo.tables.cells import TEXT, Cells, as_mask, matches
+from rogeo.tables.notation import Evidence
+from rogeo.tables.words import MISSING_WORDS, plain_text
+
+_LARGEST = 1e150
+_CURRENCY = "[$€£¥]"
+# The text around a number that makes it a quantity, as in "$5", "5%" or "5 kg".
+_QUANTITY = (
+    rf"^(?:(?P<before>{_CURRENCY}) ?)?(?P<number>.*[\d.,])"
+    rf" ?(?P<after>%|{_CURRENCY}|°?[A-Za-zµμ][A-Za-z/]*[23]?)?$"
+)
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _number_pattern(mark: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:(?:\{_OTHER_MARK[mark]}\d{{3}})+|(?:[ ']\d{{3}})+)"
+    return rf"[+-]?(?:(?:\d+(?:\{mark}\d*)?|\{mark}\d+)(?:[eE][+-]?\d+)?|{grouped}(?:\{mark}\d*)?)"
+
+
+NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
+ANY_NUMBER = "|".join(NUMBER.values())
+_ONE_NUMBER = re.compile(ANY_NUMBER, re.ASCII)
+# With one mark and nothing else, only this form could be a thousands separator.
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_CELLS_TO_PROBE = 8
+
+
+def is_number(text: str) -> bool:
+    return _ONE_NUMBER.fullmatch(plain_text(text)) is not None
+
+
+def filled_text(text: pa.Array, missing: Sequence[str]) -> pa.Array:
+    """Tidied for reading as numbers or dates, and null where missing."""
+    if pc.string_is_ascii(text).false_count:
+        encoded = text.dictionary_encode()
+        tidied = pa.array([plain_text(cell) for cell in encoded.dictionary.to_pylist()], TEXT)
+        text = tidied.take(encoded.indices)
+    text = pc.ascii_trim_whitespace(text)
+    is_missing = pc.is_in(pc.utf8_lower(text), pa.array(["", *missing], TEXT))
+    return pc.if_else(is_missing, None, text) if is_missing.true_count else text
+
+
+def split_units(text: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Each cell's number with its sign, and its unit: ($5) is -5 in $. Null if it ends in none."""
+    for accountants, signed in (
+        (rf"^({_CURRENCY} ?)?\((.*)\)(%?)$", r"\1-\2\3"),
+        (rf"^([+-])({_CURRENCY}) ?", r"\2\1"),
+    ):
+        text = pc.replace_substring_regex(text, accountants, signed, max_replacements=1)
+    before, number, after = pc.extract_regex(text, _QUANTITY).flatten()
+    return number, pc.binary_join_element_wise(before, after, pa.scalar("", TEXT))
+
+
+class NumberCells:
+    """A column's cells as numbers. ``unit`` is that of a quantity, or one of `durations.UNITS`."""
+
+    def __init__(
+        self, cells: Cells, missing: Sequence[str], unit: str = "", is_flag: bool = False
+    ) -> None:
+        self.cells, self.unit = cells, unit
+        self._missing, self._is_flag = missing, is_flag
+        self.text = cells.text
+        # Most columns hold only digits, signs and one mark, which Arrow converts with no pattern.
+        self.plain: tuple[str, np.ndarray] | None = None
+        if self.text is not None and unit not in durations.UNITS:
+            if missing == MISSING_WORDS:  # none of which would pass as a number
+                self.plain = _read_plain(self.text)
+            if self.plain is None:
+                self.text = filled_text(self.text, missing)
+                self.plain = _read_plain(self.text)
+        elif self.text is not None:
+            self.text = filled_text(self.text, missing)
+
+    def evidence(self) -> Evidence:
+        if self.text is None or self.unit in durations.UNITS:
+            return Evidence()
+        if self.plain:
+            return self._plain_evidence(*self.plain)
+        found = Evidence.of(self._readings, self._could_be_either)
+        if found.unclear:  # read with a decimal comma, such a cell is the smaller
+            as_point, as_comma = (np.abs(self._readings[mark]) for mark in ".,")
+            found.has_unclear_comma = bool((as_comma < as_point).any())
+        return found
+
+    def values(self, mark: str | None, remedy: str = "") -> np.ndarray:
+        """Floats, NaN where missing. ``mark`` may be None if no cell depends on it."""
+        values = None
+        for part in self.cells.parts:
+            if part.type == TEXT:
+                found = self._text_values(mark or ".", remedy)
+            else:
+                found = self._typed_values(part, remedy)
+            values = found if values is None else np.fmax(values, found)
+        if values is None:
+            return np.full(len(self.cells), np.nan)
+        if self._missing != MISSING_WORDS:
+            values = np.where(np.isin(values, _sentinels(self._missing)), np.nan, values)
+        if (too_large := np.abs(values) > _LARGEST).any():
+            raise self._fault(too_large, "is too large", "correct it")
+        return values
+
+    def _plain_evidence(self, mark: str, values: np.ndarray) -> Evidence:
+        assert self.text is not None
+        probed = (self.text[i].as_py() or "" for i in range(min(len(values), _CELLS_TO_PROBE)))
+        if any(mark in cell and not _EITHER_WAY.fullmatch(cell) for cell in probed):
+            return Evidence(Counter({mark: len(values)}))
+        marked = pc.match_substring(self.text, mark)
+        if not marked.true_count:
+            return Evidence()
+        unclear = matches(self.text, _EITHER_WAY.pattern)
+        proofs = +Counter({mark: marked.true_count - int(unclear.sum())})
+        if not unclear.any():
+            return Evidence(proofs)
+        return Evidence(proofs, self._could_be_either(unclear), mark == ",")
+
+    @cached_property
+    def _readings(self) -> dict[str, np.ndarray]:
+        """The text's values under each mark, NaN where it does not fit."""
+        assert self.text is not None
+        encoded = self.text.dictionary_encode()
+        number, unit = split_units(encoded.dictionary)
+        number = pc.if_else(pc.is_in(unit, pa.array(["", self.unit], TEXT)), number, None)
+        if self._is_flag:
+            truth = pc.index_in(pc.ascii_lower(encoded.dictionary), pa.array(["false", "true"]))
+            number = pc.coalesce(truth.cast(TEXT), number)
+        readings = {}
+        for mark, other in _OTHER_MARK.items():
+            fitting = pc.if_else(matches(number, NUMBER[mark]), number, None)
+            digits = pc.replace_substring_regex(fitting, f"[ '{other}]", "")
+            floats = pc.replace_substring(digits, ",", ".").cast(pa.float64())
+            readings[mark] = floats.take(encoded.indices).to_numpy(zero_copy_only=False)
+        return readings
+
+    def _text_values(self, mark: str, remedy: str) -> np.ndarray:
+        assert self.text is not None
+        if self.plain and (
+            self.plain[0] == mark or not pc.match_substring(self.text, self.plain[0]).true_count
+        ):
+            return self.plain[1]
+        filled = as_mask(self.text.is_valid())
+        if self.unit in durations.UNITS:
+            values = durations.read_text(self.text, self.unit)
+            self._refuse(filled & np.isnan(values), remedy)
+            return values
+        values = self._readings[mark]
+        unfit = filled & np.isnan(values)
+        self._refuse(unfit & np.isnan(self._readings[_OTHER_MARK[mark]]), remedy)
+        if unfit.any():
+            raise self._fault(unfit, "has another decimal mark than the rest", "correct it")
+        return values
+
+    def _typed_values(self, part: pa.Array, remedy: str) -> np.ndarray:
+        kind = part.type
+        if pa.types.is_decimal(kind):
+            part = part.cast(TEXT)  # Arrow rounds correctly from digits, but not from a decimal
+        elif durations.is_typed(kind) and self.unit in durations.IN_SECONDS:
+            return durations.read_typed(part)
+        elif not (is_typed(kind) or (self._is_flag and pa.types.is_boolean(kind))):
+            self._refuse(as_mask(part.is_valid()), remedy)
+            return np.full(len(part), np.nan)
+        if part.type != pa.float64():
+            part = part.cast(pa.float64(), safe=False)
+        return part.to_numpy(zero_copy_only=False)
+
+    def _refuse(self, unfit: np.ndarray, remedy: str) -> None:
+        if unfit.any():
+            self.cells.require_computed()
+            what = "a number"
+            if self.unit:
+                what = "a duration in " if self.unit in durations.UNITS else "a number in "
+                what += repr(self.unit)
+            raise self._fault(unfit, f"is not {what}", f"correct it, name it in --missing{remedy}")
+
+    def _could_be_either(self, unclear: np.ndarray) -> RogeoError:
+        problem = "could have a decimal mark or a thousands separator"
+        return self._fault(unclear, problem, "pass --decimal . or --decimal ,")
+
+    def _fault(self, faulty: np.ndarray, problem: str, remedy: str) -> RogeoError:
+        return self.cells.fault(faulty, f"the numeric column {self.cells.name!r} {problem}", remedy)
+
+
+def is_typed(kind: pa.DataType) -> bool:
+    return pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind)
+
+
+def point_by_convention(found: Evidence, separator: str | None) -> str | None:
+    """With no proof, 6.100 is taken as programs write it, unless semicolons hint at commas."""
+    return None if found.has_unclear_comma or separator == ";" else "."
+
+
+def _read_plain(text: pa.Array) -> tuple[str, np.ndarray] | None:
+    """The mark and the values, if every cell is a number with no unit, padding or grouping."""
+    # Arrow is slow to fail on a whole column of words, so one cell is asked first.
+    first = text[0].as_py() if len(text) else None
+    if first is not None and not _ONE_NUMBER.fullmatch(first):
+        return None
+    if not (first and "," in first) and (values := _as_floats(text)) is not None:
+        return ".", values
+    if pc.match_substring(text, ".").true_count:
+        return None
+    values = _as_floats(pc.replace_substring(text, ",", "."))
+    return None if values is None else (",", values)
+
+
+def _as_floats(text: pa.Array) -> np.ndarray | None:
+    with suppress(pa.ArrowInvalid):
+        values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        if np.count_nonzero(np.isfinite(values)) == len(text) - text.null_count:  # no "nan", "inf"
+            return values
+    return None
+
+
+def _sentinels(missing: Sequence[str]) -> list[float]:
+    """The missing words that are numbers, such as -9999: they match by value."""
+    found = []
+    for word in missing:
+        with suppress(ValueError):
+            found.append(float(word))
+    return found

@@ -1,0 +1,89 @@
+"""Columns that would mislead a model: those to drop, and those to warn about."""
+
+import re
+
+import numpy as np
+
+from rogeo.tables.categories import Groups
+from rogeo.tables.guess import is_nearly_all_distinct
+from rogeo.tables.sources.source import Source, name_by_position
+
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|index|idx|key|uuid|no|nr|number)|id[\W_].*|row|#)|.*[a-z]I[Dd]"
+    r"|__index_level_\d+__"
+)
+_PANDAS_UNNAMED = re.compile(r"(?i:unnamed: ?\d+(\.\d+)?)")
+_ENOUGH_ROWS_TO_JUDGE = 10
+_OUTLYING = 50  # times the range of the other values
+
+
+def unnamed_at_the_front(source: Source) -> list[str]:
+    """Where pandas and R write a table's index."""
+    found = []
+    for number, name in enumerate(source.columns if source.has_header else (), 1):
+        if name != name_by_position(number) and not _PANDAS_UNNAMED.fullmatch(name):
+            break
+        found.append(name)
+    return found
+
+
+def why_no_categories(groups: Groups) -> str | None:
+    n_gaps = int((groups.codes == 0).sum()) if groups.names[0] == "" else 0
+    n_cells, n_distinct = len(groups.codes) - n_gaps, len(groups.spellings) - bool(n_gaps)
+    if not n_cells:
+        return "empty"
+    if n_distinct == 1 and not n_gaps:
+        return "constant"
+    if n_cells >= _ENOUGH_ROWS_TO_JUDGE and is_nearly_all_distinct(n_distinct, n_cells):
+        return "an identifier or free text"
+    return None
+
+
+def why_no_numbers(
+    name: str, values: np.ndarray, low: float, high: float, is_unnamed: bool
+) -> str | None:
+    """``low`` and ``high`` are the extremes, which rule most columns out at no cost."""
+    if np.isnan(low):
+        return "empty"
+    if low == high:
+        return None if np.isnan(values).any() else "constant"
+    if not (low.is_integer() and high.is_integer()) or high - low + 1 < len(values) / 2:
+        return None
+    if is_unnamed and distinct_share(values) >= 0.5:  # two frames joined repeat their indices
+        return "an index"
+    if len(values) < _ENOUGH_ROWS_TO_JUDGE:
+        return None
+    if _IDENTIFIER_NAME.fullmatch(name) and distinct_share(values) > 0.9:
+        return "an identifier"
+    # One or two unlabelled rows may have left gaps in a running number.
+    is_dense = len(values) - 1 <= high - low < 1.05 * len(values)
+    if is_dense and (low <= 1 or (np.diff(values) > 0).all()) and distinct_share(values) == 1:
+        return "an identifier"
+    return None
+
+
+def distinct_share(values: np.ndarray) -> float:
+    """Of whole numbers; 0 if any is a fraction or a gap."""
+    return len(np.unique(values)) / len(values) if (values == np.round(values)).all() else 0
+
+
+def outliers(columns: np.ndarray, low: np.ndarray, high: np.ndarray) -> dict[int, int]:
+    """Each column that one extreme value would squeeze to a point, and a row of that value.
+
+    ``columns`` has shape (n_columns, n_rows).
+    """
+    found = {}
+    # A sample rules out most columns: all other values must be bunched at the other extreme.
+    some = columns[:, :: max(1, columns.shape[1] // 200)]
+    margin = ((high - low) / _OUTLYING)[:, None]
+    is_far = {"low": some < high[:, None] - margin, "high": some > low[:, None] + margin}
+    for side, extremes in (("low", low), ("high", high)):
+        is_extreme = some == extremes[:, None]
+        is_suspect = ~(is_far[side] & ~is_extreme).any(axis=1) & (is_extreme.mean(axis=1) < 0.25)
+        for index in np.flatnonzero(is_suspect & (high > low)):
+            values, extreme = columns[index], extremes[index]
+            rest = values[(values != extreme) & ~np.isnan(values)]
+            is_varied = len(rest) >= _ENOUGH_ROWS_TO_JUDGE and np.ptp(rest) > 0
+            if is_varied and np.abs(rest - extreme).min() > _OUTLYING * np.ptp(rest):
+                found[int(index)] = int((values == extreme).argmax())
+    return found

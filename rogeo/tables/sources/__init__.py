@@ -1,0 +1,47 @@
+"""A file, a folder or a DataFrame as batches of records."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rogeo.errors import RogeoError
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.sources.files import PlainFile, plain_file
+from rogeo.tables.sources.source import Expected, Source
+
+_FORMATS = "CSV, TSV, ARFF, xlsx or Parquet"
+
+
+@contextmanager
+def open_source(table: Any, options: ReadOptions, expected: Expected) -> Iterator[Source]:
+    """``table`` is a path, "-" for standard input, a DataFrame or an array.
+
+    Each format's library is imported only for that format, to keep a small prediction quick.
+    """
+    if not isinstance(table, str | PathLike | PlainFile):
+        from rogeo.tables.sources.frames import frame_source
+
+        yield frame_source(table)
+        return
+    opened = nullcontext(table) if isinstance(table, PlainFile) else plain_file(Path(table))
+    with opened as (path, name, suffix):
+        if path.is_dir() or suffix in (".parquet", ".pq"):
+            from rogeo.tables.sources.parquet import parquet_source
+
+            yield parquet_source(path, name)
+        elif suffix in (".xlsx", ".xlsm"):
+            from rogeo.tables.sources.xlsx import xlsx_source
+
+            yield xlsx_source(path, name, options, expected)
+        elif suffix == ".arff":
+            from rogeo.tables.sources.arff import arff_source
+
+            yield arff_source(lambda: path.open("rb"), name, options.encoding)
+        elif suffix in (".xls", ".ods", ".json", ".tar", ".tgz"):
+            raise RogeoError(f"{name}: cannot read {suffix}; use {_FORMATS}")
+        else:
+            from rogeo.tables.sources.delimited import delimited_source
+
+            yield delimited_source(lambda: path.open("rb"), name, options, expected)

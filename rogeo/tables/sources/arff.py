@@ -1,0 +1,170 @@
+"""ARFF files. Each column has the type that its attribute declares."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rogeo.errors import RogeoError
+from rogeo.runtime.text import OpenBytes, encoding_of, open_text
+from rogeo.tables.cells import TEXT, Batch, Parts, as_mask, matches, rows_per_batch
+from rogeo.tables.sources.arff_syntax import (
+    DEFAULT_DATE_FORMAT,
+    Attribute,
+    SyntaxProblem,
+    attribute_of,
+    row_of,
+    tokens_of,
+)
+from rogeo.tables.sources.lines import blocks
+from rogeo.tables.sources.source import Source, column_names, require_few_columns
+
+Values = list[str | None]
+_FLOAT = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:nan|inf|infinity))"
+# Java's date patterns, by letter and least length, as Python's.
+_DATE_FIELDS = {
+    **{"yy": "%y", "y": "%Y", "yyy": "%Y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d"},
+    **{"D": "%j", "E": "%a", "EEEE": "%A", "H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S"},
+    **{"S": "%f", "z": "%Z", "Z": "%z", "X": "%z"},
+}
+
+
+def arff_source(open_bytes: OpenBytes, name: str, encoding: str | None = None) -> Source:
+    encoding = encoding or encoding_of(open_bytes)
+    with _reading(open_bytes, name, encoding) as (attributes, _):
+        columns = column_names((attribute.name for attribute in attributes), name)
+    position = {column: index for index, column in enumerate(columns)}
+
+    def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
+        n_before = 0
+        with _reading(open_bytes, name, encoding) as (_, rows):
+            while some := list(islice(rows, rows_per_batch(len(columns)))):
+                lines, values = zip(*some, strict=True)
+                cells = list(zip(*values, strict=True))
+                parts = {
+                    column: _typed(
+                        cells[position[column]], attributes[position[column]], lines, name
+                    )
+                    for column in wanted
+                }
+                yield Batch(name, n_before + np.arange(1, len(some) + 1), parts)
+                n_before += len(some)
+
+    declared = frozenset(c for c in columns if attributes[position[c]].kind == "nominal")
+    return Source(name, columns, batches, is_typed=True, declared=declared)
+
+
+def arff_rows(open_bytes: OpenBytes, name: str) -> tuple[list[str], list[Values]]:
+    """The attributes' names, and every value as it is written."""
+    with _reading(open_bytes, name, None) as (attributes, rows):
+        return [attribute.name for attribute in attributes], [values for _, values in rows]
+
+
+@contextmanager
+def _reading(
+    open_bytes: OpenBytes, name: str, encoding: str | None
+) -> Iterator[tuple[list[Attribute], Iterator[tuple[int, Values]]]]:
+    """The attributes, and then each row's line and values."""
+
+    def rows() -> Iterator[tuple[int, Values]]:
+        for number, line in lines:
+            try:
+                if (values := row_of(line, attributes)) is not None:
+                    yield number, values
+            except SyntaxProblem as problem:
+                raise _invalid(name, number, problem) from problem
+
+    with open_text(open_bytes, name, encoding) as text:
+        lines = enumerate(blocks(text, name, 0, 1), 1)
+        attributes = _header(lines, name)
+        yield attributes, rows()
+
+
+def _header(lines: Iterator[tuple[int, str]], name: str) -> list[Attribute]:
+    attributes: list[Attribute] = []
+    unfinished: list[str] = []  # a list of values may run over several lines
+    number = 0
+    for number, line in lines:
+        if line.lstrip().lower().startswith(("%", "@relation")):
+            continue
+        try:
+            tokens = tokens_of(line)
+            if unfinished and not line.lstrip().startswith("@"):
+                unfinished += tokens
+                if "}" not in tokens:
+                    continue
+                tokens, unfinished = unfinished, []
+            elif unfinished:
+                tokens = unfinished
+            elif "{" in tokens and "}" not in tokens:
+                unfinished = tokens
+                continue
+            keyword = tokens[0].lower() if tokens else None
+            if keyword == "@data" and attributes:
+                return attributes
+            if keyword == "@attribute":
+                attributes.append(attribute_of(tokens[1:]))
+                require_few_columns(len(attributes), name)
+            elif keyword:
+                raise SyntaxProblem(f"expected @relation or @attribute, not {tokens[0][:40]!r}")
+        except SyntaxProblem as problem:
+            raise _invalid(name, number, problem) from problem
+    raise _invalid(name, number, "the file ends before @data")
+
+
+def _typed(
+    values: Sequence[str | None], attribute: Attribute, lines: Sequence[int], name: str
+) -> Parts:
+    text = pa.array(values, TEXT)
+
+    def require(fits: np.ndarray, what: str) -> None:
+        if (unfit := as_mask(text.is_valid()) & ~fits).any():
+            first = int(unfit.argmax())
+            problem = f"{str(values[first])[:40]!r} in {attribute.name!r} is not {what}"
+            raise _invalid(name, lines[first], problem)
+
+    if attribute.kind == "nominal":
+        require(as_mask(pc.is_in(text, pa.array(attribute.values, TEXT))), "a declared value")
+    elif attribute.kind == "date":
+        moments = _moments(text, attribute.values[0])
+        require(as_mask(moments.is_valid()), f"a date like {attribute.values[0]}")
+        return (moments,)
+    elif attribute.kind != "string":
+        require(matches(text, _FLOAT), "a number")
+        if attribute.kind == "integer":  # which only means numeric, so fractions stay
+            with suppress(pa.ArrowInvalid):
+                return (text.cast(pa.int64()),)
+        return (text.cast(pa.float64()),)
+    return (text,)
+
+
+def _moments(text: pa.Array, java_format: str) -> pa.Array:
+    """Null where a value does not fit the format."""
+
+    def field(found: re.Match[str]) -> str:
+        if found[1] is not None:
+            return found[1] or "'"
+        lengths = range(min(len(found[0]), 4), 0, -1)
+        return next(filter(None, (_DATE_FIELDS.get(found[0][:n]) for n in lengths)), found[0])
+
+    python_format = re.sub(r"'([^']*)'|([A-Za-z])\2*", field, java_format.replace("%", "%%"))
+
+    def moment(value: str) -> datetime | None:
+        with suppress(ValueError, re.error):
+            if java_format == DEFAULT_DATE_FORMAT:
+                return datetime.fromisoformat(value).replace(tzinfo=None)
+            return datetime.strptime(value, python_format).replace(tzinfo=None)
+        return None
+
+    encoded = text.dictionary_encode()
+    moments = pa.array(map(moment, encoded.dictionary.to_pylist()), pa.timestamp("us"))
+    return moments.take(encoded.indices)
+
+
+def _invalid(name: str, line: int, problem: object) -> RogeoError:
+    return RogeoError(f"{name} is not valid ARFF at line {line}: {problem}")

@@ -1,0 +1,67 @@
+"""CSV and other delimited text."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import IO
+
+from rogeo.runtime.text import OpenBytes, encoding_of, open_text
+from rogeo.tables.cells import Batch, rows_per_batch
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.sources.dialect import find_separator, split, stated_separator
+from rogeo.tables.sources.layout import ROWS_TO_INSPECT, find_layout
+from rogeo.tables.sources.lines import MOST_ROW_CHARACTERS, blocks
+from rogeo.tables.sources.records import Records
+from rogeo.tables.sources.source import Expected, Source
+from rogeo.tables.sources.splitter import Splitter
+
+# A wide table's first rows are enough, and each costs as much as a narrow table's head.
+_HEAD_CHARACTERS, _FEWEST_HEAD_LINES = 2**19, 8
+
+
+def delimited_source(
+    open_bytes: OpenBytes, name: str, options: ReadOptions, expected: Expected
+) -> Source:
+    encoding = options.encoding or encoding_of(open_bytes)
+    with open_text(open_bytes, name, encoding) as text:
+        lines = _first_lines(text, name)
+    if separator := stated_separator(lines[0]):
+        lines[0] = "\n"
+    separator = separator or find_separator(lines, expected.schema)
+    head = split(lines, separator)
+    layout = find_layout(head, name, options, expected, is_text=True)
+    n_above = max(layout.first_row - 1, lines[0] == "\n")
+
+    width = len(layout.columns)
+    lengths = Counter(len(cells) for n, cells in head if n > n_above and len(cells) >= width)
+    n_cells = max(lengths, key=lengths.__getitem__, default=width)  # with any trailing separators
+    line_length = sum(map(len, lines)) // len(lines) + 1
+    block_size = min(MOST_ROW_CHARACTERS // 2, line_length * rows_per_batch(width))
+
+    def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
+        records = Records(name, layout.columns, expected, notes)
+        splitter = Splitter(name, layout.columns, separator, n_cells, records, notes)
+        with open_text(open_bytes, name, encoding) as text:
+            for _ in islice(text, n_above):
+                pass
+            rows = splitter.batches(blocks(text, name, block_size, n_above + 1), n_above + 1)
+            yield from records.among(rows, wanted)
+
+    notes = list(layout.notes)
+    if not options.encoding and not encoding.startswith(("utf-", "ascii")):
+        notes.append(f"the text is read as {encoding} (--encoding overrules this)")
+    return Source(
+        name, layout.columns, batches, layout.has_header, separator=separator, notes=notes
+    )
+
+
+def _first_lines(text: IO[str], name: str) -> list[str]:
+    lines, size = [], 0
+    for line in islice(blocks(text, name, 0, 1), ROWS_TO_INSPECT):
+        lines.append(line)
+        size += len(line)
+        if size > MOST_ROW_CHARACTERS // 8 or (
+            size > _HEAD_CHARACTERS and len(lines) >= _FEWEST_HEAD_LINES
+        ):
+            break
+    return lines or ["\n"]

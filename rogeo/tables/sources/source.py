@@ -1,0 +1,109 @@
+"""What every source offers, and what it may be told in advance."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rogeo.errors import LimitError, RogeoError, listing
+from rogeo.tables.cells import Batch
+from rogeo.tables.schema import InputColumn, Schema
+from rogeo.tables.words import name_key, tidy
+
+MOST_COLUMNS = 100_000
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What tells a header from a record: the target's name in training, the schema later."""
+
+    target: str | None = None
+    schema: Schema | None = None
+
+    def columns_by_position(self, names: Sequence[str]) -> list[InputColumn | None]:
+        """The model's column under each of a table's, by name or else by place."""
+        if self.schema is None:
+            return [None] * len(names)
+        known = {name_key(column.name): column for column in self.schema.columns}
+        found = [known.get(name_key(name)) for name in names]
+        if self.schema.has_header and any(found):
+            return found
+        in_order = self.schema.names_in_order(len(names))
+        return [known.get(name_key(name)) for name in in_order] if in_order else found
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    columns: list[str]
+    # Takes the columns wanted and a list for notes. It can be called again, for another pass.
+    batches: Callable[[Sequence[str], list[str]], Iterator[Batch]]
+    has_header: bool = True
+    is_typed: bool = False  # strings are declared as such, and gaps are marked apart from them
+    separator: str | None = None
+    declared: frozenset[str] = frozenset()  # the columns that the format calls categorical
+    index: frozenset[str] = frozenset()  # the columns that the format calls an index
+    notes: list[str] = field(default_factory=list)
+
+    def find(self, name: str) -> str | None:
+        """The column called ``name``; an exact match wins over one that differs in case."""
+        if name in self._names:
+            return name
+        found = self._by_key.get(name_key(name), [])
+        if len(found) > 1:
+            raise RogeoError(f"{self.name}: {name!r} could be any of {found}; rename one")
+        return found[0] if found else None
+
+    def resolve(self, wanted: str) -> str:
+        """The column that a user means by a name or a position."""
+        if column := self.find(wanted):
+            return column
+        if (position := _position_of(wanted, len(self.columns))) is not None:
+            return self.columns[position]
+        if len(close := self._by_key.get(f"{name_key(wanted)}:", [])) == 1:
+            return close[0]
+        raise RogeoError(
+            f"{self.name} has no column {wanted!r}; give a position from 1 to "
+            f"{len(self.columns)}, or one of its columns: {listing(self.columns, 100)}"
+        )
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(self.columns)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        by_key: dict[str, list[str]] = {}
+        for column in self.columns:
+            by_key.setdefault(name_key(column), []).append(column)
+        return by_key
+
+
+def name_by_position(number: int) -> str:
+    return f"column {number}"
+
+
+def column_names(cells: Iterable[str], table: str) -> list[str]:
+    names = [tidy(cell) or name_by_position(number) for number, cell in enumerate(cells, 1)]
+    require_few_columns(len(names), table)
+    if len(set(names)) < len(names):
+        repeated = Counter(names).most_common(1)[0][0]
+        raise RogeoError(f"{table}: two columns are named {repeated!r}; rename one")
+    return names
+
+
+def require_few_columns(n_columns: int, table: str) -> None:
+    if n_columns > MOST_COLUMNS:
+        raise LimitError(
+            f"{table} has {n_columns:,} columns and the limit is {MOST_COLUMNS:,}; select some, "
+            "or transpose it if its rows and columns are swapped"
+        )
+
+
+def _position_of(text: str, n_columns: int) -> int | None:
+    """The index that a column's position means: 1 is the first, and -1 or "last" the last."""
+    text = {"first": "1", "last": "-1"}.get(text.strip().lower(), text.strip())
+    if not re.fullmatch(r"-?[1-9]\d{0,8}", text) or abs(int(text)) > n_columns:
+        return None
+    return int(text) - (int(text) > 0)

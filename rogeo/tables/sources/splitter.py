@@ -1,0 +1,172 @@
+"""Split delimited text with Arrow, and keep track of the line that each row starts on."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from rogeo.errors import RogeoError
+from rogeo.tables.cells import TEXT, Batch, as_mask, join
+from rogeo.tables.sources.dialect import split
+from rogeo.tables.sources.lines import MOST_CELL_CHARACTERS, MOST_ROW_CHARACTERS, too_long
+from rogeo.tables.sources.records import Records
+
+_QUOTED = r'"(?:[^"]++|"")*+(?:"|\Z)'
+_END = "\0"  # a row put after each block: if it does not come back, a quote is still open
+
+
+class Splitter:
+    """``n_cells`` is the usual length of a row, which trailing separators make above the width."""
+
+    def __init__(
+        self,
+        table: str,
+        columns: list[str],
+        separator: str,
+        n_cells: int,
+        records: Records,
+        notes: list[str],
+    ) -> None:
+        self._table, self._columns, self._separator = table, columns, separator
+        self._n_cells, self._records, self._notes = n_cells, records, notes
+        self._has_noted_lines = False
+        self._names = list(map(str, range(n_cells)))
+        self._conversion = arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(self._names, TEXT),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        )
+
+    def batches(self, blocks: Iterable[str], number: int) -> Iterator[Batch]:
+        """``number`` is that of the first line."""
+        unfinished = ""
+        for block in blocks:
+            batch, n_lines, unfinished = self._split(self._unpadded(unfinished + block), number)
+            number += n_lines
+            if len(unfinished) > MOST_ROW_CHARACTERS:
+                raise too_long(self._table, number, "a row", MOST_ROW_CHARACTERS)
+            if len(batch):
+                yield batch
+        if unfinished:
+            raise RogeoError(f"{self._table}: a quote in row {number} is never closed; close it")
+
+    def _unpadded(self, text: str) -> str:
+        """Arrow takes a space before a quote, or each of several spaces, at its word."""
+        if self._separator == " ":
+            if text.startswith(" ") or any(padding in text for padding in ("  ", "\n ", " \n")):
+                return re.sub(rf"(?m)((?:^|(?<= )){_QUOTED})|^ +| +$| +(?= )", r"\1", text)
+        elif '"' in text and ' "' in text:
+            cell_start = rf"(?:^|(?<={re.escape(self._separator)}))"
+            return re.sub(rf"(?m){cell_start} *({_QUOTED})", r"\1", text)
+        return text
+
+    def _split(self, text: str, number: int) -> tuple[Batch, int, str]:
+        """The records, the lines that they cover, and the text of a last row that has not ended."""
+        has_quotes = '"' in text
+        end = _END + self._separator * (self._n_cells - 1) + "\n" if has_quotes else ""
+        columns, misfits = self._parse((text + end).encode(), has_quotes)
+        n_rows = len(columns[0]) + len(misfits)
+        is_regular = np.ones(n_rows, bool)
+        is_regular[list(misfits)] = False
+        heights = np.ones(n_rows, np.int64)
+        if has_quotes and n_rows != text.count("\n") + 1:
+            for column in columns:
+                heights[is_regular] += pc.count_substring(column, "\n").fill_null(0).to_numpy()
+            heights[~is_regular] += np.array([row.count("\n") for row in misfits.values()], int)
+        starts = np.cumsum(heights) - heights
+
+        # With quotes, the last row is either the end mark or the open row that swallowed it.
+        is_kept = np.arange(n_rows) < n_rows - has_quotes
+        n_lines = int(heights[is_kept].sum())
+        is_open = has_quotes and not (is_regular[-1] and columns[0][-1].as_py() == _END)
+        unfinished = text.split("\n", n_lines)[-1] if is_open else ""
+        self._require_short_cells(columns, number + starts[is_regular])
+
+        to_inspect = ~is_regular | (heights > 1)
+        for padding in columns[len(self._columns) :]:
+            to_inspect[is_regular] |= as_mask(padding.is_valid())
+        lines = []
+        if columns[0].null_count or to_inspect[is_kept].any():
+            lines = text.split("\n")
+            is_kept &= np.array([bool(lines[start].strip(" ")) for start in starts.tolist()])
+        refitted = {}
+        for row in np.flatnonzero(to_inspect & is_kept):
+            start, own_lines = starts[row], lines[starts[row] : starts[row] + heights[row]]
+            cells = self._cells(own_lines, number + start)
+            if not (is_regular[row] and len(cells) == len(self._columns)):
+                is_kept[row] = False
+                if fitted := self._records.fitted(number + start, cells):
+                    refitted[number + start] = fitted
+
+        parts = {name: (column,) for name, column in zip(self._columns, columns, strict=False)}
+        batch = Batch(self._table, number + starts[is_regular], parts).where(is_kept[is_regular])
+        return self._with_rows(batch, refitted), n_lines, unfinished
+
+    def _parse(self, content: bytes, has_quotes: bool) -> tuple[list[pa.Array], dict[int, str]]:
+        """The rows of the usual length as columns, and the text of the others by position."""
+        misfits: dict[int, str] = {}
+
+        def set_aside(row: arrow_csv.InvalidRow) -> str:
+            misfits[row.number - 1] = row.text
+            return "skip"
+
+        table = arrow_csv.read_csv(
+            pa.py_buffer(content),
+            # One block on one thread, or Arrow does not number the rows that it sets aside.
+            arrow_csv.ReadOptions(
+                use_threads=False, block_size=len(content) + 1, column_names=self._names
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=self._separator,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            self._conversion,
+        )
+        columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
+        return columns, misfits
+
+    def _cells(self, lines: list[str], number: int) -> list[str]:
+        """One row's cells. Two stray quotes can make several rows look like one."""
+        ended = [f"{line}\n" for line in lines]
+        cells = split(ended, self._separator)[0][1]
+        n_separators = max(1, len(self._columns) - 1)
+        if not any("\n" in c and c.count(self._separator) >= n_separators for c in cells):
+            return cells
+        with suppress(csv.Error):
+            split(ended, self._separator, strict=True)
+            are_rows = all(line.count(self._separator) == n_separators for line in lines)
+            if are_rows and not self._has_noted_lines:
+                self._has_noted_lines = True
+                self._notes.append(
+                    f"lines {number} to {number + len(lines) - 1} look like rows, but quotes make "
+                    "them one"
+                )
+            return cells
+        raise RogeoError(
+            f"{self._table}: a quoted cell in row {number} runs over other rows; close its quote"
+        )
+
+    def _require_short_cells(self, columns: list[pa.Array], numbers: np.ndarray) -> None:
+        for column in columns:
+            if column.get_total_buffer_size() > MOST_CELL_CHARACTERS:
+                is_long = as_mask(pc.greater(pc.utf8_length(column), MOST_CELL_CHARACTERS))
+                if is_long.any():
+                    raise too_long(self._table, numbers[is_long][0], "a cell", MOST_CELL_CHARACTERS)
+
+    def _with_rows(self, batch: Batch, rows: dict[int, list[str]]) -> Batch:
+        if not rows:
+            return batch
+        columns = {
+            name: (pa.array([cell or None for cell in cells], TEXT),)
+            for name, cells in zip(self._columns, zip(*rows.values(), strict=True), strict=True)
+        }
+        both = join([batch, Batch(self._table, np.array(list(rows)), columns)])
+        return both.take(np.argsort(both.rows))

@@ -1,0 +1,80 @@
+"""Typed values, from Arrow or from Python, as a column's parts."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rogeo.tables.cells import TEXT, UNCOMPUTED, Parts
+
+
+class Formula(str):
+    """A spreadsheet's formula that has no stored value."""
+
+
+def _as_moment(value: Any) -> dt.datetime:
+    if isinstance(value, np.datetime64):
+        return value.astype("datetime64[us]").item()
+    if isinstance(value, dt.datetime):
+        return value.replace(tzinfo=None)  # the clock as written
+    return dt.datetime.combine(value, dt.time())
+
+
+def _as_text(value: Any) -> str | None:
+    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)) or None
+
+
+# In order, since a bool is also an int and a Formula a str.
+_PYTHON_TYPES: list[tuple[Any, pa.DataType, Callable[[Any], Any]]] = [
+    (Formula, UNCOMPUTED, str.encode),
+    (bool | np.bool_, pa.bool_(), bool),
+    (dt.timedelta | np.timedelta64, pa.duration("us"), lambda value: value),
+    (int | np.integer, pa.int64(), int),
+    (float | np.floating | Decimal, pa.float64(), float),
+    (dt.date | np.datetime64, pa.timestamp("us"), _as_moment),
+    (dt.time, pa.time64("us"), lambda value: value),
+    (object, TEXT, _as_text),
+]
+
+
+def python_parts(values: Sequence[Any]) -> Parts:
+    """None is a gap."""
+    by_type: dict[int, list[Any]] = {}
+    for position, value in enumerate(values):
+        if value is not None:
+            is_huge = type(value) is int and abs(value) >= 2**63
+            found = _entry_for(str if is_huge else type(value))  # type: ignore[arg-type]
+            if found not in by_type:
+                by_type[found] = [None] * len(values)
+            by_type[found][position] = _PYTHON_TYPES[found][2](value)
+    return tuple(pa.array(by_type[found], _PYTHON_TYPES[found][1]) for found in sorted(by_type))
+
+
+@cache
+def _entry_for(kind: type) -> int:
+    return next(i for i, entry in enumerate(_PYTHON_TYPES) if issubclass(kind, entry[0]))
+
+
+def arrow_parts(array: pa.Array | pa.ChunkedArray) -> Parts:
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    kind = array.type
+    if pa.types.is_integer(kind) or kind == pa.float64() or kind == TEXT:
+        return (array,)
+    if pa.types.is_dictionary(kind):
+        return tuple(pc.take(part, array.indices) for part in arrow_parts(array.dictionary))
+    if pa.types.is_floating(kind):
+        return (array.cast(pa.float64()),)
+    if pa.types.is_string(kind) or pa.types.is_string_view(kind):
+        return (array.cast(TEXT),)
+    if pa.types.is_null(kind):
+        return ()
+    is_interval = pa.types.is_interval(kind)
+    if pa.types.is_decimal(kind) or (pa.types.is_primitive(kind) and not is_interval):
+        return (array,)
+    return python_parts(array.to_pylist())  # bytes, lists and the like can only be categories

@@ -1,0 +1,232 @@
+"""`TableClassifier`: the whole path from a table to predictions, as a scikit-learn estimator."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from rogeo.errors import RogeoError, listing
+from rogeo.models.ensemble import GeometricEnsembleClassifier
+from rogeo.tables.dataset import Dataset
+from rogeo.tables.infer import GivenLabels, read_dataset
+from rogeo.tables.labels import Labels
+from rogeo.tables.options import ReadOptions, options_of
+from rogeo.tables.words import Vocabulary
+from rogeo.trained.model import TrainedModel
+from rogeo.trained.preparation import warn
+from rogeo.trained.training import as_model, estimate_accuracy, train
+from rogeo.trained.truth import accuracy, exact_labels
+
+
+def _classifier_has(method: str) -> Callable[["TableClassifier"], bool]:
+    def has_it(self: "TableClassifier") -> bool:
+        is_fitted = hasattr(self, "classifier_")
+        return hasattr(self.classifier_ if is_fitted else self._unfitted_classifier(), method)
+
+    return has_it
+
+
+class TableClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier for a table with numbers, text, categories, dates and gaps.
+
+    `fit` decides how each column is read, and prediction only applies that. A table is a
+    DataFrame, a 2-D array or a file's path.
+
+    Parameters
+    ----------
+    classifier : scikit-learn classifier, default=None
+        None is the geometric ensemble. It gets features in [0, 1] with no gaps.
+    exclude, categorical, numeric, date : list of str, default=None
+        Columns to leave out, or to read as that type.
+    missing : list of str, default=None
+        Replaces the words that mean missing, such as "NA" and "?".
+    decimal : {".", ","}, default=None
+    day_first : bool, default=None
+        These two settle a notation that the training table leaves open.
+    header : bool, default=None
+    encoding, sheet : str, default=None
+        These three concern the training file.
+    estimate : bool, default=False
+        Also cross-validate, as ``rogeo fit`` does.
+    verbose : bool, default=False
+        Print how the table was read to standard error. Otherwise its notes are warnings.
+    random_state : int or None, default=0
+        Seeds the estimate's folds and the default classifier.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    classifier_ : classifier
+        Fitted to the encoded features, and to positions in ``classes_``.
+    estimate_ : object or None
+        With ``accuracy``, ``balanced_accuracy`` and ``standard_error``.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The table's columns less the target, if it has a header.
+    """
+
+    def __init__(
+        self,
+        classifier: Any = None,
+        *,
+        exclude: Any = None,
+        categorical: Any = None,
+        numeric: Any = None,
+        date: Any = None,
+        missing: Any = None,
+        decimal: str | None = None,
+        day_first: bool | None = None,
+        header: bool | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        estimate: bool = False,
+        verbose: bool = False,
+        random_state: int | None = 0,
+    ) -> None:
+        self.classifier = classifier
+        self.exclude = exclude
+        self.categorical = categorical
+        self.numeric = numeric
+        self.date = date
+        self.missing = missing
+        self.decimal = decimal
+        self.day_first = day_first
+        self.header = header
+        self.encoding = encoding
+        self.sheet = sheet
+        self.estimate = estimate
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """``y`` is a label for each row, or the name of the column of X that holds them."""
+        classifier = self._unfitted_classifier()
+        if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
+            raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
+        data, classes = self._read(X, y)
+        if self.verbose:
+            print(*data.summary(), sep="\n", file=sys.stderr, flush=True)
+        else:
+            for note in data.notes:
+                warn(f"Note: {note}.")
+        classifier = _with_class_codes(classifier, data.labels)
+        estimate = estimate_accuracy(data, classifier, self.random_state) if self.estimate else None
+        data = data.without_rare_categories()
+        preparation, fitted = train(data, classifier)
+
+        # Set together at the end, so that a fit that fails leaves the earlier one whole.
+        self._model = as_model(data, preparation, fitted, estimate)
+        self._preparation, self._labels = preparation, data.labels
+        self.classifier_, self.classes_, self.estimate_ = fitted, classes, estimate
+        names = [name for name in data.schema.all_columns if name != data.schema.target]
+        self.n_features_in_ = len(names)
+        self.__dict__.pop("feature_names_in_", None)
+        if data.schema.has_header:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        return self
+
+    def predict(self, X: Any, **reading: Any) -> np.ndarray:
+        """``reading`` is as in a loaded model's methods."""
+        classes = self._apply(self._method("predict", "classes"), X, reading)
+        return self.classes_[classes.astype(int)]
+
+    @available_if(_classifier_has("predict_proba"))
+    def predict_proba(self, X: Any, **reading: Any) -> np.ndarray:
+        return self._apply(self._method("predict_proba", "probabilities"), X, reading)
+
+    @available_if(_classifier_has("decision_function"))
+    def decision_function(self, X: Any, **reading: Any) -> np.ndarray:
+        return self._apply(self._method("decision_function", "scores"), X, reading)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Accuracy. ``y`` is the true labels or their column, by default the training target."""
+        classify = self._method("predict", "classes")
+        return accuracy(
+            self._preparation, classify, self._labels, X, y, ReadOptions(), sample_weight
+        )
+
+    def explain(self, X: Any, top: int | None = 5, **reading: Any) -> pd.DataFrame:
+        """The pairs of training rows behind each prediction, as a loaded model gives them."""
+        return self._ours("explained").explain(X, top, **reading)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the file that ``rogeo fit`` writes, for `load_model` and ``rogeo predict``."""
+        self._ours("saved as a model file (joblib.dump stores any)").save(path)
+
+    def set_params(self, **params: Any) -> Self:
+        """A search over ``classifier__max_nodes`` works with the default classifier too."""
+        is_nested = any(name.startswith("classifier__") for name in params)
+        if is_nested and params.get("classifier", self.classifier) is None:
+            seed = params.get("random_state", self.random_state)
+            params["classifier"] = GeometricEnsembleClassifier(random_state=seed)
+        return super().set_params(**params)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = replace(tags.input_tags, allow_nan=True, string=True, categorical=True)
+        return tags
+
+    def _unfitted_classifier(self) -> Any:
+        if self.classifier is None:
+            return GeometricEnsembleClassifier(random_state=self.random_state)
+        return self.classifier
+
+    def _read(self, X: Any, y: Any) -> tuple[Dataset, np.ndarray]:
+        """The dataset, and its classes as the caller has them."""
+        roles, options = options_of(self)
+        if isinstance(y, str):
+            data = read_dataset(X, y, roles, options)
+            return data, data.labels.values()
+        distinct, labels, classes = exact_labels(y)
+        name = getattr(y, "name", None) if isinstance(y, pd.Series) else None
+        is_in_frame = isinstance(X, pd.DataFrame) and name is not None and name in X.columns
+        is_column = is_in_frame and np.array_equal(X[name], y)
+        given = GivenLabels("label" if name is None else str(name), labels, classes, is_column)
+        return read_dataset(X, given, roles, options), distinct
+
+    def _method(self, classifiers: str, scorers: str) -> Callable[[np.ndarray], np.ndarray]:
+        """Ours have a scorer, which skips the checks that the table's reading has made."""
+        check_is_fitted(self)
+        if self._model is None:
+            return getattr(self.classifier_, classifiers)
+        return getattr(self._model.scorer, scorers)
+
+    def _apply(
+        self, method: Callable[[np.ndarray], np.ndarray], X: Any, reading: dict[str, Any]
+    ) -> np.ndarray:
+        if isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] != self.n_features_in_:
+            raise RogeoError(
+                f"X has {X.shape[1]} features, but TableClassifier is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        return self._preparation.on_table(method, X, ReadOptions(**reading))
+
+    def _ours(self, purpose: str) -> TrainedModel:
+        check_is_fitted(self)
+        if self._model is None:
+            raise RogeoError(
+                f"only rogeo's classifiers can be {purpose}, not {type(self.classifier_).__name__}"
+            )
+        return self._model
+
+
+def _with_class_codes(classifier: Any, labels: Labels) -> Any:
+    """The classifier sees classes as 0, 1, ..., while its user weights them by their labels."""
+    known, recoded = Vocabulary(labels.spellings), {}
+    for name, weights in classifier.get_params().items():
+        if name.rpartition("__")[2] == "class_weight" and isinstance(weights, dict):
+            recoded[name] = {known.find(str(label)): weight for label, weight in weights.items()}
+            if -1 in recoded[name]:
+                raise RogeoError(
+                    f"class_weight names {listing(weights)}, but the classes are "
+                    f"{listing(labels.spellings)}"
+                )
+    return clone(classifier).set_params(**recoded)
