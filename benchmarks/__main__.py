@@ -9,7 +9,7 @@ from benchmarks.tools import DOCS
 from rogeo.experiment.provenance import machine, software
 from rogeo.runtime.files import write_atomically
 
-SECTIONS = ("search", "fits", "scale", "runner", "ablation")
+SECTIONS = ("search", "fits", "scale", "tables", "runner", "ablation")
 
 
 def main(names: list[str]) -> None:

@@ -1,5 +1,6 @@
 """The `rogeo` command."""
 
+import gc
 import io
 import os
 import sys
@@ -45,7 +46,12 @@ def _without_command(
 
 
 def main() -> None:
-    sys.exit(invoke(sys.argv[1:]))
+    # Imports make many objects and little garbage. Searching them over and over, and once more at
+    # exit, would take a quarter of a short command's time.
+    gc.set_threshold(100_000)
+    status = invoke(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def invoke(arguments: list[str]) -> int:

@@ -5,15 +5,14 @@ The kernels release the GIL and run on plain threads, as many as BLAS may use. S
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain, islice
 from threading import RLock
 from typing import TypeVar
 
-import scipy.linalg  # noqa: F401  # loads SciPy's BLAS, so that the controller finds it
-from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
@@ -24,12 +23,17 @@ _blas_setting = RLock()
 
 @cache
 def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  # loads SciPy's BLAS, so that the controller finds it
+
     return ThreadpoolController().select(user_api="blas")
 
 
 def thread_count() -> int:
-    counts = [library.num_threads for library in _blas().lib_controllers]
-    return min(counts) if counts else cpu_count()
+    if counts := [library.num_threads for library in _blas().lib_controllers]:
+        return min(counts)
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 @contextmanager
@@ -41,10 +45,13 @@ def one_thread() -> Iterator[None]:
 
 
 def threaded_map(
-    work: Callable[[Job], Result], jobs: Sequence[Job], threads: int | None = None
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None = None
 ) -> Iterator[Result]:
     """Yield results in order. Few jobs are queued at once, so Ctrl-C takes effect quickly."""
-    threads = min(threads or thread_count(), len(jobs)) if len(jobs) > 1 else 1
+    later = iter(jobs)
+    first_two = list(islice(later, 2))
+    jobs = chain(first_two, later)
+    threads = (threads or thread_count()) if len(first_two) > 1 else 1
     if threads == 1:
         yield from map(work, jobs)
         return

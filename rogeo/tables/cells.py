@@ -1,13 +1,17 @@
 """The form in which every source gives its records: batches of columns of Arrow arrays."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rogeo.errors import RogeoError
+from rogeo.runtime.threads import threaded_map
+
+Result = TypeVar("Result")
 
 TEXT = pa.large_string()
 # Marks a spreadsheet's formula that has no stored value.
@@ -20,6 +24,13 @@ Parts = tuple[pa.Array, ...]
 CELLS_PER_BATCH = 2**19
 MOST_ROWS_PER_BATCH = 2**14
 FEWEST_ROWS_PER_BATCH = 256  # or a wide table would pay each column's fixed cost every few rows
+_ROWS_WORTH_THREADS = 20_000
+_MOST_THREADS = 4  # more would wait for the text to be decoded, each holding a block
+
+
+def reading_threads() -> int:
+    """As many as Arrow would use, which follows OMP_NUM_THREADS."""
+    return min(_MOST_THREADS, pa.cpu_count())
 
 
 def rows_per_batch(n_columns: int) -> int:
@@ -53,7 +64,10 @@ class Cells:
 
     @property
     def text(self) -> pa.Array | None:
-        return next((part for part in self.parts if part.type == TEXT), None)
+        for part in self.parts:
+            if part.type == TEXT:
+                return part
+        return None
 
     @property
     def uncomputed(self) -> np.ndarray | None:
@@ -152,7 +166,22 @@ def join(batches: Sequence[Batch]) -> Batch:
         )
 
     rows = np.concatenate([batch.rows for batch in batches])
-    return Batch(batches[0].table, rows, {name: joined(name) for name in batches[0].columns})
+    names = batches[0].columns
+    columns = dict(zip(names, for_columns(joined, names, len(rows)), strict=True))
+    return Batch(batches[0].table, rows, columns)
+
+
+def for_columns(
+    work: Callable[[str], Result], names: Iterable[str], n_rows: int
+) -> Iterator[Result]:
+    """Each column's result in order, on threads if the columns are long."""
+    return threaded_map(work, names, reading_threads() if n_rows >= _ROWS_WORTH_THREADS else 1)
+
+
+def may_hold(text: pa.Array, character: str) -> bool:
+    """A look at the raw bytes, far quicker than a search by cell. Only a no is certain."""
+    content = text.buffers()[2]
+    return content is not None and character.encode() in content.to_pybytes()
 
 
 def as_mask(flags: pa.Array) -> np.ndarray:

@@ -47,7 +47,8 @@ def is_typed(kind: pa.DataType) -> bool:
 
 
 def looks_like_date(text: pa.Array) -> np.ndarray:
-    return matches(text, _SHAPE)
+    is_date = matches(text, r"(?s).*\d\d.*")  # the full pattern is slow to compile
+    return matches(text, _SHAPE) if is_date.any() else is_date
 
 
 def order_of(day_first: bool | None) -> str | None:

@@ -8,12 +8,12 @@ from rogeo.errors import counted
 from rogeo.runtime.limits import require_memory
 from rogeo.tables import screening
 from rogeo.tables.categories import Grouping
-from rogeo.tables.cells import Batch, Cells
+from rogeo.tables.cells import Batch, Cells, for_columns
 from rogeo.tables.dates import DateCells, order_of
 from rogeo.tables.encoding import MOST_CATEGORIES
 from rogeo.tables.guess import Guess, guess_declared, guess_type
 from rogeo.tables.notation import settle
-from rogeo.tables.numbers import NumberCells, point_by_convention
+from rogeo.tables.numbers import NumberCells, plain_columns, point_by_convention
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import InputColumn, Kind
 from rogeo.tables.sources.source import Source
@@ -34,7 +34,9 @@ class Features:
 
     def __post_init__(self) -> None:
         self._missing = missing_keys(self.options.missing)
-        self._found: dict[str, tuple[InputColumn, np.ndarray]] = {}
+        self._columns: dict[str, InputColumn] = {}
+        self._position: dict[str, int] = {}
+        self._values = np.zeros((0, 0))  # a row for each column, filled in place to save a copy
 
     def grouping(self, name: str) -> Grouping:
         return Grouping(
@@ -49,46 +51,56 @@ class Features:
         """The columns that are kept, and their values with shape (n_rows, n_columns)."""
         job = f"reading {len(batch):,} rows of {len(batch.columns):,} columns"
         require_memory(24 * len(batch) * len(batch.columns), job, "use fewer rows")
+        self._values = np.zeros((len(batch.columns), len(batch)))
+        self._position = {name: position for position, name in enumerate(batch.columns)}
         numbers: dict[str, NumberCells] = {}
         dates: dict[str, DateCells] = {}
-        for name in batch.columns:
-            match self._reader(batch[name]):
-                case NumberCells() as reader:
-                    numbers[name] = reader
-                case DateCells() as reader:
-                    dates[name] = reader
+        is_usual_text = not self.source.is_typed and self.options.missing is None
+        plain = plain_columns(batch) if is_usual_text else {}
+        guesses = for_columns(
+            lambda name: self._guess(batch[name], plain.get(name)), batch.columns, len(batch)
+        )
+        for name, (guess, reader) in zip(batch.columns, guesses, strict=True):
+            if isinstance(guess, str):
+                self.dropped[name] = guess
+            elif reader is not None:  # numbers and dates wait for the notation of them all
+                self._note(name, guess.note)
+                numbers[name] = reader
+            elif guess.kind == Kind.CATEGORY:
+                self._read_categories(batch[name], guess)
+            elif name in self.asked:
+                dates[name] = DateCells(batch[name], self._missing)
+            else:
+                self.dropped[name] = "dates"
         if numbers:
             self._read_numbers(numbers, batch.rows)
         self._read_dates(dates)
-        kept = [self._found[name] for name in batch.columns if name in self._found]
-        return [column for column, _ in kept], np.array([v for _, v in kept], np.float64).T
+        kept = [name for name in batch.columns if name in self._columns]
+        if len(kept) < len(batch.columns):
+            self._values = self._values[[self._position[name] for name in kept]]
+        return [self._columns[name] for name in kept], self._values.T
 
-    def _reader(self, cells: Cells) -> NumberCells | DateCells | None:
-        """Categories are read at once. Numbers and dates wait for the notation of them all."""
-        name, asked = cells.name, self.asked.get(cells.name)
+    def _guess(
+        self, cells: Cells, floats: np.ndarray | None
+    ) -> tuple[Guess | str, NumberCells | None]:
+        """The column's type or why it is dropped, and its reader if it is a number."""
+        asked = self.asked.get(cells.name)
+        if asked is None and floats is not None:
+            return Guess(Kind.NUMBER), NumberCells(cells, self._missing, floats=floats)
         if asked is None and (reason := self._why_unread(cells)):
-            self.dropped[name] = reason
-            return None
+            return reason, None
         cells.require_computed()
         if asked in (Kind.CATEGORY, Kind.DATE):
-            guess = Guess(asked)
-        elif asked is None and name in self.source.declared:
-            guess = guess_declared(cells, self._missing)
-        else:
-            reader = NumberCells(cells, self._missing)
-            guess = guess_type(reader, self._missing, self.source.is_typed)
-            if asked and guess.kind != Kind.NUMBER:
-                return NumberCells(cells, self._missing, is_flag=True)
-            if guess.kind == Kind.NUMBER:
-                self._note(name, guess.note)
-                return NumberCells(cells, self._missing, guess.unit) if guess.unit else reader
-        if guess.kind == Kind.CATEGORY:
-            self._read_categories(cells, guess)
-        elif asked:
-            return DateCells(cells, self._missing)
-        else:
-            self.dropped[name] = "dates"
-        return None
+            return Guess(asked), None
+        if asked is None and cells.name in self.source.declared:
+            return guess_declared(cells, self._missing), None
+        reader = NumberCells(cells, self._missing)
+        guess = guess_type(reader, self._missing, self.source.is_typed)
+        if guess.kind == Kind.NUMBER:
+            return guess, NumberCells(cells, self._missing, guess.unit) if guess.unit else reader
+        if asked:
+            return Guess(Kind.NUMBER), NumberCells(cells, self._missing, is_flag=True)
+        return guess, None
 
     def _why_unread(self, cells: Cells) -> str | None:
         if cells.name in self.source.index:
@@ -126,7 +138,7 @@ class Features:
             categories=names,
             keep_case=grouping.keep_case,
         )
-        self._found[name] = column, groups.codes
+        self._columns[name], self._values[self._position[name]] = column, groups.codes
 
     def _read_numbers(self, readers: dict[str, NumberCells], rows: np.ndarray) -> None:
         evidence = {name: reader.evidence() for name, reader in readers.items()}
@@ -137,15 +149,19 @@ class Features:
             self.options.decimal,
             lambda n: point_by_convention(evidence[n], separator),
         )
-        values = np.array([readers[name].values(marks[name], _OTHER_REMEDIES) for name in readers])
+        values = self._values
+
+        def fill(name: str) -> None:
+            values[self._position[name]] = readers[name].values(marks[name], _OTHER_REMEDIES)
+
+        list(for_columns(fill, readers, len(rows)))
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-        has_gaps = np.isnan(values).any(axis=1).tolist()
+        gappy = set(np.flatnonzero(np.isnan(values).any(axis=1)).tolist())
         outliers = screening.outliers(values, low, high)
         unnamed = set(screening.unnamed_at_the_front(self.source))
-        for index, (name, least, most) in enumerate(
-            zip(readers, low.tolist(), high.tolist(), strict=True)
-        ):
-            own = values[index]
+        for name in readers:
+            index = self._position[name]
+            own, least, most = values[index], low.item(index), high.item(index)
             if name not in self.asked:
                 if reason := screening.why_no_numbers(name, own, least, most, name in unnamed):
                     self.dropped[name] = reason
@@ -163,17 +179,17 @@ class Features:
                 )
             is_flag = {least, most} <= {0, 1} and not ((own > 0) & (own < 1)).any()
             unit = readers[name].unit
-            column = InputColumn(
-                name, Kind.NUMBER, self._missing, has_gaps[index], marks[name], unit, is_flag
+            self._columns[name] = InputColumn(
+                name, Kind.NUMBER, self._missing, index in gappy, marks[name], unit, is_flag
             )
-            self._found[name] = column, own
 
     def _read_dates(self, readers: dict[str, DateCells]) -> None:
         evidence = {name: reader.evidence() for name, reader in readers.items()}
         for name, order in settle(evidence, {}, order_of(self.options.day_first)).items():
             values = readers[name].values(order, ", or leave the column out of --date")
             has_gaps = bool(np.isnan(values).any())
-            self._found[name] = InputColumn(name, Kind.DATE, self._missing, has_gaps, order), values
+            self._columns[name] = InputColumn(name, Kind.DATE, self._missing, has_gaps, order)
+            self._values[self._position[name]] = values
 
     def _note(self, name: str, note: str | None) -> None:
         if note:

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rogeo.errors import RogeoError
+from rogeo.runtime.threads import spans
 from rogeo.tables import durations
-from rogeo.tables.cells import TEXT, Cells, as_mask, matches
+from rogeo.tables.cells import TEXT, Batch, Cells, as_mask, matches, may_hold
 from rogeo.tables.notation import Evidence
 from rogeo.tables.words import MISSING_WORDS, plain_text
 
@@ -37,6 +38,7 @@ _ONE_NUMBER = re.compile(ANY_NUMBER, re.ASCII)
 # With one mark and nothing else, only this form could be a thousands separator.
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _CELLS_TO_PROBE = 8
+_CELLS_PER_GROUP = 2**14
 
 
 def is_number(text: str) -> bool:
@@ -69,14 +71,21 @@ class NumberCells:
     """A column's cells as numbers. ``unit`` is that of a quantity, or one of `durations.UNITS`."""
 
     def __init__(
-        self, cells: Cells, missing: Sequence[str], unit: str = "", is_flag: bool = False
+        self,
+        cells: Cells,
+        missing: Sequence[str],
+        unit: str = "",
+        is_flag: bool = False,
+        floats: np.ndarray | None = None,  # as `plain_columns` gives them
     ) -> None:
         self.cells, self.unit = cells, unit
         self._missing, self._is_flag = missing, is_flag
         self.text = cells.text
         # Most columns hold only digits, signs and one mark, which Arrow converts with no pattern.
         self.plain: tuple[str, np.ndarray] | None = None
-        if self.text is not None and unit not in durations.UNITS:
+        if floats is not None:
+            self.plain = ".", floats
+        elif self.text is not None and unit not in durations.UNITS:
             if missing == MISSING_WORDS:  # none of which would pass as a number
                 self.plain = _read_plain(self.text)
             if self.plain is None:
@@ -115,6 +124,8 @@ class NumberCells:
 
     def _plain_evidence(self, mark: str, values: np.ndarray) -> Evidence:
         assert self.text is not None
+        if not may_hold(self.text, mark):
+            return Evidence()
         probed = (self.text[i].as_py() or "" for i in range(min(len(values), _CELLS_TO_PROBE)))
         if any(mark in cell and not _EITHER_WAY.fullmatch(cell) for cell in probed):
             return Evidence(Counter({mark: len(values)}))
@@ -202,6 +213,21 @@ def point_by_convention(found: Evidence, separator: str | None) -> str | None:
     return None if found.has_unclear_comma or separator == ";" else "."
 
 
+def plain_columns(batch: Batch) -> dict[str, np.ndarray]:
+    """The values of some text columns that hold only numbers such as 1.5, with no leading zeros.
+
+    A call of Arrow costs more than converting a short column, so these are tried in groups.
+    """
+    size = _CELLS_PER_GROUP // max(1, len(batch))
+    names = [name for name, parts in batch.columns.items() if [p.type for p in parts] == [TEXT]]
+    found: dict[str, np.ndarray] = {}
+    for group in spans(len(names), size) if size > 1 else ():
+        text = pa.concat_arrays(batch.columns[name][0] for name in names[group])
+        if (values := _as_floats(text)) is not None and not matches(text, r"0\d+").any():
+            found.update(zip(names[group], values.reshape(-1, len(batch)), strict=True))
+    return found
+
+
 def _read_plain(text: pa.Array) -> tuple[str, np.ndarray] | None:
     """The mark and the values, if every cell is a number with no unit, padding or grouping."""
     # Arrow is slow to fail on a whole column of words, so one cell is asked first.
@@ -217,11 +243,12 @@ def _read_plain(text: pa.Array) -> tuple[str, np.ndarray] | None:
 
 
 def _as_floats(text: pa.Array) -> np.ndarray | None:
-    with suppress(pa.ArrowInvalid):
+    try:
         values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        if np.count_nonzero(np.isfinite(values)) == len(text) - text.null_count:  # no "nan", "inf"
-            return values
-    return None
+    except pa.ArrowInvalid:
+        return None
+    is_all_finite = np.count_nonzero(np.isfinite(values)) == len(text) - text.null_count
+    return values if is_all_finite else None  # Arrow also takes "nan" and "inf"
 
 
 def _sentinels(missing: Sequence[str]) -> list[float]:

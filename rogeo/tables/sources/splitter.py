@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,13 +12,22 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from rogeo.errors import RogeoError
-from rogeo.tables.cells import TEXT, Batch, as_mask, join
+from rogeo.runtime.threads import threaded_map
+from rogeo.tables.cells import TEXT, Batch, as_mask, join, reading_threads
 from rogeo.tables.sources.dialect import split
 from rogeo.tables.sources.lines import MOST_CELL_CHARACTERS, MOST_ROW_CHARACTERS, too_long
 from rogeo.tables.sources.records import Records
 
 _QUOTED = r'"(?:[^"]++|"")*+(?:"|\Z)'
 _END = "\0"  # a row put after each block: if it does not come back, a quote is still open
+
+
+class _Parsed(NamedTuple):
+    block: str
+    text: str  # the block without its padding
+    has_quotes: bool
+    columns: list[pa.Array]  # the rows of the usual length
+    misfits: dict[int, str]  # the text of the others, by position
 
 
 class Splitter:
@@ -46,8 +56,11 @@ class Splitter:
     def batches(self, blocks: Iterable[str], number: int) -> Iterator[Batch]:
         """``number`` is that of the first line."""
         unfinished = ""
-        for block in blocks:
-            batch, n_lines, unfinished = self._split(self._unpadded(unfinished + block), number)
+        # Blocks are parsed ahead, in the hope that no quoted cell runs from one into the next.
+        for parsed in threaded_map(self._parse, blocks, reading_threads()):
+            if unfinished:
+                parsed = self._parse(unfinished + parsed.block)
+            batch, n_lines, unfinished = self._split(parsed, number)
             number += n_lines
             if len(unfinished) > MOST_ROW_CHARACTERS:
                 raise too_long(self._table, number, "a row", MOST_ROW_CHARACTERS)
@@ -66,11 +79,9 @@ class Splitter:
             return re.sub(rf"(?m){cell_start} *({_QUOTED})", r"\1", text)
         return text
 
-    def _split(self, text: str, number: int) -> tuple[Batch, int, str]:
+    def _split(self, parsed: _Parsed, number: int) -> tuple[Batch, int, str]:
         """The records, the lines that they cover, and the text of a last row that has not ended."""
-        has_quotes = '"' in text
-        end = _END + self._separator * (self._n_cells - 1) + "\n" if has_quotes else ""
-        columns, misfits = self._parse((text + end).encode(), has_quotes)
+        _, text, has_quotes, columns, misfits = parsed
         n_rows = len(columns[0]) + len(misfits)
         is_regular = np.ones(n_rows, bool)
         is_regular[list(misfits)] = False
@@ -92,7 +103,7 @@ class Splitter:
         for padding in columns[len(self._columns) :]:
             to_inspect[is_regular] |= as_mask(padding.is_valid())
         lines = []
-        if columns[0].null_count or to_inspect[is_kept].any():
+        if _has_blank_row(columns) or to_inspect[is_kept].any():
             lines = text.split("\n")
             is_kept &= np.array([bool(lines[start].strip(" ")) for start in starts.tolist()])
         refitted = {}
@@ -108,8 +119,11 @@ class Splitter:
         batch = Batch(self._table, number + starts[is_regular], parts).where(is_kept[is_regular])
         return self._with_rows(batch, refitted), n_lines, unfinished
 
-    def _parse(self, content: bytes, has_quotes: bool) -> tuple[list[pa.Array], dict[int, str]]:
-        """The rows of the usual length as columns, and the text of the others by position."""
+    def _parse(self, block: str) -> _Parsed:
+        text = self._unpadded(block)
+        has_quotes = '"' in text
+        end = _END + self._separator * (self._n_cells - 1) + "\n" if has_quotes else ""
+        content = (text + end).encode()
         misfits: dict[int, str] = {}
 
         def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -131,7 +145,7 @@ class Splitter:
             self._conversion,
         )
         columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
-        return columns, misfits
+        return _Parsed(block, text, has_quotes, columns, misfits)
 
     def _cells(self, lines: list[str], number: int) -> list[str]:
         """One row's cells. Two stray quotes can make several rows look like one."""
@@ -170,3 +184,10 @@ class Splitter:
         }
         both = join([batch, Batch(self._table, np.array(list(rows)), columns)])
         return both.take(np.argsort(both.rows))
+
+
+def _has_blank_row(columns: list[pa.Array]) -> bool:
+    """Arrow gives an empty line as a row of nulls."""
+    if not all(column.null_count for column in columns):
+        return False
+    return bool(np.all([as_mask(column.is_null()) for column in columns], axis=0).any())

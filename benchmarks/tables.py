@@ -1,0 +1,129 @@
+"""The table layer's costs: reading, a saved model's overhead, start-up and memory."""
+
+import io
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import rogeo
+from benchmarks.tools import in_new_process, medians, table, targets
+from rogeo.cli.main import invoke
+from rogeo.tables.infer import read_dataset
+from rogeo.tables.options import ReadOptions, Roles
+
+ROWS, WIDE = 200_000, (100, 20_000)
+WORDS = np.array(["north", "south", "east", "west", "centre"])
+
+
+def mixed(n_rows: int, seed: int = 0) -> pd.DataFrame:
+    """30 columns and a label: 20 of fractions, 2 of them with gaps; 5 of counts; 5 of words."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(n_rows, 20)).round(5)).add_prefix("x")
+    label = frame["x2"] + frame["x3"] ** 2 + rng.normal(size=n_rows) > 1
+    frame[["x0", "x1"]] = frame[["x0", "x1"]].mask(rng.random((n_rows, 2)) < 0.05)
+    for number in range(5):
+        frame[f"count{number}"] = rng.poisson(20, n_rows)
+        frame[f"word{number}"] = rng.choice(WORDS, n_rows)
+    return frame.assign(y=np.where(label, "yes", "no"))
+
+
+def labelled(values: np.ndarray) -> pd.DataFrame:
+    label = pd.Series(np.arange(len(values)) % 2, name="y")
+    return pd.concat([pd.DataFrame(values).add_prefix("x"), label], axis=1)
+
+
+def reading(folder: Path) -> list[tuple[str, float, float]]:
+    """Each table's name, and the seconds to read it for training and with pandas."""
+    rng = np.random.default_rng(0)
+    frames = {
+        "200,000 by 30, mixed": mixed(ROWS),
+        "200,000 by 30, fractions": labelled(rng.normal(size=(ROWS, 30)).round(5)),
+        "100 by 20,000, fractions": labelled(rng.normal(size=WIDE).round(5)),
+        "100 by 20,000, counts": labelled(rng.poisson(3, WIDE)),
+    }
+    found, path = [], folder / "table.csv"
+    for name, frame in frames.items():
+        frame.to_csv(path, index=False)
+        ours = partial(read_dataset, path, "y", Roles(), ReadOptions())
+        taken = medians({"ours": ours, "pandas": partial(pd.read_csv, path)}, budget=8)
+        found.append((name, taken["ours"], taken["pandas"]))
+    return found
+
+
+def saved_model(path: Path) -> tuple[float, float, float]:
+    """Seconds for a DataFrame, for the same rows encoded, and for one row."""
+    model, frame = rogeo.load_model(path), mixed(ROWS, seed=1)
+    (rows,) = model.preparation.rows(frame, ReadOptions())
+    X, one = model.encoder.transform(rows.values), frame[:1]
+    jobs = {"frame": lambda: model.predict(frame), "array": lambda: model.classifier.predict(X)}
+    taken = medians(jobs, repeats=5, budget=15)
+    return taken["frame"], taken["array"], medians({0: lambda: model.predict(one)}, 101)[0]
+
+
+def start_up(model: Path, folder: Path) -> tuple[float, float]:
+    mixed(1).to_csv(folder / "one.csv", index=False)
+    commands = {
+        "ours": [sys.executable, "-m", "rogeo", "predict", model, folder / "one.csv"],
+        "pandas": [sys.executable, "-c", "import pandas"],
+    }
+    run = partial(subprocess.run, check=True, capture_output=True)
+    taken = medians({name: partial(run, command) for name, command in commands.items()}, budget=20)
+    return taken["ours"], taken["pandas"]
+
+
+def predict(model: Path, rows: Path) -> None:
+    notes = io.StringIO()
+    with Path(os.devnull).open("w") as sink, redirect_stdout(sink), redirect_stderr(notes):
+        if invoke(["predict", str(model), str(rows), "--proba"]):
+            raise SystemExit(notes.getvalue())
+
+
+def peak_memory(model: Path, folder: Path) -> list[float]:
+    """GiB, at 100,000 rows and at ten times as many."""
+    header, _, rows = mixed(100_000, seed=2).to_csv(index=False).partition("\n")
+    peaks, path = [], folder / "many.csv"
+    for copies in (1, 10):
+        path.write_text(f"{header}\n{rows * copies}")
+        peaks.append(in_new_process(predict, model, path)[1])
+    return peaks
+
+
+def measure() -> list[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, model = Path(scratch), Path(scratch, "model.rogeo")
+        read = reading(folder)
+        rogeo.TableClassifier().fit(mixed(4000), "y").save(model)
+        frame, array, one_row = saved_model(model)
+        command, pandas = start_up(model, folder)
+        few, many = peak_memory(model, folder)
+
+    def ratio(what: str, ours: float, other: float, most: float) -> tuple[str, str, str, bool]:
+        return what, f"{most:g}", f"{ours / other:.2f}", ours <= most * other
+
+    timings = [
+        *([f"Read {name}", ours, "`pandas.read_csv`", other] for name, ours, other in read),
+        ["Predict a 200,000-row DataFrame", frame, "Its classifier, on the array", array],
+        ["`rogeo predict`, one row", command, '`python -c "import pandas"`', pandas],
+    ]
+    return [
+        table(["Job", "Seconds", "Yardstick", "Seconds"], timings),
+        targets(
+            *(ratio(f"Read {name}, over pandas", ours, other, 3) for name, ours, other in read),
+            ratio("A saved model, over its classifier", frame, array, 1.3),
+            ("One row from Python", "5 ms", f"{1e3 * one_row:.1f} ms", one_row < 0.005),
+            ratio("`rogeo predict`, over importing pandas", command, pandas, 3),
+            (
+                "Peak memory at 100,000 and 1,000,000 rows",
+                "no growth (10% for noise)",
+                f"{few:.2f} and {many:.2f} GiB",
+                many <= 1.1 * few,
+            ),
+        ),
+    ]
