@@ -110,8 +110,9 @@ def _measure(task: Task) -> Record:
     return record | (_refit_costs(classifier, X, y) if task.timed else {})
 
 
-def _inner_folds(seed: int) -> StratifiedKFold:
-    return StratifiedKFold(3, shuffle=True, random_state=seed)
+def _inner_folds(y: np.ndarray, seed: int) -> StratifiedKFold:
+    n_folds = 3 if np.bincount(y).min() >= 3 else 2
+    return StratifiedKFold(n_folds, shuffle=True, random_state=seed)
 
 
 def _search(classifier: Any, X: np.ndarray, y: np.ndarray, task: Task) -> dict[str, Any]:
@@ -122,7 +123,7 @@ def _search(classifier: Any, X: np.ndarray, y: np.ndarray, task: Task) -> dict[s
         X, _, y, _ = train_test_split(
             X, y, train_size=task.method.search_rows, stratify=y, random_state=task.seed
         )
-    grid, folds = search_grid(task.method, task.seed), _inner_folds(task.seed)
+    grid, folds = search_grid(task.method, task.seed), _inner_folds(y, task.seed)
     search = GridSearchCV(classifier, grid, cv=folds, refit=False, error_score="raise")
     return search.fit(X, y).best_params_
 
@@ -138,7 +139,7 @@ def _scores(
     if hasattr(classifier, "decision_function"):
         scores = classifier.decision_function(X_test)
     if task.method.calibrate:
-        platt = CalibratedClassifierCV(classifier, cv=_inner_folds(task.seed), ensemble=False)
+        platt = CalibratedClassifierCV(classifier, cv=_inner_folds(y, task.seed), ensemble=False)
         probabilities = platt.fit(X, y).predict_proba(X_test)
     return {
         name: None if array is None else np.asarray(array, dtype=float).ravel().tolist()

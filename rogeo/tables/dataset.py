@@ -59,6 +59,8 @@ class Dataset:
         for kind, found in names.items():
             if found:
                 yield f"{_KIND_WORDS[kind]}: {listing(map(repr, found))}."
+        if set(self.schema.dropped.values()) == {"excluded"}:  # else a note lists them all
+            yield f"Excluded: {listing(map(repr, self.schema.dropped))}."
         sizes = zip(self.labels.spellings, np.bincount(self.classes), strict=True)
         classes = listing(f"{name} ({size:,})" for name, size in sizes)
         yield f"Classes of {self.schema.target!r}: {classes}."

@@ -79,7 +79,7 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
     ]
     if others := noted[_MOST_COLUMNS_WITH_NOTES:]:
         notes.append(f"such notes also apply to {listing(map(repr, others), 10)}")
-    if dropped:
+    if features.dropped:  # what the user excluded is no guess
         notes.append(f"dropped {account}")
     if dates := [column for column, reason in dropped.items() if reason == "dates"]:
         notes.append(

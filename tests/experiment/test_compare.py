@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import numpy as np
@@ -50,3 +51,17 @@ def test_compare_three_classes_and_rerun_its_config(cli):
     assert "0 folds to fit" in cli("run", config).err
     assert config.read_text() == edited
     assert "AUC" in cli("report", "runs/iris", "--metric", "auc").out
+
+
+def test_three_rows_a_class_from_standard_input_are_enough_and_resume(cli, monkeypatch):
+    text = b"x,z,y\n1.5,2,a\n2.5,3,a\n3.1,7,a\n5.5,1,b\n6.5,4,b\n7.7,3,b\n"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text)))
+    cli("compare", "-", "--target", "y", "--jobs", 1)
+    assert len(pd.read_csv("runs/stdin/folds.csv")) == 7 * 9
+    assert "0 folds to fit" in cli("run", "runs/stdin/config.yaml").err
+
+
+def test_a_lone_feature_that_one_fold_sees_as_constant_is_named_at_the_start(cli):
+    Path("t.csv").write_text("x,y\n1,a\n" + "0,a\n0,b\n" * 10)
+    said = cli("compare", "t.csv", "--target", "y", status=2).err
+    assert "one fold has none to train on" in said and "folds to fit" not in said

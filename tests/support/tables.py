@@ -1,5 +1,7 @@
 """Write a table, and read it for training or by a trained schema."""
 
+import csv
+import io
 from pathlib import Path
 
 import numpy as np
@@ -50,3 +52,11 @@ def said(data):
 
 def kinds(data):
     return {column.name: column.kind.value for column in data.schema.columns}
+
+
+def column(cells, **options):
+    """A CSV of these cells as the column x, beside a harmless column and a label, as read."""
+    rows = [[cell, (7 * i) % 11 + 0.5, "ab"[i % 2]] for i, cell in enumerate(cells)]
+    text = io.StringIO()
+    csv.writer(text).writerows([["x", "other", "y"], *rows])
+    return read(text.getvalue(), **options)

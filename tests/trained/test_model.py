@@ -43,13 +43,6 @@ def test_a_loaded_model_scores_identically_and_its_contributions_add_up(name, ta
         )
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_version_1_files_still_predict_the_same(name):
-    expected = pd.read_csv(STORED / "scores.csv")
-    scores = rogeo.load_model(STORED / f"{name}.rogeo").decision_function(expected)
-    np.testing.assert_allclose(scores, expected[name], atol=1e-9)
-
-
 def test_fit_then_predict_on_the_command_line(cli):
     patients(200).to_csv("train.csv", index=False)
     said = cli("fit", "train.csv", "--target", "outcome", "--out", "m").out

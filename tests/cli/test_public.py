@@ -1,0 +1,43 @@
+"""The public surface is what tests/public.yaml lists, and that file only ever grows."""
+
+import inspect
+
+import typer
+import yaml
+
+import rogeo
+from rogeo.cli.main import app
+from rogeo.experiment import config
+from tests.support.processes import ROOT
+
+MODEL_METHODS = ("predict", "predict_proba", "decision_function", "score", "explain", "save")
+
+
+def arguments(function):
+    """In order, with any defaults."""
+    signature = inspect.signature(function)
+    bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+    return str(inspect.Signature(bare))
+
+
+def surface():
+    named = {name: getattr(rogeo, name) for name in rogeo.__all__}
+    model = rogeo.load_model(ROOT / "tests/stored/v1/geometric.rogeo")
+    named |= {f"model.{name}": getattr(model, name) for name in MODEL_METHODS}
+    commands = typer.main.get_command(app).commands
+    sections = (config.Config, config.DatasetSpec, config.MethodSpec, config.CrossValidation)
+    return {
+        "python": {
+            name: "" if name.endswith("Error") else arguments(found)
+            for name, found in named.items()
+        },
+        "commands": {
+            name: [word for p in command.params for word in (*p.opts, *p.secondary_opts)]
+            for name, command in commands.items()
+        },
+        "config": {section.__name__: list(section.model_fields) for section in sections},
+    }
+
+
+def test_the_public_surface_is_the_listed_one():
+    assert surface() == yaml.safe_load((ROOT / "tests/public.yaml").read_text())

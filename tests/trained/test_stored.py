@@ -1,0 +1,37 @@
+"""Model files as each format version wrote them, with the scores that they gave then."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rogeo
+from tests.support.processes import ROOT
+
+pytestmark = pytest.mark.filterwarnings("ignore:Note")
+
+STORED = ROOT / "tests/stored"
+SAMPLES = [
+    *((STORED / "v1", name, "scores.csv") for name in ("geometric", "oge", "roge")),
+    (STORED / "v1/commas", "geometric", "new.csv"),
+    *((STORED / "v2", name, "new.csv") for name in ("geometric", "oge", "roge")),
+]
+
+
+@pytest.mark.parametrize(("folder", "name", "rows"), SAMPLES)
+def test_a_stored_model_scores_the_same_also_when_saved_again(folder, name, rows):
+    model = rogeo.load_model(folder / f"{name}.rogeo")
+    model.save("again.rogeo")
+    expected = pd.read_csv(folder / "scores.csv")[name]
+    for opened in (model, rogeo.load_model("again.rogeo")):
+        np.testing.assert_allclose(opened.decision_function(folder / rows), expected, atol=1e-9)
+
+
+def test_version_1_stored_no_decimal_mark_so_an_ambiguous_cell_needs_one(cli, refusal):
+    predict = ("predict", STORED / "v1/commas/geometric.rogeo", "new.csv", "--proba")
+    Path("new.csv").write_text("weight\tpay\ttown\n70\t6100\tYork\n")
+    expected = cli(*predict).out
+    Path("new.csv").write_text("weight\tpay\ttown\n70\t6.100\tYork\n")
+    assert "--decimal" in refusal(*predict)
+    assert cli(*predict, "--decimal", ",").out == expected
