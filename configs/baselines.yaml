@@ -11,16 +11,21 @@ methods:
   # Not from the paper.
   Geometric: {model: geometric}
   SVM:
-    model: sklearn.svm.SVC
-    search: {C: [0.3, 3, 30, 300], gamma: [0.03, 0.3, 3, 30]}
+    model: rbf-svm
+    # Of equally good values the first wins, so each list starts from its middle.
+    search:
+      C: [3, 30, 0.3, 300, 3000]
+      gamma: [0.4, 2, 0.08, 10, 0.016, 0.003]  # times scikit-learn's "scale"
+      scaling: [min-max, quantiles]
     calibrate: true  # for its log loss only
   Forest:
     model: sklearn.ensemble.RandomForestClassifier
     params: {n_estimators: 200}
+  Boosting: {model: boosting}
   k-NN:
     model: sklearn.neighbors.KNeighborsClassifier
-    search: {n_neighbors: [1, 3, 5, 9, 15, 25]}
+    search: {n_neighbors: [9, 15, 5, 25, 3, 45, 1, 75]}
   Logistic:
     model: sklearn.linear_model.LogisticRegression
     params: {max_iter: 2000}
-    search: {C: [0.01, 0.1, 1, 10, 100]}
+    search: {C: [10, 1, 100, 0.1, 1000, 0.01, 10000]}

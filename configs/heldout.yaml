@@ -16,9 +16,14 @@ methods:
   Geometric: {model: geometric}
   ROGE: {model: roge}
   SVM:
-    model: sklearn.svm.SVC
-    search: {C: [0.3, 3, 30, 300], gamma: [0.03, 0.3, 3, 30]}
+    model: rbf-svm
+    # Of equally good values the first wins, so each list starts from its middle.
+    search:
+      C: [3, 30, 0.3, 300, 3000]
+      gamma: [0.4, 2, 0.08, 10, 0.016, 0.003]  # times scikit-learn's "scale"
+      scaling: [min-max, quantiles]
     calibrate: true  # for its log loss only
   Forest:
     model: sklearn.ensemble.RandomForestClassifier
     params: {n_estimators: 200}
+  Boosting: {model: boosting}

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from rogeo.models.ensemble import GeometricEnsembleClassifier
     from rogeo.models.pairs import boundary_pairs, sample_boundary_pairs
     from rogeo.models.paper import OGEClassifier, ROGEClassifier
+    from rogeo.runs.experiment import run_experiment
+    from rogeo.runs.run import load_run
     from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.file import load_model
 
@@ -28,6 +30,8 @@ __all__ = [
     "boundary_pairs",
     "load_dataset",
     "load_model",
+    "load_run",
+    "run_experiment",
     "sample_boundary_pairs",
 ]
 
@@ -41,6 +45,8 @@ _MODULES = {
     "boundary_pairs": "models.pairs",
     "load_dataset": "data.datasets",
     "load_model": "trained.file",
+    "load_run": "runs.run",
+    "run_experiment": "runs.experiment",
     "sample_boundary_pairs": "models.pairs",
 }
 

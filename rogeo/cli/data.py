@@ -41,11 +41,11 @@ def cbp(
     """Count characteristic boundary points (Table 1)."""
     from rogeo.experiment.config import DatasetSpec
     from rogeo.experiment.inputs import load_input
-    from rogeo.report.build import RENDERERS
     from rogeo.report.data_table import data_table
     from rogeo.report.document import Document
+    from rogeo.report.formats import render
 
     specs = [DatasetSpec(code=code) for code in codes or TWELVE_SETS]
     inputs = [load_input(spec, Path(), data_dir, source == "bundled") for spec in specs]
     table = data_table([data.describe() for data in inputs])
-    print(RENDERERS[output_format](Document("Characteristic boundary points", [table])), end="")
+    print(render(Document("Characteristic boundary points", [table]), output_format), end="")

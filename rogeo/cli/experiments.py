@@ -1,19 +1,16 @@
 """`run`, `compare`, `report` and `check`."""
 
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rogeo.cli import options
 from rogeo.cli.options import notify
-from rogeo.errors import RogeoError, counted, listing
+from rogeo.errors import counted
 
 if TYPE_CHECKING:
-    from rogeo.experiment.runner import Experiment
-
-_HEADLINE_TABLES = ("failures", "table2", "per-set")
+    from rogeo.runs.run import Run
 
 
 def run(
@@ -23,23 +20,26 @@ def run(
     scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
     data_dir: options.DataDir = Path("data"),
     source: options.LocalSource = "auto",
+    metric: options.Metric = None,
+    refit: options.Refit = None,
+    full: options.Full = False,
 ) -> None:
     """Cross-validate a config's methods, resuming where it stopped."""
-    from rogeo.experiment.config import find_config, load_config
-    from rogeo.experiment.folder import is_run_folder
-    from rogeo.experiment.inputs import load_input
-    from rogeo.experiment.plan import variants_of
-    from rogeo.experiment.runner import Experiment
+    from rogeo.runs.experiment import default_folder, run_experiment
 
-    path = find_config(config)
-    settings = load_config(path)
-    variants_of(settings)  # names a wrong method before any download
-    inputs = [load_input(s, path.parent, data_dir, source == "bundled") for s in settings.datasets]
-    for data in inputs:
-        for line in data.summary:
-            notify(f"{data.name}: {line}")
-    out = out or (path.parent if is_run_folder(path.parent) else Path("runs", path.stem))
-    _carry_out(Experiment.of(settings, inputs), out, jobs, scheduler, config_path=path)
+    out = out or default_folder(config)
+    finished = run_experiment(
+        config,
+        out,
+        jobs,
+        scheduler=scheduler,
+        data_dir=data_dir,
+        source=source,
+        refit=refit or (),
+        metric=metric,
+        verbose=True,
+    )
+    _show(finished, out, full)
 
 
 def compare(
@@ -50,6 +50,9 @@ def compare(
     categorical: options.Categorical = None,
     numeric: options.Numeric = None,
     date: options.Date = None,
+    group: options.Group = None,
+    order: options.Order = None,
+    test: options.Test = None,
     missing: options.Missing = None,
     header: options.Header = None,
     decimal: options.Decimal = None,
@@ -57,19 +60,16 @@ def compare(
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     jobs: options.Jobs = None,
+    metric: options.Metric = None,
+    refit: options.Refit = None,
+    full: options.Full = False,
 ) -> None:
     """Compare OGE, ROGE and tuned baselines on your own table."""
-    from joblib import cpu_count
-
-    from rogeo.experiment.compare import propose
     from rogeo.experiment.config import DatasetSpec
-    from rogeo.experiment.inputs import load_for_compare
-    from rogeo.experiment.runner import Experiment
-    from rogeo.runtime.files import require_writable
+    from rogeo.runs.comparison import compare_on
     from rogeo.tables.sources.files import table_name
 
     out = out or Path("runs", table_name(file))
-    require_writable(out / "config.yaml")
     spec = DatasetSpec(
         path=str(file),
         target=target,
@@ -77,6 +77,9 @@ def compare(
         categorical=categorical or [],
         numeric=numeric or [],
         date=date or [],
+        group=group,
+        order=order,
+        test=test,
         missing=missing,
         header=header,
         decimal=decimal,
@@ -84,84 +87,23 @@ def compare(
         encoding=encoding,
         sheet=sheet,
     )
-    spec, data, copies = load_for_compare(spec, out)
-    proposal = propose(spec, data, jobs or cpu_count())
-    experiment, cv = Experiment.of(proposal.config, [data]), proposal.config.cv
-    for line in data.summary:
-        notify(line)
-    lighter = ", lighter than usual as the table is large" if proposal.is_light else ""
-    notify(f"Protocol: {cv.folds} folds, {counted(cv.repeats, 'repeat')}{lighter}.")
-    costs = listing(f"{name} {seconds:,.0f}" for name, seconds in proposal.seconds.items())
-    notify(f"Estimated seconds on one core: {costs}.")
-    for name, reason in proposal.config.skipped.items():
-        notify(f"Skipping {name}: {reason}.")
-    _carry_out(experiment, out, jobs, copies=copies)
+    finished = compare_on(spec, out, jobs, metric, tuple(refit or ()))
+    _show(finished, out, full, f"To change it, edit and `rogeo run` {out / 'config.yaml'}")
 
 
-def _carry_out(
-    experiment: "Experiment",
-    out: Path,
-    jobs: int | None,
-    scheduler: str | None = None,
-    config_path: Path | None = None,
-    copies: dict[str, bytes] | None = None,
-) -> None:
-    """Run, save and print. With no ``config_path``, the config is `compare`'s own."""
-    from joblib import cpu_count
-
-    from rogeo.experiment.folder import claim, write_outputs
-    from rogeo.experiment.store import RecordStore
-    from rogeo.report.build import RENDERERS, build_report, report_files
-    from rogeo.report.summary import ReportOptions
-
-    with claim(out, notify):
-        base = config_path.parent if config_path else Path()
-        experiment = experiment.with_paths(lambda path: _relative(base / path.expanduser(), out))
-        is_input = (
-            config_path is not None and config_path.resolve() == (out / "config.yaml").resolve()
-        )
-        name = "config.resolved.yaml" if is_input else "config.yaml"
-        config_file = {name: experiment.config.as_yaml().encode()}
-        write_outputs(out, config_file | (copies or {}), notify, remove_stale=False)
-        store = RecordStore(out / "records")
-        stored = experiment.stored(store)
-        n_stored = sum(step.key in stored for step in experiment.steps)
-        notify(f"{len(experiment.steps) - n_stored:,} folds to fit, {n_stored:,} already stored.")
-        try:
-            finished = experiment.run(store, stored, jobs or cpu_count(), scheduler)
-        except KeyboardInterrupt:
-            notify("Stopped. Finished folds are kept, and the same command resumes.")
-            raise
-        finished.save(out)
-        document = build_report(finished, ReportOptions())
-        write_outputs(out, config_file | report_files(finished, document), notify)
-    print(RENDERERS["text"](document if config_path else document.only(_HEADLINE_TABLES)), end="")
-    notify(f"The full report is {out / 'report.html'}, with Markdown, LaTeX and CSV beside it.")
-    if config_path is None:
-        notify(f"To change the experiment, edit {out / name} and pass it to `rogeo run`.")
-    if failures := finished.manifest["failures"]:
-        first = failures[0]
-        notify(
-            f"{counted(len(failures), 'fold')} failed"
-            + "; {method} on {dataset}: {error}".format(**first)
-        )
+def _show(finished: "Run", out: Path, full: bool, *advice: str) -> None:
+    print(finished.report() if full else f"{finished}\n")
+    print(f"The whole report is {out / 'report.html'}", *advice, sep="\n")
+    if len(finished.failures):
         raise typer.Exit(1)
 
 
-def _relative(path: Path, start: Path) -> str:
-    try:
-        return os.path.relpath(path.resolve(), start.resolve())
-    except ValueError:  # on another drive
-        return str(path.resolve())
-
-
 def report(
-    folder: Annotated[Path, typer.Argument(help="A finished run's folder.")],
+    folder: Annotated[
+        list[Path], typer.Argument(help="A finished run's folder; several are joined.")
+    ],
     output_format: options.Format = "text",
-    metric: Annotated[
-        Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss"],
-        typer.Option(help="Computed from the stored predictions.", case_sensitive=False),
-    ] = "accuracy",
+    metric: options.Metric = None,
     margin: Annotated[
         float | None,
         typer.Option(
@@ -175,23 +117,28 @@ def report(
     out: Annotated[
         Path | None, typer.Option(help="Also write every format and figure into this new folder.")
     ] = None,
+    method: Annotated[list[str] | None, typer.Option(help="Only this method; repeatable.")] = None,
+    dataset: Annotated[list[str] | None, typer.Option(help="Only this set; repeatable.")] = None,
+    fragment: Annotated[
+        bool, typer.Option("--fragment", help="Print LaTeX tables to \\input into a paper.")
+    ] = False,
 ) -> None:
-    """Report a finished run again, with no refit."""
-    from rogeo.experiment.folder import claim, write_outputs
-    from rogeo.experiment.results import Run
-    from rogeo.report.build import RENDERERS, build_report, report_files
-    from rogeo.report.summary import ReportOptions
+    """Report finished runs again, with no refit."""
+    from rogeo.runs.run import load_run
 
-    finished = Run.load(folder)
-    document = build_report(finished, ReportOptions(metric, margin, reference))
-    if table and table not in (names := [found.name for found in document.tables]):
-        raise RogeoError(f"this report has no table {table!r}; choose from {listing(names)}")
-    if out:
-        with claim(out, notify):
-            write_outputs(out, report_files(finished, document), notify, remove_stale=False)
-    print(RENDERERS[output_format](document.only([table]) if table else document), end="")
-    if failures := finished.manifest["failures"]:
-        notify(f"This run is incomplete: {counted(len(failures), 'fold')} failed.")
+    finished = load_run(*folder, verbose=True).select(method or (), dataset or ())
+    printed = finished.report(
+        output_format,
+        metric,
+        margin=margin,
+        reference=reference,
+        table=table,
+        fragment=fragment,
+        out=out,
+    )
+    print(printed, end="")
+    if n_failed := len(finished.failures):
+        notify(f"This run is incomplete: {counted(n_failed, 'fold')} failed.")
 
 
 def check() -> None:

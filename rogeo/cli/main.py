@@ -61,11 +61,14 @@ def invoke(arguments: list[str]) -> int:
     try:
         status = app(arguments, prog_name="rogeo", standalone_mode=False) or 0
         sys.stdout.flush()
+        if status == 130:  # typer's answer to Ctrl-C
+            raise KeyboardInterrupt
         return status
     except BrokenPipeError:  # as in `rogeo predict ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (KeyboardInterrupt, typer.Abort):
+        notify("Stopped.")
         return 130
     except typer.TyperException as error:
         message = f"{error.format_message()} (see --help)"

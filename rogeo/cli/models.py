@@ -33,6 +33,9 @@ def fit(
     categorical: options.Categorical = None,
     numeric: options.Numeric = None,
     date: options.Date = None,
+    group: options.Group = None,
+    order: options.Order = None,
+    test: options.Test = None,
     missing: options.Missing = None,
     header: options.Header = None,
     decimal: options.Decimal = None,
@@ -59,6 +62,8 @@ def fit(
         categorical=categorical,
         numeric=numeric,
         date=date,
+        group=group,
+        order=order,
         missing=missing,
         header=header,
         decimal=decimal,
@@ -68,7 +73,7 @@ def fit(
         estimate=True,
         verbose=True,
         random_state=seed,
-    ).fit(file, target)
+    ).fit(file, target, test)
     fitted.save(out)
     nodes = fitted.classifier_.nodes_
     print(fitted.estimate_)
@@ -127,8 +132,8 @@ def explain(
     sheet: options.Sheet = None,
 ) -> None:
     """Show the pairs of training rows that weigh most in one prediction."""
-    from rogeo.report.build import RENDERERS
     from rogeo.report.explanation import explanation_document
+    from rogeo.report.formats import render
     from rogeo.tables.apply import read_rows
     from rogeo.tables.options import ReadOptions
     from rogeo.trained.explanation import explain_row
@@ -149,7 +154,7 @@ def explain(
         n_rows += len(rows.values)
     if explanation is None:
         raise RogeoError(f"{file} has {counted(n_rows, 'row')}, so there is no row {row}")
-    print(RENDERERS[output_format](explanation_document(explanation, row)), end="")
+    print(render(explanation_document(explanation, row), output_format), end="")
 
 
 def info(model: ModelFile) -> None:

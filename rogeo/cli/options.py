@@ -20,6 +20,12 @@ Out = Annotated[Path | None, typer.Option(help="The run's folder.", show_default
 Jobs = Annotated[
     int | None, typer.Option(min=1, help="Worker processes.", show_default="all cores")
 ]
+Metric = Annotated[
+    Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss"] | None,
+    typer.Option(help="What the report is about.", case_sensitive=False, show_default="the run's"),
+]
+Full = Annotated[bool, typer.Option("--full", help="Print the whole report, not one screen.")]
+Refit = Annotated[list[str] | None, typer.Option(help="A method to fit again, or all; repeatable.")]
 
 TableFile = Annotated[
     Path, typer.Argument(help="A CSV, TSV, ARFF, xlsx or Parquet table; - is standard input.")
@@ -33,6 +39,13 @@ Categorical = Annotated[
 ]
 Numeric = Annotated[list[str] | None, typer.Option(help="A column to keep as numbers; repeatable.")]
 Date = Annotated[list[str] | None, typer.Option(help="A column of dates to use; repeatable.")]
+Group = Annotated[
+    str | None, typer.Option(help="A column, such as a patient, whose rows are tested together.")
+]
+Order = Annotated[
+    str | None, typer.Option(help="A column of dates or numbers; tests always come after training.")
+]
+Test = Annotated[Path | None, typer.Option(help="A labelled table to test on, in place of folds.")]
 Missing = Annotated[
     list[str] | None,
     typer.Option(help="A word that means missing, in place of NA, ? and the like; repeatable."),

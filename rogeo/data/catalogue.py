@@ -17,6 +17,8 @@ class Entry:
     words: Mapping[str, float] = field(default_factory=dict)  # else one column for each word
     named_in_paper: bool = False
     paper_cbps: int | None = None
+    # In the collectors' own split. The bundled file has these rows first.
+    n_training_rows: int | None = None
 
 
 CATALOGUE = {
@@ -42,7 +44,9 @@ CATALOGUE = {
     "hab": Entry("Haberman's survival", "haberman", 43, 2),
     "ger": Entry("German credit", "credit-g", 31, "bad"),
     "ttt": Entry("Tic-tac-toe", "tic-tac-toe", 50, "positive", words={"x": 1, "o": 0, "b": 0.5}),
-    "sph-diagnosis": Entry("SPECT heart, diagnosis as label", "spect", 336, 1, label_column=0),
+    "sph-diagnosis": Entry(
+        "SPECT heart, diagnosis as label", "spect", 336, 1, label_column=0, n_training_rows=80
+    ),
 }
 TWELVE_SETS = [code for code in CATALOGUE if code != "sph-diagnosis"]
 

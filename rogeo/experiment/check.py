@@ -13,7 +13,7 @@ from rogeo.data.datasets import load_dataset
 from rogeo.experiment.config import parse_config
 from rogeo.experiment.fold import run_fold
 from rogeo.experiment.inputs import load_input
-from rogeo.experiment.runner import Experiment
+from rogeo.experiment.plan import Plan, variants_of
 from rogeo.models.pairs import boundary_pairs
 from rogeo.models.paper import OGEClassifier
 
@@ -77,8 +77,8 @@ def accuracies() -> Iterator[Check]:
     config = parse_config(stored["config"], "the stored check")
     inputs = [load_input(spec, Path(), Path(), bundled_only=True) for spec in config.datasets]
     folds: dict[str, list[float]] = {}
-    for step in Experiment.of(config, inputs).steps:
-        accuracy = run_fold(step.task).get("accuracy", np.nan)
+    for step in Plan.of(config, variants_of(config), inputs).steps:
+        accuracy = run_fold(step.task)["accuracy"]
         folds.setdefault(f"{step.dataset} {step.method}", []).append(accuracy)
     for name, expected in stored["accuracies"].items():
         yield Check(f"{name} accuracy", expected, float(np.mean(folds[name])), ACCURACY_TOLERANCE)

@@ -1,11 +1,15 @@
-"""The config's schema, and reading it from YAML."""
+"""The config's schema."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
+import pandas as pd
 import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -15,7 +19,7 @@ from pydantic import (
 )
 
 from rogeo.errors import RogeoError, listing, one_line
-from rogeo.runtime.text import decode
+from rogeo.experiment.objects import as_plain
 from rogeo.tables.sources.files import table_name
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -23,6 +27,8 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 def _numbers_from_text(value: Any) -> Any:
     """YAML reads 1e-3 as text."""
+    if isinstance(value, np.generic):
+        return value.item()
     if isinstance(value, dict):
         return {str(key): _numbers_from_text(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -38,12 +44,23 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _as_list(value: Any) -> Any:
+    return list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
+
+
+def _path_as_text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
-Names = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Real = Annotated[float, BeforeValidator(_not_a_flag)]
+Location = Annotated[str, BeforeValidator(_path_as_text)]
+MetricName = Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss"]
+Names = Annotated[list[str], BeforeValidator(_as_list)]
 Parameters = Annotated[dict[str, Any], BeforeValidator(lambda v: _numbers_from_text(v or {}))]
 Grid = Annotated[
-    dict[str, Annotated[list[Any], Field(min_length=1)]],
-    BeforeValidator(lambda v: _numbers_from_text(v or {})),
+    dict[str, Annotated[list[Any], Field(min_length=1), AfterValidator(_numbers_from_text)]],
+    BeforeValidator(lambda v: v or {}),
 ]
 
 
@@ -53,8 +70,8 @@ class _Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        if isinstance(given, str):
-            given = cls._from_text(given)
+        if not isinstance(given, dict | cls):
+            given = cls._from_short_form(given)
         if not isinstance(given, dict | cls):
             raise ValueError(f"expected keys among {listing(cls.model_fields)}")
         if isinstance(given, dict) and (unknown := [k for k in given if k not in cls.model_fields]):
@@ -62,8 +79,13 @@ class _Section(BaseModel):
         return given
 
     @classmethod
-    def _from_text(cls, text: str) -> Any:
-        return text
+    def _from_short_form(cls, given: Any) -> Any:
+        return given
+
+    def changed(self) -> dict[str, Any]:
+        """The keys that differ from their defaults, as plain data."""
+        plain = {key: as_plain(value) for key, value in self if not isinstance(value, _Section)}
+        return {k: v for k, v in plain.items() if v != type(self).model_fields[k].default}
 
 
 class CrossValidation(_Section):
@@ -74,10 +96,15 @@ class CrossValidation(_Section):
 
 class DatasetSpec(_Section):
     code: str | None = None
-    path: str | None = None
+    path: Location | None = None
     openml: Whole | None = Field(default=None, ge=1)
+    frame: Any = None
     name: str | None = None
     target: str | None = None
+    group: str | None = None
+    order: str | None = None
+    test: Annotated[Any, BeforeValidator(_path_as_text)] = None  # a path or a DataFrame
+    split: Literal["original"] | None = None
     exclude: Names = []
     categorical: Names = []
     numeric: Names = []
@@ -91,38 +118,61 @@ class DatasetSpec(_Section):
     cv: CrossValidation | None = None
 
     @classmethod
-    def _from_text(cls, text: str) -> Any:
-        return {"code": text}
+    def _from_short_form(cls, given: Any) -> Any:
+        return {"code": given} if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(source is not None for source in (self.code, self.path, self.openml)) != 1:
-            raise ValueError("give exactly one of code, path and openml")
-        if self.path is not None and self.target is None:
-            raise ValueError("a file needs a target: the name or position of its label column")
-        given = set(self.model_dump(exclude_defaults=True))
-        if self.code is not None and (unused := given - {"code", "name", "cv"}):
+        sources = (self.code, self.path, self.openml, self.frame)
+        if sum(source is not None for source in sources) != 1:
+            raise ValueError("give exactly one of code, path, openml and frame")
+        if not isinstance(self.frame, pd.DataFrame | None):
+            raise ValueError("frame takes a DataFrame, so pass this config to rogeo.run_experiment")
+        if not isinstance(self.test, str | pd.DataFrame | None):
+            raise ValueError("test takes the path of a table, or a DataFrame")
+        if self.target is None and self.code is None and self.openml is None:
+            raise ValueError("a table needs a target: the name or position of its label column")
+        if self.code is not None and (unused := self.changed().keys() - {"code", "name", "split"}):
             raise ValueError(f"{listing(sorted(unused))} cannot apply to a bundled set")
+        if self.code is None and self.split is not None:
+            raise ValueError("split is for a bundled set; name your own test table as `test`")
         return self
 
     @property
     def label(self) -> str:
-        stem = table_name(Path(self.path)) if self.path is not None else f"openml-{self.openml}"
-        return self.name or self.code or stem
+        if self.path is not None:
+            return self.name or table_name(Path(self.path))
+        return self.name or self.code or (f"openml-{self.openml}" if self.openml else "frame")
+
+
+class Conditions(_Section):
+    train_size: Annotated[list[Annotated[Real, Field(gt=0)]], BeforeValidator(_as_list)] = []
+    label_noise: Annotated[list[Annotated[Real, Field(ge=0, lt=1)]], BeforeValidator(_as_list)] = []
+
+    @model_validator(mode="after")
+    def _clear_values(self) -> Self:
+        if any(len(set(values)) < len(values) for _, values in self):
+            raise ValueError("a value is repeated; remove it")
+        counts = [size for size in self.train_size if size > 1]
+        if counts and (len(counts) < len(self.train_size) or any(size % 1 for size in counts)):
+            raise ValueError("train_size takes either shares up to 1 or whole numbers of rows")
+        return self
 
 
 class MethodSpec(_Section):
-    model: str
+    model: Any  # a name or an import path; from Python, also a class or an object
     params: Parameters = {}
+    before: Annotated[list[Any], BeforeValidator(lambda v: _numbers_from_text(_as_list(v)))] = []
     search: Grid = {}
     search_rows: Whole = Field(default=4000, ge=10)
+    search_metric: MetricName = "accuracy"
     calibrate: bool = False
-    sweep: Grid = Field(default={}, max_length=1)
+    sweep: Grid = {}
     seeds: Whole = Field(default=1, ge=1, le=1000)
 
     @classmethod
-    def _from_text(cls, text: str) -> Any:
-        return {"model": text}
+    def _from_short_form(cls, given: Any) -> Any:
+        return {"model": given} if isinstance(given, str) or hasattr(given, "fit") else given
 
     @model_validator(mode="after")
     def _each_parameter_once(self) -> Self:
@@ -142,6 +192,11 @@ class Config(_Section):
         Literal["fold", "dataset", "none"], BeforeValidator(lambda v: str(v).lower())
     ] = "fold"
     methods: dict[str, MethodSpec] = Field(min_length=1)
+    conditions: Conditions = Conditions()
+    timeout: Real | None = Field(default=None, gt=0)
+    modules_in: Location | None = None
+    metric: MetricName = "accuracy"
+    lead_with: Annotated[list[MetricName], BeforeValidator(_as_list)] = []
     timed_folds: Whole = Field(default=3, ge=0)
     margin: float = Field(default=1.0, gt=0)
     skipped: dict[str, str] = {}
@@ -160,70 +215,19 @@ class Config(_Section):
 
     def resolved(self) -> dict[str, Any]:
         """Plain data that reads back as this config, with the protocol's defaults spelled out."""
-        plain = self.model_dump(exclude_none=True)
-        for index, dataset in enumerate(self.datasets):
-            given = dataset.model_dump(exclude_defaults=True)
-            given |= {"cv": dataset.cv.model_dump()} if dataset.cv else {}
-            plain["datasets"][index] = dataset.code if list(given) == ["code"] else given
-        plain["methods"] = {k: m.model_dump(exclude_defaults=True) for k, m in self.methods.items()}
-        return {key: value for key, value in plain.items() if value != {}}
+        datasets = [d.changed() | ({"cv": dict(d.cv)} if d.cv else {}) for d in self.datasets]
+        plain = dict(self) | {
+            "datasets": [d["code"] if list(d) == ["code"] else d for d in datasets],
+            "cv": dict(self.cv),
+            "methods": {name: method.changed() for name, method in self.methods.items()},
+            "conditions": self.conditions.changed(),
+        }
+        return {key: value for key, value in plain.items() if value not in (None, {}, [])}
 
     def as_yaml(self) -> str:
         return yaml.safe_dump(
             self.resolved(), sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
         )
-
-
-class _StrictLoader(yaml.SafeLoader):
-    """Refuses a repeated key, and reads neither dates nor 010 as anything surprising."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
-                if key.value in seen:
-                    problem = f"the key {key.value!r} is repeated"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
-                key.tag = "tag:yaml.org,2002:str"
-        return super().construct_mapping(node, deep)
-
-    def construct_whole_number(self, node: yaml.ScalarNode) -> int:
-        return int(node.value) if node.value.isdigit() else self.construct_yaml_int(node)
-
-
-_StrictLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
-_StrictLoader.add_constructor("tag:yaml.org,2002:int", _StrictLoader.construct_whole_number)
-
-
-def shipped_configs() -> dict[str, Path]:
-    package = Path(__file__).parents[1]
-    # A wheel holds them inside the package, and a checkout beside it.
-    folder = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
-
-
-def find_config(name: str) -> Path:
-    if Path(name).is_file():
-        return Path(name)
-    shipped = shipped_configs()
-    if path := shipped.get(name.removeprefix("configs/").removesuffix(".yaml")):
-        return path
-    raise RogeoError(f"no config {name!r}; give a YAML file or one of {listing(shipped)}")
-
-
-def load_config(path: Path) -> Config:
-    text = decode(path.read_bytes(), str(path))
-    try:
-        given = yaml.load(text, _StrictLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise RogeoError(f"{path}{line}: {error.problem}; correct the YAML") from error
-    except yaml.YAMLError as error:
-        raise RogeoError(f"{path} is not YAML: {one_line(error)}") from error
-    if given is None:
-        raise RogeoError(f"{path} is empty; a config needs datasets and methods")
-    return parse_config(given, str(path))
 
 
 def parse_config(given: Any, source: str) -> Config:
@@ -234,5 +238,5 @@ def parse_config(given: Any, source: str) -> Config:
         place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
         problem = first["msg"].removeprefix("Value error, ")
         if first["type"] not in ("value_error", "missing"):
-            problem += f" (got {first['input']!r:.60})"
+            problem += f" (got {one_line(repr(first['input'])):.60})"
         raise RogeoError(f"{source}: {place + ': ' if place else ''}{problem}") from error

@@ -1,203 +1,128 @@
-"""Fit and test one method on one fold. Local and cluster runs both call `run_fold`."""
+"""Fit and test one method on one fold. The runner knows no model here: each offers what it has."""
 
-import pickle
+import random
 import time
-import tracemalloc
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from threading import Lock
+from functools import partial
+from numbers import Real
 from typing import Any
 
+import cloudpickle
 import numpy as np
-from joblib import parallel_config
-from sklearn.base import clone
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
-from threadpoolctl import ThreadpoolController
 
-from rogeo.errors import RogeoError, one_line
-from rogeo.experiment.methods import CONTROL, Method, build, search_grid
-from rogeo.experiment.provenance import code_fingerprint, machine
-from rogeo.models.inputs import is_auto
-from rogeo.models.network import PairNetwork
-from rogeo.models.paper import (
-    MOST_ROWS_TO_LIST,
-    RandomPairsClassifier,
-    ROGEClassifier,
-    SignNetwork,
-)
-from rogeo.runtime.progress import silenced
+from rogeo.experiment import tuning
+from rogeo.experiment.conditions import Condition, training_rows
+from rogeo.experiment.costs import refit_costs
+from rogeo.experiment.methods import Method, build, last_step, parts_of
+from rogeo.experiment.objects import as_plain
 from rogeo.tables.encoding import Encoder
+from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Kind
+from rogeo.tables.splits import Split
+from rogeo.tables.structure import Structure
 
 Record = dict[str, Any]
 
-# Thread limits and allocation tracing are process-wide, so a process fits one fold at a time.
-_one_fold_at_a_time = Lock()
+# A column of the records, and the attribute by which any fitted model may fill it.
+_FIGURES = {
+    "lam": ("lam_", float),
+    "cbps": ("n_cbps_", int),
+    "nodes": ("n_nodes_", int),
+    "sizing_seconds": ("sizing_seconds_", float),
+}
+
+
+@dataclass(frozen=True)
+class FoldData:
+    """What all methods share in one fold."""
+
+    values: np.ndarray  # the whole set, before encoding
+    kinds: list[Kind]
+    classes: np.ndarray
+    labels: Labels
+    structure: Structure
+    split: Split
+    scaling: str
+    condition: Condition
+    condition_seed: int
 
 
 @dataclass(frozen=True)
 class Task:
-    values: np.ndarray  # the whole set, before encoding
-    kinds: list[Kind]
-    classes: np.ndarray
-    test_rows: np.ndarray
-    scaling: str
+    data: FoldData
     method: Method
     seed: int
     timed: bool  # also measure the refit and the peak allocation
-    code: str  # the fingerprint of the code that is meant to run it
 
 
-def run_fold(task: Task) -> Record:
-    """The fold's record, or ``{"error": cause}``."""
-    try:
-        if task.code != code_fingerprint(task.method.model):
-            raise RogeoError("this worker has other versions of rogeo or its libraries; match them")
-        with (
-            _one_fold_at_a_time,
-            _thread_pools(task.method.model).limit(limits=1),
-            parallel_config(backend="sequential"),
-            silenced(),
-            warnings.catch_warnings(record=True) as caught,
-        ):
-            warnings.simplefilter("default")
-            record = _measure(task)
-    except Exception as error:  # any classifier may raise anything, and the others must go on
-        return {"error": f"{type(error).__name__}: {one_line(error)[:500]}"}
-    warning = one_line(caught[0].message)[:200] if caught else None
-    return record | {"machine": machine(), "warning": warning}
+def prepare(task: Task) -> None:
+    """Import and compile before any clock starts."""
+    first = {name: values[0] for name, values in task.method.search.items()}
+    for part in parts_of(build(task.method, first, task.seed)):
+        if hasattr(part, "load_kernels"):
+            part.load_kernels()
 
 
-def _measure(task: Task) -> Record:
-    is_test = np.zeros(len(task.classes), dtype=bool)
-    is_test[task.test_rows] = True
-    train, y = task.values[~is_test], task.classes[~is_test]
-    encoder = Encoder.fit(train, task.kinds)
-    if task.scaling != "none":
-        encoder = encoder.scaled_to(task.values if task.scaling == "dataset" else train)
-    X, X_test = encoder.transform(train), encoder.transform(task.values[task.test_rows])
+def run_fold(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Record:
+    """``restart_clock`` is called before each fit that only serves to measure."""
+    data, test = task.data, task.data.split.test
+    rows, y = training_rows(data.condition, data.split.train, data.classes, data.condition_seed)
+    encoder = Encoder.fit(train := data.values[rows], data.kinds)
+    if data.scaling != "none":
+        encoder = encoder.scaled_to(data.values if data.scaling == "dataset" else train)
+    X, X_test = encoder.transform(train), encoder.transform(data.values[test])
+    structure = data.structure.within(rows)
+    trainer = tuning.Trainer(task.method, data.labels, task.seed)
+    random.seed(task.seed)  # for a method that draws from the global generators
+    np.random.seed(task.seed)
 
-    classifier = build(task.method.model, task.method.params, task.seed)
-    if isinstance(classifier, PairNetwork):
-        _load_kernels(type(classifier))
-    if task.method.model == CONTROL:  # outside the clock, as this fit is ROGE's
-        roge = classifier.fit(X, y)
-        classifier = RandomPairsClassifier(
-            roge.n_nodes_, roge.lam, roge.fit_intercept, roge.random_state
-        )
     started = time.perf_counter()
-    chosen = _search(classifier, X, y, task)
-    classifier.set_params(**chosen).fit(X, y)
-    fitted = time.perf_counter()
-    predicted = classifier.predict(X_test)
-    record = {
-        "accuracy": float(np.mean(predicted == task.classes[task.test_rows])),
-        "fit_seconds": fitted - started,
-        "predict_seconds": time.perf_counter() - fitted,
-        "lam": getattr(classifier, "lam_", None),
-        "cbps": getattr(classifier, "n_cbps_", None),
-        "nodes": getattr(classifier, "n_nodes_", None),
-        "model_bytes": len(pickle.dumps(classifier)),
-        "chosen": ", ".join(f"{name}={value}" for name, value in chosen.items()) or None,
-        "rows": task.test_rows.tolist(),
-        "truth": task.classes[task.test_rows].tolist(),
-        "predicted": np.asarray(predicted, dtype=int).tolist(),
-    }
-    record |= _scores(classifier, X, y, X_test, task)
-    return record | (_refit_costs(classifier, X, y) if task.timed else {})
+    chosen = tuning.search(trainer, X, y, structure)
+    fitted = trainer.fit(chosen, X, y)
+    trained = time.perf_counter()
+    predicted = fitted.predict(X_test)
+    predict_seconds = time.perf_counter() - trained
 
-
-def _inner_folds(y: np.ndarray, seed: int) -> StratifiedKFold:
-    n_folds = 3 if np.bincount(y).min() >= 3 else 2
-    return StratifiedKFold(n_folds, shuffle=True, random_state=seed)
-
-
-def _search(classifier: Any, X: np.ndarray, y: np.ndarray, task: Task) -> dict[str, Any]:
-    """The best parameters by 3-fold cross-validation inside the training rows."""
-    if not task.method.search:
-        return {}
-    if len(X) >= task.method.search_rows + len(np.unique(y)):
-        X, _, y, _ = train_test_split(
-            X, y, train_size=task.method.search_rows, stratify=y, random_state=task.seed
-        )
-    grid, folds = search_grid(task.method, task.seed), _inner_folds(y, task.seed)
-    search = GridSearchCV(classifier, grid, cv=folds, refit=False, error_score="raise")
-    return search.fit(X, y).best_params_
-
-
-def _scores(
-    classifier: Any, X: np.ndarray, y: np.ndarray, X_test: np.ndarray, task: Task
-) -> Record:
-    """Flat lists, row by row. Two classes have one score a row, for the greater."""
-    probabilities = scores = None
-    if hasattr(classifier, "predict_proba"):
-        probabilities = classifier.predict_proba(X_test)
-        scores = probabilities[:, 1] if probabilities.shape[1] == 2 else probabilities
-    if hasattr(classifier, "decision_function"):
-        scores = classifier.decision_function(X_test)
+    figures = _figures(last_step(fitted.classifier))
+    probabilities = fitted.probabilities(X_test)
+    scores = fitted.scores(X_test, probabilities)
+    unfitted = partial(trainer.unfitted, chosen, fitted.present)
     if task.method.calibrate:
-        platt = CalibratedClassifierCV(classifier, cv=_inner_folds(y, task.seed), ensemble=False)
-        probabilities = platt.fit(X, y).predict_proba(X_test)
+        restart_clock()
+        platt = tuning.calibrated(fitted, unfitted, X, y, structure, task.seed)
+        probabilities = platt.probabilities(X_test)
+    record = {
+        "accuracy": float(np.mean(predicted == data.classes[test])),
+        "fit_seconds": trained - started - figures.get("sizing_seconds", 0),
+        "predict_seconds": predict_seconds,
+        "model_bytes": _size(fitted.classifier),
+        "chosen": ", ".join(f"{name}={as_plain(v)}" for name, v in chosen.items()) or None,
+        "at_edge": tuning.at_edge(task.method.search, chosen),
+        "train_rows": len(rows),
+        "train_classes": len(fitted.present),
+        "rows": test.tolist(),
+        "truth": data.classes[test].tolist(),
+        "predicted": predicted.tolist(),
+        "scores": None if scores is None else scores.tolist(),
+        "probabilities": None if probabilities is None else probabilities.tolist(),
+    }
+    if task.timed:
+        codes = np.searchsorted(fitted.present, y)
+        record |= refit_costs(fitted.classifier, unfitted(), X, codes, restart_clock)
+    return record | figures
+
+
+def _figures(model: Any) -> Record:
     return {
-        name: None if array is None else np.asarray(array, dtype=float).ravel().tolist()
-        for name, array in (("scores", scores), ("probabilities", probabilities))
+        column: convert(value)
+        for column, (attribute, convert) in _FIGURES.items()
+        if isinstance(value := getattr(model, attribute, None), Real)
     }
 
 
-def _refit_costs(fitted: Any, X: np.ndarray, y: np.ndarray) -> Record:
-    """Costs of a fit from nothing at the chosen values, which is the paper's comparison."""
-    settled = clone(fitted)
-    if isinstance(fitted, SignNetwork):
-        settled.set_params(lam=fitted.lam_)
-    if isinstance(fitted, ROGEClassifier) and is_auto(fitted.n_nodes):
-        settled.set_params(n_nodes=fitted.n_nodes_)
-
-    def refit(**changes: Any) -> float:
-        timings: list[float] = []
-        # One timing of a quick fit is mostly noise, so those get the best of three.
-        while len(timings) < 3 and sum(timings) < 0.1:
-            fresh = clone(settled).set_params(**changes)
-            started = time.perf_counter()
-            fresh.fit(X, y)
-            timings.append(time.perf_counter() - started)
-        return min(timings)
-
-    costs: Record = {
-        "refit_seconds": refit(),
-        "peak_bytes": _peak(lambda: clone(settled).fit(X, y)),
-    }
-    if isinstance(fitted, ROGEClassifier):
-        if fitted.n_cbps_ is not None:
-            sampled = refit(selection="sample", n_nodes=fitted.n_nodes_)
-            costs |= {"listed_seconds": costs["refit_seconds"], "sampled_seconds": sampled}
-        else:
-            is_affordable = len(X) <= 10 * MOST_ROWS_TO_LIST
-            listed = refit(selection="list") if is_affordable else None
-            costs |= {"listed_seconds": listed, "sampled_seconds": costs["refit_seconds"]}
-    return costs
-
-
-def _peak(work: Callable[[], object]) -> int:
-    tracemalloc.start()
+def _size(classifier: Any) -> int | None:
     try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-
-
-@cache
-def _thread_pools(model: str) -> ThreadpoolController:
-    """Finding them is slow, so it is done once for each model, which may have loaded its own."""
-    return ThreadpoolController()
-
-
-@cache
-def _load_kernels(cls: type[PairNetwork]) -> None:
-    """Compile or load every kernel before any clock starts."""
-    X = np.random.default_rng(0).random((40, 8))  # enough features for more nodes than rows
-    for classifier in (cls(), ROGEClassifier(selection="sample")):
-        classifier.fit(X, X[:, 0] > 0.5).predict(X)
+        return len(cloudpickle.dumps(classifier))
+    except Exception:  # a model that cannot be stored can still be tested
+        return None

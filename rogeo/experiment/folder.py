@@ -1,6 +1,7 @@
 """A run's folder: claiming it, locking it, and replacing only the files that we wrote."""
 
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,11 +13,12 @@ from rogeo.experiment import results
 from rogeo.runtime.files import file_sha256, parse_versioned, sha256, write_atomically
 
 Notify = Callable[[str], None]
+FAILURES = "failures.log"
 _LEDGER = ".written.json"  # each output's name and the hashes that we gave it
 
 
 def is_run_folder(folder: Path) -> bool:
-    return (folder / _LEDGER).is_file()
+    return (folder / _LEDGER).is_file() or _stored_version(folder) is not None
 
 
 @contextmanager
@@ -36,31 +38,52 @@ def claim(folder: Path, notify: Notify) -> Iterator[None]:
         notify(f"Another run is using {folder}; waiting for it to end.")
         lock.acquire()
     try:
-        _refuse_newer_format(folder / results.MANIFEST)
-        if not is_run_folder(folder):
+        if _stored_version(folder) is not None:  # to refuse a newer format
+            manifest = folder / results.MANIFEST
+            parse_versioned(manifest.read_bytes(), results.FORMAT, results.VERSION, manifest)
+        if not (folder / _LEDGER).is_file():
             write_atomically(folder / _LEDGER, "{}")
         yield
     finally:
         lock.release()
 
 
-def _refuse_newer_format(manifest: Path) -> None:
+def _stored_version(folder: Path) -> int | None:
+    """None if the manifest is absent or damaged, so that a run writes it anew."""
     try:
-        content = manifest.read_bytes()
-        is_ours = json.loads(content)["format"] == results.FORMAT
+        header = json.loads((folder / results.MANIFEST).read_bytes())
+        return int(header["version"]) if header["format"] == results.FORMAT else None
     except (OSError, ValueError, KeyError, TypeError):
-        return  # absent or damaged: the run writes it anew
-    if is_ours:
-        parse_versioned(content, results.FORMAT, results.VERSION, manifest)
+        return None
+
+
+def keep_earlier_version(folder: Path, notify: Notify) -> None:
+    """Version 1 did not record the code that a fold ran, so its folds cannot be trusted to hold."""
+    if _stored_version(folder) != 1:
+        return
+    kept = folder / f"version-1-{file_sha256(folder / results.MANIFEST)[:6]}"
+    ours = {results.MANIFEST, results.FOLDS, "folds.csv", _LEDGER, *_read_ledger(folder)}
+    for name in ours:
+        if (folder / name).is_file() and (kept / name).resolve().is_relative_to(kept.resolve()):
+            (kept / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(folder / name, kept / name)
+    notify(
+        f"An earlier release made {folder} without noting which code each fold ran, so its folds "
+        f"are refitted. Its results and reports are kept in {kept}."
+    )
+
+
+def _read_ledger(folder: Path) -> dict[str, list[str]]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((folder / _LEDGER).read_bytes()))
+    return {}
 
 
 def write_outputs(
     folder: Path, files: dict[str, bytes], notify: Notify, remove_stale: bool = True
 ) -> None:
     """Write reports and configs. A file that the user has edited is kept under another name."""
-    ledger: dict[str, list[str]] = {}
-    with suppress(ValueError, TypeError):
-        ledger = dict(json.loads((folder / _LEDGER).read_bytes()))
+    ledger = _read_ledger(folder)
     hashes = {name: [sha256(content)] for name, content in files.items()}
     # Both versions are ours until all are written, in case this process is killed in between.
     both = {name: [*ledger.get(name, []), *hashes.get(name, [])] for name in ledger | hashes}
@@ -73,12 +96,13 @@ def write_outputs(
                 kept = path.rename(path.with_stem(f"{path.stem}.edited-{file_sha256(path)[:6]}"))
                 notify(f"{path} was edited; your version is now {kept}.")
             write_atomically(path, files[name])
-        elif remove_stale and not is_edited and _is_table_or_figure(name):
+        elif remove_stale and not is_edited and _is_optional(name):
             path.unlink(missing_ok=True)
     final = {name: ours for name, ours in (ledger | hashes).items() if (folder / name).exists()}
     write_atomically(folder / _LEDGER, json.dumps(final, indent=1) + "\n")
 
 
-def _is_table_or_figure(name: str) -> bool:
+def _is_optional(name: str) -> bool:
     """Which of these a report has depends on the config, so an earlier one's may be stale."""
-    return Path(name).parent.name in ("tables", "figures") and len(Path(name).parts) == 2
+    in_subfolder = Path(name).parent.name in ("tables", "figures") and len(Path(name).parts) == 2
+    return in_subfolder or name == FAILURES

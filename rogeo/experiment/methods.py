@@ -1,95 +1,235 @@
-"""Turn a config's methods into classifiers, checking them before anything is fitted."""
+"""Turn a config's methods into classifiers, and check them before anything is fitted."""
 
 import inspect
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from sklearn.base import BaseEstimator, ClassifierMixin
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from rogeo.errors import RogeoError, listing, one_line
-from rogeo.models.network import PairNetwork
+from rogeo.experiment.objects import Packed
+from rogeo.models.boosting import StoppedBoosting
+from rogeo.models.class_weights import recode_class_weights
+from rogeo.models.paper import SizedControl
 from rogeo.models.registry import MODELS
+from rogeo.models.svm import ScaledSVC
+from rogeo.runtime.files import digest
+from rogeo.tables.labels import Labels
 
 CONTROL = "random-pairs"
-# The control takes ROGE's parameters, and copies the size that they give.
-OUR_MODELS = MODELS | {CONTROL: MODELS["roge"]}
+PAIR_MODELS: dict[str, type] = {**MODELS, CONTROL: SizedControl}
+_NAMED_MODELS = PAIR_MODELS | {"rbf-svm": ScaledSVC, "boosting": StoppedBoosting}
+_LISTS_OF_NAMED_MODELS = ("estimators", "steps", "transformer_list")
+_LAST_STEP = "model"
 
 
 @dataclass(frozen=True)
 class Method:
     """Everything about a method that bears on a result; its name does not."""
 
-    model: str
-    params: dict[str, Any]
+    model: str | Packed
+    params: dict[str, Any] = field(default_factory=dict)
+    before: list[Any] = field(default_factory=list)
     search: dict[str, list[Any]] = field(default_factory=dict)
     search_rows: int = 4000
+    search_metric: str = "accuracy"
     calibrate: bool = False
     draw: int = 0  # which of a method's seeds
 
+    def settings(self) -> dict[str, Any]:
+        return {item.name: getattr(self, item.name) for item in fields(self)}
 
-def classifier_class(model: str) -> type[BaseEstimator]:
-    if model in OUR_MODELS:
-        return OUR_MODELS[model]
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.settings(), default=lambda packed: packed.fingerprint)
+
+    @cached_property
+    def outside_code(self) -> tuple[str, ...]:
+        """What it names that is neither ours nor scikit-learn's. Only a worker may import that."""
+        steps = list(map(_as_mapping, self.before))
+        return tuple(sorted(set(_outside_code(self.settings() | {"before": steps}))))
+
+
+def _outside_code(value: Any) -> Iterator[str]:
+    if isinstance(value, Packed):
+        yield f"<{value.text.partition('(')[0]}>"
+    elif isinstance(value, dict):
+        model = value.get("model")
+        if isinstance(model, str) and "." in model and not model.startswith(("sklearn.", "rogeo.")):
+            yield model.rpartition(".")[0]
+        yield from _outside_code(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _outside_code(item)
+
+
+def build(method: Method, chosen: dict[str, Any], seed: int) -> Any:
+    """A new classifier. A parameter named ``step__name`` goes to that step before the model."""
+    steps = dict(_with_names([_estimator(_as_mapping(step), seed) for step in method.before]))
+    params = method.params | chosen
+    of_steps = {k: _value(v, seed) for k, v in params.items() if k.rpartition("__")[0] in steps}
+    own = {name: value for name, value in params.items() if name not in of_steps}
+    model = _estimator({"model": method.model, "params": own}, seed)
+    return (
+        Pipeline([*steps.items(), (_LAST_STEP, model)]).set_params(**of_steps) if steps else model
+    )
+
+
+def last_step(classifier: Any) -> Any:
+    return last_step(classifier.steps[-1][1]) if isinstance(classifier, Pipeline) else classifier
+
+
+def parts_of(classifier: Any) -> list[Any]:
+    """The classifier and all estimators inside it."""
+    nested = classifier.get_params().values() if hasattr(classifier, "get_params") else []
+    return [classifier, *(p for p in nested if hasattr(p, "fit") and not isinstance(p, type))]
+
+
+def with_class_codes(classifier: Any, labels: Labels, present: np.ndarray) -> Any:
+    """It will see the ``present`` classes as 0, 1, ..., while a config weights them by label."""
+
+    def recode(name: str, weights: dict[Any, float]) -> dict[int, float]:
+        try:
+            by_class = labels.weights_by_class(weights)
+        except RogeoError:  # a nested classifier's weights may also go by the classes' positions
+            if "__" not in name or not set(map(str, weights)) <= set(map(str, range(len(labels)))):
+                raise
+            by_class = {int(position): weight for position, weight in weights.items()}
+        return {new: by_class[old] for new, old in enumerate(present.tolist()) if old in by_class}
+
+    return recode_class_weights(classifier, recode)
+
+
+def _as_mapping(step: Any) -> Any:
+    return step if isinstance(step, dict) else {"model": step}
+
+
+def _estimator(given: dict[str, Any], seed: int) -> Any:
+    if "model" not in given or given.keys() - {"model", "params", "name"}:
+        raise RogeoError(f"a nested model takes model, params and name, not {listing(given)}")
+    params = {name: _value(value, seed) for name, value in (given.get("params") or {}).items()}
+    for name in params.keys() & _LISTS_OF_NAMED_MODELS:
+        if isinstance(params[name], list):
+            params[name] = _with_names(params[name])
+    model = given["model"]
+    found = model.unpack() if isinstance(model, Packed) else _class_named(str(model))
+    if not hasattr(found, "fit"):
+        raise RogeoError(f"{getattr(model, 'text', model)} is not a scikit-learn classifier")
+    if isinstance(found, type):
+        own = {name: value for name, value in params.items() if "__" not in name}
+        estimator = _construct(found, own, getattr(model, "text", model), seed)
+        params = {name: value for name, value in params.items() if name not in own}
+    else:
+        estimator = _seeded(found, seed)
+    return estimator.set_params(**params) if params else estimator
+
+
+def _construct(cls: type, params: dict[str, Any], name: str, seed: int) -> Any:
+    accepted = inspect.signature(cls).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
+    if not takes_any and (unknown := [key for key in params if key not in accepted]):
+        raise RogeoError(f"unknown parameter {unknown[0]!r}; {name} takes {listing(accepted)}")
+    for key in params.keys() & accepted.keys():  # YAML has no tuples
+        if isinstance(params[key], list) and isinstance(accepted[key].default, tuple):
+            params[key] = tuple(params[key])
+    if "random_state" in accepted:
+        return cls(**{"random_state": seed} | params)
+    estimator = cls(**params)
+    is_unseeded = hasattr(estimator, "get_params") and "random_state" not in params
+    if is_unseeded and "random_state" in estimator.get_params():
+        estimator.set_params(random_state=seed)
+    return estimator
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    """An unfitted copy of a user's object, with each random state that was left open set."""
+    if not hasattr(estimator, "get_params"):
+        return estimator
+    unset = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+
+
+def _class_named(model: str) -> type:
+    if model in _NAMED_MODELS:
+        return _NAMED_MODELS[model]
+    if model.startswith("<"):
+        raise RogeoError(f"{model} was a Python object, so pass the config to rogeo.run_experiment")
     module, _, name = model.rpartition(".")
     if not module or not all(p.isidentifier() and p != "__main__" for p in model.split(".")):
         raise RogeoError(
-            f"unknown model {model!r}; give {listing(OUR_MODELS)} or an import path such as "
+            f"unknown model {model!r}; give {listing(_NAMED_MODELS)} or an import path such as "
             "sklearn.svm.SVC"
         )
     try:
         found = getattr(import_module(module), name)
-    except (ImportError, AttributeError) as error:
-        raise RogeoError(f"cannot import {model}: {one_line(error)}") from error
-    if not (isinstance(found, type) and {ClassifierMixin, BaseEstimator} <= set(found.__mro__)):
+    except (Exception, SystemExit) as error:  # importing runs the module, which may do anything
+        cause = f"{type(error).__name__}: {one_line(error)}"
+        raise RogeoError(f"cannot import {model}: {cause}") from error
+    if not isinstance(found, type):
         raise RogeoError(f"{model} is not a scikit-learn classifier class")
     return found
 
 
-def build(model: str, params: dict[str, Any], seed: int) -> Any:
-    """A new classifier. A parameter of the form ``{model: ..., params: ...}`` is one too."""
-    cls = classifier_class(model)
-    params = {name: _value(name, value, seed) for name, value in params.items()}
-    accepted = inspect.signature(cls).parameters
-    own = {name: value for name, value in params.items() if "__" not in name}
-    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
-    if not takes_any and (unknown := [name for name in own if name not in accepted]):
-        raise RogeoError(f"unknown parameter {unknown[0]!r}; {model} takes {listing(accepted)}")
-    classifier = cls(**own)
-    if "random_state" in classifier.get_params() and "random_state" not in own:
-        classifier.set_params(random_state=seed)
-    return classifier.set_params(**{k: v for k, v in params.items() if k not in own})
-
-
-def search_grid(method: Method, seed: int) -> dict[str, list[Any]]:
-    return {name: [_value(name, v, seed) for v in values] for name, values in method.search.items()}
-
-
-def _value(name: str, value: Any, seed: int) -> Any:
+def _value(value: Any, seed: int) -> Any:
+    if isinstance(value, Packed):
+        found = value.unpack()
+        is_estimator = hasattr(found, "fit") and not isinstance(found, type)
+        return _seeded(found, seed) if is_estimator else found
     if isinstance(value, dict) and "model" in value:
-        return build(str(value["model"]), value.get("params") or {}, seed)
-    if isinstance(value, dict) and name == "class_weight":
-        return {int(key) if key.isdigit() else key: weight for key, weight in value.items()}
+        estimator = _estimator(value, seed)
+        return (str(value["name"]), estimator) if "name" in value else estimator
+    if isinstance(value, dict):
+        return {key: _value(item, seed) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_value(item, seed) for item in value)
     return value
 
 
-def check_method(name: str, method: Method) -> None:
+def _with_names(items: list[Any]) -> list[Any]:
+    """As scikit-learn lists estimators. One with no name gets its class's, in lower case."""
+    named: list[Any] = []
+    for item in items:
+        if hasattr(item, "fit"):
+            name = type(item).__name__.lower()
+            is_taken = name == _LAST_STEP or any(name == other[0] for other in named)
+            item = (f"{name}-{len(named) + 1}" if is_taken else name, item)
+        named.append(tuple(item) if isinstance(item, list) else item)
+    return named
+
+
+def check_method(method: Method, label_sets: list[Labels]) -> None:
     if method.model == CONTROL and method.search:
-        raise RogeoError(f"method {name!r}: {CONTROL} copies ROGE's size, so it takes no search")
-    try:
-        for params in _parameter_sets(method):
-            classifier = build(method.model, params, seed=0)
-            if isinstance(classifier, PairNetwork):
-                classifier.check_parameters()
-            elif hasattr(classifier, "_parameter_constraints"):
-                classifier._validate_params()  # scikit-learn offers no public way to ask
-    except (ValueError, TypeError) as error:
-        raise RogeoError(f"method {name!r}: {one_line(error)}") from error
-
-
-def _parameter_sets(method: Method) -> Iterator[dict[str, Any]]:
+        raise RogeoError(f"{CONTROL} copies ROGE's size, so it takes no search")
     first = {name: values[0] for name, values in method.search.items()}
-    yield method.params | first
-    for name, values in method.search.items():
-        yield from (method.params | first | {name: value} for value in values[1:])
+    others = [first | {name: v} for name, values in method.search.items() for v in values[1:]]
+    try:
+        for chosen in [first, *others]:
+            _check_classifier(build(method, chosen, seed=0))
+            for labels in label_sets:
+                with_class_codes(build(method, chosen, seed=0), labels, np.arange(len(labels)))
+    except Exception as error:  # a user's constructor may raise anything
+        raise RogeoError(one_line(error)) from error
+
+
+def _check_classifier(classifier: Any) -> None:
+    model = last_step(classifier)
+    kind = model.__sklearn_tags__().estimator_type if hasattr(model, "__sklearn_tags__") else None
+    if kind not in (None, "classifier") or not hasattr(type(model), "predict"):
+        raise RogeoError(f"{type(model).__name__} is not a scikit-learn classifier")
+    for name, step in classifier.steps[:-1] if isinstance(classifier, Pipeline) else []:
+        if hasattr(step, "fit") and not hasattr(step, "transform"):
+            raise RogeoError(f"the step {name!r} has no `transform`, so it cannot come before")
+    for part in parts_of(classifier):
+        if isinstance(part, tuple(_NAMED_MODELS.values())):
+            part.check_parameters()  # type: ignore[attr-defined]
+        elif hasattr(part, "_parameter_constraints") and hasattr(part, "_validate_params"):
+            part._validate_params()  # scikit-learn offers no public way to ask

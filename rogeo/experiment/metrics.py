@@ -1,55 +1,114 @@
-"""Metrics of one fold, from its stored predictions."""
+"""Metrics of one fold's predictions. Each takes a weight for each row, for the bootstrap."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from sklearn import metrics
+
+Weighted = Callable[[np.ndarray], float]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    n_classes: int
+    truth: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None = None  # flat, row by row; two classes have one a row, the greater's
+    probabilities: np.ndarray | None = None  # flat, row by row
 
 
 @dataclass(frozen=True)
 class Metric:
     title: str
-    of_fold: Callable[[Any], float]  # NaN where the method gave nothing to compute it from
+    weighted: Callable[[Predictions], Weighted | None]  # None if the method gave too little
+    one_row: Callable[[np.ndarray], float]  # what one row can change, given the classes' sizes
+    is_defined: Callable[[np.ndarray, int], bool] = lambda truth, n_classes: True
     unit: str = "%"
     direction: int = 1  # -1 where lower is better
 
+    @property
+    def heading(self) -> str:
+        return self.title[0].upper() + self.title[1:]
 
-def _f1(fold: Any) -> float:
-    average = "binary" if fold.truth.max() == 1 else "macro"
-    return 100 * metrics.f1_score(fold.truth, fold.predicted, average=average, zero_division=0)
+    def of(self, fold: Predictions) -> float:
+        measure = self.weighted(fold) if self.is_defined(fold.truth, fold.n_classes) else None
+        return measure(np.ones(len(fold.truth))) if measure else np.nan
 
 
-def _auc(fold: Any) -> float:
-    if fold.scores is None or not np.isfinite(fold.scores).all():
-        return np.nan
+def _mean_of(values: np.ndarray) -> Weighted:
+    return lambda weights: float(np.average(values, weights=weights))
+
+
+def _mean_ratio(above: np.ndarray, below: np.ndarray) -> float:
+    """In percent, over the classes that have one."""
+    return 100 * float(np.mean(above[below > 0] / below[below > 0])) if below.any() else np.nan
+
+
+def _balanced_accuracy(fold: Predictions) -> Weighted:
+    is_right = fold.truth == fold.predicted
+    return lambda w: _mean_ratio(np.bincount(fold.truth, w * is_right), np.bincount(fold.truth, w))
+
+
+def _f1(fold: Predictions) -> Weighted:
+    is_right, counted = fold.truth == fold.predicted, slice(1 if fold.n_classes == 2 else 0, None)
+
+    def f1(weights: np.ndarray) -> float:
+        right = np.bincount(fold.truth, weights * is_right, fold.n_classes)
+        actual = np.bincount(fold.truth, weights, fold.n_classes)
+        named = np.bincount(fold.predicted, weights, fold.n_classes)
+        return _mean_ratio(2 * right[counted], (actual + named)[counted])
+
+    return f1
+
+
+def _auc(fold: Predictions) -> Weighted | None:
+    """Each class against the rest: the share of such pairs that are in order, with ties as half."""
+    if fold.scores is None or np.isnan(fold.scores).any():
+        return None
     scores = fold.scores.reshape(len(fold.truth), -1)
-    classes = [1] if scores.shape[1] == 1 else range(fold.truth.max() + 1)
+    classes = [1] if fold.n_classes == 2 else range(fold.n_classes)
     if len(classes) != scores.shape[1]:  # one score for each pair of classes
-        return np.nan
-    areas = [
-        metrics.roc_auc_score(fold.truth == c, s) for c, s in zip(classes, scores.T, strict=True)
-    ]
-    return 100 * float(np.mean(areas))
+        return None
+    ranks = [np.unique(column, return_inverse=True)[1] for column in scores.T]
+
+    def auc(weights: np.ndarray) -> float:
+        in_order, pairs = np.zeros((2, len(classes)))
+        for index, (code, rank) in enumerate(zip(classes, ranks, strict=True)):
+            own = np.bincount(rank, weights * (fold.truth == code))
+            rest = np.bincount(rank, weights * (fold.truth != code))
+            in_order[index] = own @ (np.cumsum(rest) - rest / 2)
+            pairs[index] = own.sum() * rest.sum()
+        return _mean_ratio(in_order, pairs)
+
+    return auc
 
 
-def _log_loss(fold: Any) -> float:
+def _log_loss(fold: Predictions) -> Weighted | None:
     if fold.probabilities is None:
-        return np.nan
-    of_truth = fold.probabilities.reshape(len(fold.truth), -1)[
-        np.arange(len(fold.truth)), fold.truth
-    ]
-    return float(-np.log(np.maximum(of_truth, np.finfo(float).eps)).mean())
+        return None
+    rows = np.arange(len(fold.truth))
+    of_truth = fold.probabilities.reshape(len(rows), -1)[rows, fold.truth]
+    return _mean_of(-np.log(np.maximum(of_truth, np.finfo(float).eps)))
+
+
+def _row_of_rarest_class(sizes: np.ndarray) -> float:
+    return float(100 / (len(sizes) * sizes.min()))
 
 
 METRICS = {
-    "accuracy": Metric("accuracy", lambda fold: 100 * fold.accuracy),
-    "balanced_accuracy": Metric(
-        "balanced accuracy",
-        lambda fold: 100 * metrics.balanced_accuracy_score(fold.truth, fold.predicted),
+    "accuracy": Metric(
+        "accuracy",
+        lambda fold: _mean_of(100.0 * (fold.truth == fold.predicted)),
+        lambda sizes: float(100 / sizes.sum()),
     ),
-    "f1": Metric("F1", _f1),
-    "auc": Metric("AUC", _auc),
-    "log_loss": Metric("log loss", _log_loss, unit="nats", direction=-1),
+    "balanced_accuracy": Metric("balanced accuracy", _balanced_accuracy, _row_of_rarest_class),
+    "f1": Metric("F1", _f1, _row_of_rarest_class, lambda truth, n: n > 2 or bool(truth.any())),
+    "auc": Metric("AUC", _auc, _row_of_rarest_class, lambda truth, n: bool(np.ptp(truth))),
+    "log_loss": Metric(
+        "log loss",
+        _log_loss,
+        lambda sizes: float(np.log(2) / sizes.sum()),
+        unit="nats",
+        direction=-1,
+    ),
 }

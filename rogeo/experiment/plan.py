@@ -1,25 +1,31 @@
-"""Resolve a config into one task for each data set, method and fold, each with its key."""
+"""Resolve a config into one step for each data set, condition, fold and method."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import RepeatedStratifiedKFold
 
-from rogeo.errors import RogeoError, counted, listing
-from rogeo.experiment.config import Config, CrossValidation
-from rogeo.experiment.fold import Task
+from rogeo.errors import LimitError, RogeoError, counted
+from rogeo.experiment import conditions
+from rogeo.experiment.config import Config, CrossValidation, DatasetSpec
+from rogeo.experiment.fold import FoldData, Task
 from rogeo.experiment.inputs import InputData
-from rogeo.experiment.methods import OUR_MODELS, Method, check_method
-from rogeo.experiment.provenance import code_fingerprint
+from rogeo.experiment.methods import PAIR_MODELS, Method
+from rogeo.experiment.objects import as_plain, pack
 from rogeo.runtime.files import digest, sha256
-from rogeo.tables.words import Vocabulary
+from rogeo.tables.splits import Split, most_folds, require_tests, split
+from rogeo.tables.structure import Protocol
+
+MOST_FOLDS = 1_000_000
 
 
 @dataclass(frozen=True)
 class Variant:
-    """One method of the config at one value of its sweep and one of its seeds."""
+    """One method of the config at one point of its sweep and one of its seeds."""
 
     name: str
     family: str  # the method's name in the config
@@ -28,107 +34,152 @@ class Variant:
     method: Method
 
     def describe(self) -> dict[str, Any]:
-        described = asdict(self)
-        return described.pop("method") | described
+        names = {"name": self.name, "family": self.family, "group": self.group}
+        return as_plain(self.method.settings() | names | {"swept": self.swept})
 
 
 @dataclass(frozen=True)
 class Step:
+    """A task, with the names that its record is reported under and the key it is stored under."""
+
     dataset: str
     method: str
-    repeat: int
-    fold: int
     key: str
     task: Task
 
+    def place(self) -> dict[str, Any]:
+        data = self.task.data
+        names = {"dataset": self.dataset, "method": self.method}
+        return names | {"repeat": data.split.repeat, "fold": data.split.fold} | data.condition
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config
+    variants: list[Variant]
+    inputs: list[InputData]
+    protocols: list[dict[str, Any]]  # how each input is split
+    steps: list[Step]
+
+    @classmethod
+    def of(cls, config: Config, variants: list[Variant], inputs: list[InputData]) -> "Plan":
+        protocols, steps = [], list[Step]()
+        for spec, data in zip(config.datasets, inputs, strict=True):
+            cv = spec.cv or config.cv
+            splits = _splits(data, cv)
+            _require_rows(data, splits, config.conditions.train_size)
+            if any(variant.method.model in PAIR_MODELS for variant in variants):
+                _require_variety(data, splits)
+            last = splits[-1]
+            protocols.append(
+                {
+                    "cv": {"folds": last.fold + 1, "repeats": last.repeat + 1, "seed": cv.seed},
+                    "protocol": data.dataset.structure.protocol.value,
+                    "group": spec.group,
+                    "order": spec.order,
+                }
+            )
+            steps += _steps(config, variants, data, splits, cv.seed)
+        return cls(config, variants, inputs, protocols, steps)
+
 
 def variants_of(config: Config) -> list[Variant]:
+    _refuse_too_many_folds(config)
     variants = []
     for family, spec in config.methods.items():
-        settings = [{key: value} for key, values in spec.sweep.items() for value in values] or [{}]
-        for swept in settings:
-            group = " ".join([family, *(f"{key}={value}" for key, value in swept.items())])
-            method = Method(
-                spec.model, spec.params | swept, spec.search, spec.search_rows, spec.calibrate
-            )
-            check_method(family, method)
+        base = Method(**{key: pack(value) for key, value in spec if key not in ("sweep", "seeds")})
+        for values in product(*pack(spec.sweep).values()):
+            swept = dict(zip(spec.sweep, values, strict=True))
+            group = " ".join([family, *(f"{k}={as_plain(v)}" for k, v in swept.items())])
             for draw in range(spec.seeds):
                 name = f"{group} seed={draw}" if spec.seeds > 1 else group
-                variants.append(Variant(name, family, group, swept, replace(method, draw=draw)))
+                method = replace(base, params=base.params | swept, draw=draw)
+                variants.append(Variant(name, family, group, swept, method))
     if len({variant.name for variant in variants}) < len(variants):
         raise RogeoError("two methods have the same name; remove a repeated value from the sweep")
     return variants
 
 
-def check_folds(data: InputData, cv: CrossValidation) -> None:
-    sizes = np.bincount(data.dataset.classes)
-    if sizes.min() < cv.folds:
-        raise RogeoError(
-            f"{data.name}: {cv.folds} folds are more than the {counted(sizes.min(), 'row')} of "
-            f"the class {data.dataset.labels.spellings[sizes.argmin()]!r}; lower cv.folds or "
-            "remove that class"
+def _refuse_too_many_folds(config: Config) -> None:
+    def n_splits(spec: DatasetSpec) -> int:
+        cv = spec.cv or config.cv
+        is_fixed = spec.split or spec.test is not None
+        return 1 if is_fixed else cv.folds * (1 if spec.order else cv.repeats)
+
+    n_folds = (
+        sum(map(n_splits, config.datasets))
+        * sum(m.seeds * prod(map(len, m.sweep.values())) for m in config.methods.values())
+        * prod(map(len, config.conditions.changed().values()))
+    )
+    if n_folds > MOST_FOLDS:
+        raise LimitError(
+            f"this config asks for {n_folds:,} folds, and a run takes at most {MOST_FOLDS:,}; use "
+            "fewer repeats, seeds, conditions or points of a sweep"
         )
 
 
-def _require_variety(data: InputData, train_rows: np.ndarray) -> None:
+def _splits(data: InputData, cv: CrossValidation) -> list[Split]:
+    classes, structure = data.dataset.classes, data.dataset.structure
+    if structure.protocol != Protocol.FIXED and cv.folds > (most := most_folds(classes, structure)):
+        if structure.protocol == Protocol.STRATIFIED:
+            rarest = data.dataset.labels.spellings[np.bincount(classes).argmin()]
+            raise RogeoError(
+                f"{data.name}: {cv.folds} folds are more than the {counted(most, 'row')} of "
+                f"the class {rarest!r}; lower cv.folds or remove that class"
+            )
+        role = "order" if structure.protocol == Protocol.ORDERED else "group"
+        raise RogeoError(
+            f"{data.name}: its {role} column allows {counted(most, 'fold')}, not {cv.folds}; lower "
+            "cv.folds or choose another column"
+        )
+    splits = split(classes, structure, cv.folds, cv.repeats, cv.seed)
+    require_tests(splits, data.name)
+    return splits
+
+
+def _require_rows(data: InputData, splits: list[Split], sizes: list[float]) -> None:
+    if max(sizes, default=0) > (fewest := min(len(s.train) for s in splits)):
+        raise RogeoError(
+            f"{data.name}: train_size asks for {max(sizes):,.0f} rows, but a fold trains on "
+            f"{fewest:,}; lower it, or give shares up to 1"
+        )
+
+
+def _require_variety(data: InputData, splits: list[Split]) -> None:
     """Our methods need two training rows that differ."""
     values = data.dataset.values
-    first = values[train_rows[0]]
-    if all(np.array_equal(values[row], first, equal_nan=True) for row in train_rows):
-        raise RogeoError(
-            f"{data.name}: so few rows differ from the rest that one fold has none to train on; "
-            "add a column that varies, or more rows"
-        )
-
-
-def steps_of(config: Config, inputs: list[InputData], variants: list[Variant]) -> Iterator[Step]:
-    for spec, data in zip(config.datasets, inputs, strict=True):
-        cv, values, classes = spec.cv or config.cv, data.dataset.values, data.dataset.classes
-        kinds = data.dataset.schema.kinds
-        check_folds(data, cv)
-        methods = {variant.name: _with_class_codes(variant, data) for variant in variants}
-        splitter = RepeatedStratifiedKFold(
-            n_splits=cv.folds, n_repeats=cv.repeats, random_state=cv.seed
-        )
-        for number, (train_rows, test_rows) in enumerate(splitter.split(values, classes)):
-            if any(method.model in OUR_MODELS for method in methods.values()):
-                _require_variety(data, train_rows)
-            repeat, fold = divmod(number, cv.folds)
-            split = sha256(test_rows.astype(np.int64).tobytes())
-            for name, method in methods.items():
-                # No name enters a seed or a key, so renaming and reordering change nothing.
-                seed = int(
-                    np.random.SeedSequence([cv.seed, repeat, fold, method.draw]).generate_state(1)[
-                        0
-                    ]
-                )
-                timed, code = number < config.timed_folds, code_fingerprint(method.model)
-                settings = (config.scaling, method, seed, timed, code)
-                key = digest(
-                    [data.content_hash, split, config.scaling, asdict(method), *settings[2:]]
-                )
-                task = Task(values, kinds, classes, test_rows, *settings)
-                yield Step(data.name, name, repeat, fold, key, task)
-
-
-def _with_class_codes(variant: Variant, data: InputData) -> Method:
-    """Classifiers see classes as 0, 1, ..., while a config weights them by their labels."""
-    labels = data.dataset.labels.spellings
-    known = Vocabulary(labels)
-
-    def recode(weights: Any) -> Any:
-        if not isinstance(weights, dict):
-            return weights
-        if unknown := [label for label in weights if known.find(label) < 0]:
+    for rows in (s.train for s in splits if np.ptp(data.dataset.classes[s.train])):
+        if all(np.array_equal(values[row], values[rows[0]], equal_nan=True) for row in rows):
             raise RogeoError(
-                f"method {variant.family!r}: class_weight names {unknown[0]!r}, but the classes of "
-                f"{data.name} are {listing(labels)}"
+                f"{data.name}: so few rows differ from the rest that one fold has none to train "
+                "on; add a column that varies, or more rows"
             )
-        return {str(known.find(label)): weight for label, weight in weights.items()}
 
-    params, search = dict(variant.method.params), dict(variant.method.search)
-    if "class_weight" in params:
-        params["class_weight"] = recode(params["class_weight"])
-    if "class_weight" in search:
-        search["class_weight"] = [recode(weights) for weights in search["class_weight"]]
-    return replace(variant.method, params=params, search=search)
+
+def _steps(
+    config: Config, variants: list[Variant], data: InputData, splits: list[Split], cv_seed: int
+) -> Iterator[Step]:
+    """No name enters a seed or a key, so renaming and reordering change nothing."""
+
+    @cache
+    def seeds(repeat: int, fold: int, draw: int) -> list[int]:
+        return np.random.SeedSequence([cv_seed, repeat, fold, draw]).generate_state(2).tolist()
+
+    table = data.dataset
+    arrays = (table.values, table.schema.kinds, table.classes, table.labels, table.structure)
+    for condition in conditions.combinations(config.conditions.changed()):
+        for number, sides in enumerate(splits):
+            condition_seed = seeds(sides.repeat, sides.fold, 0)[1]
+            fold = FoldData(*arrays, sides, config.scaling, condition, condition_seed)
+            shared = {
+                "data": data.content_hash,
+                "split": [sha256(a.astype(np.int64).tobytes()) for a in (sides.train, sides.test)],
+                "scaling": config.scaling,
+                "condition": [conditions.effective(condition), condition_seed],
+                "timed": number < config.timed_folds,
+            }
+            for variant in variants:
+                seed = seeds(sides.repeat, sides.fold, variant.method.draw)[0]
+                key = digest(shared | {"method": variant.method.fingerprint, "seed": seed})
+                task = Task(fold, variant.method, seed, number < config.timed_folds)
+                yield Step(data.name, variant.name, key, task)

@@ -1,8 +1,6 @@
 """Where and with what a result was made."""
 
-import inspect
 import platform
-import sys
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -12,39 +10,14 @@ import psutil
 from joblib import cpu_count
 
 import rogeo
-from rogeo.experiment.methods import OUR_MODELS, classifier_class
-from rogeo.runtime.files import digest, sha256
+from rogeo.runtime.files import sha256
 
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
-FITTING_CODE = (
-    "geometry/*.py",
-    "models/*.py",
-    "tables/encoding.py",
-    "tables/dates.py",
-    "experiment/fold.py",
-    "experiment/methods.py",
-)
 
 
 @cache
 def library_versions() -> dict[str, str]:
     return {name: version(name) for name in NUMERICAL_LIBRARIES}
-
-
-@cache
-def code_fingerprint(model: str) -> str:
-    """Changes whenever the code that would fit ``model`` does."""
-    package = Path(rogeo.__file__).parent
-    sources = [path for pattern in FITTING_CODE for path in sorted(package.glob(pattern))]
-    versions = dict(library_versions())
-    if model not in OUR_MODELS:
-        cls = classifier_class(model)
-        top = cls.__module__.partition(".")[0]
-        versions[top] = str(getattr(sys.modules[top], "__version__", None))
-        with suppress(TypeError, OSError):  # a compiled class has no source
-            sources.append(Path(inspect.getsourcefile(cls) or ""))
-    texts = [path.read_bytes().replace(b"\r\n", b"\n") for path in sources if path.is_file()]
-    return digest([versions, [sha256(text) for text in texts]])
 
 
 @cache

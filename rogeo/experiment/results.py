@@ -8,16 +8,20 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from pydantic import ValidationError
 
 from rogeo.errors import RogeoError
+from rogeo.experiment.conditions import NAMES, Condition
+from rogeo.experiment.manifest import check_manifest, upgrade_records
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
 
-FORMAT, VERSION = "rogeo run", 1
+FORMAT, VERSION = "rogeo run", 2
 MANIFEST, FOLDS = "run.json", "folds.parquet"
 
 _SECONDS = ("fit", "refit", "listed", "sampled", "predict")
-FOLD_COLUMNS = {
+_CSV_COLUMNS = {
     "dataset": pa.string(),
     "method": pa.string(),
     "repeat": pa.int64(),
@@ -28,24 +32,37 @@ FOLD_COLUMNS = {
     **dict.fromkeys(("cbps", "nodes", "model_bytes", "peak_bytes"), pa.int64()),
     **dict.fromkeys(("chosen", "warning", "machine"), pa.string()),
 }
-ROW_COLUMNS = {
+_OTHER_COLUMNS = {
     **dict.fromkeys(("rows", "truth", "predicted"), pa.list_(pa.int32())),
     **dict.fromkeys(("scores", "probabilities"), pa.list_(pa.float64())),
+    **dict.fromkeys((*NAMES, "sizing_seconds"), pa.float64()),
+    **dict.fromkeys(("train_rows", "train_classes"), pa.int64()),
+    "at_edge": pa.list_(pa.string()),
 }
-_SCHEMA = pa.schema(FOLD_COLUMNS | ROW_COLUMNS)
+_SCHEMA = pa.schema(_CSV_COLUMNS | _OTHER_COLUMNS)
 
 
 @dataclass(frozen=True)
-class Run:
+class Results:
     manifest: dict[str, Any]  # config, datasets, methods, failures, software, finished
     table: pa.Table  # one row for each finished fold
 
     @classmethod
-    def of(cls, manifest: dict[str, Any], records: list[dict[str, Any]]) -> "Run":
+    def of(cls, manifest: dict[str, Any], records: list[dict[str, Any]]) -> "Results":
         return cls(manifest, pa.Table.from_pylist(records, _SCHEMA))
 
-    def folds(self) -> pd.DataFrame:
-        return self.table.to_pandas()
+    @property
+    def conditions(self) -> dict[str, list[float]]:
+        return self.manifest["config"].get("conditions", {})
+
+    def csv_table(self) -> pa.Table:
+        return self.table.select([*_CSV_COLUMNS, *self.conditions])
+
+    def folds_under(self, condition: Condition) -> pd.DataFrame:
+        table = self.table
+        for name, value in condition.items():
+            table = table.filter(pc.field(name) == value)
+        return table.to_pandas().sort_values(["repeat", "fold"], kind="stable")
 
     def save(self, folder: Path) -> None:
         buffer = io.BytesIO()
@@ -56,16 +73,30 @@ class Run:
         write_atomically(folder / MANIFEST, text + "\n")
 
     @classmethod
-    def load(cls, folder: Path) -> "Run":
-        if not (folder / MANIFEST).is_file():
+    def load(cls, folder: Path) -> "Results":
+        path = folder / MANIFEST
+        if not path.is_file():
             raise RogeoError(
                 f"{folder} holds no finished run; start one, or finish it, with `rogeo run`"
             )
-        path = folder / MANIFEST
-        manifest = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)
+        stored = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)
         content = (folder / FOLDS).read_bytes() if (folder / FOLDS).is_file() else b""
-        if sha256(content) != manifest.pop("folds_sha256", None):
+        if sha256(content) != stored.get("folds_sha256"):
             raise RogeoError(
                 f"{folder / FOLDS} is missing or damaged; repeat the run to restore it"
             )
-        return cls(manifest, pq.ParquetFile(io.BytesIO(content)).read())
+        try:
+            manifest = check_manifest(stored)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or first["msg"].removeprefix("Value error, ")
+            raise RogeoError(
+                f"{path} is damaged ({place}); repeat the run to restore it"
+            ) from error
+        table = pq.ParquetFile(io.BytesIO(content)).read()
+        for column, key in (("dataset", "datasets"), ("method", "methods")):
+            if set(table[column].unique().to_pylist()) - {item["name"] for item in manifest[key]}:
+                raise RogeoError(f"{path} is damaged ({key}); repeat the run to restore it")
+        if stored["version"] == 1:
+            return cls.of(manifest, upgrade_records(table.to_pylist(), manifest))
+        return cls(manifest, table)

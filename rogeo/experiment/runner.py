@@ -1,81 +1,143 @@
-"""Run a config: fit only the folds that the store lacks, and gather all into a `Run`."""
+"""Run a plan: check its methods, fit the folds that are not current, and gather the results."""
 
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass, replace
+import os
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
 
-from rogeo.experiment.config import Config
+from rogeo.errors import RogeoError, listing
+from rogeo.experiment.cluster import Cluster
 from rogeo.experiment.fold import Record
-from rogeo.experiment.inputs import InputData
-from rogeo.experiment.plan import Step, Variant, steps_of, variants_of
+from rogeo.experiment.footprint import CurrentCode
+from rogeo.experiment.local import LocalCores, Workplace
+from rogeo.experiment.manifest import check_manifest
+from rogeo.experiment.methods import check_method
+from rogeo.experiment.plan import Plan, Variant
 from rogeo.experiment.provenance import software
-from rogeo.experiment.results import Run
+from rogeo.experiment.results import Results
 from rogeo.experiment.store import RecordStore
-from rogeo.experiment.workers import run_locally, run_on_cluster
+from rogeo.experiment.supervisor import Check, Supervisor
 from rogeo.runtime.progress import progress
+from rogeo.tables.labels import Labels
+
+EVERY_METHOD = "all"
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """Making one checks the whole config, so no mistake is left for the fitting to find."""
+def check_own_methods(variants: list[Variant], label_sets: list[Labels]) -> None:
+    """Those that need no outside code, and so no worker."""
+    for variant in variants:
+        if not variant.method.outside_code and variant.method.draw == 0:
+            try:
+                check_method(variant.method, label_sets)
+            except RogeoError as error:
+                raise RogeoError(f"method {variant.family!r}: {error}") from error
 
-    config: Config
-    inputs: list[InputData]
-    variants: list[Variant]
-    steps: list[Step]
 
-    @classmethod
-    def of(cls, config: Config, inputs: list[InputData]) -> "Experiment":
-        variants = variants_of(config)
-        return cls(config, inputs, variants, list(steps_of(config, inputs, variants)))
+def methods_to_refit(variants: list[Variant], names: Collection[str]) -> set[str]:
+    def is_named(variant: Variant, name: str) -> bool:
+        return name in (EVERY_METHOD, variant.family, variant.group, variant.name)
 
-    def with_paths(self, convert: Callable[[Path], str]) -> "Experiment":
-        """The same experiment, with its config's paths as seen from another folder."""
-        config = self.config.model_copy(deep=True)
-        for spec in config.datasets:
-            if spec.path is not None:
-                spec.name, spec.path = spec.label, convert(Path(spec.path))
-        return replace(self, config=config)
+    for name in names:
+        if not any(is_named(variant, name) for variant in variants):
+            families = listing(dict.fromkeys(variant.family for variant in variants))
+            raise RogeoError(f"no method {name!r} to refit; choose {EVERY_METHOD} or {families}")
+    return {v.name for v in variants if any(is_named(v, name) for name in names)}
 
-    def stored(self, store: RecordStore) -> dict[str, Record]:
-        return {step.key: record for step in self.steps if (record := store.get(step.key))}
 
-    def run(
-        self, store: RecordStore, stored: dict[str, Record], jobs: int, scheduler: str | None = None
-    ) -> Run:
-        datasets = [
-            data.describe() | {"cv": (spec.cv or self.config.cv).model_dump()}
-            for spec, data in zip(self.config.datasets, self.inputs, strict=True)
+@contextmanager
+def runner_for(
+    plan: Plan, module_folders: list[str], jobs: int, scheduler: str | None
+) -> Iterator["Runner"]:
+    """It checks every method, so no mistake is left for the fitting to find."""
+    with closing(Supervisor(module_folders, plan.config.timeout)) as supervisor:
+        workplace: Workplace = (
+            Cluster(scheduler, module_folders, plan.config.timeout)
+            if scheduler
+            else LocalCores(supervisor, jobs)
+        )
+        with closing(workplace):
+            runner = Runner(plan, workplace, CurrentCode([*module_folders, *sys.path]))
+            runner.check_methods(supervisor)
+            yield runner
+
+
+class Runner:
+    def __init__(self, plan: Plan, workplace: Workplace, code: CurrentCode) -> None:
+        self._plan, self._workplace, self._code = plan, workplace, code
+        self._store: RecordStore | None = None
+        self.records: dict[str, Record] = {}
+
+    def check_methods(self, supervisor: Supervisor) -> None:
+        label_sets = [data.dataset.labels for data in self._plan.inputs]
+        check_own_methods(self._plan.variants, label_sets)
+        seen = set()
+        for variant in sorted(self._plan.variants, key=lambda v: v.method.outside_code):
+            request, code = Check(variant.method, label_sets), variant.method.outside_code
+            if (
+                code
+                and variant.method.draw == 0
+                and "error" in (answer := supervisor.call(request))
+            ):
+                raise RogeoError(f"method {variant.family!r}: {answer['error']}")
+            answers = {} if code in seen else self._workplace.check(request)
+            seen.add(code)
+            for address, answer in answers.items():
+                if problem := answer.get("error") or self._mismatch(answer):
+                    raise RogeoError(
+                        f"method {variant.family!r} on the Dask worker {address}: {problem}; give "
+                        "it the same versions, and your modules on its PYTHONPATH"
+                    )
+
+    def resume(self, store: RecordStore, refit: set[str]) -> list[str]:
+        """Take the stored folds that still hold. Returns the code whose change outdated others."""
+        self._store, changed = store, set()
+        for step in self._plan.steps:
+            if step.method in refit:  # now, or a run that is stopped would resume with them
+                store.remove(step.key)
+        for step in self._plan.steps:
+            if record := store.get(step.key):
+                if outdated_by := self._code.changed(record["footprint"]):
+                    changed.update(outdated_by)
+                else:
+                    self.records[step.key] = record
+        return sorted(changed)
+
+    def run(self) -> Results:
+        missing = {step.key: step for step in self._plan.steps if step.key not in self.records}
+        # Together, methods with the same code can share a worker.
+        steps = sorted(missing.values(), key=lambda step: step.task.method.outside_code)
+        with progress("Fitting folds", len(steps), delay=0 if steps else 2) as show:
+            show(0)
+            for done, (step, record) in enumerate(self._workplace.run(steps), 1):
+                if "error" not in record and (problem := self._mismatch(record)):
+                    record = {"error": f"{problem}, or was edited during the run", "traceback": ""}
+                if self._store and "error" not in record:
+                    self._store.put(step.key, record)
+                self.records[step.key] = record
+                show(done)
+        return self._gather()
+
+    def _mismatch(self, record: Record) -> str | None:
+        # A file that was loaded by its path may be a worker's own temporary one.
+        names = [n for n in self._code.changed(record["footprint"]) if not os.path.isabs(n)]
+        return f"the worker's {listing(names, 3)} differs from this machine's" if names else None
+
+    def _gather(self) -> Results:
+        plan = self._plan
+        rows = [step.place() | self.records[step.key] for step in plan.steps]
+        failures = [
+            step.place() | {key: record[key] for key in ("error", "traceback")}
+            for step in plan.steps
+            if "error" in (record := self.records[step.key])
         ]
-        records = dict(stored)
-        if missing := list({s.key: s for s in self.steps if s.key not in records}.values()):
-            results = (
-                run_on_cluster(missing, scheduler) if scheduler else run_locally(missing, jobs)
-            )
-            with closing(results), progress("Fitting folds", len(missing), delay=0) as show:
-                show(0)
-                for done, (step, record) in enumerate(results, 1):
-                    if "error" not in record:
-                        store.put(step.key, record)
-                    records[step.key] = record
-                    show(done)
-        return self._gather(records, datasets)
-
-    def _gather(self, records: dict[str, Record], datasets: list[dict[str, Any]]) -> Run:
-        rows = [
-            {"dataset": s.dataset, "method": s.method, "repeat": s.repeat, "fold": s.fold}
-            | records[s.key]
-            for s in self.steps
-        ]
+        described = zip(plan.inputs, plan.protocols, strict=True)
         manifest = {
-            "config": self.config.resolved(),
-            "datasets": datasets,
-            "methods": [variant.describe() for variant in self.variants],
-            "failures": [row for row in rows if "error" in row],
+            "config": plan.config.resolved(),
+            "datasets": [data.describe() | protocol for data, protocol in described],
+            "methods": [variant.describe() for variant in plan.variants],
+            "failures": failures,
             "software": software(),
             "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         }
-        return Run.of(manifest, [row for row in rows if "error" not in row])
+        return Results.of(check_manifest(manifest), [row for row in rows if "error" not in row])

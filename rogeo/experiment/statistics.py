@@ -5,52 +5,78 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 
 ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Differences are a method's values less the reference's."""
+class Measurement:
+    """A mean and its standard error. Each function below keeps the error above a floor."""
 
     mean: float
-    interval_90: tuple[float, float]
-    interval_95: tuple[float, float]
+    error: float
+    freedom: float  # of the t distribution; infinite for the normal
+
+    def interval(self, level: float = 1 - ALPHA) -> tuple[float, float]:
+        half = float(self.error * special.stdtrit(self.freedom, (1 + level) / 2))
+        return self.mean - half, self.mean + half
+
+    def chance_beyond(self, distance: float) -> float:
+        return float(special.stdtr(self.freedom, -distance / self.error))
+
+
+def over_folds(values: np.ndarray, test_share: float, floor: float) -> Measurement:
+    """Nadeau and Bengio's correction allows for the overlap of the folds' training rows.
+
+    ``test_share`` is test rows over training rows.
+    """
+    error = np.sqrt((1 / len(values) + test_share) * np.var(values, ddof=1))
+    return Measurement(float(np.mean(values)), max(float(error), floor), len(values) - 1)
+
+
+def over_resamples(value: float, resampled: np.ndarray, floor: float) -> Measurement:
+    """For one split. A resample that lacks a class may have no value."""
+    return Measurement(value, max(float(np.nanstd(resampled, ddof=1)), floor), np.inf)
+
+
+def over_sets(values: np.ndarray, floors: np.ndarray) -> Measurement:
+    """A plain t interval of at least two sets' means, for conclusions about sets like them."""
+    error = max(np.std(values, ddof=1) / np.sqrt(len(values)), np.linalg.norm(floors) / len(values))
+    return Measurement(float(np.mean(values)), float(error), len(values) - 1)
+
+
+def pooled(parts: list[Measurement]) -> Measurement:
+    """The mean of these very sets, with Welch and Satterthwaite's degrees of freedom."""
+    means, errors, freedoms = np.array([(p.mean, p.error, p.freedom) for p in parts]).T
+    spread = np.sum(errors**4 / freedoms)
+    freedom = np.sum(errors**2) ** 2 / spread if spread else np.inf
+    return Measurement(float(means.mean()), float(np.linalg.norm(errors) / len(parts)), freedom)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    gain: Measurement  # a method's advantage over the reference
     p_difference: float
+    p_corrected: float  # by Holm's method, over the comparison's family
     p_equivalence: float  # of two one-sided tests against the margin
     verdict: str  # equivalent, better, worse or inconclusive
 
 
-def compare_folds(differences: np.ndarray, n_folds: int, margin: float) -> Comparison:
-    """Nadeau and Bengio's correction allows for the overlap of the folds' training rows."""
-    return _compare(differences, 1 / len(differences) + 1 / (n_folds - 1), margin)
-
-
-def compare_sets(differences: np.ndarray, margin: float) -> Comparison:
-    """A plain t interval of at least two sets' mean differences."""
-    return _compare(differences, 1 / len(differences), margin)
-
-
-def _compare(differences: np.ndarray, variance_share: float, margin: float) -> Comparison:
-    mean, freedom = float(np.mean(differences)), len(differences) - 1
-    # The floor lets identical results through the same formulas, as a point interval.
-    error = max(float(np.sqrt(variance_share * np.var(differences, ddof=1))), 1e-12)
-    half_90, half_95 = (error * stats.t.ppf([1 - ALPHA, 1 - ALPHA / 2], freedom)).tolist()
-    if abs(mean) + half_90 <= margin:
-        verdict = "equivalent"
-    elif abs(mean) > half_95:
-        verdict = "better" if mean > 0 else "worse"
-    else:
-        verdict = "inconclusive"
-    return Comparison(
-        mean,
-        (mean - half_90, mean + half_90),
-        (mean - half_95, mean + half_95),
-        p_difference=float(2 * stats.t.sf(abs(mean) / error, freedom)),
-        p_equivalence=float(stats.t.sf((margin - abs(mean)) / error, freedom)),
-        verdict=verdict,
-    )
+def compare_family(gains: dict[str, Measurement], margin: float) -> dict[str, Comparison]:
+    """Several methods against one reference."""
+    p_values = [2 * gain.chance_beyond(abs(gain.mean)) for gain in gains.values()]
+    corrected, family = holm(np.array(p_values)).tolist(), {}
+    for (name, gain), p_value, p_corrected in zip(gains.items(), p_values, corrected, strict=True):
+        p_equivalence = gain.chance_beyond(margin - abs(gain.mean))
+        if p_equivalence <= ALPHA:  # the 90% interval lies within the margin
+            verdict = "equivalent"
+        elif p_corrected < ALPHA:
+            verdict = "better" if gain.mean > 0 else "worse"
+        else:
+            verdict = "inconclusive"
+        family[name] = Comparison(gain, p_value, p_corrected, p_equivalence, verdict)
+    return family
 
 
 @dataclass(frozen=True)
@@ -59,9 +85,12 @@ class Ranking:
     p_friedman: float
     p_holm: dict[tuple[str, str], float]
 
+    def p_between(self, one: str, other: str) -> float | None:
+        return self.p_holm.get((one, other), self.p_holm.get((other, one)))
+
     def differ(self, one: str, other: str) -> bool:
-        p_value = self.p_holm.get((one, other), self.p_holm.get((other, one), 1.0))
-        return self.p_friedman < ALPHA and p_value < ALPHA
+        p_value = self.p_between(one, other)
+        return self.p_friedman < ALPHA and p_value is not None and p_value < ALPHA
 
     def cliques(self) -> list[list[str]]:
         """The longest runs of neighbours in rank among which no two differ."""

@@ -1,4 +1,4 @@
-"""Finished folds, one file each, named by the hash of everything that bears on the result."""
+"""Finished folds, one file each, named by the hash of the data and settings behind the result."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from rogeo.experiment.fold import Record
 from rogeo.runtime.files import sha256, write_atomically
 
-VERSION = 1
+VERSION = 2
 
 
 class RecordStore:
@@ -25,6 +25,9 @@ class RecordStore:
     def put(self, key: str, record: Record) -> None:
         stored = {"version": VERSION, "checksum": _checksum(key, record), "record": record}
         write_atomically(self._folder / f"{key}.json", json.dumps(stored))
+
+    def remove(self, key: str) -> None:
+        (self._folder / f"{key}.json").unlink(missing_ok=True)
 
 
 def _checksum(key: str, record: Record) -> str:

@@ -1,5 +1,6 @@
 """The geometric ensemble for practical use. It is not from the paper."""
 
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -7,7 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_class_weight
 
 from rogeo.models.inputs import generator, is_auto, is_count, is_positive, require
-from rogeo.models.network import PairNetwork
+from rogeo.models.network import PairNetwork, exercise
+from rogeo.models.paper import SignNetwork
 from rogeo.models.scoring import Scorer, SoftScorer
 from rogeo.models.soft_fit import Recipe, Rows, fit_soft
 
@@ -66,6 +68,12 @@ class GeometricEnsembleClassifier(PairNetwork):
         self.similarity_, self.slope_ = model.similarity, model.slope
         self.nodes_, self.lam_ = model.nodes, model.lam
         self._set_weights(model.weights[:-1], model.weights[-1])
+
+    @staticmethod
+    @cache
+    def load_kernels() -> None:
+        SignNetwork.load_kernels()
+        exercise(GeometricEnsembleClassifier())
 
     def scorer(self) -> SoftScorer:
         return SoftScorer(*self._shared_state(), self.similarity_, self.slope_)

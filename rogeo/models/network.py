@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -65,6 +65,15 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
         rows = self._checked(X)
         return self.scorer().outputs(rows)
 
+    def refits(self, n_rows: int) -> dict[str, "PairNetwork"]:
+        """For a runner to time: unfitted copies with the values that this fit chose, by name."""
+        return {"refit": clone(self)}
+
+    @staticmethod
+    @abstractmethod
+    def load_kernels() -> None:
+        """Compile or load all that a fit may need, so that a runner does not time that."""
+
     @abstractmethod
     def scorer(self) -> Scorer:
         """The fitted state, as plain arrays."""
@@ -98,6 +107,12 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _fit(self, X: np.ndarray, classes: np.ndarray) -> None: ...
+
+
+def exercise(*classifiers: PairNetwork) -> None:
+    X = np.random.default_rng(0).random((40, 8))  # enough features for more nodes than rows
+    for classifier in classifiers:
+        classifier.fit(X, X[:, 0] > 0.5).predict(X)
 
 
 def class_targets(classes: np.ndarray) -> np.ndarray:

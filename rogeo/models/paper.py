@@ -1,9 +1,12 @@
 """OGE and ROGE: one network, and two ways to choose its nodes."""
 
+import time
 from abc import abstractmethod
+from functools import cache
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from rogeo.errors import RogeoError
 from rogeo.geometry.nodes import Nodes, sort_order, usable_nodes
@@ -12,7 +15,7 @@ from rogeo.geometry.sampling import sample_nodes, sample_opposite_pairs
 from rogeo.geometry.search import BYTES_PER_PAIR, list_pairs
 from rogeo.models import tikhonov
 from rogeo.models.inputs import generator, is_auto, is_count, is_fraction, is_positive, require
-from rogeo.models.network import PairNetwork, class_targets
+from rogeo.models.network import PairNetwork, class_targets, exercise
 from rogeo.models.scoring import SignScorer
 from rogeo.runtime.limits import fits_in_memory, require_memory
 
@@ -58,6 +61,19 @@ class SignNetwork(PairNetwork):
 
     def scorer(self) -> SignScorer:
         return SignScorer(*self._shared_state())
+
+    def refits(self, n_rows: int) -> dict[str, PairNetwork]:
+        return {"refit": self._copy_with(lam=self.lam_)}
+
+    @staticmethod
+    @cache
+    def load_kernels() -> None:
+        exercise(OGEClassifier(), ROGEClassifier(), ROGEClassifier(selection="sample"))
+
+    def _copy_with(self, **settled: Any) -> Any:
+        """A subclass's constructor may take fewer parameters."""
+        taken = self.get_params(deep=False)
+        return clone(self).set_params(**{k: v for k, v in settled.items() if k in taken})
 
     def _bytes_needed(self, n_rows: int, n_nodes: float) -> float:
         n_outputs = len(self.classes_) if len(self.classes_) > 2 else 1
@@ -179,6 +195,17 @@ class ROGEClassifier(SignNetwork):
             return nodes  # in OGE's order, so that even the rounding is OGE's
         return nodes[rng.permutation(len(nodes))[:count]]
 
+    def refits(self, n_rows: int) -> dict[str, PairNetwork]:
+        """Also the other way to select the nodes, where that is affordable."""
+        size = self.n_nodes_ if is_auto(self.n_nodes) else self.n_nodes
+        refit = self._copy_with(lam=self.lam_, n_nodes=size)
+        if self.n_cbps_ is not None:
+            sampled = refit._copy_with(selection="sample", n_nodes=self.n_nodes_)
+            return {"refit": refit, "listed": refit, "sampled": sampled}
+        is_affordable = n_rows <= 10 * MOST_ROWS_TO_LIST
+        listed = {"listed": refit._copy_with(selection="list")} if is_affordable else {}
+        return {"refit": refit, "sampled": refit, **listed}
+
     def _sizes(self, n_nodes: int) -> list[int]:
         if not is_auto(self.n_nodes):
             return [n_nodes]
@@ -207,3 +234,23 @@ class RandomPairsClassifier(SignNetwork):
 
     def _choose_pairs(self, X: np.ndarray, classes: np.ndarray) -> np.ndarray:
         return sample_opposite_pairs(X, classes, self.n_nodes, generator(self.random_state))
+
+
+class SizedControl(ROGEClassifier):
+    """Random pairs, as many as ROGE arrives at with the same parameters.
+
+    ``sizing_seconds_`` is the time of that ROGE fit, which is no cost of the control's own.
+    """
+
+    def _choose_pairs(self, X: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        started = time.perf_counter()
+        size = ROGEClassifier(**self.get_params()).fit(X, classes).n_nodes_
+        self.sizing_seconds_ = time.perf_counter() - started
+        return sample_opposite_pairs(X, classes, size, generator(self.random_state))
+
+    def _sizes(self, n_nodes: int) -> list[int]:
+        return [n_nodes]
+
+    def refits(self, n_rows: int) -> dict[str, PairNetwork]:
+        settled = self.n_nodes_, self.lam_, self.fit_intercept, self.random_state
+        return {"refit": RandomPairsClassifier(*settled)}

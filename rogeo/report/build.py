@@ -1,84 +1,66 @@
 """Assemble a run's report, and the files of its folder."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
-from rogeo.errors import counted, listing
-from rogeo.experiment.results import FOLD_COLUMNS, Run
-from rogeo.report import comparison_tables, figures
+from rogeo.errors import counted
+from rogeo.experiment.folder import FAILURES
+from rogeo.experiment.results import Results
+from rogeo.report import comparison_tables, curves, figures
 from rogeo.report.claims import claims_table
+from rogeo.report.condition_tables import changes_table, conditions_table
 from rogeo.report.cost_tables import cost_table, ratio_table
 from rogeo.report.data_table import data_table
-from rogeo.report.document import (
-    DATASET,
-    METHOD,
-    Block,
-    Document,
-    Heading,
-    Paragraph,
-    Table,
-    number_column,
-    text_column,
-)
+from rogeo.report.document import DATASET, Block, Document, Heading, Paragraph, Table, text_column
+from rogeo.report.findings import findings
 from rogeo.report.formats import csv, html, latex, markdown
+from rogeo.report.protocol import failure_log, protocol_blocks
 from rogeo.report.score_tables import score_tables, sweep_table
+from rogeo.report.study import Study, studies_of
 from rogeo.report.summary import ReportOptions, Summary
 
-RENDERERS: dict[str, Callable[[Document], str]] = {
-    "text": markdown.render_plain,
-    "markdown": markdown.render,
-    "csv": csv.render,
-    "latex": latex.render,
-    "html": html.render,
-}
-_SCALING = {
-    "fold": "Features are scaled to [0, 1] on each fold's training rows.",
-    "dataset": "Features are scaled to [0, 1] on each whole set, as the paper does.",
-    "none": "Features are not scaled.",
-}
+
+def title_of(results: Results) -> str:
+    return results.manifest["config"].get("title", "Cross-validation report")
 
 
-def build_report(run: Run, options: ReportOptions) -> Document:
-    summary = Summary(run, options)
-    sections = (_opening, _scores, _costs, _comparisons, _provenance)
-    blocks = [block for section in sections for block in section(summary) if block]
-    return Document(summary.config.get("title", "Cross-validation report"), blocks)
+def build_report(results: Results, options: ReportOptions) -> Document:
+    *leading, study = studies = studies_of(results, options)
+    blocks: list[Block | None] = [*map(Paragraph, findings(studies))]
+    blocks += [Heading("Protocol"), *protocol_blocks(study), *_data(study.mildest)]
+    for other in leading:
+        blocks += [
+            replace(block, name=f"{block.name}-{other.mildest.metric_name}")
+            if isinstance(block, Table)
+            else block
+            for block in (*_scores(other), *_comparisons(other))
+            if not (isinstance(block, Table) and block.name == "nodes")
+        ]
+    blocks += [*_scores(study), *_comparisons(study), *_costs(study)]
+    if claims := claims_table(study.mildest):
+        blocks += [Heading("Against the paper"), claims]
+    blocks += _provenance(results, study.mildest)
+    metric = study.mildest.metric_name
+    tag = "" if metric == "accuracy" else f"-{metric}"
+    return Document(title_of(results), list(filter(None, blocks)), tag)
 
 
-def report_files(run: Run, document: Document) -> dict[str, bytes]:
-    folds = run.table.select(list(FOLD_COLUMNS)).to_pylist()
+def report_files(results: Results, document: Document) -> dict[str, bytes]:
+    folds = results.csv_table()
     texts = {
         "report.md": markdown.render(document),
         "report.tex": latex.render(document),
         "report.html": html.render(document),
-        "folds.csv": csv.render_records(folds, list(FOLD_COLUMNS)),
+        "folds.csv": csv.render_records(folds.to_pylist(), folds.column_names),
         **{f"tables/{t.name}.csv": csv.render_records(t.records()) for t in document.tables},
     }
+    if failures := results.manifest["failures"]:
+        texts[FAILURES] = failure_log(failures)
     images = {f.path(suffix): image for f in document.figures for suffix, image in f.images.items()}
     return {name: text.encode() for name, text in texts.items()} | images
 
 
-def _opening(summary: Summary) -> Iterator[Block]:
-    protocols: dict[str, list[str]] = {}
-    for name, data in summary.datasets.items():
-        cv = data["cv"]
-        text = f"{cv['folds']} folds, {counted(cv['repeats'], 'repeat')}, seed {cv['seed']}"
-        protocols.setdefault(text, []).append(name)
-    described = [f"{text} for {listing(names)}" for text, names in protocols.items()]
-    folds = "; ".join(described if len(protocols) > 1 else protocols)
-    yield Paragraph(
-        f"Stratified cross-validation ({folds}), with the same folds for every method. "
-        f"{_SCALING[summary.config['scaling']]} Every parameter is chosen from training rows alone."
-    )
-    for method, reason in summary.config.get("skipped", {}).items():
-        yield Paragraph(f"Skipped {method}: {reason}.")
-    if failures := summary.manifest["failures"]:
-        counts = Counter((f["dataset"], f["method"], f["error"]) for f in failures)
-        keys = ("dataset", "method", "cause", "folds")
-        rows = [dict(zip(keys, (*case, count), strict=True)) for case, count in counts.items()]
-        columns = [DATASET, METHOD, number_column("Folds", "folds"), text_column("Cause")]
-        note = "A method with a failed fold has no figures for that set, and no mean across sets."
-        yield Table("failures", "This run is incomplete: these folds failed", columns, rows, [note])
+def _data(summary: Summary) -> Iterator[Block]:
     yield Heading("Data")
     yield data_table(list(summary.datasets.values()))
     for name, data in summary.datasets.items():
@@ -86,49 +68,55 @@ def _opening(summary: Summary) -> Iterator[Block]:
             yield Paragraph(" ".join([f"{name}:", *data["summary"]]))
 
 
-def _scores(summary: Summary) -> Iterator[Block | None]:
-    yield Heading(summary.metric.title[0].upper() + summary.metric.title[1:])
-    yield from score_tables(summary)
+def _scores(study: Study) -> Iterator[Block | None]:
+    summary = study.mildest
+    yield Heading(summary.metric.heading)
+    if len(study.summaries) > 1:
+        yield conditions_table(study)
+        yield from curves.condition_figures(study)
+    yield from study.stacked(score_tables)
     yield figures.time_figure(summary)
-    for number, (family, methods) in enumerate(summary.sweeps().items(), 1):
-        yield figures.sweep_figure(summary, number, family, methods)
-    if summary.sweeps():
-        yield sweep_table(summary)
+    if summary.swept():
+        yield from curves.sweep_figures(summary)
+        yield from study.stacked(lambda each: [sweep_table(each)])
 
 
-def _costs(summary: Summary) -> Iterator[Block]:
+def _comparisons(study: Study) -> Iterator[Block | None]:
+    summary = study.mildest
+    if len(summary.methods) < 2:
+        return
+    yield Heading(f"Comparisons of {summary.metric.title}")
+    yield Paragraph(comparison_tables.verdict_rule(summary))
+    if len(summary.datasets) > 1:
+        yield from study.stacked(lambda each: [comparison_tables.across_sets_table(each)])
+        if ranking := comparison_tables.ranking_of(summary):
+            yield figures.rank_figure(summary, ranking)
+    if len(study.summaries) > 1:
+        yield changes_table(study)
+    yield from study.stacked(lambda each: [comparison_tables.per_set_table(each)])
+
+
+def _costs(study: Study) -> Iterator[Block]:
+    def tables(summary: Summary) -> list[Table]:
+        oges, roges = summary.with_model("oge"), summary.with_model("roge")
+        ratios = ratio_table(summary, oges[0], roges) if oges and roges else None
+        return list(
+            filter(None, [cost_table(summary), ratios, comparison_tables.edge_table(summary)])
+        )
+
     yield Heading("Time and space")
-    yield cost_table(summary)
-    if (oges := summary.with_model("oge")) and (roges := summary.with_model("roge")):
-        yield ratio_table(summary, oges[0], roges)
+    yield from study.stacked(tables)
 
 
-def _comparisons(summary: Summary) -> Iterator[Block | None]:
-    if len(summary.methods) > 1:
-        yield Heading("Comparisons")
-        yield Paragraph(comparison_tables.verdict_rule(summary))
-        if len(summary.datasets) > 1:
-            ranking = comparison_tables.ranking_of(summary)
-            yield comparison_tables.across_sets_table(summary, ranking)
-            yield figures.rank_figure(summary, ranking) if ranking else None
-        yield comparison_tables.per_set_table(summary)
-    oges, roges = summary.with_model("oge"), summary.with_model("roge")
-    has_paper_sets = any(data["code"] for data in summary.datasets.values())
-    if oges and roges and has_paper_sets and summary.metric_name == "accuracy":
-        yield Heading("Against the paper")
-        yield claims_table(summary, oges[0], roges)
-
-
-def _provenance(summary: Summary) -> Iterator[Block]:
+def _provenance(results: Results, summary: Summary) -> Iterator[Block]:
     yield Heading("Provenance")
-    machines = sorted(set(summary.folds["machine"]))
+    folds = results.table.select(["method", "warning", "machine"]).to_pandas()
     software = ", ".join(f"{name} {v}" for name, v in summary.manifest["software"].items())
     yield Paragraph(
         f"Finished {summary.manifest['finished']} with {software}. Fitted on: "
-        f"{'; '.join(machines) or 'no fold finished'}."
+        f"{'; '.join(sorted(set(folds['machine']))) or 'no fold finished'}."
     )
-    warned = summary.folds.dropna(subset="warning").groupby("method")["warning"]
-    for method, warnings in warned:
+    for method, warnings in folds.dropna(subset="warning").groupby("method")["warning"]:
         yield Paragraph(f"{method} warned in {counted(len(warnings), 'fold')}: {warnings.iloc[0]}")
     rows = [
         data | {"dataset": name, "sha": data["sha256"][:16]}

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.errors import counted
+from rogeo.experiment.conditions import effective
 from rogeo.report.cost_tables import ratios
 from rogeo.report.document import Table, text_column
 from rogeo.report.summary import Summary
@@ -18,12 +20,17 @@ _ON_PAR = {
 }
 
 
-def claims_table(summary: Summary, oge: str, roges: list[str]) -> Table:
-    sets = [data for data in summary.datasets.values() if data["code"]]
+def claims_table(summary: Summary) -> Table | None:
+    """Only for a run that tests them: OGE against ROGE, by accuracy, on the paper's own terms."""
+    oges, roges = summary.with_model("oge"), summary.with_model("roge")
+    sets = [data for data in summary.datasets.values() if data["code"] in TWELVE_SETS]
+    is_plain = summary.metric_name == "accuracy" and not effective(summary.condition)
+    if not (oges and roges and sets and is_plain):
+        return None
     claims = [*_counts(sets)]
     for roge in roges:
-        claims += _accuracy(summary, sets, oge, roge)
-        claims += _costs(summary, sets, oge, roge)
+        claims += _accuracy(summary, sets, oges[0], roge)
+        claims += _costs(summary, sets, oges[0], roge)
     columns = [
         text_column("Stated in the paper", "stated"),
         text_column("Measured here", "measured"),
@@ -56,11 +63,12 @@ def _counts(sets: list[dict[str, Any]]) -> Iterator[Claim]:
             f"{data['cbps']} CBPs ({data['cbps_unscaled']} unscaled) for {data['rows']} rows",
             "reproduced" if scaled else "holds only unscaled" if unscaled else "not reproduced",
         )
-    yield (
-        "Ten of the 12 sets have more CBPs than rows",
-        f"{sum(data['cbps'] > data['rows'] for data in sets)} of our {len(sets)} sets do",
-        "cannot be tested: seven sets are our choice",
-    )
+    if {data["code"] for data in sets} == set(TWELVE_SETS):
+        yield (
+            "Ten of the 12 sets have more CBPs than rows",
+            f"{sum(data['cbps'] > data['rows'] for data in sets)} of our {len(sets)} sets do",
+            "cannot be tested: seven sets are our choice",
+        )
 
 
 def _accuracy(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) -> Iterator[Claim]:
@@ -70,16 +78,13 @@ def _accuracy(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str)
     if 1 < len(named) < len(names):
         groups[f"the {len(named)} named sets"] = named
     for label, group in groups.items():
-        one_set = len(group) == 1
-        result = (
-            summary.on_one_set(group[0], roge, oge) if one_set else summary.across(group, roge, oge)
-        )
+        result = summary.against(oge, group).get(roge)
         stated = "ROGE's accuracy is on par with OGE's"
         if result is None:
             yield stated, f"{roge} on {label}: folds are missing", "not measured"
             continue
-        low, high = result.interval_90
-        measured = f"{result.mean:+.2f} points (90% interval {low:+.2f} to {high:+.2f})"
+        low, high = result.gain.interval(0.90)
+        measured = f"{result.gain.mean:+.2f} points (90% interval {low:+.2f} to {high:+.2f})"
         yield stated, f"{roge} on {label}: {measured}", _ON_PAR[result.verdict]
 
 
@@ -91,6 +96,8 @@ def _costs(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) ->
         ("ROGE needs less space", "peak_bytes", "peak allocation"),
         ("ROGE trains faster once its size is known", "refit_seconds", "refit time"),
     ):
+        if table[key].isna().all():
+            continue
         if table[key].isna().any():
             yield stated, f"{roge}, {what}: not measured on every set", "not measured"
             continue

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rogeo.errors import counted
+from rogeo.experiment.methods import CONTROL
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column
 from rogeo.report.summary import Summary
 
@@ -53,6 +54,8 @@ def cost_table(summary: Summary) -> Table:
             "Up to 2,000 rows ROGE refits as the paper does: it lists all CBPs and then chooses. "
             "Sampled draws its nodes by rejection instead."
         )
+    if summary.with_model(CONTROL):
+        notes.append("The random pairs' times leave out the ROGE fit that gave their number.")
     if summary.folds["machine"].nunique() > 1:
         notes.append("These timings come from more than one machine, so compare them with care.")
     return Table("table3", "Table 3. Time and space: medians over the folds", columns, rows, notes)

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from rogeo.report.document import DATASET, Table, number_column, text_column
+from rogeo.data.catalogue import CATALOGUE
+from rogeo.report.document import DATASET, Column, Table, number_column, text_column
 
 
 def data_table(datasets: list[dict[str, Any]]) -> Table:
     columns = [
         DATASET,
+        Column("Name", ("name",), absent="", csv_place=1),
         number_column("Rows", "rows"),
         number_column("Features", "features"),
         number_column("CN measured here", "cbps", ".0f"),
@@ -28,8 +30,15 @@ def data_table(datasets: list[dict[str, Any]]) -> Table:
             "The paper's text names five of its 12 sets. The other seven, the protocol and the "
             "layouts of all tables are our choice: we do not have the paper's tables."
         )
-    rows = [data | {"dataset": data["name"], "remark": _remark(data)} for data in datasets]
+    rows = [
+        data | {"dataset": data["name"], "name": _name(data), "remark": _remark(data)}
+        for data in datasets
+    ]
     return Table("table1", "Table 1. Data sets and boundary points", columns, rows, notes)
+
+
+def _name(data: dict[str, Any]) -> str:
+    return CATALOGUE[data["code"]].title if data["code"] in CATALOGUE else data["source"]
 
 
 def _remark(data: dict[str, Any]) -> str:

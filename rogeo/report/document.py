@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +32,8 @@ class Column:
     keys: tuple[str, ...]
     template: str = "{}"
     absent: str = NOT_MEASURED
+    is_key: bool = False  # it says which row this is
+    csv_place: int = 0  # CSV sorts its columns by this, so they stay put when the display changes
 
     def text(self, row: dict[str, Any]) -> str:
         values = [row.get(key) for key in self.keys]
@@ -49,12 +51,16 @@ class Table:
     columns: list[Column]
     rows: list[dict[str, Any]]
     notes: list[str] = field(default_factory=list)
+    # If set, each row also has the columns that are "best", and "verdicts" against this method.
+    reference: str | None = None
 
     def cells(self) -> list[list[str]]:
         return [[column.text(row) for column in self.columns] for row in self.rows]
 
     def records(self) -> list[dict[str, Any]]:
-        keys = [key for column in self.columns for key in column.keys]
+        keys = [
+            key for column in sorted(self.columns, key=lambda c: c.csv_place) for key in column.keys
+        ]
         return [{key: row.get(key) for key in keys} for row in self.rows]
 
 
@@ -99,6 +105,7 @@ Block = Heading | Paragraph | Table | Figure
 class Document:
     title: str
     blocks: list[Block]
+    tag: str = ""  # keeps LaTeX labels apart when one paper has reports of several metrics
 
     @property
     def tables(self) -> list[Table]:
@@ -109,7 +116,7 @@ class Document:
         return [block for block in self.blocks if isinstance(block, Figure)]
 
     def only(self, names: Collection[str]) -> "Document":
-        return Document(self.title, [table for table in self.tables if table.name in names])
+        return replace(self, blocks=[table for table in self.tables if table.name in names])
 
 
 def text_column(header: str, key: str | None = None) -> Column:
@@ -120,4 +127,5 @@ def number_column(header: str, key: str, spec: str = ",.0f") -> Column:
     return Column(header, (key,), f"{{:{spec}}}")
 
 
-DATASET, METHOD = text_column("Data set", "dataset"), text_column("Method")
+DATASET = Column("Data set", ("dataset",), absent="", is_key=True)
+METHOD = Column("Method", ("method",), absent="", is_key=True)

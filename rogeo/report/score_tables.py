@@ -8,6 +8,7 @@ import numpy as np
 from rogeo.errors import listing
 from rogeo.report.document import DATASET, METHOD, NOT_MEASURED, Column, Table, number_column
 from rogeo.report.summary import NOT_FROM_PAPER, Summary
+from rogeo.tables.structure import Protocol
 
 _MOST_METHODS_BESIDE_NODES = 3
 
@@ -17,10 +18,35 @@ class _ScoreColumn(Column):
     """Shows "mean ± deviation", the mean alone on a summary row, or that folds failed."""
 
     def text(self, row: dict[str, Any]) -> str:
-        mean, deviation = (row.get(key, np.nan) for key in self.keys)
-        if np.isnan(mean):
+        values = [row.get(key, np.nan) for key in self.keys]
+        if np.isnan(values[0]):
             return "incomplete" if self.header in row["failed"] else NOT_MEASURED
-        return " ± ".join(self.template.format(v) for v in (mean, deviation) if not np.isnan(v))
+        return " ± ".join(self.template.format(v) for v in values if not np.isnan(v))
+
+
+def score_columns(
+    summary: Summary, methods: list[str], with_deviation: bool = True
+) -> list[Column]:
+    parts = ("mean", "sd") if with_deviation else ("mean",)
+    template = f"{{:.{summary.decimals}f}}"
+    return [_ScoreColumn(m, tuple(f"{m} {part}" for part in parts), template) for m in methods]
+
+
+def judgement(
+    summary: Summary, row: dict[str, Any], methods: list[str], datasets: list[str]
+) -> dict[str, Any]:
+    """What a paper's table marks in a row. Methods that look equal when rounded are both best."""
+    shown = {key: round(row[key], summary.decimals) for key in (f"{m} mean" for m in methods)}
+    merits = {key: summary.metric.direction * v for key, v in shown.items() if not np.isnan(v)}
+    family = summary.against(summary.reference, datasets)
+    return {
+        "best": {key for key, merit in merits.items() if merit == max(merits.values())},
+        "verdicts": {f"{method} mean": result.verdict for method, result in family.items()},
+    }
+
+
+def _deviation(values: np.ndarray) -> float:
+    return float(values.std(ddof=1)) if len(values) > 1 else np.nan
 
 
 def score_tables(summary: Summary) -> list[Table]:
@@ -29,31 +55,32 @@ def score_tables(summary: Summary) -> list[Table]:
         return []
     rows = [_row(summary, dataset, methods) for dataset in summary.datasets]
     with_nodes = [m for m in methods if any(not np.isnan(row[f"{m} nodes"]) for row in rows)]
-    template = f"{{:.{summary.decimals}f}}"
-    columns = [DATASET, *(_ScoreColumn(m, (f"{m} mean", f"{m} sd"), template) for m in methods)]
+    columns = [DATASET, *score_columns(summary, methods)]
     if summary.metric_name == "accuracy":
         columns.append(number_column("Majority class", "majority", ".1f"))
     node_columns = [number_column(f"{m} nodes", f"{m} nodes") for m in with_nodes]
-    caption = f"Table 2. Test {metric.title} ({metric.unit}): mean ± standard deviation over folds"
+    caption = f"Table 2. Test {metric.title} ({metric.unit})"
+    if any(data["protocol"] != Protocol.FIXED for data in summary.datasets.values()):
+        caption += ": mean ± standard deviation over folds"
     scores = [*rows, *_mean_rows(summary, rows, methods)]
     if len(methods) <= _MOST_METHODS_BESIDE_NODES or not with_nodes:
         notes = _notes(summary) + ["Nodes are medians over the folds."] * bool(with_nodes)
-        return [Table("table2", caption, columns + node_columns, scores, notes)]
+        return [Table("table2", caption, columns + node_columns, scores, notes, summary.reference)]
     return [
-        Table("table2", caption, columns, scores, _notes(summary)),
+        Table("table2", caption, columns, scores, _notes(summary), summary.reference),
         Table("nodes", "Nodes: medians over the folds", [DATASET, *node_columns], rows),
     ]
 
 
 def _row(summary: Summary, dataset: str, methods: list[str]) -> dict[str, Any]:
-    sizes = summary.datasets[dataset]["class_sizes"]
-    row = {"dataset": dataset, "majority": 100 * max(sizes) / sum(sizes)}
+    sizes = summary.tested_sizes(dataset)
+    row: dict[str, Any] = {"dataset": dataset, "majority": 100 * max(sizes) / sum(sizes)}
     row["failed"] = {method for name, method in summary.failed if name == dataset}
     for method in methods:
-        values = summary.values(dataset, method)
-        row[f"{method} mean"], row[f"{method} sd"] = values.mean(), values.std(ddof=1)
+        values = summary.by_seed(dataset, method).mean(axis=1)
+        row[f"{method} mean"], row[f"{method} sd"] = values.mean(), _deviation(values)
         row[f"{method} nodes"] = summary.median(dataset, method, "nodes")
-    return row
+    return row | judgement(summary, row, methods, [dataset])
 
 
 def _mean_rows(summary: Summary, rows: list[dict], methods: list[str]) -> list[dict[str, Any]]:
@@ -62,12 +89,14 @@ def _mean_rows(summary: Summary, rows: list[dict], methods: list[str]) -> list[d
     if len(named) < len(rows):
         groups[f"Mean of {len(named)} named"] = named
     keys = ["majority", *(f"{method} mean" for method in methods)]
-    return [
-        {"dataset": label, "failed": set().union(*(row["failed"] for row in group))}
-        | {key: np.mean([row[key] for row in group]) for key in keys}
-        for label, group in groups.items()
-        if len(group) > 1
-    ]
+    means = []
+    for label, group in groups.items():
+        if len(group) > 1:
+            mean: dict[str, Any] = {key: np.mean([row[key] for row in group]) for key in keys}
+            mean |= judgement(summary, mean, methods, [row["dataset"] for row in group])
+            failed = set().union(*(row["failed"] for row in group))
+            means.append(mean | {"dataset": label, "failed": failed, "is_mean": True})
+    return means
 
 
 def _notes(summary: Summary) -> list[str]:
@@ -87,26 +116,25 @@ def _notes(summary: Summary) -> list[str]:
     return notes
 
 
-def sweep_rows(summary: Summary, dataset: str, methods: list[str]) -> list[dict[str, Any]]:
+def _sweep_rows(summary: Summary, dataset: str, methods: list[str]) -> list[dict[str, Any]]:
     rows = []
     for method in methods:
         values = summary.by_seed(dataset, method)
-        seed_sd = values.mean(axis=0).std(ddof=1) if values.shape[1] > 1 else np.nan
         rows.append(
             {
                 "dataset": dataset,
                 "method": method,
                 "nodes": summary.median(dataset, method, "nodes"),
                 "mean": values.mean(),
-                "fold_sd": values.mean(axis=1).std(ddof=1),
-                "seed_sd": seed_sd,
+                "fold_sd": _deviation(values.mean(axis=1)),
+                "seed_sd": _deviation(values.mean(axis=0)),
             }
         )
     return rows
 
 
 def sweep_table(summary: Summary) -> Table:
-    methods = [method for group in summary.sweeps().values() for method in group]
+    methods = summary.swept()
     spec = f".{summary.decimals + 1}f"
     columns = [
         DATASET,
@@ -116,7 +144,7 @@ def sweep_table(summary: Summary) -> Table:
         number_column("Deviation across folds", "fold_sd", spec),
         number_column("Deviation across seeds", "seed_sd", spec),
     ]
-    rows = [row for dataset in summary.datasets for row in sweep_rows(summary, dataset, methods)]
+    rows = [row for dataset in summary.datasets for row in _sweep_rows(summary, dataset, methods)]
     note = (
         "Across folds is the deviation of the folds' means over the seeds. Across seeds is the "
         "deviation of the seeds' means over the folds."

@@ -1,24 +1,38 @@
-"""A run's folds, arranged for the tables: by data set and method, under one metric."""
+"""A run's folds, arranged for the tables: by data set and method, for one metric and condition."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rogeo.errors import RogeoError, counted, listing
-from rogeo.experiment.metrics import METRICS
-from rogeo.experiment.results import Run
-from rogeo.experiment.statistics import Comparison, compare_folds, compare_sets
+from rogeo.experiment import statistics
+from rogeo.experiment.conditions import Condition
+from rogeo.experiment.metrics import METRICS, Predictions
+from rogeo.experiment.results import Results
+from rogeo.experiment.statistics import Comparison, Measurement
+from rogeo.tables.structure import Protocol
 
 NOT_FROM_PAPER = ("geometric", "random-pairs")
+_RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLED_ROWS = 1000, 200, 20_000_000
 
 
 @dataclass(frozen=True)
 class ReportOptions:
-    metric: str = "accuracy"
+    """None stands for what the config says."""
+
+    metric: str | None = None
     margin: float | None = None
     reference: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.metric is not None and self.metric not in METRICS:
+            raise RogeoError(f"no metric {self.metric!r}; choose from {listing(METRICS)}")
+        if self.margin is not None and not 0 < self.margin <= 100:
+            raise RogeoError(f"margin must be above 0 and at most 100, not {self.margin}")
 
 
 class Summary:
@@ -27,33 +41,35 @@ class Summary:
     A method that lacks any fold of a data set has no figures for that set at all.
     """
 
-    def __init__(self, run: Run, options: ReportOptions) -> None:
-        self.manifest, self.config = run.manifest, run.manifest["config"]
-        self.metric_name, self.metric = options.metric, METRICS[options.metric]
-        is_percent = self.metric.unit == "%"
-        self.margin = options.margin or (self.config["margin"] if is_percent else 0.01)
-        self.datasets: dict[str, Any] = {data["name"]: data for data in run.manifest["datasets"]}
-        self.methods: dict[str, Any] = {
-            method["group"]: method for method in run.manifest["methods"]
-        }
+    def __init__(self, results: Results, options: ReportOptions, condition: Condition) -> None:
+        self.manifest, self.config = results.manifest, results.manifest["config"]
+        self.condition, self.has_chosen_reference = condition, options.reference is not None
+        self.metric_name = options.metric or self.config["metric"]
+        self.metric = METRICS[self.metric_name]
+        self.margin = options.margin or (self.config["margin"] if self.metric.unit == "%" else 0.01)
+        self.datasets: dict[str, Any] = {data["name"]: data for data in self.manifest["datasets"]}
+        self.methods: dict[str, Any] = {m["group"]: m for m in self.manifest["methods"]}
         self.reference = options.reference or next(iter(self.methods))
         if self.reference not in self.methods:
             raise RogeoError(
                 f"no method {self.reference!r} in this run; it has {listing(self.methods)}"
             )
-        self.folds = run.folds()
-        self.folds["value"] = [self.metric.of_fold(fold) for fold in self.folds.itertuples()]
-        groups = {method["name"]: method["group"] for method in run.manifest["methods"]}
-        self.failed = {(f["dataset"], groups[f["method"]]) for f in run.manifest["failures"]}
-        self._cells = {
-            key: cell
-            for key, cell in self.folds.groupby(["dataset", self.folds["method"].map(groups)])
-            if key not in self.failed
+        groups = {method["name"]: method["group"] for method in self.manifest["methods"]}
+        self.failed = {
+            (failure["dataset"], groups[failure["method"]])
+            for failure in self.manifest["failures"]
+            if all(failure.get(name) == value for name, value in condition.items())
         }
-        self._values = {
-            key: cell["value"].to_numpy(dtype=float).reshape(-1, cell["method"].nunique())
-            for key, cell in self._cells.items()
+        self.folds = results.folds_under(condition)
+        by_cell = self.folds.groupby(["dataset", self.folds["method"].map(groups)])
+        self._cells = {key: cell for key, cell in by_cell if key not in self.failed}
+        # All methods share the folds, so any complete one describes them.
+        self._splits = {
+            dataset: cell.drop_duplicates(["repeat", "fold"])
+            for (dataset, _), cell in self._cells.items()
         }
+        self._by_seed = {key: self._scored(key[0], cell) for key, cell in self._cells.items()}
+        self._resampled: dict[tuple[str, str], np.ndarray] = {}
 
     @property
     def decimals(self) -> int:
@@ -63,49 +79,140 @@ class Summary:
     def margin_text(self) -> str:
         return counted(self.margin, "point" if self.metric.unit == "%" else "nat")
 
+    def cell(self, dataset: str, method: str) -> pd.DataFrame:
+        return self._cells.get((dataset, method), self.folds.iloc[:0])
+
+    def splits(self, dataset: str) -> pd.DataFrame:
+        """One record for each fold."""
+        return self._splits.get(dataset, self.folds.iloc[:0])
+
     def by_seed(self, dataset: str, method: str) -> np.ndarray:
         """The metric with shape (folds, seeds); NaN if a fold is missing."""
-        return self._values.get((dataset, method), np.full((2, 1), np.nan))
+        return self._by_seed.get((dataset, method), np.full((1, 1), np.nan))
 
-    def values(self, dataset: str, method: str) -> np.ndarray:
-        return self.by_seed(dataset, method).mean(axis=1)
+    def mean(self, dataset: str, method: str) -> float:
+        return float(self.by_seed(dataset, method).mean())
 
     def median(self, dataset: str, method: str, column: str) -> float:
-        cell = self._cells.get((dataset, method))
-        measured = np.array([]) if cell is None else cell[column].dropna().to_numpy(dtype=float)
+        measured = self.cell(dataset, method)[column].dropna().to_numpy(dtype=float)
         return float(np.median(measured)) if len(measured) else np.nan
 
     def means(self) -> pd.DataFrame:
         """Data sets by methods."""
-        table = [[self.values(d, m).mean() for m in self.methods] for d in self.datasets]
+        table = [[self.mean(d, m) for m in self.methods] for d in self.datasets]
         return pd.DataFrame(table, index=list(self.datasets), columns=list(self.methods))
 
-    def on_one_set(self, dataset: str, method: str, reference: str) -> Comparison | None:
-        """Positive differences favour ``method``, whichever way the metric runs."""
-        ours, theirs = self.values(dataset, method), self.values(dataset, reference)
-        if np.isnan(ours).any() or np.isnan(theirs).any():
-            return None
-        n_folds = self.datasets[dataset]["cv"]["folds"]
-        return compare_folds(self.metric.direction * (ours - theirs), n_folds, self.margin)
+    def series(self, dataset: str, method: str) -> np.ndarray:
+        """Values that pair up with any other method's, and with any other condition's.
 
-    def across(self, datasets: list[str], method: str, reference: str) -> Comparison | None:
-        gaps = np.array(
-            [self.values(d, method).mean() - self.values(d, reference).mean() for d in datasets]
-        )
-        if len(gaps) < 2 or np.isnan(gaps).any():
+        They are the folds' values, or a fixed split's one value and then its resamples'.
+        """
+        values = self.by_seed(dataset, method).mean(axis=1)
+        if self.datasets[dataset]["protocol"] != Protocol.FIXED or np.isnan(values).any():
+            return values
+        if (dataset, method) not in self._resampled:
+            self._resampled[dataset, method] = self._resample(dataset, method)
+        return np.concatenate([values, self._resampled[dataset, method]])
+
+    def measure(
+        self, datasets: list[str], series_of: Callable[[str], np.ndarray]
+    ) -> Measurement | None:
+        """On one set, or across several. None where values are missing or too few."""
+        if len(datasets) == 1:
+            return self._on_one_set(datasets[0], series_of(datasets[0]))
+        means = np.array([self._mean_of(dataset, series_of(dataset)) for dataset in datasets])
+        if np.isnan(means).any():
             return None
-        return compare_sets(self.metric.direction * gaps, self.margin)
+        return statistics.over_sets(means, np.array([self._floors[d] for d in datasets]))
+
+    def level(self, datasets: list[str], method: str) -> Measurement | None:
+        """A method's mean on these very sets."""
+        parts = [self._on_one_set(dataset, self.series(dataset, method)) for dataset in datasets]
+        return statistics.pooled(list(filter(None, parts))) if all(parts) else None
+
+    def against(
+        self,
+        reference: str,
+        datasets: list[str],
+        series_of: Callable[[str, str], np.ndarray] | None = None,
+    ) -> dict[str, Comparison]:
+        """One family of comparisons. A gain favours the method, whichever way the metric runs."""
+        series, sign = series_of or self.series, self.metric.direction
+
+        def gain(method: str) -> Measurement | None:
+            return self.measure(
+                datasets, lambda d: sign * (series(d, method) - series(d, reference))
+            )
+
+        gains = {m: found for m in self.methods if m != reference and (found := gain(m))}
+        return statistics.compare_family(gains, self.margin)
+
+    @cached_property
+    def verdicts(self) -> dict[str, Comparison]:
+        """The headline: each method against the reference, over all the run's sets."""
+        return self.against(self.reference, list(self.datasets))
 
     def with_model(self, model: str) -> list[str]:
-        """The methods that use a model, other than the points of a sweep."""
-        return [n for n, m in self.methods.items() if m["model"] == model and not m["swept"]]
+        """The methods that use a model as it is: not swept, and with no step before it."""
+        return [
+            n
+            for n in self.unswept()
+            if self.methods[n]["model"] == model and not self.methods[n]["before"]
+        ]
 
-    def sweeps(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for name, method in self.methods.items():
-            if method["swept"]:
-                found.setdefault(method["family"], []).append(name)
-        return found
+    def swept(self) -> list[str]:
+        return [name for name, method in self.methods.items() if method["swept"]]
 
     def unswept(self) -> list[str]:
         return [name for name, method in self.methods.items() if not method["swept"]]
+
+    def _predictions(self, dataset: str, cell: pd.DataFrame) -> list[Predictions]:
+        columns = cell[["truth", "predicted", "scores", "probabilities"]]
+        n_classes = len(self.datasets[dataset]["labels"])
+        return [Predictions(n_classes, *fold) for fold in columns.itertuples(index=False)]
+
+    def _scored(self, dataset: str, cell: pd.DataFrame) -> np.ndarray:
+        """Without the folds whose test rows leave the metric undefined for every method."""
+        folds = self._predictions(dataset, cell)
+        values = [self.metric.of(f) for f in folds if self.metric.is_defined(f.truth, f.n_classes)]
+        return (
+            np.reshape(values, (-1, cell["method"].nunique()))
+            if values
+            else np.full((1, 1), np.nan)
+        )
+
+    def _resample(self, dataset: str, method: str) -> np.ndarray:
+        seeds = self._predictions(dataset, self.cell(dataset, method))
+        measures = list(filter(None, map(self.metric.weighted, seeds)))
+        rng, n_rows = np.random.default_rng(0), len(seeds[0].truth)  # the same for every method
+        count = int(np.clip(_RESAMPLED_ROWS // n_rows, _FEWEST_RESAMPLES, _RESAMPLES))
+        draws = (np.bincount(rng.integers(n_rows, size=n_rows), None, n_rows) for _ in range(count))
+        return np.array([np.mean([measure(weights) for measure in measures]) for weights in draws])
+
+    def _mean_of(self, dataset: str, series: np.ndarray) -> float:
+        is_fixed = self.datasets[dataset]["protocol"] == Protocol.FIXED
+        return float(series[0] if is_fixed else series.mean())
+
+    def _on_one_set(self, dataset: str, series: np.ndarray) -> Measurement | None:
+        if len(series) < 2 or np.isnan(self._mean_of(dataset, series)):
+            return None
+        if self.datasets[dataset]["protocol"] == Protocol.FIXED:
+            return statistics.over_resamples(series[0], series[1:], self._floors[dataset])
+        splits = self._splits[dataset]
+        test_share = sum(map(len, splits["rows"])) / splits["train_rows"].sum()
+        return statistics.over_folds(series, test_share, self._floors[dataset])
+
+    def tested_sizes(self, dataset: str) -> np.ndarray:
+        """How many distinct rows of each class were tested."""
+        if dataset not in self._splits:
+            return np.array(self.datasets[dataset]["class_sizes"])
+        first_repeat = self._splits[dataset].query("repeat == 0")
+        sizes = np.bincount(np.concatenate(first_repeat["truth"].tolist()))
+        return sizes[sizes > 0]
+
+    @cached_property
+    def _floors(self) -> dict[str, float]:
+        """Tied folds show no certainty, so an error is never below one test row's worth."""
+        return {
+            dataset: self.metric.one_row(self.tested_sizes(dataset)) for dataset in self._splits
+        }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 
-_LOG_INTERVAL = 10.0
+_LOG_INTERVAL, _LONGEST_LOG_INTERVAL = 10.0, 600.0
 _nested: ContextVar[bool] = ContextVar("nested", default=False)
 
 
@@ -22,9 +22,10 @@ def progress(
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
     due = time.monotonic() + (delay if on_terminal else _LOG_INTERVAL)
     draw: Callable[[float], None] | None = None
+    interval = _LOG_INTERVAL
 
     def update(done: float) -> None:
-        nonlocal due, draw
+        nonlocal due, draw, interval
         if time.monotonic() < due:
             return
         if on_terminal:
@@ -33,7 +34,8 @@ def progress(
         elif total is None or done < total:
             amount = f"{done:,.1f}" if total is None else f"{done / total:.0%}"
             print(f"{label}: {amount}", file=sys.stderr, flush=True)
-            due = time.monotonic() + _LOG_INTERVAL
+            interval = min(2 * interval, _LONGEST_LOG_INTERVAL)
+            due = time.monotonic() + interval
 
     with ExitStack() as stack, silenced():
         yield update

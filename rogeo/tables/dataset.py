@@ -9,7 +9,10 @@ from rogeo.errors import counted, listing
 from rogeo.tables.encoding import Encoder, commonest
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import InputColumn, Kind, Schema
+from rogeo.tables.structure import Structure
 
+# Why a column is no feature, where that is the user's choice and not our guess.
+EXCLUDED, GROUP, ORDER = "excluded", "the group", "the order"
 _KIND_WORDS = {Kind.NUMBER: "Numeric", Kind.CATEGORY: "Categorical", Kind.DATE: "Dates"}
 
 
@@ -21,6 +24,8 @@ class Dataset:
     labels: Labels
     rows: np.ndarray  # (n_rows,): each row's number in its source
     notes: list[str] = field(default_factory=list)  # the guesses that a user should check
+    structure: Structure = field(default_factory=Structure)
+    group_names: tuple[str, ...] = ()
 
     @classmethod
     def of_numbers(cls, X: np.ndarray, classes: np.ndarray, labels: Labels) -> "Dataset":
@@ -59,8 +64,9 @@ class Dataset:
         for kind, found in names.items():
             if found:
                 yield f"{_KIND_WORDS[kind]}: {listing(map(repr, found))}."
-        if set(self.schema.dropped.values()) == {"excluded"}:  # else a note lists them all
-            yield f"Excluded: {listing(map(repr, self.schema.dropped))}."
+        reasons = self.schema.dropped
+        if reasons and set(reasons.values()) <= {EXCLUDED, GROUP, ORDER}:  # else a note has them
+            yield f"Not features: {listing(f'{name!r} ({why})' for name, why in reasons.items())}."
         sizes = zip(self.labels.spellings, np.bincount(self.classes), strict=True)
         classes = listing(f"{name} ({size:,})" for name, size in sizes)
         yield f"Classes of {self.schema.target!r}: {classes}."

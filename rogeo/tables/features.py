@@ -186,7 +186,7 @@ class Features:
     def _read_dates(self, readers: dict[str, DateCells]) -> None:
         evidence = {name: reader.evidence() for name, reader in readers.items()}
         for name, order in settle(evidence, {}, order_of(self.options.day_first)).items():
-            values = readers[name].values(order, ", or leave the column out of --date")
+            values = readers[name].values(order, ", or leave the column out")
             has_gaps = bool(np.isnan(values).any())
             self._columns[name] = InputColumn(name, Kind.DATE, self._missing, has_gaps, order)
             self._values[self._position[name]] = values

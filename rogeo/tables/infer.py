@@ -9,13 +9,15 @@ import numpy as np
 from rogeo.errors import RogeoError, listing
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.cells import Batch, join
-from rogeo.tables.dataset import Dataset
+from rogeo.tables.dataset import EXCLUDED, GROUP, ORDER, Dataset
 from rogeo.tables.features import Features
 from rogeo.tables.labels import Labels, read_labels
 from rogeo.tables.options import ReadOptions, Roles
 from rogeo.tables.schema import Kind, Schema
 from rogeo.tables.sources import open_source
 from rogeo.tables.sources.source import Expected, Source
+from rogeo.tables.structure import Structure
+from rogeo.tables.structure_columns import read_groups, read_order
 
 _MOST_COLUMNS_WITH_NOTES = 20
 
@@ -41,11 +43,15 @@ def read_dataset(
 
 def infer(source: Source, target: str | GivenLabels, roles: Roles, options: ReadOptions) -> Dataset:
     excluded = set(map(source.resolve, roles.exclude))
+    group, order = (next(map(source.resolve, one), None) for one in (roles.group, roles.order))
+    structural = {name: why for name, why in ((group, GROUP), (order, ORDER)) if name is not None}
+    excluded -= structural.keys()
     features, notes = Features(source, options, _types_asked_for(source, roles)), list(source.notes)
     if isinstance(target, str):
         name, all_columns = source.resolve(target), source.columns
-        if name in excluded:
-            raise RogeoError(f"{source.name}: the target {name!r} cannot be excluded")
+        if name in excluded or name in structural:
+            role = structural.get(name, EXCLUDED)
+            raise RogeoError(f"{source.name}: the target {name!r} cannot be {role}")
         batch = _whole(source, excluded, notes)
         is_vouched_for = features.asked.get(name) == Kind.CATEGORY or name in source.declared
         labels, classes = read_labels(batch[name], features.grouping(name), is_vouched_for, notes)
@@ -64,8 +70,13 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
         if len(classes) != len(batch):
             raise RogeoError(f"{source.name} has {len(batch):,} rows, but y has {len(classes):,}")
 
+    groups, group_names = (
+        read_groups(batch[group], features.grouping(group)) if group else (None, ())
+    )
+    structure = Structure(groups, read_order(batch, order, source, options) if order else None)
+    batch = batch.only(column for column in batch.columns if column not in structural)
     columns, values = features.read(batch)
-    reasons = dict.fromkeys(excluded, "excluded") | features.dropped
+    reasons = dict.fromkeys(excluded, EXCLUDED) | structural | features.dropped
     dropped = {column: reasons[column] for column in source.columns if column in reasons}
     account = listing(f"{column!r} ({reason})" for column, reason in dropped.items())
     if not columns:
@@ -86,7 +97,7 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
             f"dates can leak the label; if these do not, pass --date {shlex.quote(dates[0])}"
         )
     schema = Schema(columns, name, dropped, all_columns, source.has_header)
-    return Dataset(schema, values, classes, labels, batch.rows, notes)
+    return Dataset(schema, values, classes, labels, batch.rows, notes, structure, group_names)
 
 
 def _types_asked_for(source: Source, roles: Roles) -> dict[str, Kind]:

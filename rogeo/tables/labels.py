@@ -47,6 +47,15 @@ class Labels:
 
         return np.array(list(map(class_of, words.spellings.to_pylist())))[words.codes]
 
+    def weights_by_class(self, weights: dict[Any, float]) -> dict[int, float]:
+        """``class_weight`` with each label replaced by its class."""
+        known = Vocabulary(self.spellings)
+        if unknown := [str(label) for label in weights if known.find(str(label)) < 0]:
+            raise RogeoError(
+                f"class_weight names {unknown[0]!r}, but the classes are {listing(self.spellings)}"
+            )
+        return {known.find(str(label)): weight for label, weight in weights.items()}
+
     def values_like(self, examples: np.ndarray, cells: Cells) -> np.ndarray:
         """The labels as ``examples`` has them; ``cells`` are the same examples."""
         values: list[Any] = list(self.spellings)

@@ -33,10 +33,14 @@ class Roles:
     categorical: Sequence[str] = ()
     numeric: Sequence[str] = ()
     date: Sequence[str] = ()
+    group: Sequence[str] = ()  # these two name at most one column each
+    order: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         for role, columns in vars(self).items():
             object.__setattr__(self, role, as_words(columns))
+        if len(self.group) > 1 or len(self.order) > 1:
+            raise RogeoError("group and order each take one column; combine yours into one")
 
 
 def options_of(settings: object) -> tuple[Roles, ReadOptions]:

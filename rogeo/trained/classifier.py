@@ -13,16 +13,17 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from rogeo.errors import RogeoError, listing
+from rogeo.errors import RogeoError
+from rogeo.models.class_weights import recode_class_weights
 from rogeo.models.ensemble import GeometricEnsembleClassifier
 from rogeo.tables.dataset import Dataset
+from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer import GivenLabels, read_dataset
-from rogeo.tables.labels import Labels
 from rogeo.tables.options import ReadOptions, options_of
-from rogeo.tables.words import Vocabulary
+from rogeo.trained.estimate import cross_validate, estimate_of
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.preparation import warn
-from rogeo.trained.training import as_model, estimate_accuracy, train
+from rogeo.trained.training import as_model, train
 from rogeo.trained.truth import accuracy, exact_labels
 
 
@@ -46,6 +47,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         None is the geometric ensemble. It gets features in [0, 1] with no gaps.
     exclude, categorical, numeric, date : list of str, default=None
         Columns to leave out, or to read as that type.
+    group, order : str, default=None
+        A column that is no feature, and by which the estimate's folds are grouped or ordered.
     missing : list of str, default=None
         Replaces the words that mean missing, such as "NA" and "?".
     decimal : {".", ","}, default=None
@@ -81,6 +84,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         categorical: Any = None,
         numeric: Any = None,
         date: Any = None,
+        group: str | None = None,
+        order: str | None = None,
         missing: Any = None,
         decimal: str | None = None,
         day_first: bool | None = None,
@@ -96,6 +101,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.categorical = categorical
         self.numeric = numeric
         self.date = date
+        self.group = group
+        self.order = order
         self.missing = missing
         self.decimal = decimal
         self.day_first = day_first
@@ -106,24 +113,36 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.verbose = verbose
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """``y`` is a label for each row, or the name of the column of X that holds them."""
+    def fit(self, X: Any, y: Any, test: Any = None) -> Self:
+        """``y`` is a label for each row, or the name of the column of X that holds them.
+
+        ``test`` is a table that has that column too. It gives `estimate_`, in place of folds.
+        """
         classifier = self._unfitted_classifier()
         if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
             raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
         data, classes = self._read(X, y)
+        final = data.without_rare_categories()
+        both = final if test is None else with_test_rows(final, test, options_of(self)[1])
         if self.verbose:
-            print(*data.summary(), sep="\n", file=sys.stderr, flush=True)
+            print(*replace(data, notes=both.notes).summary(), sep="\n", file=sys.stderr, flush=True)
         else:
-            for note in data.notes:
+            for note in both.notes:
                 warn(f"Note: {note}.")
-        classifier = _with_class_codes(classifier, data.labels)
-        estimate = estimate_accuracy(data, classifier, self.random_state) if self.estimate else None
-        data = data.without_rare_categories()
-        preparation, fitted = train(data, classifier)
+        classifier = recode_class_weights(
+            clone(classifier), lambda _, weights: data.labels.weights_by_class(weights)
+        )
+        estimate = None
+        if self.estimate and test is None:
+            estimate = cross_validate(data, classifier, self.random_state)
+        preparation, fitted = train(final, classifier)
+        if test is not None:
+            rows = np.arange(len(final.classes), len(both.classes))
+            predicted = preparation.on_values(fitted.predict, both.values[rows])
+            estimate = estimate_of(both, rows, predicted)
 
         # Set together at the end, so that a fit that fails leaves the earlier one whole.
-        self._model = as_model(data, preparation, fitted, estimate)
+        self._model = as_model(final, preparation, fitted, estimate)
         self._preparation, self._labels = preparation, data.labels
         self.classifier_, self.classes_, self.estimate_ = fitted, classes, estimate
         names = [name for name in data.schema.all_columns if name != data.schema.target]
@@ -216,17 +235,3 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
                 f"only rogeo's classifiers can be {purpose}, not {type(self.classifier_).__name__}"
             )
         return self._model
-
-
-def _with_class_codes(classifier: Any, labels: Labels) -> Any:
-    """The classifier sees classes as 0, 1, ..., while its user weights them by their labels."""
-    known, recoded = Vocabulary(labels.spellings), {}
-    for name, weights in classifier.get_params().items():
-        if name.rpartition("__")[2] == "class_weight" and isinstance(weights, dict):
-            recoded[name] = {known.find(str(label)): weight for label, weight in weights.items()}
-            if -1 in recoded[name]:
-                raise RogeoError(
-                    f"class_weight names {listing(weights)}, but the classes are "
-                    f"{listing(labels.spellings)}"
-                )
-    return clone(classifier).set_params(**recoded)

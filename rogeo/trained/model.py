@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, counted
 from rogeo.models.scoring import Scorer, SoftScorer
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import Labels
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Schema
+from rogeo.tables.structure import Protocol
 from rogeo.trained.explanation import explain_row
 from rogeo.trained.preparation import Preparation
 from rogeo.trained.truth import accuracy, label_cells
@@ -29,18 +30,27 @@ class Estimate:
     accuracy: float
     balanced_accuracy: float
     majority: float
-    standard_error: float  # binomial, so it leaves out the variation between training sets
+    standard_error: float  # it leaves out the variation between training sets
     n_tested: int
     n_folds: int
+    protocol: str = Protocol.STRATIFIED
+    n_folds_lacking_a_class: int = 0  # in their training rows
 
     def __str__(self) -> str:
+        tested = {
+            Protocol.STRATIFIED: f"held out in {self.n_folds}-fold cross-validation",
+            Protocol.GROUPED: f"held out by group in {self.n_folds}-fold cross-validation",
+            Protocol.ORDERED: "that come after the rows trained on",
+            Protocol.FIXED: "of the test table",
+        }[Protocol(self.protocol)]
+        lacking = counted(self.n_folds_lacking_a_class, "fold")
+        caveat = f"\nIn {lacking}, a class had no training rows, so it counts as missed there."
         return (
             f"Estimated accuracy: {self.accuracy:.1%} (standard error "
-            f"{100 * self.standard_error:.1f} points), on {self.n_tested:,} rows held out in "
-            f"{self.n_folds}-fold cross-validation.\n"
+            f"{100 * self.standard_error:.1f} points), on {self.n_tested:,} rows {tested}.\n"
             f"Balanced accuracy: {self.balanced_accuracy:.1%}. Always naming the commonest class "
             f"would give an accuracy of {self.majority:.1%}."
-        )
+        ) + caveat * bool(self.n_folds_lacking_a_class)
 
 
 @dataclass(frozen=True)

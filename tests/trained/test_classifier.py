@@ -97,7 +97,7 @@ def test_class_weights_name_the_users_labels():
         return np.mean(TableClassifier(classifier).fit(X, Y).predict(X) == "sick")
 
     assert share_of_sick({"sick": 20, "well": 1}) > share_of_sick({"sick": 1, "well": 20})
-    with pytest.raises(RogeoError, match="class_weight names ill"):
+    with pytest.raises(RogeoError, match="class_weight names 'ill'"):
         share_of_sick({"ill": 2})
 
 

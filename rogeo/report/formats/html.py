@@ -31,6 +31,17 @@ def render(document: Document) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>",
     ]
+    return "\n".join([*parts, *_blocks(document)]) + "\n</body>\n</html>\n"
+
+
+def render_inline(document: Document) -> str:
+    """For a notebook, whose own styles apply. Its formula typesetter is told to keep out."""
+    opening = f'<div class="tex2jax_ignore mathjax_ignore"><h3>{escape(document.title)}</h3>'
+    return "\n".join([opening, *_blocks(document), "</div>"])
+
+
+def _blocks(document: Document) -> list[str]:
+    parts = []
     for block in document.blocks:
         match block:
             case Heading():
@@ -45,7 +56,7 @@ def render(document: Document) -> str:
                     f'<figure><img alt="{caption}" src="data:image/png;base64,{image}">'
                     f"<figcaption>{caption}</figcaption></figure>"
                 )
-    return "\n".join(parts) + "\n</body>\n</html>\n"
+    return parts
 
 
 def _table(table: Table) -> str:

@@ -77,30 +77,32 @@ def _together(first: str, second: str) -> str:
 
 
 def _table(table: Table) -> str:
-    """Tables shrink to the text's width, and a long one continues in further parts."""
-    cells = table.cells()
-    alignment = "".join(
-        r">{\raggedright\arraybackslash}p{6cm}"
-        if any(len(row[index]) > _LONG_CELL for row in cells)
-        else "lr"[column.is_numeric]
-        for index, column in enumerate(table.columns)
-    )
-    header = " & ".join(escape(column.header) for column in table.columns)
-    parts = []
-    for start in range(0, max(1, len(cells)), _ROWS_PER_PAGE):
-        body = [
-            " & ".join(map(escape, row)) + r" \\" for row in cells[start : start + _ROWS_PER_PAGE]
-        ]
-        lines = [
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            header + r" \\",
-            r"\midrule",
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}}",
-        ]
+    """A long table continues in further parts."""
+    header = " & ".join(escape(column.header) for column in table.columns) + r" \\"
+    body = [" & ".join(map(escape, row)) + r" \\" for row in table.cells()]
+    long_column, parts = r">{\raggedright\arraybackslash}p{6cm}", []
+    for start in range(0, max(1, len(body)), _ROWS_PER_PAGE):
+        lines = tabular(table, header, body[start : start + _ROWS_PER_PAGE], long_column)
         caption = escape(table.caption) + (" (continued)" if start else "")
         parts.append(_together(rf"\textbf{{{caption}}}", "\n".join(lines)))
     return "\n\n".join(parts)
+
+
+def tabular(table: Table, header: str, body: list[str], long_column: str) -> list[str]:
+    """It shrinks to the text's width."""
+    alignment = "".join(
+        long_column
+        if any(len(column.text(row)) > _LONG_CELL for row in table.rows)
+        else "lr"[column.is_numeric]
+        for column in table.columns
+    )
+    return [
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}}",
+    ]

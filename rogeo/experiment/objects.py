@@ -1,0 +1,107 @@
+"""Python objects in a config: carried to workers as bytes, and told apart by their content."""
+
+import io
+import re
+import sys
+from dataclasses import dataclass
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+import pandas as pd
+
+from rogeo.errors import RogeoError, one_line
+from rogeo.experiment.footprint import find_module
+from rogeo.runtime.files import sha256
+
+_SCALARS = (str, int, float, bool, type(None))
+
+
+@dataclass(frozen=True)
+class Packed:
+    content: bytes
+    fingerprint: str
+    text: str
+
+    def unpack(self) -> Any:
+        return cloudpickle.loads(self.content)
+
+
+def pack(value: Any) -> Any:
+    """Plain data as it is, with every other object inside it `Packed`."""
+    if type(value) in _SCALARS:
+        return value
+    if type(value) in (list, tuple):
+        return type(value)(map(pack, value))
+    if type(value) is dict and all(isinstance(key, str) for key in value):
+        return {key: pack(item) for key, item in value.items()}
+    try:
+        # In this order, as the first pickling of an object leaves a note on its class.
+        return Packed(_dump(_Packer, value), sha256(_dump(_Fingerprinter, value)), _text(value))
+    except Exception as error:  # an object may refuse with any error
+        raise RogeoError(
+            f"{_text(value)} cannot be sent to a worker process ({one_line(error)}); create that "
+            "part inside its `fit`"
+        ) from error
+
+
+def as_plain(value: Any) -> Any:
+    """For YAML and JSON, where an object stands as its description in angle brackets."""
+    if type(value) in _SCALARS:
+        return value
+    if isinstance(value, list | tuple):
+        return list(map(as_plain, value))
+    if isinstance(value, dict):
+        return {str(key): as_plain(item) for key, item in value.items()}
+    return f"<{value.text if isinstance(value, Packed) else _text(value)}>"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, pd.DataFrame):
+        return "DataFrame"
+    if isinstance(value, type | FunctionType):
+        return value.__name__
+    return re.sub(r" at 0x\w+", "", one_line(repr(value)))[:200]
+
+
+class _Packer(cloudpickle.Pickler):
+    """Code that a worker could not import by name travels with the object."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.carried: list[ModuleType] = []
+
+    def reducer_override(self, obj: Any) -> Any:
+        name = obj.__module__ if isinstance(obj, type | FunctionType) else "__main__"
+        module = sys.modules.get(name) if name != "__main__" else None
+        is_new = module is not None and name not in cloudpickle.list_registry_pickle_by_value()
+        if module and is_new and find_module(name.partition(".")[0], sys.path) is None:
+            cloudpickle.register_pickle_by_value(module)
+            self.carried.append(module)
+        return super().reducer_override(obj)
+
+
+class _Fingerprinter(_Packer):
+    """Leaves out what differs between two processes that define the same code."""
+
+    def persistent_id(self, obj: Any) -> Any:
+        if isinstance(obj, CodeType):  # without its file and lines
+            arguments = (obj.co_argcount, obj.co_kwonlyargcount, obj.co_varnames, obj.co_freevars)
+            return (obj.co_code, obj.co_exceptiontable, obj.co_consts, obj.co_names, arguments)
+        return sorted(obj, key=repr) if type(obj) in (set, frozenset) else None
+
+    def reducer_override(self, obj: Any) -> Any:
+        reduced = super().reducer_override(obj)
+        if isinstance(obj, type) and isinstance(reduced, tuple) and len(reduced) > 2:
+            return (tuple, ((obj.__name__, obj.__bases__),), *reduced[2:])  # less its random tag
+        return reduced
+
+
+def _dump(cls: type[_Packer], value: Any) -> bytes:
+    pickler = cls(buffer := io.BytesIO())
+    try:
+        pickler.dump(value)
+    finally:
+        for module in pickler.carried:
+            cloudpickle.unregister_pickle_by_value(module)
+    return buffer.getvalue()

@@ -1,0 +1,72 @@
+"""One screen about a run: its main table and its findings."""
+
+from dataclasses import replace
+from typing import Any
+
+from rogeo.report.comparison_tables import comparison_columns, comparison_row
+from rogeo.report.condition_tables import conditions_table
+from rogeo.report.document import METHOD, Column, Document, Paragraph, Table
+from rogeo.report.findings import findings
+from rogeo.report.formats import text
+from rogeo.report.score_tables import score_columns, score_tables
+from rogeo.report.study import Study, condition_text
+from rogeo.report.summary import Summary
+
+WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 36, 4
+
+
+def brief(studies: list[Study], title: str) -> Document:
+    """With the most detailed table that fits."""
+    words = [Paragraph(paragraph) for paragraph in findings(studies)]
+
+    def fits(table: Table) -> bool:
+        lines = text.render(Document(title, [table, *words]), WIDTH).count("\n")
+        return lines <= _MOST_LINES and len(text.parts(table, WIDTH)) == 1
+
+    by_method = _by_method(studies)
+    table = next(filter(fits, [*_detailed(studies[0]), by_method]), by_method)
+    shown = min(len(table.rows), _MOST_LINES)
+    while not fits(table) and shown > _FEWEST_ROWS and len(text.parts(table, WIDTH)) == 1:
+        shown -= 1
+        note = f"The report has {len(by_method.rows) - shown:,} more."
+        table = replace(by_method, rows=by_method.rows[:shown], notes=[note])
+    return Document(title, [table, *words])
+
+
+def _detailed(study: Study) -> list[Table]:
+    summary = study.mildest
+    if len(study.summaries) > 1:
+        return [conditions_table(study)]
+    if len(summary.datasets) == 1 or summary.swept():
+        return []
+    whole = replace(score_tables(summary)[0], notes=[])
+    means = [whole.columns[0], *score_columns(summary, summary.unswept(), with_deviation=False)]
+    return [whole, replace(whole, columns=means, caption=_caption([summary]))]
+
+
+def _by_method(studies: list[Study]) -> Table:
+    summaries = [study.mildest for study in studies]
+    first = summaries[0]
+    rows: list[dict[str, Any]] = []
+    means = {s.metric_name: s.means().mean(skipna=False) for s in summaries}
+    for method in first.methods:
+        row = comparison_row(method, first.reference, first.verdicts.get(method))
+        if method == first.reference:
+            row["verdict"] = "the reference"
+        rows.append(row | {name: column[method] for name, column in means.items()})
+    columns = [
+        METHOD,
+        *(Column(s.metric.heading, (s.metric_name,), f"{{:.{s.decimals}f}}") for s in summaries),
+    ]
+    if len(rows) > 1:
+        gain, interval, verdict = comparison_columns(first)[2:5]
+        named = replace(gain, header=f"Gain in {first.metric.title}")
+        columns += [gain, interval, verdict] if len(summaries) == 1 else [named, verdict]
+    return Table("methods", _caption(summaries), columns, rows)
+
+
+def _caption(summaries: list[Summary]) -> str:
+    first = summaries[0]
+    what = "scores" if summaries[1:] else f"{first.metric.title} ({first.metric.unit})"
+    over = f", with {condition_text(first.condition)}" if first.condition else ""
+    return f"Mean test {what}{over}"

@@ -1,0 +1,52 @@
+"""How the methods fare from one condition to the next."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rogeo.report.comparison_tables import comparison_columns, comparison_row
+from rogeo.report.document import Column, Table
+from rogeo.report.score_tables import judgement, score_columns
+from rogeo.report.study import Study, condition_text
+from rogeo.report.summary import Summary
+
+
+def conditions_table(study: Study) -> Table:
+    first, rows = study.mildest, []
+    methods = list(first.methods)
+    for summary in study.summaries:
+        means = summary.means().mean(skipna=False)
+        row: dict[str, Any] = {f"{method} mean": means[method] for method in methods}
+        row |= summary.condition | {"failed": {method for _, method in summary.failed}}
+        rows.append(row | judgement(summary, row, methods, list(summary.datasets)))
+    over = f", the mean of {len(first.datasets)} sets" if len(first.datasets) > 1 else ""
+    caption = f"Test {first.metric.title} ({first.metric.unit}) in each condition{over}"
+    columns = [*study.columns(), *score_columns(first, methods, with_deviation=False)]
+    return Table("conditions", caption, columns, rows, reference=first.reference)
+
+
+def change_from_mildest(study: Study, summary: Summary) -> Callable[[str, str], np.ndarray]:
+    return lambda data, method: summary.series(data, method) - study.mildest.series(data, method)
+
+
+def changes_table(study: Study) -> Table:
+    base, rows = study.mildest, []
+    for summary in (s for s in study.summaries if s is not base):
+        changes = (summary.means() - base.means()).mean(skipna=False)
+        family = summary.against(
+            base.reference, list(base.datasets), change_from_mildest(study, summary)
+        )
+        for method in base.methods:
+            is_other = method != base.reference
+            row = comparison_row(method, base.reference, family.get(method)) if is_other else {}
+            rows.append(summary.condition | row | {"method": method, "change": changes[method]})
+    method_column, against, *rest = comparison_columns(base)
+    change = Column("Change", ("change",), f"{{:+z.{base.decimals + 1}f}}")
+    note = (
+        f"Gain compares a method's change with {base.reference}'s, so better means that it holds "
+        "up better, wherever it started."
+    )
+    caption = f"Change in {base.metric.title} from {condition_text(base.condition)}"
+    columns = [*study.columns(), method_column, change, against, *rest]
+    return Table("changes", caption, columns, rows, [note])

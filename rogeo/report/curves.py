@@ -1,0 +1,130 @@
+"""Figures of a metric against a swept parameter or a condition, with a panel for each data set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rogeo.experiment.statistics import Measurement
+from rogeo.report.document import Figure
+from rogeo.report.figures import axis_title, new_drawing, plain_log_axis, short, style_of
+from rogeo.report.study import CONDITION_TITLES, Study, condition_text
+from rogeo.report.summary import Summary
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Drawing
+
+_BANDS = "Bands are 95% intervals of each mean; the tables' paired comparisons are sharper."
+_LOG_AXIS_RATIO = 16
+
+
+@dataclass(frozen=True)
+class _Point:
+    x: Any  # None for a method that does not depend on the axis
+    summary: Summary
+    method: str
+
+
+def sweep_figures(summary: Summary) -> Iterator[Figure]:
+    """Methods that sweep the same parameter first share a figure."""
+    lines: dict[str, dict[str, list[_Point]]] = {}
+    for method in summary.swept():
+        (parameter, value), *others = summary.methods[method]["swept"].items()
+        label = " ".join([summary.methods[method]["family"], *(f"{k}={v}" for k, v in others)])
+        lines.setdefault(parameter, {}).setdefault(label, []).append(_Point(value, summary, method))
+    levels = {method: [_Point(None, summary, method)] for method in summary.unswept()}
+    under = f", with {condition_text(summary.condition)}" if summary.condition else ""
+    for number, (parameter, swept) in enumerate(lines.items(), 1):
+        caption = f"Test {summary.metric.title} against {parameter}{under}. {_BANDS}"
+        name = f"{summary.metric_name}-sweep-{number}"
+        yield _figure(name, caption, parameter, summary, swept | levels)
+
+
+def condition_figures(study: Study) -> Iterator[Figure]:
+    """One for each condition that varies, at each value of the other."""
+    for name in (name for name, values in study.conditions.items() if len(values) > 1):
+        groups: dict[str, list[Summary]] = {}
+        for summary in study.summaries:
+            others = {key: value for key, value in summary.condition.items() if key != name}
+            groups.setdefault(condition_text(others), []).append(summary)
+        for number, (fixed, summaries) in enumerate(groups.items(), 1):
+            first, title = summaries[0], CONDITION_TITLES[name]
+            lines = {m: [_Point(s.condition[name], s, m) for s in summaries] for m in first.methods}
+            under = f", with {fixed}" if fixed else ""
+            caption = f"Test {first.metric.title} against {title.lower()}{under}. {_BANDS}"
+            unit = "rows" if max(study.conditions[name]) > 1 else "share of the training rows"
+            file = f"{first.metric_name}-{name.replace('_', '-')}-{number}"
+            yield _figure(file, caption, f"{title} ({unit})", first, lines)
+
+
+def _figure(
+    name: str, caption: str, x_title: str, summary: Summary, lines: dict[str, list[_Point]]
+) -> Figure:
+    panels = [(dataset, [dataset]) for dataset in summary.datasets]
+    if len(panels) > 1:
+        panels.insert(0, (f"Mean of {len(panels)} sets", list(summary.datasets)))
+
+    def draw() -> "Drawing":
+        across = min(len(panels), 4 if len(panels) % 4 == 0 or len(panels) < 9 else 5)
+        down, legend_rows = -(-len(panels) // across), -(-len(lines) // 4)
+        height = max(3.6, 1 + 2.1 * down) + 0.3 * legend_rows
+        drawing = new_drawing(max(7.5, 2.4 * across), height)
+        for place, (title, datasets) in enumerate(panels, 1):
+            axes = drawing.add_subplot(down, across, place)
+            axes.set_title(short(title), fontsize=10)
+            drawn = _draw_panel(axes, datasets, lines, by_nodes=x_title == "n_nodes")
+        drawing.legend(drawn, map(short, lines), loc="outside upper center", ncols=4, frameon=False)
+        drawing.supxlabel("Nodes" if x_title == "n_nodes" else x_title, fontsize=10)
+        drawing.supylabel(axis_title(summary), fontsize=10)
+        return drawing
+
+    return Figure(name, caption, draw)
+
+
+def _draw_panel(
+    axes: Any, datasets: list[str], lines: dict[str, list[_Point]], by_nodes: bool
+) -> list[Any]:
+    places = {
+        label: [_place(point, datasets, by_nodes) for point in points]
+        for label, points in lines.items()
+        if points[0].x is not None or len(points) > 1
+    }
+    values = [x for line in places.values() for x in line]
+    words = (
+        [] if all(type(x) in (int, float) for x in values) else [*dict.fromkeys(map(str, values))]
+    )
+    drawn = []
+    for index, (label, points) in enumerate(lines.items()):
+        style = style_of(index)
+        band: Any = {"color": style["color"], "alpha": 0.12, "lw": 0}
+        low, mean, high = np.array([_bounds(point, datasets) for point in points]).T
+        if label not in places:
+            drawn.append(axes.axhline(mean[0], color=style["color"], ls="--", lw=1.2))
+            if not np.isnan(low[0]):
+                axes.axhspan(low[0], high[0], **band)
+            continue
+        x = np.array([words.index(str(x)) for x in places[label]] if words else places[label])
+        order = np.argsort(x)
+        drawn += axes.plot(x[order], mean[order], ms=3, lw=1.2, **style)
+        axes.fill_between(x[order], low[order], high[order], **band)
+    if words:
+        axes.set_xticks(range(len(words)), map(short, words))
+    elif 0 < _LOG_AXIS_RATIO * min(values) <= max(values):
+        plain_log_axis(axes, base=4 if by_nodes else 10)
+    axes.grid(alpha=0.25)
+    return drawn
+
+
+def _place(point: _Point, datasets: list[str], by_nodes: bool) -> Any:
+    """A number of nodes may be asked for as a share, or be more than there are."""
+    if not by_nodes:
+        return point.x
+    used = float(np.median([point.summary.median(d, point.method, "nodes") for d in datasets]))
+    return point.x if np.isnan(used) else used
+
+
+def _bounds(point: _Point, datasets: list[str]) -> tuple[float, float, float]:
+    level: Measurement | None = point.summary.level(datasets, point.method)
+    low, high = level.interval() if level else (np.nan, np.nan)
+    return low, float(np.mean([point.summary.mean(d, point.method) for d in datasets])), high

@@ -1,0 +1,118 @@
+"""What a run shows, in a few sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rogeo.errors import counted, listing
+from rogeo.experiment.statistics import Comparison
+from rogeo.report.condition_tables import change_from_mildest
+from rogeo.report.cost_tables import ratios
+from rogeo.report.study import Study, condition_text
+from rogeo.report.summary import Summary
+
+_MOST_NAMED = 6
+
+
+def findings(studies: list[Study]) -> list[str]:
+    """Paragraphs, each at most a few lines long however large the run."""
+    study = studies[0]
+    paragraphs = [_cautions(studies), [*_standing(study.mildest)]]
+    if study.harshest is not study.mildest:
+        paragraphs.append([*_standing(study.harshest), *_resistance(study)])
+    else:
+        paragraphs += [[*_leader(other.mildest)] for other in studies[1:]]
+        paragraphs.append([*_savings(study.mildest)])
+    return [" ".join(sentences) for sentences in paragraphs if sentences]
+
+
+def _cautions(studies: list[Study]) -> list[str]:
+    summary, sentences = studies[0].mildest, []
+    if failures := summary.manifest["failures"]:
+        methods = listing(dict.fromkeys(failure["method"] for failure in failures), 3)
+        sentences.append(
+            f"This run is incomplete: {counted(len(failures), 'fold')} failed ({methods})."
+        )
+    if lacking := [name for name in summary.datasets if any(n_lacking_a_class(summary, name))]:
+        sentences.append(f"Some folds of {listing(lacking, 3)} lack a class.")
+    return sentences
+
+
+def n_lacking_a_class(summary: Summary, dataset: str) -> tuple[int, int]:
+    """How many folds do in their training rows, and how many in their test rows."""
+    splits, n_classes = summary.splits(dataset), len(summary.datasets[dataset]["labels"])
+    in_test = sum(len(np.unique(truth)) < n_classes for truth in splits["truth"])
+    return int((splits["train_classes"] < n_classes).sum()), in_test
+
+
+def _standing(summary: Summary) -> Iterator[str]:
+    yield from _leader(summary)
+    if summary.verdicts:
+        yield f"Against {summary.reference}: {_in_words(summary, summary.verdicts)}."
+
+
+def _leader(summary: Summary) -> Iterator[str]:
+    metric, names = summary.metric, list(summary.datasets)
+    means = summary.means().mean(skipna=False).dropna().round(10)
+    means = means.sort_values(ascending=metric.direction < 0, kind="stable")
+    if means.empty:
+        yield f"No method has its {metric.title} on every data set."
+        return
+
+    def shown(value: float) -> str:
+        return f"{value:.{summary.decimals}f}{'%' if metric.unit == '%' else ''}"
+
+    place = f"On {names[0]}" if len(names) == 1 else f"On the mean of {len(names)} sets"
+    place += f", with {condition_text(summary.condition)}" if summary.condition else ""
+    leaders, rest = means[means == means.iloc[0]], means[means != means.iloc[0]]
+    subject = listing(leaders.index, 3) + (" has" if len(leaders) == 1 else " share")
+    best = "the " + ("highest " if metric.direction > 0 else "lowest ") * (len(means) > 1)
+    then = f", followed by {rest.index[0]} at {shown(rest.iloc[0])}" if len(rest) else ""
+    yield f"{place}, {subject} {best}{metric.title} of {shown(means.iloc[0])}{then}."
+    if summary.metric_name == "accuracy":
+        majority = np.mean([100 * s.max() / s.sum() for s in map(summary.tested_sizes, names)])
+        if means.iloc[0] < majority + 3 * summary.margin:
+            yield f"Always naming the commonest class gives {shown(majority)}."
+
+
+def _in_words(summary: Summary, family: dict[str, Comparison]) -> str:
+    wordings = {
+        "better": "better",
+        "equivalent": f"equivalent within {summary.margin_text}",
+        "worse": "worse",
+        "inconclusive": "not shown to differ, nor to be equivalent",
+    }
+    clauses = []
+    for verdict, wording in wordings.items():
+        named = [
+            f"{method} ({result.gain.mean:+z.{summary.decimals}f})"
+            for method, result in family.items()
+            if result.verdict == verdict
+        ]
+        if named:
+            clauses.append(
+                f"{listing(named, _MOST_NAMED)} {'are' if named[1:] else 'is'} {wording}"
+            )
+    return "; ".join(clauses)
+
+
+def _resistance(study: Study) -> Iterator[str]:
+    base, last = study.mildest, study.harshest
+    change = (last.means() - base.means())[base.reference].mean(skipna=False)
+    family = last.against(base.reference, list(base.datasets), change_from_mildest(study, last))
+    if family:
+        yield (
+            f"Between the two, {base.reference} changes by {change:+z.{base.decimals}f}. In "
+            f"holding up, {_in_words(base, family)}."
+        )
+
+
+def _savings(summary: Summary) -> Iterator[str]:
+    if (oges := summary.with_model("oge")) and (roges := summary.with_model("roge")):
+        medians = ratios(summary, roges[0], oges[0]).median(skipna=False)
+        size, seconds = medians["model_bytes"], medians["refit_seconds"]
+        if not np.isnan(size + seconds):
+            yield (
+                f"{roges[0]} needs {size:.2f} of {oges[0]}'s space, and {seconds:.2f} of its "
+                f"training time once its size is known{' (medians)' * (len(summary.datasets) > 1)}."
+            )

@@ -1,0 +1,80 @@
+"""LaTeX tables to `\\input` into a paper of one or two columns. They need no package."""
+
+import re
+from typing import Any
+
+from rogeo.report.document import Column, Document, Table
+from rogeo.report.formats import latex
+
+_FALLBACKS = r"""% Load booktabs for better rules, and graphicx to shrink wide tables.
+\providecommand{\toprule}{\hline}
+\providecommand{\midrule}{\hline}
+\providecommand{\bottomrule}{\hline}
+\providecommand{\resizebox}[3]{#3}
+\providecommand{\foreignchar}[2]{{\tiny[U+#1]}}"""
+_MARKS = {"better": r"$^{\uparrow}$", "worse": r"$^{\downarrow}$"}
+# Characters that LaTeX's default font encoding lacks.
+_ONLY_IN_T1 = re.compile(r"\\textquotedbl\{\}|[«»ÐðÞþĐđĄąĘęĮįŲų]")
+_ROWS_PER_FLOAT = 40
+_CHARACTERS_IN_A_COLUMN = 58
+
+
+def render(document: Document) -> str:
+    floats = [part for table in document.tables for part in _floats(table, document.tag)]
+    return "\n\n".join([_FALLBACKS, *floats]) + "\n"
+
+
+def _escape(text: str) -> str:
+    return _ONLY_IN_T1.sub(r"{\\fontencoding{T1}\\selectfont \g<0>}", latex.escape(text))
+
+
+def _floats(table: Table, tag: str) -> list[str]:
+    caption = _escape(re.sub(r"^Table \d(, continued)?\. ", "", table.caption).rstrip(".") + ".")
+    header = _line([_escape(column.header) for column in table.columns])
+    body = [_line([_cell(column, row) for column in table.columns]) for row in table.rows]
+    if table.reference is not None:
+        caption += " The best in each row is bold."
+        if tally := _tally(table):
+            body[-1] += "\n\\midrule\n" + _line(tally)
+            caption += (
+                r" Arrows mark methods that are better ($\uparrow$) or worse ($\downarrow$) than "
+                rf"{_escape(table.reference)} at 5\% after Holm's correction. Wins and losses "
+                "count those on single rows, means aside; any other verdict is a tie."
+            )
+    texts = [[column.header for column in table.columns], *table.cells()]
+    width = sum(3 + max(map(len, column)) for column in zip(*texts, strict=True))
+    kind = "table*" if width > _CHARACTERS_IN_A_COLUMN else "table"
+    label = rf"\label{{tab:{table.name}{tag}}}"
+    return [
+        "\n".join(
+            [
+                rf"\begin{{{kind}}}",
+                r"\centering\small",
+                rf"\caption{{{caption}{' (Continued.)' if start else ''}}}{'' if start else label}",
+                *latex.tabular(table, header, body[start : start + _ROWS_PER_FLOAT], "p{6cm}"),
+                rf"\end{{{kind}}}",
+            ]
+        )
+        for start in range(0, max(1, len(body)), _ROWS_PER_FLOAT)
+    ]
+
+
+def _line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _cell(column: Column, row: dict[str, Any]) -> str:
+    text = _escape(column.text(row))
+    if column.keys[0] in row.get("best", ()):
+        text = rf"\textbf{{{text}}}"
+    return text + _MARKS.get(row.get("verdicts", {}).get(column.keys[0]), "")
+
+
+def _tally(table: Table) -> list[str]:
+    cells = []
+    for column in table.columns:
+        judged = [row["verdicts"] for row in table.rows if not row.get("is_mean")]
+        verdicts = [found[column.keys[0]] for found in judged if column.keys[0] in found]
+        wins, losses = verdicts.count("better"), verdicts.count("worse")
+        cells.append(f"{wins}/{len(verdicts) - wins - losses}/{losses}" if verdicts else "")
+    return ["Win/tie/loss", *cells[1:]] if any(cells) else []

@@ -1,0 +1,95 @@
+"""A report's account of how the methods were tested, and of what went wrong."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from rogeo.errors import counted, listing
+from rogeo.report.document import (
+    DATASET,
+    METHOD,
+    Block,
+    Paragraph,
+    Table,
+    number_column,
+    text_column,
+)
+from rogeo.report.findings import n_lacking_a_class
+from rogeo.report.study import Study
+from rogeo.tables.structure import Protocol
+
+_SCALING = {
+    "fold": "Features are scaled to [0, 1] on each fold's training rows.",
+    "dataset": "Features are scaled to [0, 1] on each whole set, as the paper does.",
+    "none": "Features are not scaled.",
+}
+_CONDITIONS = {
+    "train_size": "A training size is a stratified sample of each fold's training rows.",
+    "label_noise": "Label noise is the share of training rows whose class is changed at random.",
+}
+
+
+def protocol_blocks(study: Study) -> Iterator[Block]:
+    summary, protocols = study.mildest, dict[str, list[str]]()
+    for name, data in summary.datasets.items():
+        protocols.setdefault(_described(data), []).append(name)
+    described = [f"{text} for {listing(names)}" for text, names in protocols.items()]
+    folds = "; ".join(described if len(protocols) > 1 else protocols)
+    yield Paragraph(
+        f"{folds[0].upper()}{folds[1:]}, with the same folds for every method. "
+        f"{_SCALING[summary.config['scaling']]} Every parameter is chosen from training rows alone."
+    )
+    if study.conditions:
+        shared = "Test rows are untouched, and every method gets the same rows and labels."
+        yield Paragraph(" ".join([*(_CONDITIONS[name] for name in study.conditions), shared]))
+    for name, data in summary.datasets.items():
+        in_training, in_test = n_lacking_a_class(summary, name)
+        if in_training:
+            yield Paragraph(
+                f"{name}: the training rows of {counted(in_training, 'fold')} lack a class, which "
+                "every method then misses. With one class left, that class is the prediction."
+            )
+        if in_test:
+            yield Paragraph(
+                f"{name}: the test rows of {counted(in_test, 'fold')} lack a class. Such a fold's "
+                "metrics use the classes that it has, and one that is undefined leaves it out."
+            )
+        if data["protocol"] != Protocol.STRATIFIED and summary.config["scaling"] == "dataset":
+            yield Paragraph(
+                f"{name}: scaling on the whole set shows training its test rows' range."
+            )
+    for method, reason in summary.config.get("skipped", {}).items():
+        yield Paragraph(f"Skipped {method}: {reason}.")
+    if failures := summary.manifest["failures"]:
+        counts = Counter((f["dataset"], f["method"], f["error"]) for f in failures)
+        keys = ("dataset", "method", "cause", "folds")
+        rows = [dict(zip(keys, (*case, count), strict=True)) for case, count in counts.items()]
+        columns = [DATASET, METHOD, number_column("Folds", "folds"), text_column("Cause")]
+        note = "A method with a failed fold has no figures for that set, and no mean across sets."
+        yield Table("failures", "This run is incomplete: these folds failed", columns, rows, [note])
+
+
+def _described(data: dict[str, Any]) -> str:
+    cv = data["cv"]
+    drawn = f"({cv['folds']} folds, {counted(cv['repeats'], 'repeat')}, seed {cv['seed']})"
+    match data["protocol"]:
+        case Protocol.FIXED:
+            return "one fixed split into training and test rows"
+        case Protocol.ORDERED:
+            new = f", tested only on new values of {data['group']!r}" if data["group"] else ""
+            return (
+                f"{cv['folds']} folds that each train on earlier values of {data['order']!r}{new}"
+            )
+        case Protocol.GROUPED:
+            return f"cross-validation that keeps each {data['group']!r} on one side {drawn}"
+    return f"stratified cross-validation {drawn}"
+
+
+def failure_log(failures: list[dict[str, Any]]) -> str:
+    """Each distinct traceback once, under the folds that ended with it."""
+    places: dict[tuple[str, str], list[str]] = {}
+    for failure in failures:
+        place = ", ".join(f"{k} {v}" for k, v in failure.items() if k not in ("error", "traceback"))
+        places.setdefault((failure["error"], failure["traceback"]), []).append(place)
+    entries = ["\n".join([*folds, "", error, trace]) for (error, trace), folds in places.items()]
+    return f"\n{'-' * 80}\n".join(entries)

@@ -1,0 +1,1 @@
+"""The runner's Python interface, of which the command line is a thin call."""

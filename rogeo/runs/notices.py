@@ -1,0 +1,25 @@
+"""What a run has to say while it works."""
+
+import sys
+import textwrap
+import warnings
+from dataclasses import dataclass
+
+from rogeo.errors import one_line
+
+
+@dataclass(frozen=True)
+class Notices:
+    verbose: bool
+
+    def inform(self, message: str) -> None:
+        if self.verbose:
+            wrapper = textwrap.TextWrapper(80, break_long_words=False, break_on_hyphens=False)
+            print(wrapper.fill(one_line(message)), file=sys.stderr, flush=True)
+
+    def alert(self, message: str) -> None:
+        """For what a user must not miss, even in a quiet call."""
+        if self.verbose:
+            self.inform(message)
+        else:
+            warnings.warn(message, stacklevel=3)

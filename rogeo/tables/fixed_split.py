@@ -1,0 +1,74 @@
+"""Add a test table to a training table. The test rows have no say in how columns are read."""
+
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from rogeo.errors import RogeoError, counted, listing
+from rogeo.tables.apply import read_rows
+from rogeo.tables.cells import Cells, join
+from rogeo.tables.dataset import GROUP, Dataset
+from rogeo.tables.labels import NO_LABEL, UNKNOWN, Labels
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.structure import Structure
+from rogeo.tables.words import Vocabulary, word_key
+
+
+def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
+    """A class that only the test table has comes after the others."""
+    name = str(table) if isinstance(table, str | PathLike) else "the test table"
+    told: list[str] = []
+    group = [column for column, reason in data.schema.dropped.items() if reason == GROUP]
+    batches = list(
+        read_rows(data.schema, table, options, told.append, [data.schema.target, *group])
+    )
+    if not batches:
+        raise RogeoError(f"{name} is empty: it has a header but no rows")
+    kept = join([rows.kept for rows in batches])
+    target, *group_cells = (kept[column] for column in kept.columns)
+    for cells in group_cells:
+        _require_new_groups(cells, data.group_names)
+    labels, classes = _classes(data.labels, target)
+    is_labelled = classes != NO_LABEL
+    if (n_test := int(is_labelled.sum())) < 2:
+        raise RogeoError(f"{name} has {counted(n_test, 'row')} with a label, too few to test on")
+
+    notes = [f"in {name}, {note.removeprefix('Note: ').removesuffix('.')}" for note in told]
+    if n_test < len(classes):
+        notes.append(f"dropped {counted(len(classes) - n_test, 'test row')} with no label")
+    if new := labels.spellings[len(data.labels) :]:
+        notes.append(f"only {name} has the class {listing(map(repr, new))}, so it is always missed")
+    groups, order = (
+        None if known is None else np.concatenate([known, np.full(n_test, known.max() + 1)])
+        for known in (data.structure.groups, data.structure.order)
+    )
+    is_test = np.arange(len(data.classes) + n_test) >= len(data.classes)
+    return replace(
+        data,
+        values=np.vstack([data.values, np.vstack([rows.values for rows in batches])[is_labelled]]),
+        classes=np.concatenate([data.classes, classes[is_labelled]]),
+        labels=labels,
+        rows=np.concatenate([data.rows, kept.rows[is_labelled]]),
+        notes=data.notes + notes,
+        structure=Structure(groups, order, is_test),
+    )
+
+
+def _classes(labels: Labels, cells: Cells) -> tuple[Labels, np.ndarray]:
+    is_unknown = labels.classes_of(cells) == UNKNOWN
+    new = {word_key(word): word.strip() for word in np.array(cells.spelled(), object)[is_unknown]}
+    if new and 2 * is_unknown.sum() > len(cells):  # more likely another spelling than new classes
+        remedy = f"spell the labels as training does: {listing(map(repr, labels.spellings), 5)}"
+        raise cells.fault(is_unknown, f"the target {cells.name!r} is no training class", remedy)
+    extended = replace(labels, spellings=[*labels.spellings, *new.values()])
+    return extended, extended.classes_of(cells)
+
+
+def _require_new_groups(cells: Cells, training_groups: tuple[str, ...]) -> None:
+    known, words = Vocabulary(training_groups), cells.words()
+    is_known = np.array([known.find(word) >= 0 for word in words.spellings.to_pylist()])
+    if (is_shared := is_known[words.codes]).any():
+        problem = f"the group column {cells.name!r} is in the training table too"
+        raise cells.fault(is_shared, problem, "keep each group in one of the two tables")

@@ -1,0 +1,41 @@
+"""Read the columns that group or order a table's rows."""
+
+import numpy as np
+
+from rogeo.errors import RogeoError
+from rogeo.tables.categories import Grouping
+from rogeo.tables.cells import Batch, Cells
+from rogeo.tables.features import Features
+from rogeo.tables.guess import guess_type
+from rogeo.tables.numbers import NumberCells
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.schema import Kind
+from rogeo.tables.sources.source import Source
+from rogeo.tables.words import missing_keys
+
+
+def read_groups(cells: Cells, grouping: Grouping) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's group, and the groups' names."""
+    groups = grouping.group(cells, [])
+    if groups.names[0] == "":
+        _refuse_gaps(cells, groups.codes == 0, "group")
+    return groups.codes, groups.names
+
+
+def read_order(batch: Batch, name: str, source: Source, options: ReadOptions) -> np.ndarray:
+    """Numbers or dates. Words have no order that we could trust."""
+    missing = missing_keys(options.missing)
+    reader = NumberCells(batch[name], missing)
+    is_number = reader.plain or guess_type(reader, missing, is_typed=False).kind == Kind.NUMBER
+    features = Features(source, options, {name: Kind.NUMBER if is_number else Kind.DATE})
+    values = features.read(batch.only([name]))[1][:, 0]
+    _refuse_gaps(batch[name], np.isnan(values), "order")
+    return values
+
+
+def _refuse_gaps(cells: Cells, is_gap: np.ndarray, role: str) -> None:
+    if is_gap.any():
+        raise RogeoError(
+            f"{cells.table}: row {cells.rows[is_gap.argmax()]} has no {role} in {cells.name!r}; "
+            "fill it in, or remove the row"
+        )
