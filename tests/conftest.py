@@ -32,9 +32,9 @@ class Outcome:
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capfd):
     def call(*arguments, status=0):
-        outcome = Outcome(invoke([str(a) for a in arguments]), *capsys.readouterr())
+        outcome = Outcome(invoke([str(a) for a in arguments]), *capfd.readouterr())
         assert outcome.status == status, outcome.err
         return outcome
 

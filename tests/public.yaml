@@ -6,12 +6,15 @@ python:
   ROGEClassifier: (n_nodes='auto', max_nodes=512, lam='auto', fit_intercept=False, random_state=None,
     selection='auto')
   RogeoError: ''
-  TableClassifier: (classifier=None, *, exclude=None, categorical=None, numeric=None, date=None, missing=None,
-    decimal=None, day_first=None, header=None, encoding=None, sheet=None, estimate=False, verbose=False,
-    random_state=0)
+  TableClassifier: (classifier=None, *, exclude=None, categorical=None, numeric=None, date=None, group=None,
+    order=None, missing=None, decimal=None, day_first=None, header=None, encoding=None, sheet=None, estimate=False,
+    verbose=False, random_state=0)
   boundary_pairs: (X, y)
   load_dataset: (code, scaled=True, data_dir=None)
   load_model: (path)
+  load_run: (folder, *more_folders, verbose=False)
+  run_experiment: (config, out=None, jobs=None, *, scheduler=None, data_dir='data', source='auto', refit=(),
+    metric=None, verbose=False)
   sample_boundary_pairs: (X, y, n_pairs, random_state=None)
   model.predict: (table, like=None, **reading)
   model.predict_proba: (table, **reading)
@@ -19,24 +22,32 @@ python:
   model.score: (table, y=None, **reading)
   model.explain: (table, top=5, **reading)
   model.save: (path)
+  run.table: (name='table2', metric=None, *, margin=None, reference=None)
+  run.report: (format='text', metric=None, *, margin=None, reference=None, table=None, fragment=False,
+    out=None)
+  run.select: (methods=(), datasets=())
 commands:
   fetch: [codes, --source, --server, --data-dir]
   cbp: [codes, --format, --data-dir, --source]
-  run: [config, --out, --jobs, --scheduler, --data-dir, --source]
-  report: [folder, --format, --metric, --margin, --reference, --table, --out]
+  run: [config, --out, --jobs, --scheduler, --data-dir, --source, --metric, --refit, --full]
+  report: [folder, --format, --metric, --margin, --reference, --table, --out, --method, --dataset, --fragment]
   check: []
-  compare: [file, --target, --out, --exclude, --categorical, --numeric, --date, --missing, --header,
-    --no-header, --decimal, --day-first, --month-first, --encoding, --sheet, --jobs]
+  compare: [file, --target, --out, --exclude, --categorical, --numeric, --date, --group, --order, --test,
+    --missing, --header, --no-header, --decimal, --day-first, --month-first, --encoding, --sheet, --jobs,
+    --metric, --refit, --full]
   fit: [file, --target, --out, --model, --balanced, --seed, --exclude, --categorical, --numeric, --date,
-    --missing, --header, --no-header, --decimal, --day-first, --month-first, --encoding, --sheet]
-  predict: [model, file, --proba, --keep, --missing, --header, --no-header, --decimal, --day-first,
-    --month-first, --encoding, --sheet]
+    --group, --order, --test, --missing, --header, --no-header, --decimal, --day-first, --month-first,
+    --encoding, --sheet]
+  predict: [model, file, --proba, --keep, --missing, --header, --no-header, --decimal, --day-first, --month-first,
+    --encoding, --sheet]
   explain: [model, file, --row, --top, --format, --missing, --header, --no-header, --decimal, --day-first,
     --month-first, --encoding, --sheet]
   info: [model]
 config:
-  Config: [title, datasets, cv, scaling, methods, timed_folds, margin, skipped]
-  DatasetSpec: [code, path, openml, name, target, exclude, categorical, numeric, date, missing, header,
-    decimal, day_first, encoding, sheet, cv]
-  MethodSpec: [model, params, search, search_rows, calibrate, sweep, seeds]
+  Config: [title, datasets, cv, scaling, methods, conditions, timeout, modules_in, metric, lead_with,
+    timed_folds, margin, skipped]
+  DatasetSpec: [code, path, openml, frame, name, target, group, order, test, split, exclude, categorical,
+    numeric, date, missing, header, decimal, day_first, encoding, sheet, cv]
+  MethodSpec: [model, params, before, search, search_rows, search_metric, calibrate, sweep, seeds]
   CrossValidation: [folds, repeats, seed]
+  Conditions: [train_size, label_noise]

@@ -105,8 +105,8 @@ class Runner:
 
     def run(self) -> Results:
         missing = {step.key: step for step in self._plan.steps if step.key not in self.records}
-        # Together, methods with the same code can share a worker.
-        steps = sorted(missing.values(), key=lambda step: step.task.method.outside_code)
+        # Methods with the same code share a worker, and the last to be checked still has one.
+        steps = sorted(missing.values(), key=lambda s: s.task.method.outside_code, reverse=True)
         with progress("Fitting folds", len(steps), delay=0 if steps else 2) as show:
             show(0)
             for done, (step, record) in enumerate(self._workplace.run(steps), 1):

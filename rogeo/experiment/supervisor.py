@@ -23,6 +23,13 @@ from rogeo.tables.labels import Labels
 RESTART_CLOCK = "restart the clock"
 _SECONDS_TO_PREPARE = 120  # on top of a timeout, for imports and compilation
 _LOG_BYTES = 8000
+# Imports make many objects and little garbage, so collecting it would only slow the start.
+_PROGRAM = """import gc, sys
+gc.disable()
+from rogeo.experiment.worker import serve
+gc.freeze()
+gc.enable()
+serve(sys.argv[1:])"""
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
 
 
@@ -88,7 +95,7 @@ class _Worker:
         self._log = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (it lasts as long as the process)
         search_path = os.pathsep.join(map(os.path.abspath, sys.path))
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-m", "rogeo.experiment.worker", *module_folders],
+            [sys.executable, "-P", "-u", "-c", _PROGRAM, *module_folders],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

@@ -90,7 +90,3 @@ def _measure(task: Task, restart_clock: Callable[[], None]) -> Record:
 def _thread_pools() -> ThreadpoolController:
     """Finding them is slow. One that loads later obeys the worker's environment."""
     return ThreadpoolController()
-
-
-if __name__ == "__main__":
-    serve(sys.argv[1:])

@@ -20,13 +20,13 @@ def brief(studies: list[Study], title: str) -> Document:
     words = [Paragraph(paragraph) for paragraph in findings(studies)]
 
     def fits(table: Table) -> bool:
-        lines = text.render(Document(title, [table, *words]), WIDTH).count("\n")
-        return lines <= _MOST_LINES and len(text.parts(table, WIDTH)) == 1
+        return text.render(Document(title, [table, *words]), WIDTH).count("\n") <= _MOST_LINES
 
     by_method = _by_method(studies)
-    table = next(filter(fits, [*_detailed(studies[0]), by_method]), by_method)
+    narrow = [table for table in _detailed(studies[0]) if len(text.parts(table, WIDTH)) == 1]
+    table = next(filter(fits, narrow), by_method)
     shown = min(len(table.rows), _MOST_LINES)
-    while not fits(table) and shown > _FEWEST_ROWS and len(text.parts(table, WIDTH)) == 1:
+    while not fits(table) and shown > _FEWEST_ROWS:
         shown -= 1
         note = f"The report has {len(by_method.rows) - shown:,} more."
         table = replace(by_method, rows=by_method.rows[:shown], notes=[note])
@@ -41,7 +41,12 @@ def _detailed(study: Study) -> list[Table]:
         return []
     whole = replace(score_tables(summary)[0], notes=[])
     means = [whole.columns[0], *score_columns(summary, summary.unswept(), with_deviation=False)]
-    return [whole, replace(whole, columns=means, caption=_caption([summary]))]
+    without_nodes = [column for column in whole.columns if not column.keys[0].endswith(" nodes")]
+    return [
+        whole,
+        replace(whole, columns=without_nodes),
+        replace(whole, columns=means, caption=_caption([summary])),
+    ]
 
 
 def _by_method(studies: list[Study]) -> Table:

@@ -26,6 +26,12 @@ def findings(studies: list[Study]) -> list[str]:
     return [" ".join(sentences) for sentences in paragraphs if sentences]
 
 
+def _names(names: list[str], most: int) -> str:
+    if 1 < len(names) <= most:
+        return f"{listing(names[:-1])} and {names[-1]}"
+    return listing(names, most)
+
+
 def _cautions(studies: list[Study]) -> list[str]:
     summary, sentences = studies[0].mildest, []
     if failures := summary.manifest["failures"]:
@@ -65,10 +71,13 @@ def _leader(summary: Summary) -> Iterator[str]:
     place = f"On {names[0]}" if len(names) == 1 else f"On the mean of {len(names)} sets"
     place += f", with {condition_text(summary.condition)}" if summary.condition else ""
     leaders, rest = means[means == means.iloc[0]], means[means != means.iloc[0]]
-    subject = listing(leaders.index, 3) + (" has" if len(leaders) == 1 else " share")
-    best = "the " + ("highest " if metric.direction > 0 else "lowest ") * (len(means) > 1)
-    then = f", followed by {rest.index[0]} at {shown(rest.iloc[0])}" if len(rest) else ""
-    yield f"{place}, {subject} {best}{metric.title} of {shown(means.iloc[0])}{then}."
+    subject = _names(list(leaders.index), 3) + (" has" if len(leaders) == 1 else " share")
+    best = "the highest " if metric.direction > 0 else "the lowest "
+    then = f", followed by {rest.index[0]} ({shown(rest.iloc[0])})" if len(rest) else ""
+    if len(means) == 1:
+        yield f"{place}, the {metric.title} of {means.index[0]} is {shown(means.iloc[0])}."
+    else:
+        yield f"{place}, {subject} {best}{metric.title} ({shown(means.iloc[0])}){then}."
     if summary.metric_name == "accuracy":
         majority = np.mean([100 * s.max() / s.sum() for s in map(summary.tested_sizes, names)])
         if means.iloc[0] < majority + 3 * summary.margin:
@@ -90,9 +99,7 @@ def _in_words(summary: Summary, family: dict[str, Comparison]) -> str:
             if result.verdict == verdict
         ]
         if named:
-            clauses.append(
-                f"{listing(named, _MOST_NAMED)} {'are' if named[1:] else 'is'} {wording}"
-            )
+            clauses.append(f"{_names(named, _MOST_NAMED)} {'are' if named[1:] else 'is'} {wording}")
     return "; ".join(clauses)
 
 

@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 import subprocess
 import sys
 import zipfile
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import rogeo
-from tests.support.processes import ROOT
+from tests.support.processes import ROOT, started, wait_until
 
 
 def test_help_loads_no_scientific_library():
@@ -59,3 +60,11 @@ def test_the_guides_commands_work():
     assert len(Path("predictions.csv").read_text().splitlines()) == len(
         Path("new.csv").read_text().splitlines()
     )
+
+
+def test_ctrl_c_while_the_command_still_loads_gives_one_line():
+    Path("typer.py").write_text("import time\nopen('loading', 'w').close()\ntime.sleep(60)")
+    with started("rogeo", "run", "quick") as process:  # which finds that slow module first
+        wait_until(Path("loading").exists)
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=60)[1], process.returncode) == ("Stopped.\n", 130)

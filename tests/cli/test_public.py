@@ -24,8 +24,11 @@ def surface():
     named = {name: getattr(rogeo, name) for name in rogeo.__all__}
     model = rogeo.load_model(ROOT / "tests/stored/v1/geometric.rogeo")
     named |= {f"model.{name}": getattr(model, name) for name in MODEL_METHODS}
+    run = rogeo.load_run(ROOT / "tests/stored/v1/run")
+    named |= {f"run.{name}": getattr(run, name) for name in ("table", "report", "select")}
     commands = typer.main.get_command(app).commands
     sections = (config.Config, config.DatasetSpec, config.MethodSpec, config.CrossValidation)
+    sections += (config.Conditions,)
     return {
         "python": {
             name: "" if name.endswith("Error") else arguments(found)

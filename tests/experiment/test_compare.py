@@ -44,7 +44,7 @@ def test_compare_three_classes_and_rerun_its_config(cli):
     outcome = cli("compare", "iris.csv", "--target", "Species", "--jobs", 1)
     assert "setosa (3), versicolor (20), virginica (20)" in outcome.err
     means = pd.read_csv("runs/iris/folds.csv").groupby("method")["accuracy"].mean()
-    assert len(means) == 7 and means.min() > 0.75
+    assert len(means) == 8 and means.min() > 0.75
     config = Path("runs/iris/config.yaml")
     edited = config.read_text() + "# my remark\n"
     config.write_text(edited)
@@ -57,7 +57,7 @@ def test_three_rows_a_class_from_standard_input_are_enough_and_resume(cli, monke
     text = b"x,z,y\n1.5,2,a\n2.5,3,a\n3.1,7,a\n5.5,1,b\n6.5,4,b\n7.7,3,b\n"
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text)))
     cli("compare", "-", "--target", "y", "--jobs", 1)
-    assert len(pd.read_csv("runs/stdin/folds.csv")) == 7 * 9
+    assert len(pd.read_csv("runs/stdin/folds.csv")) == 8 * 9
     assert "0 folds to fit" in cli("run", "runs/stdin/config.yaml").err
 
 
@@ -65,3 +65,22 @@ def test_a_lone_feature_that_one_fold_sees_as_constant_is_named_at_the_start(cli
     Path("t.csv").write_text("x,y\n1,a\n" + "0,a\n0,b\n" * 10)
     said = cli("compare", "t.csv", "--target", "y", status=2).err
     assert "one fold has none to train on" in said and "folds to fit" not in said
+
+
+def test_a_rare_class_leads_with_auc_unless_a_metric_is_named(cli):
+    X, _ = noisy(60)
+    is_rare = X[:, 0] > np.sort(X[:, 0])[-4]
+    assert proposal_for(X, is_rare).methods["SVM"].search_metric == "auc"
+    assert proposal_for(*noisy(60)).lead_with == []
+    pd.DataFrame(X).add_prefix("x").assign(y=is_rare).to_csv("t.csv", index=False)
+    Path("new.csv").write_text(Path("t.csv").read_text())
+    command = ("compare", "t.csv", "--target", "y", "--test", "new.csv", "--jobs", 1)
+    printed = cli(*command).out
+    assert printed.index("AUC") < printed.index("Balanced") < printed.index("Accuracy")
+    assert max(map(len, printed.splitlines())) <= 80 and printed.count("\n") <= 40
+    accuracy = pd.read_csv("runs/t/folds.csv", index_col="method")["accuracy"]
+    stored = pd.read_csv("runs/t/tables/table2.csv")
+    assert stored["OGE mean"].item() == pytest.approx(100 * accuracy["OGE"])
+    assert Path("runs/t/tables/table2-auc.csv").exists()
+    printed = cli(*command, "--metric", "f1").out
+    assert "highest F1" in printed and "AUC" not in printed

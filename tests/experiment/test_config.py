@@ -3,7 +3,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from rogeo.experiment.config import load_config, parse_config, shipped_configs
+from rogeo.experiment.config import parse_config
+from rogeo.experiment.config_file import load_config, shipped_configs
 from rogeo.experiment.plan import variants_of
 
 SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"
@@ -35,6 +36,19 @@ SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"
             "not a scikit-learn classifier",
         ),
         (SETS + "methods: {A: sklearn.nothing.Here}", "cannot import"),
+        (SETS + "methods: {A: {model: oge, before: [sklearn.svm.SVC]}}", "has no `transform`"),
+        (SETS + "methods: {A: sklearn.decomposition.PCA}", "not a scikit-learn classifier"),
+        (SETS + METHODS + "conditions: {label_noise: [10]}", "label_noise.1"),
+        (SETS + METHODS + "conditions: {train_size: [1, 50]}", "either shares"),
+        (SETS + METHODS + "conditions: {train_size: [300]}", "a fold trains on 275"),
+        (SETS + METHODS + "conditions: {noise: [0.1]}", "unknown key 'noise'"),
+        (SETS + METHODS + "timeout: 0", "timeout"),
+        ("datasets: [{code: hab, split: original}]\n" + METHODS, "only sph-diagnosis"),
+        ("datasets: [{code: hab, group: x1}]\n" + METHODS, "cannot apply to a bundled set"),
+        (
+            SETS + "cv: {repeats: 1000}\nmethods: {A: {model: roge, seeds: 1000}}",
+            "asks for 10,000,000 folds",
+        ),
         ("datasets: [hab\n", "correct the YAML"),
         ("- 1\n", "expected keys"),
         ("", "empty"),

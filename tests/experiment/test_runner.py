@@ -12,8 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import rogeo
-from rogeo.experiment import plan
-from tests.support.processes import free_port, started, wait_until
+from tests.support.processes import started, wait_until
 from tests.support.samples import patients
 
 CV = "cv: {folds: 3, repeats: 1}\n"
@@ -51,7 +50,7 @@ def test_the_control_has_roges_size_in_every_fold(run_yaml):
     assert nodes["R"].tolist() == nodes["C"].tolist()
 
 
-def test_only_what_changed_is_refitted(run_yaml, monkeypatch):
+def test_only_what_changed_is_refitted(run_yaml):
     def n_fitted(sets="[{path: t.csv, target: outcome}]", methods="{A: oge}", rest=CV):
         error = run_yaml(f"datasets: {sets}\nmethods: {methods}\n{rest}").err
         return int(next(line for line in error.splitlines() if "to fit" in line).split()[0])
@@ -71,9 +70,6 @@ def test_only_what_changed_is_refitted(run_yaml, monkeypatch):
         "t.csv", index=False
     )
     assert n_fitted() == 3
-    for module in (plan, rogeo.experiment.fold):
-        monkeypatch.setattr(module, "code_fingerprint", lambda model: "edited")
-    assert n_fitted() == 3
 
 
 def test_damaged_records_are_recomputed(run_yaml):
@@ -92,7 +88,9 @@ def test_a_failing_fold_is_reported_and_hidden_by_no_mean(run_yaml):
     config = "datasets: [liv, hab]\ncv: {folds: 2, repeats: 1}\n"
     config += "methods: {A: oge, B: tests.support.classifiers.FailsOnOddSizes}"
     outcome = run_yaml(config, status=1)  # liv trains on 172 and 173 rows, and hab on 153
-    assert "RuntimeError: an odd number of rows" in outcome.err and "incomplete" in outcome.out
+    assert "an odd number of rows" in outcome.err and "incomplete" in outcome.out
+    assert "out/failures.log" in outcome.err
+    assert 'classifiers.py", line' in Path("out/failures.log").read_text()
     table = pd.read_csv("out/tables/table2.csv")
     assert table["A mean"].notna().all() and table["B mean"].isna().all()
     assert "3 folds to fit, 5 already" in run_yaml(config, status=1).err
@@ -100,9 +98,8 @@ def test_a_failing_fold_is_reported_and_hidden_by_no_mean(run_yaml):
 
 def test_a_dying_worker_fails_only_its_own_folds(run_yaml):
     config = "datasets: [hab]\ncv: {folds: 2, repeats: 1}\n"
-    outcome = run_yaml(
-        config + "methods: {B: tests.support.classifiers.Dies, A: oge}", "--jobs", 2, status=1
-    )
+    config += "methods: {B: tests.support.classifiers.Dies, A: oge}"
+    outcome = run_yaml(config, "--jobs", 2, status=1)
     assert "2 folds failed" in outcome.err and "died" in outcome.err
     assert len(accuracies("out")) == 2
 
@@ -132,38 +129,6 @@ def test_two_runs_into_one_folder_take_turns(cli):
     assert len(accuracies("out")) == 40 and "Table 2" in cli("report", "out").out
 
 
-def test_a_cluster_gives_the_local_accuracies_though_a_worker_is_killed(run_yaml, tmp_path):
-    pytest.importorskip("distributed")
-    run_yaml(SLOW, out="local")
-    address, elsewhere = f"tcp://127.0.0.1:{free_port()}", tmp_path / "elsewhere"
-    elsewhere.mkdir()
-    quiet = {"stderr": None, "cwd": elsewhere}
-    private = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host")
-    worker = ("dask", "worker", address, "--nthreads", 1, "--no-nanny", *private, "127.0.0.1")
-    with (
-        started("dask", "scheduler", *private, address, **quiet),
-        started(*worker, **quiet) as doomed,
-        started(*worker, **quiet),
-    ):
-        from distributed import Client
-
-        with Client(address, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-        with started("rogeo", "run", "config.yaml", "--out", "out", "--scheduler", address) as run:
-            wait_until(lambda: len(records()) >= 4)
-            doomed.kill()
-            assert len(records()) < 40
-            error = run.communicate(timeout=200)[1]
-    assert run.returncode == 0, error
-    assert accuracies("out").equals(accuracies("local"))
-
-
-def test_an_unreachable_scheduler(run_yaml):
-    pytest.importorskip("distributed")
-    outcome = run_yaml(SLOW, "--scheduler", f"tcp://127.0.0.1:{free_port()}", status=2)
-    assert "cannot reach a Dask scheduler" in outcome.err
-
-
 def test_users_files_are_never_overwritten(run_yaml):
     config = "datasets: [hab]\n" + CV + "methods: {A: oge}"
     Path("mine").mkdir()
@@ -180,6 +145,6 @@ def test_a_newer_run_folder_is_refused(run_yaml, refusal):
     config = "datasets: [hab]\n" + CV + "methods: {A: oge}"
     run_yaml(config)
     manifest = Path("out/run.json")
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 2}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 3}))
     assert "upgrade rogeo" in refusal("report", "out")
     assert "upgrade rogeo" in run_yaml(config, status=2).err

@@ -10,12 +10,14 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
+from rich.cells import cell_len
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 import rogeo
 from rogeo.cli.main import invoke
-from rogeo.experiment.results import Run
+from rogeo.experiment.results import Results
+from rogeo.experiment.statistics import holm
 from rogeo.report.build import build_report
 from rogeo.report.summary import ReportOptions
 from tests.support.processes import ROOT
@@ -136,27 +138,132 @@ def test_the_sweep_keeps_seeds_and_folds_apart(folder):
     assert row["seed_sd"] > 0
 
 
-def test_verdicts_follow_the_records(folder):
-    run = Run.load(folder)
+def claims_after(folder, change):
+    """The verdicts by claim, once ``change(record, is_oge)`` has rewritten every record."""
+    run = Results.load(folder)
+    records = run.table.to_pylist()
+    for record in records:
+        change(record, record["method"] == NAMES[0])
+    report = build_report(Results.of(run.manifest, records), ReportOptions())
+    rows = pd.DataFrame(report.only(["claims"]).tables[0].rows)
+    return rows.groupby("stated")["verdict"].agg(set)
 
-    def verdicts(gap):
-        records = run.table.to_pylist()
-        for record in records:
-            record["accuracy"] = 0.8 + gap * (record["method"] != NAMES[0])
-        claims = (
-            build_report(Run.of(run.manifest, records), ReportOptions()).only(["claims"]).tables[0]
-        )
-        return {row["verdict"] for row in claims.rows if "on par" in row["stated"]}
 
-    assert verdicts(0) == {"supported (equivalent)"}
-    assert verdicts(-0.05) == {"not supported (ROGE is worse)"}
+@pytest.mark.parametrize(
+    ("errors", "verdict"), [(0, "supported (equivalent)"), (0.1, "not supported (ROGE is worse)")]
+)
+def test_the_accuracy_verdict_follows_the_records(folder, errors, verdict):
+    def change(record, is_oge):
+        n_wrong = 0 if is_oge else errors * len(record["truth"])
+        record["predicted"] = [t ^ (row < n_wrong) for row, t in enumerate(record["truth"])]
+
+    assert claims_after(folder, change)["ROGE's accuracy is on par with OGE's"] == {verdict}
+
+
+@pytest.mark.parametrize(
+    ("on_cvr", "elsewhere", "saving", "search"),
+    [
+        (50, 50, "supported", "not with our search"),
+        (200, 50, "mixed", "not with our search"),
+        (50, 200, "not supported", "not with our search"),
+        (400, 400, "not supported", "supported"),
+    ],
+)
+def test_time_and_space_verdicts_follow_the_records(folder, on_cvr, elsewhere, saving, search):
+    def change(record, is_oge):
+        cost = 100 if is_oge else on_cvr if record["dataset"] == "cvr" else elsewhere
+        record |= dict.fromkeys(("model_bytes", "peak_bytes", "refit_seconds", "fit_seconds"), cost)
+
+    verdicts = claims_after(folder, change)
+    assert verdicts["ROGE needs less space"] == {saving}
+    assert verdicts["ROGE trains faster once its size is known"] == {saving}
+    assert verdicts["Finding ROGE's size is very slow"] == {search}
+
+
+def test_claims_appear_only_where_they_are_tested(cli, folder):
+    printed = cli("report", folder, "--format", "markdown").out
+    assert "cvr has 5258" in printed and "Ten of the 12" not in printed
+    assert "paper's claims" not in cli("report", folder, "--metric", "auc").out
+    assert "paper's claims" not in cli("report", folder, "--method", NAMES[1]).out
+
+
+def test_a_report_opens_with_its_findings_and_names_each_set(cli, folder):
+    printed = cli("report", folder, "--format", "markdown").out
+    assert printed.split("\n\n")[1].startswith("On the mean of 3 sets")
+    assert "Congressional voting records" in printed
+
+
+@pytest.mark.parametrize("width", [60, 80, 120])
+def test_text_fits_the_terminal_and_drops_no_number(cli, folder, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    printed = cli("report", folder).out
+    assert max(map(cell_len, printed.splitlines())) <= width
+    for table in build_report(Results.load(folder), ReportOptions()).tables:
+        numbers = [c.text(row) for c in table.columns if c.is_numeric for row in table.rows]
+        assert all(number in printed for number in numbers)
+
+
+def test_the_reference_option_chooses_the_rows(cli, folder):
+    def rows(*options):
+        printed = cli("report", folder, "--table", "across-sets", "--format", "csv", *options).out
+        return pd.read_csv(io.StringIO(printed))
+
+    assert rows()["against"].nunique() == 4
+    chosen = rows("--reference", "<b>")
+    assert set(chosen["against"]) == {"<b>"} and len(chosen) == 6
+    np.testing.assert_allclose(chosen["p_corrected"], holm(chosen["p_difference"].to_numpy()))
+
+
+def test_csv_columns_keep_their_order(folder):
+    released = (
+        "method,against,gain,low_90,high_90,low_95,high_95,p_difference,p_equivalence,verdict"
+    )
+    for name, start in (
+        ("across-sets", f"{released},p_holm"),
+        ("per-set", f"dataset,{released}"),
+        ("table1", "dataset,rows,features,cbps,paper_cbps,cbps_unscaled,remark"),
+    ):
+        assert (folder / f"tables/{name}.csv").read_text("utf-8").startswith(start)
+
+
+@pytest.mark.parametrize("packages", ["", r"\usepackage{booktabs,graphicx}"])
+def test_fragments_compile_in_a_two_column_article(cli, folder, packages):
+    Path("tables.tex").write_text(cli("report", folder, "--fragment").out, "utf-8")
+    Path("auc.tex").write_text(
+        cli("report", folder, "--fragment", "--table", "table2", "--metric", "auc").out, "utf-8"
+    )
+    Path("paper.tex").write_text(
+        rf"\documentclass[twocolumn]{{article}}{packages}\begin{{document}}"
+        r"See \ref{tab:table2} and \ref{tab:table2-auc}.\input{tables}\input{auc}\end{document}"
+    )
+    command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    logs = [subprocess.run(command, capture_output=True, timeout=90) for _ in range(2)]
+    assert logs[1].returncode == 0, logs[1].stdout[-800:]
+    assert b"undefined" not in logs[1].stdout and b"multiply" not in logs[1].stdout
+    assert not packages or b"Overfull" not in logs[1].stdout
+
+
+def test_a_fragment_marks_the_best_and_the_verdicts(folder):
+    run = Results.load(folder)
+    records = run.table.to_pylist()
+    for record in records:
+        n_wrong = {NAMES[0]: 10, "<b>": 0 if record["dataset"] == "cvr" else 10}
+        n_wrong = n_wrong.get(record["method"], 30)
+        record["predicted"] = [t ^ (row < n_wrong) for row, t in enumerate(record["truth"])]
+    Results.of(run.manifest, records).save(Path("made"))
+    chosen = rogeo.load_run("made").select([NAMES[0], "<b>", "a|b"])
+    lines = chosen.report(fragment=True, table="table2").splitlines()
+    cvr = next(line for line in lines if line.startswith("cvr")).split(" & ")
+    assert [r"\textbf" in cell for cell in cvr[1:4]] == [False, True, False]
+    assert r"\uparrow" in cvr[2] and r"\downarrow" in cvr[3]
+    assert any(line.startswith("Win/tie/loss &  & 1/2/0 & 0/0/3") for line in lines)
 
 
 def test_timings_from_two_machines_are_flagged(cli, folder):
-    run = Run.load(folder)
+    run = Results.load(folder)
     records = run.table.to_pylist()
     records[0]["machine"] = "another"
-    Run.of(run.manifest, records).save(Path("mixed"))
+    Results.of(run.manifest, records).save(Path("mixed"))
     assert "more than one machine" in cli("report", "mixed", "--format", "markdown").out
     assert "more than one machine" not in cli("report", folder, "--format", "markdown").out
 

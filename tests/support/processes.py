@@ -1,5 +1,6 @@
 """Real processes, for what cannot be shown inside the tests' own."""
 
+import signal
 import socket
 import subprocess
 import sys
@@ -17,7 +18,11 @@ def started(module, *arguments, **options):
     """Run ``python -m module``, and leave neither it nor its children behind."""
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True} | options
     command = [sys.executable, "-m", module, *map(str, arguments)]
-    with subprocess.Popen(command, start_new_session=True, **options) as process:
+    # A suite that is started in the background inherits SIGINT as ignored, and would pass that on.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(command, start_new_session=True, **options)
+    signal.signal(signal.SIGINT, handler)
+    with process:
         try:
             yield process
         finally:

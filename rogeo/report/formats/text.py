@@ -67,6 +67,9 @@ def _grid(table: Table, least: dict[int, int], width: int) -> str:
     widths, cells = dict(least), {index: _cells(table, index) for index in least}
     for_cells = {i: min(_WIDEST_CELL, max(map(cell_len, cells[i]), default=0)) for i in least}
     for_headers = {i: min(_NARROWEST_CELL, cell_len(table.columns[i].header)) for i in least}
+    words = [index for index in widths if not table.columns[index].is_numeric]
+    while _total(widths) > width and (wide := [i for i in words if widths[i] > _SHORT_HEADER]):
+        widths[max(wide, key=lambda i: widths[i])] -= 1
     for wanted in (for_cells, for_headers):  # spare room goes to the cells first
         while _total(widths) < width and (short := [i for i in widths if widths[i] < wanted[i]]):
             widths[min(short, key=lambda i: widths[i])] += 1

@@ -1,0 +1,140 @@
+"""Copy the shipped configs' finished runs into results/, and write the figures of its README."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from tabulate import tabulate
+
+import rogeo
+from rogeo.runs.run import Run
+from rogeo.runtime.files import write_atomically
+
+RESULTS = Path(__file__).parents[1] / "results"
+KEPT_WHOLE, KEPT_IN_PART = ["table2"], ["nodes", "noise", "baselines", "heldout"]
+
+
+def copy_runs(runs: Path) -> None:
+    for name in [*KEPT_WHOLE, *KEPT_IN_PART]:
+        source, target = runs / name, RESULTS / name
+        shutil.rmtree(target, ignore_errors=True)
+        if name in KEPT_WHOLE:
+            unwanted = shutil.ignore_patterns("records", ".lock", "version-*")
+            shutil.copytree(source, target, ignore=unwanted)
+            continue
+        (target / "figures").mkdir(parents=True)
+        for path in [source / "report.md", source / "run.json", *source.glob("figures/*.png")]:
+            shutil.copy(path, target / path.relative_to(source))
+
+
+def markdown(rows: list[list[object]], headers: list[str]) -> str:
+    return tabulate(rows, headers, "pipe", disable_numparse=True)
+
+
+def gain(row: pd.Series) -> str:
+    return f"{row['gain']:+.2f} ({row['low_95']:+.2f} to {row['high_95']:+.2f})"
+
+
+def sets_with(verdict: str, method: str, per_set: pd.DataFrame) -> str:
+    chosen = per_set[(per_set["method"] == method) & (per_set["verdict"] == verdict)]
+    return ", ".join(chosen["dataset"])
+
+
+def mean_scores(run: Run, metric: str) -> pd.Series:
+    """By method, over all the sets."""
+    table = run.table("table2", metric).set_index("dataset")
+    row = table.loc[f"Mean of {run.folds['dataset'].nunique()}"].filter(like=" mean")
+    return row.rename(lambda column: column.removesuffix(" mean"))
+
+
+def standings(run: Run, reference: str) -> str:
+    accuracy, log_loss = mean_scores(run, "accuracy"), mean_scores(run, "log_loss")
+    across = run.table("across-sets", reference=reference).set_index("method")
+    per_set = run.table("per-set", reference=reference)
+    seconds = run.folds.groupby(["method", "dataset"])["fit_seconds"].median().unstack()
+    rows = []
+    for method in accuracy.sort_values(ascending=False).index:
+        row = [method, f"{accuracy[method]:.1f}"]
+        row.append("-" if np.isnan(log_loss[method]) else f"{log_loss[method]:.3f}")
+        row.append(f"{(seconds.loc[method] / seconds.loc[reference]).median():.2g}")
+        if method != reference:
+            row += [gain(across.loc[method]), across.loc[method, "verdict"]]
+            row += [sets_with(verdict, method, per_set) for verdict in ("better", "worse")]
+        rows.append(row + [""] * (8 - len(row)))
+    headers = ["Method", "Accuracy", "Log loss", "Time", f"Gain over {reference}", "Verdict"]
+    return markdown(rows, [*headers, "Better on", "Worse on"])
+
+
+def nodes(run: Run) -> str:
+    across, per_set = run.table("across-sets"), run.table("per-set")
+    rows = [
+        [
+            row["method"].partition("=")[2],
+            gain(row),
+            row["verdict"],
+            (per_set.loc[per_set["method"] == row["method"], "gain"] > -1).sum(),
+        ]
+        for _, row in across.iterrows()
+    ]
+    return markdown(rows, ["Nodes", "ROGE's gain over OGE", "Verdict", "Sets within a point"])
+
+
+def noise(run: Run) -> str:
+    accuracy = run.table("conditions").set_index("label_noise")
+    changes = run.table("changes").query("label_noise == label_noise.max()").set_index("method")
+    rows = [
+        [method, *(f"{value:.1f}" for value in accuracy[f"{method} mean"]), f"{row['change']:+.1f}"]
+        + (["", ""] if np.isnan(row["gain"]) else [gain(row), row["verdict"]])
+        for method, row in changes.iterrows()
+    ]
+    levels = [f"{level:.0%} wrong" for level in accuracy.index]
+    lams = run.folds.query("method == 'OGE'").groupby("label_noise")["lam"].median()
+    return (
+        markdown(rows, ["Method", *levels, "Change", "Change less OGE's", "Verdict"])
+        + f"\n\nOGE's median lambda goes from {lams.iloc[0]:.0f} to {lams.iloc[-1]:.0f}."
+    )
+
+
+def pairs(run: Run) -> str:
+    wanted = [("OGE", "SVM"), ("OGE", "Forest"), ("OGE", "Boosting"), ("Random pairs", "ROGE")]
+    rows = []
+    for method, against in wanted:
+        row = run.table("across-sets", reference=against).set_index("method").loc[method]
+        rows.append([method, against, gain(row), row["verdict"]])
+    return markdown(rows, ["Method", "Against", "Gain", "Verdict"])
+
+
+def edges(runs: dict[str, Run]) -> str:
+    rows = [
+        [name, row["method"], row["parameter"], f"{row['at_edge']} of {row['folds']}"]
+        for name in ("baselines", "heldout")
+        for _, row in runs[name].table("search-edges").iterrows()
+    ]
+    return markdown(rows, ["Run", "Method", "Parameter", "Folds at an end"])
+
+
+def main(folder: Path) -> None:
+    runs = {name: rogeo.load_run(folder / name) for name in [*KEPT_WHOLE, *KEPT_IN_PART]}
+    if failed := [name for name, run in runs.items() if len(run.failures)]:
+        sys.exit(f"folds failed in {', '.join(failed)}; finish those runs first")
+    figures = {
+        "nodes": nodes(runs["nodes"]),
+        "noise": noise(runs["noise"]),
+        "baselines": standings(runs["baselines"], "Geometric"),
+        "pairs": pairs(runs["baselines"]),
+        "heldout": standings(runs["heldout"], "Geometric"),
+        "edges": edges(runs),
+    }
+    page = (RESULTS / "README.md").read_text("utf-8")
+    for name, text in figures.items():
+        before, _, after = re.split(f"<!-- /?{name} -->", page)
+        page = f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}"
+    copy_runs(folder)
+    write_atomically(RESULTS / "README.md", page)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,87 @@
+import os
+import signal
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+import rogeo
+from tests.experiment.test_runner import SLOW, accuracies, records
+from tests.support.processes import ROOT, free_port, started, wait_until
+
+distributed = pytest.importorskip("distributed")
+MINE = "from sklearn.tree import DecisionTreeClassifier\nclass Tree(DecisionTreeClassifier): pass\n"
+
+
+@contextmanager
+def cluster(n_workers):
+    """Its processes work in another folder, with that folder's modules."""
+    address, elsewhere = f"tcp://127.0.0.1:{free_port()}", Path("elsewhere").absolute()
+    elsewhere.mkdir()
+    environment = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{elsewhere}"}
+    quiet = {"stderr": None, "cwd": elsewhere, "env": environment}
+    private = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host")
+    worker = ("dask", "worker", address, "--nthreads", 1, "--no-nanny", *private, "127.0.0.1")
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(started("dask", "scheduler", *private, address, **quiet))
+        workers = [stack.enter_context(started(*worker, **quiet)) for _ in range(n_workers)]
+        with distributed.Client(address, timeout=60) as client:
+            client.wait_for_workers(n_workers, timeout=60)
+        yield address, scheduler, workers
+
+
+def test_a_cluster_gives_the_local_accuracies_though_a_worker_is_killed(run_yaml):
+    run_yaml(SLOW, out="local")
+    with (
+        cluster(2) as (address, _, workers),
+        started("rogeo", "run", "config.yaml", "--out", "out", "--scheduler", address) as run,
+    ):
+        wait_until(lambda: len(records()) >= 4)
+        workers[0].kill()
+        assert len(records()) < 40
+        error = run.communicate(timeout=200)[1]
+    assert run.returncode == 0, error
+    assert accuracies("out").equals(accuracies("local"))
+
+
+def test_users_code_runs_on_a_cluster_or_is_refused_at_the_start(monkeypatch):
+    class Stump(DecisionTreeClassifier):
+        pass
+
+    def run(methods, **options):
+        config = {"datasets": ["hab"], "cv": {"folds": 2, "repeats": 1}, "methods": methods}
+        return rogeo.run_experiment(config, jobs=1, **options)
+
+    Path("mine.py").write_text(MINE)
+    Path("private").mkdir()
+    Path("private/hidden.py").write_text(MINE)
+    monkeypatch.syspath_prepend("private")
+    methods = {"File": "mine.Tree", "Object": Stump(max_depth=1)}
+    with cluster(1) as (address, _, _):
+        dying = {"Dies": "tests.support.classifiers.Dies"}
+        with pytest.warns(UserWarning, match="2 folds failed"):
+            there = run(methods | dying, scheduler=address)
+        with pytest.raises(rogeo.RogeoError, match=r"Dask worker .* cannot import .* PYTHONPATH"):
+            run({"A": "hidden.Tree"}, scheduler=address)
+        Path("elsewhere/hidden.py").write_text(MINE + "# an older copy\n")
+        with pytest.raises(rogeo.RogeoError, match="the worker's hidden differs"):
+            run({"A": "hidden.Tree"}, scheduler=address)
+    assert there.folds["accuracy"].equals(run(methods).folds["accuracy"])
+
+
+def test_a_frozen_scheduler_is_an_error_within_a_minute():
+    Path("config.yaml").write_text(SLOW)
+    with (
+        cluster(1) as (address, scheduler, _),
+        started("rogeo", "run", "config.yaml", "--out", "out", "--scheduler", address) as run,
+    ):
+        wait_until(lambda: len(records()) >= 2)
+        scheduler.send_signal(signal.SIGSTOP)
+        error = run.communicate(timeout=60)[1]
+    assert run.returncode == 2 and "stopped answering" in error and "Traceback" not in error
+
+
+def test_an_unreachable_scheduler(run_yaml):
+    outcome = run_yaml(SLOW, "--scheduler", f"tcp://127.0.0.1:{free_port()}", status=2)
+    assert "cannot reach a Dask scheduler" in outcome.err

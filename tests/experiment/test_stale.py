@@ -1,0 +1,147 @@
+"""Each test edits real files."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.support.processes import ROOT
+
+START = "datasets: [hab]\ncv: {folds: 2, repeats: 1}\ntimed_folds: 0\n"
+RULE = "def score(X):\n    return +(X[:, 2] - 0.2001)\n"
+CLASSIFIER = """
+from sklearn.dummy import DummyClassifier
+{top}
+class Rule(DummyClassifier):
+    def predict(self, X):
+        {inside}
+        return (score(X) > 0).astype(int)
+"""
+BY_PATH = (
+    "import importlib.util as u; s = u.spec_from_file_location('r', 'lib/rules.py'); "
+    "m = u.module_from_spec(s); s.loader.exec_module(m); score = m.score"
+)
+
+
+def flip_sign(path):
+    """Of the same size and time, which Python's own cache would not notice."""
+    before = os.stat(path)
+    Path(path).write_text(Path(path).read_text().replace("+", "-"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def accuracy(method="Mine"):
+    return pd.read_csv("out/folds.csv").groupby("method")["accuracy"].mean()[method]
+
+
+@pytest.mark.parametrize(
+    ("top", "inside", "model"),
+    [
+        ("", "from lib.rules import score", "mine.Rule"),
+        (BY_PATH, "", "mine.Rule"),
+        (
+            "from lib.rules import score",
+            "",
+            "{model: sklearn.ensemble.VotingClassifier, "
+            "params: {estimators: [{model: mine.Rule}]}}",
+        ),
+    ],
+    ids=["imported late", "loaded by path", "nested"],
+)
+def test_editing_a_helper_refits(run_yaml, top, inside, model):
+    Path("lib").mkdir()
+    Path("lib/rules.py").write_text(RULE)
+    Path("mine.py").write_text(CLASSIFIER.format(top=top, inside=inside))
+    subprocess.run([sys.executable, "-m", "compileall", "-q", "."], check=True)
+    config = START + f"methods: {{Mine: {model}}}"
+    run_yaml(config)
+    before = accuracy()
+    flip_sign("lib/rules.py")
+    said = run_yaml(config).err
+    assert "2 folds to fit" in said and "rules" in said
+    assert before > 0.7 and accuracy() == pytest.approx(1 - before)
+
+
+def test_an_edit_refits_only_the_methods_that_ran_it(run_yaml):
+    Path("rules.py").write_text(RULE)
+    Path("mine.py").write_text(CLASSIFIER.format(top="from rules import score", inside=""))
+    Path("other.py").write_text(RULE + CLASSIFIER.format(top="", inside=""))
+    config = START + "methods: {Mine: mine.Rule, Other: other.Rule}"
+    run_yaml(config)
+    flip_sign("rules.py")
+    Path("unused.py").write_text("")
+    assert "stored: rules.\n2 folds to fit, 2 already" in run_yaml(config).err
+    assert accuracy("Mine") == pytest.approx(1 - accuracy("Other"))
+
+
+def test_a_new_version_of_an_installed_package_refits(run_yaml, monkeypatch):
+    site = Path("site-packages").absolute()
+    for name, text in {
+        "boost/__init__.py": RULE + CLASSIFIER.format(top="", inside=""),
+        "boost-1.dist-info/METADATA": "Name: boost\nVersion: 1\n",
+        "boost-1.dist-info/top_level.txt": "boost\n",
+    }.items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(text)
+    monkeypatch.syspath_prepend(site)
+    config = START + "methods: {Mine: boost.Rule}"
+    run_yaml(config)
+    assert "0 folds to fit" in run_yaml(config).err
+    (site / "boost-1.dist-info/METADATA").write_text("Name: boost\nVersion: 2\n")
+    assert "2 folds to fit" in run_yaml(config).err
+
+
+def test_editing_rogeo_itself_refits():
+    shutil.copytree(ROOT / "rogeo", "rogeo")  # `python -m` finds this copy first
+    Path("c.yaml").write_text(START + "methods: {A: sklearn.naive_bayes.GaussianNB}")
+
+    def said():
+        command = [sys.executable, "-m", "rogeo", "run", "c.yaml", "--jobs", "1"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+    said()
+    with Path("rogeo/tables/encoding.py").open("a") as file:
+        file.write("# edited\n")
+    assert "rogeo's fitting code.\n2 folds to fit" in said()
+
+
+def test_a_class_defined_in_a_script_resumes_until_it_is_edited():
+    script = RULE + CLASSIFIER.format(top="import rogeo", inside="")
+    script += (
+        "config = dict(datasets=['hab'], cv=dict(folds=2, repeats=1), methods=dict(Mine=Rule()))\n"
+    )
+    Path("script.py").write_text(script + "rogeo.run_experiment(config, 'out', 1, verbose=True)")
+
+    def said():
+        command = [sys.executable, "script.py"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+    said()
+    before = accuracy()
+    Path("script.py").write_text("# a new remark\n" + Path("script.py").read_text())
+    assert "0 folds to fit" in said()
+    flip_sign("script.py")
+    assert "2 folds to fit" in said() and accuracy() == pytest.approx(1 - before)
+
+
+def test_refit_forces_it(run_yaml):
+    config = START + "methods: {A: oge, B: {model: roge, sweep: {n_nodes: [4, 8]}}}"
+    run_yaml(config)
+    assert "4 folds to fit, 2 already" in run_yaml(config, "--refit", "B").err
+    assert "6 folds to fit" in run_yaml(config, "--refit", "all").err
+    assert "no method 'C'" in run_yaml(config, "--refit", "C", status=2).err
+
+
+def test_running_into_a_version_1_folder_says_so_and_loses_nothing(run_yaml, cli):
+    shutil.copytree(ROOT / "tests/stored/v1/run", "out")
+    before = cli("report", "out").out
+    said = run_yaml(START + "methods: {OGE: oge, ROGE: roge}").err
+    (kept,) = Path("out").glob("version-1-*")
+    assert "earlier release" in said and kept.name in said
+    assert cli("report", kept).out == before
+    then, now = (pd.read_csv(folder / "folds.csv") for folder in (kept, Path("out")))
+    assert list(now) == list(then) and now["accuracy"].equals(then["accuracy"])

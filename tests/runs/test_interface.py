@@ -1,0 +1,115 @@
+import json
+import re
+import shutil
+import threading
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from sklearn.ensemble import RandomForestClassifier
+
+import rogeo
+from tests.support.processes import ROOT
+from tests.support.samples import patients
+
+TWO_FOLDS = {"cv": {"folds": 2, "repeats": 1}, "timed_folds": 0}
+BAYES, DUMMY = "sklearn.naive_bayes.GaussianNB", "sklearn.dummy.DummyClassifier"
+
+
+def make(out, datasets=("hab",), methods=None, **rest):
+    config = TWO_FOLDS | {"datasets": list(datasets), "methods": methods or {"Bayes": BAYES}}
+    return rogeo.run_experiment(config | rest, out, jobs=1)
+
+
+def test_the_documented_example_works_and_writes_nothing(capsys):
+    page = (ROOT / "docs/python.md").read_text("utf-8").partition("## Experiments")[2]
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert names["run"].failures.empty and "highest accuracy" in capsys.readouterr().out
+    assert list(Path().iterdir()) == []
+
+
+def test_python_gives_what_the_folder_holds(refusal):
+    forest = RandomForestClassifier(5)
+    sets = [{"name": "<b>$x$", "frame": patients(), "target": "outcome"}]
+    run = make("out", sets, {"Forest": {"model": forest}, "OGE": rogeo.OGEClassifier})
+    assert not hasattr(forest, "classes_") and forest.random_state is None
+    stored = pd.read_csv("out/folds.csv")
+    assert list(run.folds) == list(stored)
+    assert run.folds["accuracy"].tolist() == pytest.approx(stored["accuracy"].tolist())
+    pd.testing.assert_frame_equal(run.table("per-set"), pd.read_csv("out/tables/per-set.csv"))
+    assert rogeo.load_run("out").report("html") == Path("out/report.html").read_text("utf-8")
+    again = make(None, sets, {"Forest": forest})
+    assert again.table(metric="auc")["Forest mean"].equals(run.table(metric="auc")["Forest mean"])
+    page = BeautifulSoup(run._repr_html_(), "html.parser")
+    assert page.find("table") and "<b>$x$" in page.get_text() and not page.find(["b", "style"])
+    assert "rogeo.run_experiment" in refusal("run", "out/config.yaml")
+
+
+def test_mistakes_in_python_are_named():
+    run = rogeo.load_run(ROOT / "tests/stored/v1/run")
+    unsendable = RandomForestClassifier(verbose=threading.Lock())
+    for call, cause in (
+        (lambda: run.table("table9"), "no table 'table9'"),
+        (lambda: run.table(metric="roc"), "no metric 'roc'"),
+        (lambda: run.report("pdf"), "no format 'pdf'"),
+        (lambda: run.select("SVM"), "no method 'SVM'"),
+        (lambda: rogeo.run_experiment("quick", jobs=0), "jobs must be"),
+        (lambda: rogeo.run_experiment(["hab"]), "must be a path"),
+        (lambda: make(None, methods={"A": unsendable}), "cannot be sent"),
+    ):
+        with pytest.raises(rogeo.RogeoError, match=cause):
+            call()
+
+
+def test_a_large_run_still_prints_one_screen(run_yaml):
+    methods = ", ".join(f"A rather long name for method {n}: {DUMMY}" for n in range(45))
+    config = f"datasets: [hab, liv]\ncv: {{folds: 2, repeats: 1}}\nmethods: {{{methods}}}"
+    lines = run_yaml(config).out.splitlines()
+    assert len(lines) <= 40 and max(map(len, lines)) <= 80 and "out/report.html" in lines[-1]
+    assert "Provenance" in run_yaml(config.replace(methods, f"A: {DUMMY}"), "--full").out
+
+
+def test_runs_that_share_data_and_splits_are_joined(cli):
+    make("a", ["hab", "liv", "son"], {"Bayes": BAYES, "Mine": DUMMY})
+    make("b", ["liv", "hab"], {"Bayes": BAYES, "Mine": "oge"})
+    whole = make(None, ["hab", "liv"], {"Bayes": BAYES, "Mine": DUMMY, "Mine (b)": "oge"})
+    with pytest.warns(UserWarning, match="Left out.*son"):
+        joined = rogeo.load_run("a", "b")
+    pd.testing.assert_frame_equal(joined.table("per-set"), whole.table("per-set"))
+    chosen = ("--method", "Mine (b)", "--method", "Bayes", "--dataset", "liv")
+    printed = cli("report", "a", "b", *chosen, "--table", "per-set", "--format", "csv").out
+    assert printed.splitlines()[1].startswith("liv,Bayes,Mine (b),") and printed.count("\n") == 2
+
+
+def test_runs_that_differ_are_not_joined(refusal):
+    make("a")
+    for change, reason in (
+        ({"cv": {"folds": 2, "repeats": 1, "seed": 1}}, "splits of hab differ in seed"),
+        ({"scaling": "none"}, "differ in scaling"),
+        ({"conditions": {"label_noise": 0.1}}, "differ in conditions"),
+        ({"datasets": [{"code": "liv", "name": "hab"}]}, "different data"),
+        ({"datasets": ["liv"]}, "no data set of the same name"),
+    ):
+        make("b", **change)
+        assert reason in refusal("report", "a", "b")
+
+
+def test_a_manifest_that_lacks_any_part_gets_one_line(refusal):
+    shutil.copytree(ROOT / "tests/stored/v1/run", "run")
+    whole = json.loads(Path("run/run.json").read_text())
+    for key in whole:
+        for damaged in ({k: v for k, v in whole.items() if k != key}, whole | {key: [7]}):
+            Path("run/run.json").write_text(json.dumps(damaged))
+            assert "damaged" in refusal("report", "run")
+
+
+def test_version_2_folders_still_open():
+    folder = ROOT / "tests/stored/v2/run"
+    run, stored = rogeo.load_run(folder), pd.read_csv(folder / "folds.csv")
+    noisy = (
+        stored.query("method == 'OGE' and label_noise > 0").groupby("dataset")["accuracy"].mean()
+    )
+    assert run.table("conditions")["OGE mean"].iloc[1] == pytest.approx(100 * noisy.mean())
+    assert len(run.failures) and "these folds failed" in run.report("html")
