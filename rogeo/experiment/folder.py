@@ -1,7 +1,6 @@
 """A run's folder: claiming it, locking it, and replacing only the files that we wrote."""
 
 import json
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,20 +56,16 @@ def _stored_version(folder: Path) -> int | None:
         return None
 
 
-def keep_earlier_version(folder: Path, notify: Notify) -> None:
-    """Version 1 did not record the code that a fold ran, so its folds cannot be trusted to hold."""
+def keep_earlier_version(folder: Path) -> Path | None:
+    """Copy the results of a version 1 run into a subfolder, before a new run replaces them."""
     if _stored_version(folder) != 1:
-        return
+        return None
     kept = folder / f"version-1-{file_sha256(folder / results.MANIFEST)[:6]}"
-    ours = {results.MANIFEST, results.FOLDS, "folds.csv", _LEDGER, *_read_ledger(folder)}
-    for name in ours:
-        if (folder / name).is_file() and (kept / name).resolve().is_relative_to(kept.resolve()):
-            (kept / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(folder / name, kept / name)
-    notify(
-        f"An earlier release made {folder} without noting which code each fold ran, so its folds "
-        f"are refitted. Its results and reports are kept in {kept}."
-    )
+    if not (kept / results.MANIFEST).is_file():  # copied last, so it marks a whole copy
+        for name in [*_read_ledger(folder), _LEDGER, "folds.csv", results.FOLDS, results.MANIFEST]:
+            if (folder / name).is_file() and (kept / name).resolve().is_relative_to(kept.resolve()):
+                write_atomically(kept / name, (folder / name).read_bytes())
+    return kept
 
 
 def _read_ledger(folder: Path) -> dict[str, list[str]]:

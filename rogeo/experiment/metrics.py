@@ -95,15 +95,21 @@ def _row_of_rarest_class(sizes: np.ndarray) -> float:
     return float(100 / (len(sizes) * sizes.min()))
 
 
+def _has_two_classes(truth: np.ndarray, n_classes: int) -> bool:
+    return bool(np.ptp(truth))
+
+
 METRICS = {
     "accuracy": Metric(
         "accuracy",
         lambda fold: _mean_of(100.0 * (fold.truth == fold.predicted)),
         lambda sizes: float(100 / sizes.sum()),
     ),
-    "balanced_accuracy": Metric("balanced accuracy", _balanced_accuracy, _row_of_rarest_class),
+    "balanced_accuracy": Metric(
+        "balanced accuracy", _balanced_accuracy, _row_of_rarest_class, _has_two_classes
+    ),
     "f1": Metric("F1", _f1, _row_of_rarest_class, lambda truth, n: n > 2 or bool(truth.any())),
-    "auc": Metric("AUC", _auc, _row_of_rarest_class, lambda truth, n: bool(np.ptp(truth))),
+    "auc": Metric("AUC", _auc, _row_of_rarest_class, _has_two_classes),
     "log_loss": Metric(
         "log loss",
         _log_loss,

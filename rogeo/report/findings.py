@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rogeo.errors import counted, listing
+from rogeo.experiment.conditions import effective
 from rogeo.experiment.statistics import Comparison
 from rogeo.report.condition_tables import change_from_mildest
 from rogeo.report.cost_tables import ratios
@@ -19,7 +20,7 @@ def findings(studies: list[Study]) -> list[str]:
     study = studies[0]
     paragraphs = [_cautions(studies), [*_standing(study.mildest)]]
     if study.harshest is not study.mildest:
-        paragraphs.append([*_standing(study.harshest), *_resistance(study)])
+        paragraphs += [[*_standing(study.harshest)], [*_resistance(study)]]
     else:
         paragraphs += [[*_leader(other.mildest)] for other in studies[1:]]
         paragraphs.append([*_savings(study.mildest)])
@@ -78,7 +79,7 @@ def _leader(summary: Summary) -> Iterator[str]:
         yield f"{place}, the {metric.title} of {means.index[0]} is {shown(means.iloc[0])}."
     else:
         yield f"{place}, {subject} {best}{metric.title} ({shown(means.iloc[0])}){then}."
-    if summary.metric_name == "accuracy":
+    if summary.metric_name == "accuracy" and not effective(summary.condition):
         majority = np.mean([100 * s.max() / s.sum() for s in map(summary.tested_sizes, names)])
         if means.iloc[0] < majority + 3 * summary.margin:
             yield f"Always naming the commonest class gives {shown(majority)}."
@@ -109,13 +110,15 @@ def _resistance(study: Study) -> Iterator[str]:
     family = last.against(base.reference, list(base.datasets), change_from_mildest(study, last))
     if family:
         yield (
-            f"Between the two, {base.reference} changes by {change:+z.{base.decimals}f}. In "
-            f"holding up, {_in_words(base, family)}."
+            f"From the first condition to the second, {base.reference} changes by "
+            f"{change:+z.{base.decimals}f}. Against that change: {_in_words(base, family)}."
         )
 
 
 def _savings(summary: Summary) -> Iterator[str]:
-    if (oges := summary.with_model("oge")) and (roges := summary.with_model("roge")):
+    """Only where they are what the run is about."""
+    oges, roges = summary.with_model("oge"), summary.with_model("roge")
+    if oges and roges and len(oges + roges) == len(summary.methods):
         medians = ratios(summary, roges[0], oges[0]).median(skipna=False)
         size, seconds = medians["model_bytes"], medians["refit_seconds"]
         if not np.isnan(size + seconds):

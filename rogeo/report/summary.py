@@ -49,10 +49,9 @@ class Summary:
         self.margin = options.margin or (self.config["margin"] if self.metric.unit == "%" else 0.01)
         self.datasets: dict[str, Any] = {data["name"]: data for data in self.manifest["datasets"]}
         self.methods: dict[str, Any] = {m["group"]: m for m in self.manifest["methods"]}
-        self.reference = options.reference or next(iter(self.methods))
-        if self.reference not in self.methods:
+        if options.reference not in (None, *self.methods):
             raise RogeoError(
-                f"no method {self.reference!r} in this run; it has {listing(self.methods)}"
+                f"no method {options.reference!r} in this run; it has {listing(self.methods)}"
             )
         groups = {method["name"]: method["group"] for method in self.manifest["methods"]}
         self.failed = {
@@ -70,6 +69,7 @@ class Summary:
         }
         self._by_seed = {key: self._scored(key[0], cell) for key, cell in self._cells.items()}
         self._resampled: dict[tuple[str, str], np.ndarray] = {}
+        self.reference = options.reference or self._first_with_the_metric()
 
     @property
     def decimals(self) -> int:
@@ -165,6 +165,12 @@ class Summary:
 
     def unswept(self) -> list[str]:
         return [name for name, method in self.methods.items() if not method["swept"]]
+
+    def _first_with_the_metric(self) -> str:
+        """OGE, for one, gives no probabilities, so nothing can be compared with its log loss."""
+        scored = {method for (_, method), v in self._by_seed.items() if not np.isnan(v).all()}
+        capable = scored | {method for _, method in self.failed}
+        return next((m for m in self.methods if m in capable), next(iter(self.methods)))
 
     def _predictions(self, dataset: str, cell: pd.DataFrame) -> list[Predictions]:
         columns = cell[["truth", "predicted", "scores", "probabilities"]]

@@ -124,20 +124,25 @@ class Job:
             place = out / folder.FAILURES if out else "the run's `failures`"
             self.notices.alert(
                 f"{counted(len(failures), 'fold')} failed; {first['method']} on "
-                f"{first['dataset']}: {first['error']}"
+                f"{first['dataset']}: {first['error'].rstrip('.')}. The tracebacks are in {place}."
             )
-            self.notices.inform(f"The tracebacks are in {place}.")
         return run
 
     def _run_into(self, out: Path, config: Config, runner: Runner, refit: set[str]) -> Run:
-        folder.keep_earlier_version(out, self.notices.alert)
+        kept = folder.keep_earlier_version(out)
         is_input = (
             self.config_path and self.config_path.resolve() == (out / "config.yaml").resolve()
         )
         files = {"config.resolved.yaml" if is_input else "config.yaml": config.as_yaml().encode()}
         folder.write_outputs(out, files | self.copies, self.notices.alert, remove_stale=False)
-        if changed := runner.resume(RecordStore(out / "records"), refit):
+        store = RecordStore(out / "records")
+        if changed := runner.resume(store, refit):
             self.notices.inform(f"Changed since its folds were stored: {listing(changed, 5)}.")
+        if kept or (not runner.records and store.is_of_version_1()):
+            self.notices.alert(
+                f"An earlier release made {out} without noting which code each fold ran, so its "
+                "folds are refitted." + (f" Its results are kept in {kept}." if kept else "")
+            )
         n_stored = sum(step.key in runner.records for step in self.plan.steps)
         n_left = len(self.plan.steps) - n_stored
         self.notices.inform(f"{n_left:,} folds to fit, {n_stored:,} already stored.")

@@ -214,6 +214,10 @@ def test_the_reference_option_chooses_the_rows(cli, folder):
     np.testing.assert_allclose(chosen["p_corrected"], holm(chosen["p_difference"].to_numpy()))
 
 
+def test_the_reference_is_the_first_method_that_gives_the_metric(folder):
+    assert set(rogeo.load_run(folder).table("per-set", "log_loss")["against"]) == {"<b>"}
+
+
 def test_csv_columns_keep_their_order(folder):
     released = (
         "method,against,gain,low_90,high_90,low_95,high_95,p_difference,p_equivalence,verdict"
