@@ -67,14 +67,17 @@ def _figure(
 
     def draw() -> "Drawing":
         across = min(len(panels), 4 if len(panels) % 4 == 0 or len(panels) < 9 else 5)
-        down, legend_rows = -(-len(panels) // across), -(-len(lines) // 4)
+        n_keys = max(4, across)  # in a row of the legend
+        down, legend_rows = -(-len(panels) // across), -(-len(lines) // n_keys)
         height = max(3.6, 1 + 2.1 * down) + 0.3 * legend_rows
         drawing = new_drawing(max(7.5, 2.4 * across), height)
         for place, (title, datasets) in enumerate(panels, 1):
             axes = drawing.add_subplot(down, across, place)
             axes.set_title(short(title), fontsize=10)
             drawn = _draw_panel(axes, datasets, lines, by_nodes=x_title == "n_nodes")
-        drawing.legend(drawn, map(short, lines), loc="outside upper center", ncols=4, frameon=False)
+        drawing.legend(
+            drawn, map(short, lines), loc="outside upper center", ncols=n_keys, frameon=False
+        )
         drawing.supxlabel("Nodes" if x_title == "n_nodes" else x_title, fontsize=10)
         drawing.supylabel(axis_title(summary), fontsize=10)
         return drawing

@@ -24,7 +24,7 @@ def findings(studies: list[Study]) -> list[str]:
     else:
         paragraphs += [[*_leader(other.mildest)] for other in studies[1:]]
         paragraphs.append([*_savings(study.mildest)])
-    return [" ".join(sentences) for sentences in paragraphs if sentences]
+    return list(dict.fromkeys(" ".join(sentences) for sentences in paragraphs if sentences))
 
 
 def _names(names: list[str], most: int) -> str:
@@ -110,8 +110,9 @@ def _resistance(study: Study) -> Iterator[str]:
     family = last.against(base.reference, list(base.datasets), change_from_mildest(study, last))
     if family:
         yield (
-            f"From the first condition to the second, {base.reference} changes by "
-            f"{change:+z.{base.decimals}f}. Against that change: {_in_words(base, family)}."
+            f"From {condition_text(base.condition)} to {condition_text(last.condition)}, "
+            f"{base.reference} changes by {change:+z.{base.decimals}f}. Against that change: "
+            f"{_in_words(base, family)}."
         )
 
 

@@ -38,8 +38,8 @@ def _floats(table: Table, tag: str) -> list[str]:
             body[-1] += "\n\\midrule\n" + _line(tally)
             caption += (
                 r" Arrows mark methods that are better ($\uparrow$) or worse ($\downarrow$) than "
-                rf"{_escape(table.reference)} at 5\% after Holm's correction. Wins and losses "
-                "count those on single rows, means aside; any other verdict is a tie."
+                rf"{_escape(table.reference)} at 5\% after Holm's correction. The last row "
+                "counts them, leaving out any means, and a row with no arrow is a tie."
             )
     texts = [[column.header for column in table.columns], *table.cells()]
     width = sum(3 + max(map(len, column)) for column in zip(*texts, strict=True))
@@ -51,6 +51,7 @@ def _floats(table: Table, tag: str) -> list[str]:
                 rf"\begin{{{kind}}}",
                 r"\centering\small",
                 rf"\caption{{{caption}{' (Continued.)' if start else ''}}}{'' if start else label}",
+                r"\smallskip",
                 *latex.tabular(table, header, body[start : start + _ROWS_PER_FLOAT], "p{6cm}"),
                 rf"\end{{{kind}}}",
             ]
