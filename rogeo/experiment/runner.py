@@ -71,23 +71,28 @@ class Runner:
     def check_methods(self, supervisor: Supervisor) -> None:
         label_sets = [data.dataset.labels for data in self._plan.inputs]
         check_own_methods(self._plan.variants, label_sets)
-        seen = set()
+        asked_elsewhere = set()
         for variant in sorted(self._plan.variants, key=lambda v: v.method.outside_code):
             request, code = Check(variant.method, label_sets), variant.method.outside_code
-            if (
-                code
-                and variant.method.draw == 0
-                and "error" in (answer := supervisor.call(request))
-            ):
-                raise RogeoError(f"method {variant.family!r}: {answer['error']}")
-            answers = {} if code in seen else self._workplace.check(request)
-            seen.add(code)
-            for address, answer in answers.items():
-                if problem := answer.get("error") or self._mismatch(answer):
-                    raise RogeoError(
-                        f"method {variant.family!r} on the Dask worker {address}: {problem}; give "
-                        "it the same versions, and your modules on its PYTHONPATH"
-                    )
+            if code and variant.method.draw == 0:
+                self._check_here(variant.family, supervisor.call(request))
+            if code not in asked_elsewhere:
+                asked_elsewhere.add(code)
+                self._check_elsewhere(variant.family, self._workplace.check(request))
+
+    def _check_here(self, name: str, answer: Record) -> None:
+        if problem := answer.get("error"):
+            is_absent = "ModuleNotFoundError" in problem
+            remedy = "; put that module beside the config, or install it" if is_absent else ""
+            raise RogeoError(f"method {name!r}: {problem}{remedy}")
+
+    def _check_elsewhere(self, name: str, answers: dict[str, Record]) -> None:
+        for address, answer in answers.items():
+            if problem := answer.get("error") or self._mismatch(answer):
+                raise RogeoError(
+                    f"method {name!r} on the Dask worker {address}: {problem}; give it the same "
+                    "versions, and your modules on its PYTHONPATH"
+                )
 
     def resume(self, store: RecordStore, refit: set[str]) -> list[str]:
         """Take the stored folds that still hold. Returns the code whose change outdated others."""

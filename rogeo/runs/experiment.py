@@ -66,7 +66,9 @@ def run_experiment(
         settings = load_config(path := find_config(os.fspath(config)))
     else:
         raise RogeoError(f"config must be a path, a name or a dict, not {type(config).__name__}")
-    settings = with_metric(settings, metric)
+    if metric is not None:
+        ReportOptions(metric)  # refuses an unknown one
+        settings = settings.model_copy(update={"metric": metric, "lead_with": []})
     base, notices = path.parent if path else Path(), Notices(verbose)
     variants = variants_of(settings)
     check_own_methods(variants, [])  # names a wrong method before any download
@@ -79,12 +81,6 @@ def run_experiment(
 def default_folder(config: str) -> Path:
     path = find_config(config)
     return path.parent if folder.is_run_folder(path.parent) else Path("runs", path.stem)
-
-
-def with_metric(config: Config, metric: str | None) -> Config:
-    if metric is None:
-        return config
-    return config.model_copy(update={"metric": ReportOptions(metric).metric, "lead_with": []})
 
 
 def _say_how_read(inputs: list[InputData], notices: Notices) -> None:
@@ -135,6 +131,19 @@ class Job:
         )
         files = {"config.resolved.yaml" if is_input else "config.yaml": config.as_yaml().encode()}
         folder.write_outputs(out, files | self.copies, self.notices.alert, remove_stale=False)
+        self._resume(out, runner, refit, kept)
+        try:
+            results = runner.run()
+        except KeyboardInterrupt:
+            self.notices.inform("Finished folds are kept, and the same command resumes.")
+            raise
+        results.save(out)
+        files |= report_files(results, build_report(results, ReportOptions()))
+        folder.write_outputs(out, files, self.notices.alert)
+        return Run(results, self.notices)
+
+    def _resume(self, out: Path, runner: Runner, refit: set[str], kept: Path | None) -> None:
+        """``kept`` is where an earlier release's results now are."""
         store = RecordStore(out / "records")
         if changed := runner.resume(store, refit):
             self.notices.inform(f"Changed since its folds were stored: {listing(changed, 5)}.")
@@ -146,15 +155,6 @@ class Job:
         n_stored = sum(step.key in runner.records for step in self.plan.steps)
         n_left = len(self.plan.steps) - n_stored
         self.notices.inform(f"{n_left:,} folds to fit, {n_stored:,} already stored.")
-        try:
-            results = runner.run()
-        except KeyboardInterrupt:
-            self.notices.inform("Finished folds are kept, and the same command resumes.")
-            raise
-        results.save(out)
-        files |= report_files(results, build_report(results, ReportOptions()))
-        folder.write_outputs(out, files, self.notices.alert)
-        return Run(results, self.notices)
 
     def _as_seen_from(self, out: Path, modules: Path) -> Config:
         """The config with its paths relative to the run's folder, so that it runs from there."""

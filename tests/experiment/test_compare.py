@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,13 @@ from rogeo.experiment.config import DatasetSpec
 from rogeo.experiment.inputs import InputData
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.labels import Labels
+from rogeo.tables.structure import Structure
 from tests.support.samples import noisy
 
 
-def proposal_for(X, y):
-    data = InputData("t", Dataset.of_numbers(X, (y > 0).astype(int), Labels(["a", "b"])), "t", "")
+def proposal_for(X, y, **structure):
+    dataset = Dataset.of_numbers(X, (y > 0).astype(int), Labels(["a", "b"]))
+    data = InputData("t", replace(dataset, structure=Structure(**structure)), "t", "")
     return propose(DatasetSpec(path="t.csv", target="y"), data, jobs=2).config
 
 
@@ -30,6 +33,15 @@ def test_a_large_table_gets_a_light_one_without_oge():
     assert (config.cv.folds, config.cv.repeats, list(config.skipped)) == (5, 1, ["OGE"])
     assert {"ROGE", "Geometric", "SVM", "Forest"} <= set(config.methods)
     assert config.timed_folds == 0 and not config.methods["SVM"].calibrate  # no extra fits
+
+
+def test_groups_and_order_set_the_folds_and_the_most_neighbours():
+    X, y = noisy(120)
+    assert proposal_for(X, y, groups=np.arange(120) % 4).cv.folds == 4
+    ordered = proposal_for(X, y, order=np.arange(120))  # an inner fold then trains on 5 rows
+    assert ordered.cv.folds == 5 and ordered.methods["k-NN"].search["n_neighbors"] == [3, 1]
+    with pytest.raises(RogeoError, match="differ in their group"):
+        proposal_for(X, y, groups=np.zeros(120, dtype=int))
 
 
 def test_a_class_too_small_to_test_is_named():

@@ -49,6 +49,7 @@ SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"
             SETS + "cv: {repeats: 1000}\nmethods: {A: {model: roge, seeds: 1000}}",
             "asks for 10,000,000 folds",
         ),
+        (SETS + "methods: {A: mine.Classifier}", "put that module beside the config"),
         ("datasets: [hab\n", "correct the YAML"),
         ("- 1\n", "expected keys"),
         ("", "empty"),
