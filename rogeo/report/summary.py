@@ -1,19 +1,18 @@
-"""A run's folds, arranged for the tables: by data set and method, for one metric and condition."""
+"""The intervals and verdicts of a run's folds, for one metric and condition."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.experiment import statistics
 from rogeo.experiment.conditions import Condition
-from rogeo.experiment.metrics import METRICS, Predictions
+from rogeo.experiment.metrics import METRICS
 from rogeo.experiment.results import Results
 from rogeo.experiment.statistics import Comparison, Measurement
+from rogeo.report.scored_folds import ScoredFolds
 from rogeo.tables.structure import Protocol
 
 NOT_FROM_PAPER = ("geometric", "random-pairs")
@@ -35,41 +34,17 @@ class ReportOptions:
             raise RogeoError(f"margin must be above 0 and at most 100, not {self.margin}")
 
 
-class Summary:
-    """A method run with several seeds counts once, as its mean over them in each fold.
-
-    A method that lacks any fold of a data set has no figures for that set at all.
-    """
-
+class Summary(ScoredFolds):
     def __init__(self, results: Results, options: ReportOptions, condition: Condition) -> None:
-        self.manifest, self.config = results.manifest, results.manifest["config"]
-        self.condition, self.has_chosen_reference = condition, options.reference is not None
-        self.metric_name = options.metric or self.config["metric"]
-        self.metric = METRICS[self.metric_name]
-        self.margin = options.margin or (self.config["margin"] if self.metric.unit == "%" else 0.01)
-        self.datasets: dict[str, Any] = {data["name"]: data for data in self.manifest["datasets"]}
-        self.methods: dict[str, Any] = {m["group"]: m for m in self.manifest["methods"]}
+        super().__init__(results, options.metric, condition)
         if options.reference not in (None, *self.methods):
             raise RogeoError(
                 f"no method {options.reference!r} in this run; it has {listing(self.methods)}"
             )
-        groups = {method["name"]: method["group"] for method in self.manifest["methods"]}
-        self.failed = {
-            (failure["dataset"], groups[failure["method"]])
-            for failure in self.manifest["failures"]
-            if all(failure.get(name) == value for name, value in condition.items())
-        }
-        self.folds = results.folds_under(condition)
-        by_cell = self.folds.groupby(["dataset", self.folds["method"].map(groups)])
-        self._cells = {key: cell for key, cell in by_cell if key not in self.failed}
-        # All methods share the folds, so any complete one describes them.
-        self._splits = {
-            dataset: cell.drop_duplicates(["repeat", "fold"])
-            for (dataset, _), cell in self._cells.items()
-        }
-        self._by_seed = {key: self._scored(key[0], cell) for key, cell in self._cells.items()}
-        self._resampled: dict[tuple[str, str], np.ndarray] = {}
         self.reference = options.reference or self._first_with_the_metric()
+        self.has_chosen_reference = options.reference is not None
+        self.margin = options.margin or (self.config["margin"] if self.metric.unit == "%" else 0.01)
+        self._resampled: dict[tuple[str, str], np.ndarray] = {}
 
     @property
     def decimals(self) -> int:
@@ -78,29 +53,6 @@ class Summary:
     @property
     def margin_text(self) -> str:
         return counted(self.margin, "point" if self.metric.unit == "%" else "nat")
-
-    def cell(self, dataset: str, method: str) -> pd.DataFrame:
-        return self._cells.get((dataset, method), self.folds.iloc[:0])
-
-    def splits(self, dataset: str) -> pd.DataFrame:
-        """One record for each fold."""
-        return self._splits.get(dataset, self.folds.iloc[:0])
-
-    def by_seed(self, dataset: str, method: str) -> np.ndarray:
-        """The metric with shape (folds, seeds); NaN if a fold is missing."""
-        return self._by_seed.get((dataset, method), np.full((1, 1), np.nan))
-
-    def mean(self, dataset: str, method: str) -> float:
-        return float(self.by_seed(dataset, method).mean())
-
-    def median(self, dataset: str, method: str, column: str) -> float:
-        measured = self.cell(dataset, method)[column].dropna().to_numpy(dtype=float)
-        return float(np.median(measured)) if len(measured) else np.nan
-
-    def means(self) -> pd.DataFrame:
-        """Data sets by methods."""
-        table = [[self.mean(d, m) for m in self.methods] for d in self.datasets]
-        return pd.DataFrame(table, index=list(self.datasets), columns=list(self.methods))
 
     def series(self, dataset: str, method: str) -> np.ndarray:
         """Values that pair up with any other method's, and with any other condition's.
@@ -152,40 +104,11 @@ class Summary:
         """The headline: each method against the reference, over all the run's sets."""
         return self.against(self.reference, list(self.datasets))
 
-    def with_model(self, model: str) -> list[str]:
-        """The methods that use a model as it is: not swept, and with no step before it."""
-        return [
-            n
-            for n in self.unswept()
-            if self.methods[n]["model"] == model and not self.methods[n]["before"]
-        ]
-
-    def swept(self) -> list[str]:
-        return [name for name, method in self.methods.items() if method["swept"]]
-
-    def unswept(self) -> list[str]:
-        return [name for name, method in self.methods.items() if not method["swept"]]
-
     def _first_with_the_metric(self) -> str:
         """OGE, for one, gives no probabilities, so nothing can be compared with its log loss."""
         scored = {method for (_, method), v in self._by_seed.items() if not np.isnan(v).all()}
         capable = scored | {method for _, method in self.failed}
         return next((m for m in self.methods if m in capable), next(iter(self.methods)))
-
-    def _predictions(self, dataset: str, cell: pd.DataFrame) -> list[Predictions]:
-        columns = cell[["truth", "predicted", "scores", "probabilities"]]
-        n_classes = len(self.datasets[dataset]["labels"])
-        return [Predictions(n_classes, *fold) for fold in columns.itertuples(index=False)]
-
-    def _scored(self, dataset: str, cell: pd.DataFrame) -> np.ndarray:
-        """Without the folds whose test rows leave the metric undefined for every method."""
-        folds = self._predictions(dataset, cell)
-        values = [self.metric.of(f) for f in folds if self.metric.is_defined(f.truth, f.n_classes)]
-        return (
-            np.reshape(values, (-1, cell["method"].nunique()))
-            if values
-            else np.full((1, 1), np.nan)
-        )
 
     def _resample(self, dataset: str, method: str) -> np.ndarray:
         seeds = self._predictions(dataset, self.cell(dataset, method))
@@ -207,14 +130,6 @@ class Summary:
         splits = self._splits[dataset]
         test_share = sum(map(len, splits["rows"])) / splits["train_rows"].sum()
         return statistics.over_folds(series, test_share, self._floors[dataset])
-
-    def tested_sizes(self, dataset: str) -> np.ndarray:
-        """How many distinct rows of each class were tested."""
-        if dataset not in self._splits:
-            return np.array(self.datasets[dataset]["class_sizes"])
-        first_repeat = self._splits[dataset].query("repeat == 0")
-        sizes = np.bincount(np.concatenate(first_repeat["truth"].tolist()))
-        return sizes[sizes > 0]
 
     @cached_property
     def _floors(self) -> dict[str, float]:
