@@ -10,5 +10,6 @@ methods:
   ROGE-10%:
     model: roge
     params: {n_nodes: 0.1}
+metric: accuracy
 timed_folds: 3
 margin: 1.0
