@@ -93,9 +93,8 @@ def _folds(table: InputData, wanted: int, repeats: int) -> CrossValidation:
     if structure.protocol == Protocol.FIXED:
         return CrossValidation()
     if (most := most_folds(table.dataset.classes, structure)) < 2:
-        role = "order" if structure.protocol == Protocol.ORDERED else "group"
         raise RogeoError(
-            f"too few rows differ in their {role} for two folds; choose another column"
+            f"too few rows differ in their {structure.role} for two folds; choose another column"
         )
     if structure.protocol == Protocol.ORDERED:  # with more, the first would train on very little
         wanted, repeats = 5, 1

@@ -127,10 +127,9 @@ def _splits(data: InputData, cv: CrossValidation) -> list[Split]:
                 f"{data.name}: {cv.folds} folds are more than the {counted(most, 'row')} of "
                 f"the class {rarest!r}; lower cv.folds or remove that class"
             )
-        role = "order" if structure.protocol == Protocol.ORDERED else "group"
         raise RogeoError(
-            f"{data.name}: its {role} column allows {counted(most, 'fold')}, not {cv.folds}; lower "
-            "cv.folds or choose another column"
+            f"{data.name}: its {structure.role} column allows {counted(most, 'fold')}, not "
+            f"{cv.folds}; lower cv.folds or choose another column"
         )
     splits = split(classes, structure, cv.folds, cv.repeats, cv.seed)
     require_tests(splits, data.name)

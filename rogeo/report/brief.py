@@ -9,7 +9,7 @@ from rogeo.report.document import METHOD, Column, Document, Paragraph, Table
 from rogeo.report.findings import findings
 from rogeo.report.formats import text
 from rogeo.report.score_tables import score_columns, score_tables
-from rogeo.report.study import Study, condition_text
+from rogeo.report.study import Study, condition_clause
 from rogeo.report.summary import Summary
 
 WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 36, 4
@@ -73,5 +73,4 @@ def _by_method(studies: list[Study]) -> Table:
 def _caption(summaries: list[Summary]) -> str:
     first = summaries[0]
     what = "scores" if summaries[1:] else f"{first.metric.title} ({first.metric.unit})"
-    over = f", with {condition_text(first.condition)}" if first.condition else ""
-    return f"Mean test {what}{over}"
+    return f"Mean test {what}{condition_clause(first.condition)}"

@@ -9,7 +9,7 @@ import numpy as np
 from rogeo.experiment.statistics import Measurement
 from rogeo.report.document import Figure
 from rogeo.report.figures import axis_title, new_drawing, plain_log_axis, short, style_of
-from rogeo.report.study import CONDITION_TITLES, Study, condition_text
+from rogeo.report.study import CONDITION_TITLES, Study, condition_clause
 from rogeo.report.summary import Summary
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def sweep_figures(summary: Summary) -> Iterator[Figure]:
         label = " ".join([summary.methods[method]["family"], *(f"{k}={v}" for k, v in others)])
         lines.setdefault(parameter, {}).setdefault(label, []).append(_Point(value, summary, method))
     levels = {method: [_Point(None, summary, method)] for method in summary.unswept()}
-    under = f", with {condition_text(summary.condition)}" if summary.condition else ""
+    under = condition_clause(summary.condition)
     for number, (parameter, swept) in enumerate(lines.items(), 1):
         caption = f"Test {summary.metric.title} against {parameter}{under}. {_BANDS}"
         name = f"{summary.metric_name}-sweep-{number}"
@@ -47,11 +47,10 @@ def condition_figures(study: Study) -> Iterator[Figure]:
         groups: dict[str, list[Summary]] = {}
         for summary in study.summaries:
             others = {key: value for key, value in summary.condition.items() if key != name}
-            groups.setdefault(condition_text(others), []).append(summary)
-        for number, (fixed, summaries) in enumerate(groups.items(), 1):
+            groups.setdefault(condition_clause(others), []).append(summary)
+        for number, (under, summaries) in enumerate(groups.items(), 1):
             first, title = summaries[0], CONDITION_TITLES[name]
             lines = {m: [_Point(s.condition[name], s, m) for s in summaries] for m in first.methods}
-            under = f", with {fixed}" if fixed else ""
             caption = f"Test {first.metric.title} against {title.lower()}{under}. {_BANDS}"
             unit = "rows" if max(study.conditions[name]) > 1 else "share of the training rows"
             file = f"{first.metric_name}-{name.replace('_', '-')}-{number}"

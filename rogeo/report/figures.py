@@ -7,7 +7,7 @@ import numpy as np
 
 from rogeo.experiment.statistics import Ranking
 from rogeo.report.document import Figure
-from rogeo.report.study import condition_text
+from rogeo.report.study import condition_clause
 from rogeo.report.summary import Summary
 
 if TYPE_CHECKING:
@@ -26,10 +26,6 @@ def new_drawing(width: float, height: float) -> "Drawing":
 
 def style_of(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
-
-
-def _under(summary: Summary) -> str:
-    return f", with {condition_text(summary.condition)}" if summary.condition else ""
 
 
 def short(name: str) -> str:
@@ -83,7 +79,8 @@ def time_figure(summary: Summary) -> Figure | None:
         drawing.legend(points, map(short, means), loc="outside right upper", frameon=False)
         return drawing
 
-    caption = f"Test {summary.metric.title} against training time on one thread{_under(summary)}."
+    under = condition_clause(summary.condition)
+    caption = f"Test {summary.metric.title} against training time on one thread{under}."
     caption += " Bars are 95% intervals of each mean; the tables' paired comparisons are sharper."
     if len(summary.datasets) > 1:
         caption += (
@@ -117,7 +114,8 @@ def rank_figure(summary: Summary, ranking: Ranking) -> Figure:
         return drawing
 
     caption = (
-        f"Critical-difference diagram{_under(summary)}. A bar joins methods that Friedman's test "
-        "and then Wilcoxon's tests with Holm's correction do not tell apart at 5%."
+        f"Critical-difference diagram{condition_clause(summary.condition)}. A bar joins methods "
+        "that Friedman's test and then Wilcoxon's tests with Holm's correction do not tell apart "
+        "at 5%."
     )
     return Figure(f"{summary.metric_name}-ranks", caption, draw)

@@ -9,7 +9,7 @@ from rogeo.experiment.conditions import effective
 from rogeo.experiment.statistics import Comparison
 from rogeo.report.condition_tables import change_from_mildest
 from rogeo.report.cost_tables import ratios
-from rogeo.report.study import Study, condition_text
+from rogeo.report.study import Study, condition_clause, condition_text
 from rogeo.report.summary import Summary
 
 _MOST_NAMED = 6
@@ -70,7 +70,7 @@ def _leader(summary: Summary) -> Iterator[str]:
         return f"{value:.{summary.decimals}f}{'%' if metric.unit == '%' else ''}"
 
     place = f"On {names[0]}" if len(names) == 1 else f"On the mean of {len(names)} sets"
-    place += f", with {condition_text(summary.condition)}" if summary.condition else ""
+    place += condition_clause(summary.condition)
     leaders, rest = means[means == means.iloc[0]], means[means != means.iloc[0]]
     subject = _names(list(leaders.index), 3) + (" has" if len(leaders) == 1 else " share")
     best = "the highest " if metric.direction > 0 else "the lowest "

@@ -55,5 +55,10 @@ def condition_text(condition: Condition) -> str:
     return " and ".join(f"{CONDITION_TITLES[k].lower()} {v:.10g}" for k, v in condition.items())
 
 
+def condition_clause(condition: Condition) -> str:
+    """To append to a phrase. It is empty where there is no condition."""
+    return f", with {condition_text(condition)}" if condition else ""
+
+
 def _harshness(summary: Summary) -> tuple[float, float]:
     return summary.condition.get("label_noise", 0), -summary.condition.get("train_size", 1)

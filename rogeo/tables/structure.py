@@ -29,6 +29,11 @@ class Structure:
             return Protocol.ORDERED
         return Protocol.STRATIFIED if self.groups is None else Protocol.GROUPED
 
+    @property
+    def role(self) -> str:
+        """Which column decides grouped or ordered folds, for a message about too few of them."""
+        return "order" if self.protocol == Protocol.ORDERED else "group"
+
     def within(self, rows: np.ndarray) -> "Structure":
         """That of some training rows, for splitting them again."""
         return Structure(*(None if a is None else a[rows] for a in (self.groups, self.order)))

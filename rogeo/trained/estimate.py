@@ -65,9 +65,9 @@ def _splits(data: Dataset, seed: int | None) -> list[Split]:
             "too few to learn and test; correct, merge or remove it"
         )
     if n_folds < (1 if protocol == Protocol.ORDERED else 2):
-        role = "order" if protocol == Protocol.ORDERED else "group"
         raise RogeoError(
-            f"too few rows differ in their {role} to hold any out; choose another column"
+            f"too few rows differ in their {data.structure.role} to hold any out; choose another "
+            "column"
         )
     splits = split(data.classes, data.structure, min(_FOLDS, n_folds), 1, seed)
     require_tests(splits, "the table")

@@ -30,12 +30,12 @@ def _escape(text: str) -> str:
 
 def _floats(table: Table, tag: str) -> list[str]:
     caption = _escape(re.sub(r"^Table \d(, continued)?\. ", "", table.caption).rstrip(".") + ".")
-    header = _line([_escape(column.header) for column in table.columns])
-    body = [_line([_cell(column, row) for column in table.columns]) for row in table.rows]
+    header = latex.table_row([_escape(column.header) for column in table.columns])
+    body = [latex.table_row([_cell(column, row) for column in table.columns]) for row in table.rows]
     if table.reference is not None:
         caption += " The best in each row is bold."
         if tally := _tally(table):
-            body[-1] += "\n\\midrule\n" + _line(tally)
+            body[-1] += "\n\\midrule\n" + latex.table_row(tally)
             caption += (
                 r" Arrows mark methods that are better ($\uparrow$) or worse ($\downarrow$) than "
                 rf"{_escape(table.reference)} at 5\% after Holm's correction. The last row "
@@ -58,10 +58,6 @@ def _floats(table: Table, tag: str) -> list[str]:
         )
         for start in range(0, max(1, len(body)), _ROWS_PER_FLOAT)
     ]
-
-
-def _line(cells: list[str]) -> str:
-    return " & ".join(cells) + r" \\"
 
 
 def _cell(column: Column, row: dict[str, Any]) -> str:

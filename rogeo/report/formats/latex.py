@@ -1,6 +1,7 @@
 """A LaTeX article with booktabs tables, using only the packages of a basic installation."""
 
 import unicodedata
+from collections.abc import Iterable
 
 from rogeo.errors import one_line
 from rogeo.report.document import Document, Figure, Heading, Paragraph, Table
@@ -78,14 +79,18 @@ def _together(first: str, second: str) -> str:
 
 def _table(table: Table) -> str:
     """A long table continues in further parts."""
-    header = " & ".join(escape(column.header) for column in table.columns) + r" \\"
-    body = [" & ".join(map(escape, row)) + r" \\" for row in table.cells()]
+    header = table_row(escape(column.header) for column in table.columns)
+    body = [table_row(map(escape, row)) for row in table.cells()]
     long_column, parts = r">{\raggedright\arraybackslash}p{6cm}", []
     for start in range(0, max(1, len(body)), _ROWS_PER_PAGE):
         lines = tabular(table, header, body[start : start + _ROWS_PER_PAGE], long_column)
         caption = escape(table.caption) + (" (continued)" if start else "")
         parts.append(_together(rf"\textbf{{{caption}}}", "\n".join(lines)))
     return "\n\n".join(parts)
+
+
+def table_row(cells: Iterable[str]) -> str:
+    return " & ".join(cells) + r" \\"
 
 
 def tabular(table: Table, header: str, body: list[str], long_column: str) -> list[str]:
