@@ -19,10 +19,13 @@ from rogeo.runtime.files import digest, sha256
 Footprint = dict[str, str]
 
 _FITTING_CODE = (
-    "geometry/*.py",
+    "geometry/**/*.py",
     "models/*.py",
-    *(f"tables/{name}.py" for name in ("dates", "encoding", "splits", "structure")),
-    *(f"experiment/{name}.py" for name in ("conditions", "fold", "methods", "metrics", "tuning")),
+    *(f"tables/{name}.py" for name in ("dates", "encoding", "labels", "splits", "structure")),
+    *(
+        f"experiment/{name}.py"
+        for name in ("conditions", "costs", "fold", "methods", "metrics", "tuning")
+    ),
 )
 _OURS = "rogeo's fitting code"
 _INSTALLED_IN = {"site-packages", "dist-packages"}

@@ -18,6 +18,7 @@ import psutil
 from rogeo.experiment.fold import Record, Task
 from rogeo.experiment.methods import Method
 from rogeo.experiment.provenance import machine
+from rogeo.runtime.threads import THREAD_VARIABLES
 from rogeo.tables.labels import Labels
 
 RESTART_CLOCK = "restart the clock"
@@ -30,7 +31,7 @@ from rogeo.experiment.worker import serve
 gc.freeze()
 gc.enable()
 serve(sys.argv[1:])"""
-_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "BLIS")}
+_ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 
 
 @dataclass(frozen=True)

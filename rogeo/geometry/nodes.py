@@ -1,22 +1,43 @@
-"""Nodes: the hyperplanes that bisect boundary pairs, and their outputs."""
+"""Nodes: the hyperplanes that bisect pairs of rows."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from rogeo.geometry import kernels
-from rogeo.runtime.threads import spans, thread_count, threaded_map
+from rogeo.geometry.kernels import rows as kernels
 
-_OUTPUTS_WORTH_THREADS = 2**20
+_CACHE_LINE = 64
+
+
+def aligned(size: int, dtype: DTypeLike) -> np.ndarray:
+    """An empty array that starts a cache line, so that no vector of it straddles two."""
+    n_bytes = size * np.dtype(dtype).itemsize
+    room = np.empty(n_bytes + _CACHE_LINE, dtype=np.uint8)
+    start = -room.ctypes.data % _CACHE_LINE
+    return room[start : start + n_bytes].view(dtype)
+
+
+def squared_lengths(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    lengths = np.empty(len(pairs))
+    kernels.squared_lengths(X, np.ascontiguousarray(pairs, dtype=np.int32), lengths)
+    return lengths
 
 
 def usable_nodes(X: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """Drop the pairs of identical rows, which have no hyperplane."""
-    return np.compress(kernels.squared_lengths(X, pairs) > 0, pairs, axis=0)
+    return np.compress(squared_lengths(X, pairs) > 0, pairs, axis=0)
 
 
 def sort_order(pairs: np.ndarray) -> np.ndarray:
     return np.argsort(pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1], kind="stable")
+
+
+def number_rows(rows: np.ndarray, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values of ``rows``, which are int32, and each entry's slot among them."""
+    named, slots = np.empty(min(n_rows, rows.size), np.int32), np.empty(rows.shape, np.uint32)
+    position = np.full(n_rows, -1, dtype=np.int32)
+    return named[: kernels.number_rows(rows.ravel(), position, named, slots.ravel())], slots
 
 
 @dataclass(frozen=True)
@@ -36,22 +57,3 @@ class Nodes:
 
     def __len__(self) -> int:
         return len(self.pairs)
-
-    def sides(self, X: np.ndarray, nodes: slice, dtype: type) -> np.ndarray:
-        """The outputs +1, 0 and -1, with shape (nodes, rows of X)."""
-        pairs = self.pairs[nodes]
-        out: np.ndarray = np.empty((len(pairs), len(X)), dtype=dtype)
-        n_jobs = thread_count() if out.size > _OUTPUTS_WORTH_THREADS else 1
-
-        def fill(rows: slice) -> None:
-            kernels.sides(self.ends, pairs, X, rows.start, rows.stop, out)
-
-        list(threaded_map(fill, spans(len(X), -(-len(X) // n_jobs))))
-        return out
-
-
-def add_row_products(block: np.ndarray, gram: np.ndarray) -> None:
-    """Add ``block.T @ block`` to the lower triangle of ``gram``, for outputs of +1, 0 and -1."""
-    bits = kernels.pack_sides(block)
-    n_jobs = thread_count() if block.size > _OUTPUTS_WORTH_THREADS else 1
-    list(threaded_map(lambda job: kernels.add_agreements(bits, job, n_jobs, gram), range(n_jobs)))

@@ -2,16 +2,34 @@
 
 import numpy as np
 
-from rogeo.geometry import kernels
+from rogeo.geometry.kernels import draws as kernels
+from rogeo.geometry.nodes import squared_lengths
 from rogeo.runtime.threads import spans, threaded_map
 
 _LARGEST_BATCH = 2**21
+_FIRST_ROWS = 24
 _WORK_PER_JOB = 2**27  # in values read by the pairs that pass, each of which reads all rows
 
 
 def count_opposite_pairs(classes: np.ndarray) -> int:
     sizes = np.bincount(classes)
     return (len(classes) ** 2 - int(sizes @ sizes)) // 2
+
+
+def unblocked(X: np.ndarray, columns: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Positions of the pairs that no row blocks. The tiles of rows start small and grow."""
+    n, d = X.shape
+    widest = max(64, min(512, 3072 // d))  # a tile stays in the first-level cache
+    sizes = np.full(4 + n // widest, widest)
+    sizes[:3] = np.minimum([_FIRST_ROWS, 2 * _FIRST_ROWS, 6 * _FIRST_ROWS], widest)
+    edges = np.minimum(np.cumsum(sizes), n)
+    lengths, live = np.empty(len(pairs)), np.empty(len(pairs), dtype=np.int64)
+    live = live[: kernels.survive_first_rows(X, edges[0], pairs, lengths, live)]
+    room = np.empty(d), np.empty(widest)
+    live = live[: kernels.survive_tiles((X, columns), edges, pairs, lengths, live, room)]
+    passed = lengths == 0
+    passed[live] = True
+    return np.flatnonzero(passed)
 
 
 class PairDrawer:
@@ -40,14 +58,12 @@ class PairDrawer:
         per_job = int(min(2**17, max(16, _WORK_PER_JOB / work_per_draw)))
 
         def test(part: slice) -> np.ndarray:
-            return part.start + kernels.unblocked(self._X, self._columns, candidates[part])
+            return part.start + unblocked(self._X, self._columns, candidates[part])
 
         passed = np.concatenate(list(threaded_map(test, spans(size, per_job))))
         self.n_drawn += size
         self.n_passed += len(passed)
-        self._n_scanned += int(
-            np.count_nonzero(kernels.squared_lengths(self._X, candidates[passed]))
-        )
+        self._n_scanned += int(np.count_nonzero(squared_lengths(self._X, candidates[passed])))
         return self._order[candidates[self._rng.permutation(passed)]]
 
     def _candidates(self, size: int) -> np.ndarray:

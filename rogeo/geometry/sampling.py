@@ -3,15 +3,16 @@
 import numpy as np
 
 from rogeo.errors import LimitError
-from rogeo.geometry import kernels
 from rogeo.geometry.nodes import usable_nodes
 from rogeo.geometry.rejection import PairDrawer, count_opposite_pairs, estimate_pair_count
-from rogeo.geometry.search import BYTES_PER_PAIR, DistinctRows, distinct_pairs
+from rogeo.geometry.scan import scan_order
+from rogeo.geometry.search import BYTES_PER_PAIR, Search
 from rogeo.runtime.limits import fits_in_memory, require_memory, work_limit
 from rogeo.runtime.progress import progress
 
 _BYTES_PER_DRAWN = 2 * BYTES_PER_PAIR
 _DRAW_COST = 8  # a random draw takes about as long as listing takes for this many pairs
+_DRAWS_WORTH_A_TRIAL = 2**27  # some seconds' worth, beside which trying the tree costs little
 
 
 def sample_nodes(
@@ -30,13 +31,17 @@ def sample_nodes(
             _BYTES_PER_DRAWN * expected, f"a sample of {expected:,.0f} pairs", "ask for fewer"
         )
     affordable = max(min(n_candidates, work_limit()) / _DRAW_COST, 1)
-    drawer = PairDrawer(X, classes, rng)
+    drawer, search = PairDrawer(X, classes, rng), None
     found = np.empty((0, 2), dtype=np.int64)
     with progress("Sampling boundary pairs", n_nodes) as show:
         while len(found) < n_nodes:
             # Optimistic by two deviations, so that a slow start does not end a draw that can pay.
             likely = len(found) + 2 * np.sqrt(len(found)) + 3
-            if drawer.n_drawn * max(1, n_nodes / likely) > affordable:
+            needed = drawer.n_drawn * max(1, n_nodes / likely)
+            if search is None and needed > _DRAWS_WORTH_A_TRIAL:
+                search = Search.of(X, classes)
+                affordable = min(affordable, search.cost / _DRAW_COST)
+            if needed > affordable:
                 break
             passes_per_node = (drawer.n_passed + 1) / (len(found) + 1)
             drawn = drawer.draw(int((n_nodes - len(found)) * passes_per_node))
@@ -44,7 +49,7 @@ def sample_nodes(
             show(len(found))
         else:
             return found[:n_nodes]
-    return _sample_by_search(X, classes, n_nodes, rng)
+    return _sample_by_search(search or Search.of(X, classes), n_nodes, rng)
 
 
 def _first_occurrences(pairs: np.ndarray) -> np.ndarray:
@@ -52,19 +57,18 @@ def _first_occurrences(pairs: np.ndarray) -> np.ndarray:
     return pairs[np.sort(first)]
 
 
-def _sample_by_search(
-    X: np.ndarray, classes: np.ndarray, n_nodes: int, rng: np.random.Generator
-) -> np.ndarray:
+def _sample_by_search(search: Search, n_nodes: int, rng: np.random.Generator) -> np.ndarray:
     """Number the nodes through the pairs of distinct rows, so that copies are never listed."""
-    distinct = DistinctRows.of(X, classes)
-    if (work := count_opposite_pairs(distinct.classes)) > work_limit():
+    distinct, work = search.distinct, search.work
+    if work > work_limit():
         raise LimitError(
-            f"boundary pairs are too rare in these {len(X):,} rows to draw {n_nodes:,} within the "
-            f"work limit of {work_limit():.2g} pairs; use fewer rows, or raise ROGEO_MAX_WORK to "
-            f"{1.1 * work:.2g}"
+            f"boundary pairs are too rare in these {len(distinct.members):,} rows to draw "
+            f"{n_nodes:,} within the work limit of {work_limit():.2g} pairs; use fewer rows, or "
+            f"raise ROGEO_MAX_WORK to {1.1 * work:.2g}"
         )
-    pairs = usable_nodes(distinct.X, distinct_pairs(distinct))
-    copies = kernels.count_copies(pairs, distinct.starts)
+    pairs = usable_nodes(distinct.X, search.distinct_pairs())
+    pairs = pairs[scan_order(distinct, pairs)]  # one sample for a seed, however they were found
+    copies = np.diff(distinct.starts)[pairs].prod(axis=1)
     total = int(copies.sum())
     numbers = rng.choice(total, min(n_nodes, total), replace=False)
     ends = np.cumsum(copies)

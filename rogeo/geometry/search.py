@@ -1,140 +1,93 @@
 """List every boundary pair exactly, in memory that grows with the rows and the answer only.
 
-Copies of a row are searched once. Each row of the smaller class is paired with the rows of the
-other; a few of its nearest rows rule out most of those pairs, and the rest are verified against
-all rows.
+There are two ways, with the same answer. A tree wins where the rows are many and their dimension is
+low, and a scan of all opposite pairs elsewhere. A trial of the tree on a few rows decides.
 """
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from rogeo.errors import LimitError
-from rogeo.geometry import kernels
+from rogeo.geometry.distinct import DistinctRows
+from rogeo.geometry.kernels.rows import orient
 from rogeo.geometry.rejection import count_opposite_pairs, estimate_pair_count
+from rogeo.geometry.scan import scan_pairs
+from rogeo.geometry.tree import Forecast, TreeSearch
 from rogeo.runtime.limits import fits_in_memory, require_memory, work_limit
 from rogeo.runtime.progress import progress
-from rogeo.runtime.threads import one_thread, spans, thread_count, threaded_map
+from rogeo.runtime.threads import one_thread, thread_count
 
 BYTES_PER_PAIR = 48  # the answer, and the copies made while sorting it
 USE_ROGE = "use ROGE with a count of nodes or sample_boundary_pairs, which list no pairs"
-_PAIRS_PER_SCREEN = 2**22
-_PAIRS_PER_VERIFICATION = 2**21
-_WITNESSES = 32
-_TABLE_ENTRIES = 2**21
-_WORK_PER_JOB = 2**32  # a fraction of a second, so that Ctrl-C is prompt
+MOST_TREE_FEATURES = 16
+_VISIT_COST = 2  # a visit in the tree takes about as long as a scan takes for this many pairs
 _ROWS_WORTH_THREADS = 900
 
 
-@dataclass(frozen=True)
-class DistinctRows:
-    """The distinct rows of each class, the class with the fewest rows first."""
+def is_tree_worth_trying(n_opposite_pairs: float, n_features: int) -> bool:
+    """A row has about ``2 ** n_features`` neighbours, and a walk meets some dozens for each."""
+    enough = min(2**19 << min(n_features, 11), work_limit())
+    return n_features <= MOST_TREE_FEATURES and n_opposite_pairs > enough
 
-    X: np.ndarray
-    classes: np.ndarray
-    members: np.ndarray  # the copies of distinct row r are members[starts[r] : starts[r + 1]]
-    starts: np.ndarray
+
+@dataclass(frozen=True)
+class Search:
+    """The cheaper way to search some rows."""
+
+    distinct: DistinctRows
+    work: float  # in tests: the pairs of a scan, or the rows and boxes that a walk visits
+    tree: tuple[TreeSearch, Forecast] | None = None
 
     @classmethod
-    def of(cls, X: np.ndarray, classes: np.ndarray) -> "DistinctRows":
-        # Sorting by remoteness brings copies together. It also keeps near rows near in memory,
-        # so that verification can skip most tiles.
-        rank = np.bincount(classes).argsort(kind="stable").argsort()
-        members = kernels.remoteness(X).argsort()
-        members = members[rank[classes[members]].argsort(kind="stable")]
-        starts = kernels.run_starts(X, classes, members)
-        first = members[starts[:-1]]
-        return cls(X.take(first, axis=0), classes[first], members, starts)
+    def of(cls, X: np.ndarray, classes: np.ndarray) -> "Search":
+        distinct = DistinctRows.of(X, classes)
+        n_opposite = count_opposite_pairs(distinct.classes)
+        if is_tree_worth_trying(n_opposite, X.shape[1]):
+            tree, affordable = TreeSearch.of(distinct), min(n_opposite / _VISIT_COST, work_limit())
+            if (forecast := tree.forecast(affordable)).visits <= affordable:
+                return cls(distinct, forecast.visits, (tree, forecast))
+        return cls(distinct, n_opposite)
+
+    @property
+    def cost(self) -> float:
+        """As the pairs that a scan meets in the same time."""
+        return self.work * (_VISIT_COST if self.tree else 1)
+
+    def distinct_pairs(self) -> np.ndarray:
+        """The boundary pairs among distinct rows, in no set order."""
+        if self.work > work_limit():
+            raise LimitError(
+                f"listing all boundary pairs means testing {self.work:.2g} pairs of rows and the "
+                f"limit is {work_limit():.2g}; {USE_ROGE}, or raise ROGEO_MAX_WORK"
+            )
+        n_threads = thread_count() if len(self.distinct.X) >= _ROWS_WORTH_THREADS else 1
+        if self.tree:
+            tree, forecast = self.tree
+            _require_room(forecast.n_pairs)
+            batches = tree.pairs(forecast, n_threads)
+        else:
+            batches = scan_pairs(self.distinct, n_threads)
+        found, n_found = [], 0
+        # BLAS gets one thread, as each of ours calls it on its own tiles.
+        with one_thread(), progress("Searching for boundary pairs", 1) as show:
+            for batch, share_done in batches:
+                if len(batch):
+                    found.append(batch)
+                    _require_room(n_found := n_found + len(batch))
+                show(share_done)
+        orient(pairs := np.concatenate(found), self.distinct.classes)
+        return pairs
 
 
 def list_pairs(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Every boundary pair, sorted, with shape (n_pairs, 2)."""
-    if not fits_in_memory(BYTES_PER_PAIR * count_opposite_pairs(classes)):
+    search = Search.of(X, classes)
+    if not search.tree and not fits_in_memory(BYTES_PER_PAIR * count_opposite_pairs(classes)):
         _require_room(estimate_pair_count(X, classes))
-    distinct = DistinctRows.of(X, classes)
-    pairs = distinct_pairs(distinct)
-    total = int(kernels.count_copies(pairs, distinct.starts).sum())
-    _require_room(total)
-    packed = kernels.expand(pairs, distinct.members, distinct.starts, total)
-    packed.sort()
-    listed = np.empty((total, 2), dtype=np.int64)
-    np.right_shift(packed, 32, out=listed[:, 0])
-    np.bitwise_and(packed, 2**32 - 1, out=listed[:, 1])
-    return listed
-
-
-def distinct_pairs(distinct: DistinctRows) -> np.ndarray:
-    """The boundary pairs among distinct rows, in no set order."""
-    X, classes = distinct.X, distinct.classes
-    work = count_opposite_pairs(classes)
-    if work > work_limit():
-        raise LimitError(
-            f"listing all boundary pairs means testing {work:.2g} pairs of rows and the limit is "
-            f"{work_limit():.2g}; {USE_ROGE}, or raise ROGEO_MAX_WORK"
-        )
-    n_threads = thread_count() if len(X) >= _ROWS_WORTH_THREADS else 1
-    found, n_found = [], 0
-    # BLAS gets one thread, as each of ours calls it on its own tiles.
-    with one_thread(), progress("Searching for boundary pairs", work) as show:
-        for survivors, n_screened in _screen(X, classes, n_threads):
-            found.append(_verify(X, classes, survivors, n_threads, partial(show, n_screened)))
-            n_found += len(found[-1])
-            _require_room(n_found)
-            show(n_screened)
-    return np.concatenate(found)
-
-
-def _screen(X: np.ndarray, classes: np.ndarray, n_threads: int) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield batches of pairs that may be boundary pairs, and the count of pairs seen so far."""
-    lifted = _lift(X, 1 / max(X.max() - X.min(), 1e-150), np.float32)  # scaled into float32's range
-    jobs, first = [], 0  # (first row, end row, first partner): a class meets all that follow it
-    for partners in (np.flatnonzero(classes[1:] != classes[:-1]) + 1).tolist():
-        size = min(
-            _PAIRS_PER_SCREEN // (len(X) - partners), 256, (partners - first) // n_threads + 1
-        )
-        jobs += [(first + s.start, first + s.stop, partners) for s in spans(partners - first, size)]
-        first = partners
-    screened = threaded_map(lambda job: kernels.screen(*lifted, *job, _WITNESSES), jobs, n_threads)
-    waiting, n_waiting, n_screened = [], 0, 0
-    for job, survivors in zip(jobs, screened, strict=True):
-        waiting.append(survivors)
-        n_waiting += len(survivors)
-        n_screened += (job[1] - job[0]) * (len(X) - job[2])
-        if n_waiting >= _PAIRS_PER_VERIFICATION or job is jobs[-1]:
-            yield np.concatenate(waiting), n_screened
-            waiting, n_waiting = [], 0
-        elif len(jobs) > 16:
-            yield survivors[:0].copy(), n_screened  # only to show progress
-
-
-def _verify(
-    X: np.ndarray, classes: np.ndarray, pairs: np.ndarray, n_threads: int, tick: Callable[[], None]
-) -> np.ndarray:
-    """The pairs that no row at all blocks."""
-    if not len(pairs):
-        return pairs
-    lifted = _lift(X, 1.0, np.float64)
-    blocked = np.zeros(len(pairs), dtype=bool)
-    n_ends = min(len(X), 2 * len(pairs))
-    width = max(32, min(256, _TABLE_ENTRIES // n_ends // 32 * 32))
-    n_tiles = -(-len(X) // width)
-    tiles_per_job = min(
-        _WORK_PER_JOB // (n_ends * width * (X.shape[1] + 16)), -(-n_tiles // n_threads)
-    )
-
-    def test(rows: slice) -> None:
-        kernels.verify(X, *lifted, pairs, rows.start, rows.stop, width, blocked)
-
-    for _ in threaded_map(test, spans(len(X), width * max(1, tiles_per_job)), n_threads):
-        tick()
-    return kernels.orient(pairs, blocked, classes)
-
-
-def _lift(X: np.ndarray, scale: float, dtype: type) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    left, right = np.empty((2, len(X), X.shape[1] + 2), dtype=dtype)
-    return left, right, kernels.lift(X, scale, left, right)
+    pairs = search.distinct_pairs()
+    _require_room(total := search.distinct.count_copies(pairs))
+    return search.distinct.expand(pairs, total)
 
 
 def _require_room(n_pairs: float) -> None:

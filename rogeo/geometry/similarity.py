@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from rogeo.geometry import kernels
+from rogeo.geometry.kernels.soft import soft_sides
 from rogeo.geometry.nodes import Nodes
 from rogeo.runtime.threads import spans, thread_count, threaded_map
 
@@ -23,7 +23,7 @@ class Similarity:
     knots: np.ndarray  # (n_features, n_knots): quantiles, from the least value to the greatest
     ranks: np.ndarray  # the knots' ranks, from 0 to 1
     feature_weights: np.ndarray  # (n_features,)
-    scales: np.ndarray  # (n_terms, 4), as `kernels.soft_sides` takes them
+    scales: np.ndarray  # (n_terms, 4), as `soft_sides` takes them
 
     @classmethod
     def of(cls, X: np.ndarray) -> "Similarity":
@@ -77,7 +77,8 @@ class Similarity:
         n_jobs = thread_count() if filled.size > _OUTPUTS_WORTH_THREADS else 1
 
         def fill(rows: slice) -> None:
-            kernels.soft_sides(ends, nodes.pairs, self.place(X[rows]), self.scales, filled[rows])
+            room = np.empty((2, len(nodes.ends)))
+            soft_sides(ends, nodes.pairs, self.place(X[rows]), self.scales, room, filled[rows])
 
         list(threaded_map(fill, spans(len(X), -(-len(X) // n_jobs))))
         return filled

@@ -18,10 +18,10 @@ def check_magnitude(X: np.ndarray) -> None:
 
 def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted labels, and each row's position among them."""
-    labels, classes = np.unique(y, return_inverse=True)
+    labels = np.unique(y)
     if len(labels) < 2:
         raise RogeoError(f"y has only one class, {labels[0]}; at least two are needed")
-    return labels, classes
+    return labels, labels.searchsorted(y)
 
 
 def generator(random_state: Any) -> np.random.Generator:

@@ -55,9 +55,10 @@ def _checked(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
             "X must have shape (n_rows, n_features) and y shape (n_rows,), neither empty; "
             f"got {rows.shape} and {labels.shape}"
         )
-    if not np.isfinite(rows).all():
+    extremes = np.array([rows.min(), rows.max()])  # which are NaN if any value is
+    if not np.isfinite(extremes).all():
         raise RogeoError("X contains NaN or infinity; drop or impute those values")
     if (labels != labels).any() or (labels.dtype == object and None in labels):
         raise RogeoError("y contains NaN or None; drop the rows with no label")
-    check_magnitude(rows)
+    check_magnitude(extremes)
     return rows, encode_labels(labels)[1]

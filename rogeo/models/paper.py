@@ -47,7 +47,8 @@ class SignNetwork(PairNetwork):
         self._require_room(len(X), len(pairs))
         nodes, targets = Nodes.of(X, pairs), class_targets(classes)
         problem = tikhonov.Problem(
-            layer=lambda rows, part, dtype: nodes.sides(X[rows], part, dtype),
+            nodes=nodes,
+            X=X,
             targets=targets,
             # A node votes for its first row's class and against its second's.
             votes=(targets[pairs[:, 0]] - targets[pairs[:, 1]]) / 2,

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from rogeo.geometry.nodes import Nodes
+from rogeo.geometry.signs import Signs
 from rogeo.geometry.similarity import Similarity
 from rogeo.runtime.threads import spans
 
 _ROWS_PER_BLOCK = 2**12
 _NODES_PER_BLOCK = 2**14
-_OUTPUTS_PER_BLOCK = 2**22
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,12 @@ class SignScorer(Scorer):
     """The paper's: each node outputs the side of its hyperplane."""
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        return self.nodes.sides(X, slice(None), np.float64).T
+        return Signs.of(self.nodes, X).dense()
 
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
         sums = np.zeros((len(X), len(self.intercept)))
         for part in spans(len(self.nodes), _NODES_PER_BLOCK):
-            for rows in spans(len(X), _OUTPUTS_PER_BLOCK // (part.stop - part.start)):
-                sums[rows] += self.nodes.sides(X[rows], part, np.float64).T @ self._on_grid[part]
+            sums += Signs.of(self.nodes, X, part).times(self._on_grid[part])
         return sums
 
     @cached_property

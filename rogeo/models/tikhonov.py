@@ -11,7 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from rogeo.geometry.nodes import add_row_products
+from rogeo.geometry.nodes import Nodes
+from rogeo.geometry.signs import Signs
+from rogeo.models.sweep import Sweep
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import Result, one_thread, spans, thread_count, threaded_map
 
@@ -20,17 +22,26 @@ BLOCK_ENTRIES = 2**22
 # Past this many multiplications, leverages are worth computing in float32. They only rank the
 # candidates; the weights always come from float64.
 _FLOAT32_WORK = 2e10
-
-# (rows, nodes, dtype) -> outputs of -1, 0 and +1 with shape (nodes, rows)
-HiddenLayer = Callable[[slice, slice, type], np.ndarray]
+_TALL = 8  # times as many rows as nodes
+_SIGNS_PER_BLOCK, _MOST_SIGNS_KEPT = 2**26, 2**28  # at four to a byte
 
 
 @dataclass(frozen=True)
 class Problem:
-    layer: HiddenLayer
+    nodes: Nodes
+    X: np.ndarray
     targets: np.ndarray  # (n_rows, n_outputs)
     votes: np.ndarray  # (n_nodes, n_outputs): each node's say in a plain majority vote
     fit_intercept: bool
+
+    def outputs(self, rows: slice, n_nodes: int, dtype: type) -> np.ndarray:
+        """Of the first nodes, with shape (rows, nodes)."""
+        return Signs.of(self.nodes, self.X[rows], slice(0, n_nodes)).dense(dtype)
+
+    def over_nodes(self, start: int, stop: int) -> Iterator[tuple[slice, Signs]]:
+        for part in spans(stop - start, max(1024, _SIGNS_PER_BLOCK // len(self.X))):
+            nodes = slice(start + part.start, start + part.stop)
+            yield nodes, Signs.of(self.nodes, self.X, nodes)
 
 
 @dataclass(frozen=True)
@@ -69,7 +80,7 @@ def bytes_needed(n_rows: int, n_nodes: float, n_outputs: int) -> float:
     )
 
 
-def block_spans(total: int, across: int) -> list[slice]:
+def _block_spans(total: int, across: int) -> list[slice]:
     """Blocks of bounded size, yet thick enough for BLAS to run at full speed."""
     return spans(total, max(256, BLOCK_ENTRIES // across))
 
@@ -82,11 +93,6 @@ def _solve_shifted(gram: np.ndarray, lam: float, right_side: np.ndarray) -> np.n
     except linalg.LinAlgError:  # lambda is lost in the rounding of a singular matrix
         return linalg.lstsq(gram, right_side, cond=1e-12)[0]
     return linalg.cho_solve(factor, right_side, check_finite=False)
-
-
-def decompose(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    values, vectors = linalg.eigh(gram, driver="evd", check_finite=False)
-    return np.maximum(values, 0), vectors
 
 
 @dataclass(frozen=True)
@@ -111,13 +117,13 @@ def _node_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_NodeSyste
         return
     targets, most = problem.targets, sizes[-1]
     n_rows = len(targets)
-    # Targets are whole numbers and outputs are -1, 0 or +1, so every sum is exact in float32.
-    targets_and_ones = np.column_stack([targets, np.ones(n_rows)]).astype(np.float32)
+    targets_and_ones = np.column_stack([targets, np.ones(n_rows)])
     gram, moments = np.zeros((most, most)), np.zeros((most, targets.shape[1] + 1))
 
     def sums_of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        block = problem.layer(rows, slice(0, most), np.float32)
-        return block @ block.T, block @ targets_and_ones[rows]
+        signs = Signs.of(problem.nodes, problem.X[rows], slice(0, most))
+        block = signs.dense(np.float32)  # outputs are -1, 0 or +1, so their products are exact
+        return block.T @ block, signs.transposed_times(targets_and_ones[rows])
 
     for block_gram, block_moments in _over_rows(sums_of, n_rows, most, "Fitting the weights"):
         gram += block_gram
@@ -139,26 +145,25 @@ def _node_errors(problem: Problem, systems: list[_NodeSystem], lams: np.ndarray)
     if not systems:
         return errors
     n_rows, most = len(problem.targets), len(systems[-1].gram)
-    dtype = np.float32 if n_rows * most**2 > _FLOAT32_WORK and n_rows > 8 * most else np.float64
+    is_tall = n_rows > _TALL * most
+    dtype = np.float32 if is_tall and n_rows * most**2 > _FLOAT32_WORK else np.float64
     sweeps = []
     for system in systems:
-        values, vectors = decompose(system.gram)
-        inverses = 1 / (values[:, None] + lams**2)
-        steps = inverses[:, :, None] * (vectors.T @ system.right_side)[:, None, :]
-        rotated = (vectors.T @ system.prior)[:, None, :] + steps
-        parts = (vectors, inverses, rotated.reshape(len(values), -1))
-        sweeps.append([part.astype(dtype, copy=False) for part in parts])
+        sweep = (Sweep.diagonal if is_tall else Sweep.tridiagonal)(system.gram, lams)
+        weights = (sweep.basis.T @ system.prior)[:, None, :] + sweep.solve(system.right_side)
+        weights = weights.reshape(len(weights), -1).astype(dtype)
+        sweeps.append((sweep, sweep.basis.astype(dtype, copy=False), weights))
 
     def errors_of(rows: slice) -> np.ndarray:
-        block = problem.layer(rows, slice(0, most), dtype)
+        block = problem.outputs(rows, most, dtype)
         if problem.fit_intercept:
-            block -= systems[-1].mean_output[:, None].astype(dtype)
+            block -= systems[-1].mean_output.astype(dtype)
         targets = problem.targets[rows] - systems[-1].mean_target
         totals = np.empty(errors.shape)
-        for index, (vectors, inverses, weights) in enumerate(sweeps):
-            turned = block[: len(vectors)].T @ vectors
-            fitted = (turned @ weights).reshape(len(targets), len(lams), -1)
-            leverage = np.square(turned, out=turned) @ inverses + problem.fit_intercept / n_rows
+        for index, (sweep, basis, weights) in enumerate(sweeps):
+            turned = basis.T @ block.T[: len(basis)]
+            fitted = (turned.T @ weights).reshape(len(targets), len(lams), -1)
+            leverage = sweep.quadratic_forms(turned) + problem.fit_intercept / n_rows
             freedom = np.maximum(1 - leverage, np.finfo(dtype).eps)
             squares = np.square(targets[:, None, :] - fitted).sum(axis=2)
             totals[index] = (squares / np.square(freedom)).sum(axis=0)
@@ -171,7 +176,7 @@ def _over_rows(
     work: Callable[[slice], Result], n_rows: int, n_nodes: int, label: str
 ) -> Iterator[Result]:
     """A thread for each block beats threads inside BLAS, which idle while outputs are computed."""
-    blocks, n_threads = block_spans(n_rows, n_nodes), thread_count()
+    blocks, n_threads = _block_spans(n_rows, n_nodes), thread_count()
     with one_thread(), progress(label, len(blocks)) as show:
         for done, result in enumerate(threaded_map(work, blocks, n_threads), 1):
             yield result
@@ -187,27 +192,26 @@ class _RowSystem:
     gram: np.ndarray
     residuals: np.ndarray  # what the prior leaves unexplained
     constant_value: float  # with an intercept, the eigenvalue given to the constant vector
+    blocks: list[tuple[slice, Signs]]  # the hidden layer, or none of it if it is too large to keep
 
     def errors(self, lams: np.ndarray) -> np.ndarray:
-        values, vectors = decompose(self.gram)
-        inverses = 1 / (values[:, None] + lams**2)
-        steps = inverses[:, :, None] * (vectors.T @ self.residuals)[:, None, :]
-        duals = (vectors @ steps.reshape(len(values), -1)).reshape(steps.shape)
-        diagonal = np.square(vectors, out=vectors) @ inverses
+        sweep, n_rows = Sweep.tridiagonal(self.gram, lams), len(self.gram)
+        steps = sweep.solve(self.residuals)
+        duals = (sweep.basis @ steps.reshape(n_rows, -1)).reshape(steps.shape)
+        diagonal = sweep.quadratic_forms(sweep.basis.T)
         if self.problem.fit_intercept:
-            diagonal -= 1 / (self.constant_value + lams**2) / len(values)
+            diagonal -= 1 / (self.constant_value + lams**2) / n_rows
         return (np.square(duals).sum(axis=2) / np.square(diagonal)).sum(axis=0)
 
     def solution(self, lam: float) -> Solution:
-        problem, n_rows = self.problem, len(self.gram)
+        problem = self.problem
         duals = _solve_shifted(self.gram, lam, self.residuals)
         weights = problem.votes[: self.size] / self.size
         mean_score = np.zeros(weights.shape[1])
-        for nodes in block_spans(self.size, n_rows):
-            block = problem.layer(slice(0, n_rows), nodes, np.float64)
-            weights[nodes] += block @ duals
+        for nodes, signs in self.blocks or problem.over_nodes(0, self.size):
+            weights[nodes] += signs.transposed_times(duals)
             if problem.fit_intercept:
-                mean_score += block.mean(axis=1) @ weights[nodes]
+                mean_score += signs.times(weights[nodes]).mean(axis=0)
         mean_target = problem.fit_intercept * problem.targets.mean(axis=0)
         return Solution(lam, weights, mean_target - mean_score)
 
@@ -218,21 +222,21 @@ def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_RowSystem]
         return
     n_rows = len(problem.targets)
     gram, tally, done = np.zeros((n_rows, n_rows)), np.zeros(problem.targets.shape), 0
+    kept: list[tuple[slice, Signs]] = []
     with progress("Fitting the weights", sizes[-1]) as show:
         for size in sizes:
-            for part in block_spans(size - done, n_rows):
-                nodes = slice(done + part.start, done + part.stop)
-                block = problem.layer(slice(0, n_rows), nodes, np.float32)
-                add_row_products(block, gram)
-                tally += block.T @ problem.votes[nodes].astype(np.float32)
+            for nodes, signs in problem.over_nodes(done, size):
+                signs.add_row_products(gram)
+                tally += signs.tally(problem.votes[nodes])
+                if n_rows * sizes[-1] <= _MOST_SIGNS_KEPT:
+                    kept.append((nodes, signs))
                 show(nodes.stop)
             done = size
-            own = gram if size == sizes[-1] else gram.copy()
-            own += np.tril(own, -1).T
+            own = np.where(np.tri(n_rows, dtype=bool), gram, gram.T)
             residuals = problem.targets - tally / size
             if problem.fit_intercept:
                 residuals -= residuals.mean(axis=0)
                 own -= own.mean(axis=0)
                 own -= own.mean(axis=1, keepdims=True)
                 own += size / n_rows  # lifts the constant vector clear of the null space's noise
-            yield _RowSystem(problem, size, own, residuals, size)
+            yield _RowSystem(problem, size, own, residuals, size, kept.copy())

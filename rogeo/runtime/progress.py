@@ -11,6 +11,14 @@ _LOG_INTERVAL, _LONGEST_LOG_INTERVAL = 10.0, 600.0
 _nested: ContextVar[bool] = ContextVar("nested", default=False)
 
 
+def announce(text: str) -> bool:
+    """Say why there will be a wait, unless progress is hidden. Returns whether it was said."""
+    is_shown = os.environ.get("ROGEO_PROGRESS") != "0" and sys.stderr is not None
+    if is_shown:
+        print(text, file=sys.stderr, flush=True)
+    return is_shown
+
+
 @contextmanager
 def progress(
     label: str, total: float | None, delay: float = 2.0

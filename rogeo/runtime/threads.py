@@ -4,6 +4,7 @@ The kernels release the GIL and run on plain threads, as many as BLAS may use. S
 ``OMP_NUM_THREADS`` and joblib govern them too, and they are safe inside other pools.
 """
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,35 +14,81 @@ from itertools import chain, islice
 from threading import RLock
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_blas_setting = RLock()
+# Where threadpoolctl sees no BLAS, as with Accelerate on macOS, the least of these is the limit.
+THREAD_VARIABLES = (
+    *(f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "BLIS")),
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 @cache
-def _blas() -> ThreadpoolController:
+def _libraries(user_api: str) -> list[LibController]:
     import scipy.linalg  # noqa: F401  # loads SciPy's BLAS, so that the controller finds it
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api=user_api).lib_controllers
+
+
+class _OneThread:
+    """The setting is process-wide: without the lock, two threads could restore each other's 1."""
+
+    def __init__(self) -> None:
+        self._lock = RLock()
+        self.counts_before: list[int] | None = None  # of each BLAS, while the limit holds
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        """Run BLAS on one thread, where its rounding must not depend on the thread count."""
+        with self._lock:
+            if self.counts_before is not None:
+                yield
+                return
+            self.counts_before = [library.num_threads for library in _libraries("blas")]
+            try:
+                self._set([1] * len(self.counts_before))
+                yield
+            finally:
+                self._restore()
+
+    def after_fork(self) -> None:
+        """If another thread held the limit, the child lacks the thread that would lift it."""
+        if self._lock.acquire(blocking=False):
+            self._lock.release()
+        else:
+            self._lock = RLock()
+            self._restore()
+
+    def _restore(self) -> None:
+        if self.counts_before is not None:
+            self._set(self.counts_before)
+        self.counts_before = None
+
+    def _set(self, counts: list[int]) -> None:
+        if max(self.counts_before or [1]) > 1:
+            for library, count in zip(_libraries("blas"), counts, strict=True):
+                library.set_num_threads(count)
+
+
+one_thread = _OneThread()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=one_thread.after_fork)
 
 
 def thread_count() -> int:
-    if counts := [library.num_threads for library in _blas().lib_controllers]:
+    if one_thread.counts_before is not None:
+        return 1
+    if counts := [library.num_threads for library in _libraries("blas")]:
         return min(counts)
     from joblib import cpu_count
 
-    return cpu_count()
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Run BLAS on one thread, where its rounding must not depend on the thread count."""
-    # The setting is process-wide: without the lock, two threads could restore each other's 1.
-    with _blas_setting, _blas().limit(limits=1):
-        yield
+    # OMP_NUM_THREADS may list a count for each level of nesting.
+    settings = (os.environ.get(name, "").partition(",")[0].strip() for name in THREAD_VARIABLES)
+    limits = [int(text) for text in settings if text.isdecimal() and int(text)]
+    return min([cpu_count(), *limits, *(library.num_threads for library in _libraries("openmp"))])
 
 
 def threaded_map(

@@ -6,8 +6,8 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import rogeo
-from rogeo.geometry import kernels, sampling
-from rogeo.geometry.rejection import estimate_pair_count
+from rogeo.geometry import sampling
+from rogeo.geometry.rejection import estimate_pair_count, unblocked
 from tests.support import naive
 from tests.support.samples import AWKWARD, awkward, noisy
 
@@ -26,7 +26,7 @@ def test_rejection_passes_exactly_the_boundary_pairs(kind):
     for seed in range(8):
         X, y = awkward(kind, seed)
         candidates = np.argwhere(y[:, None] > y)
-        passed = kernels.unblocked(X, np.ascontiguousarray(X.T), candidates)
+        passed = unblocked(X, np.ascontiguousarray(X.T), candidates)
         assert candidates[passed].tolist() == naive.pairs(X, y)
 
 
@@ -88,7 +88,7 @@ def test_one_in_a_thousand():
 
 def test_starving_past_the_work_limit_is_refused(monkeypatch):
     monkeypatch.setenv("ROGEO_MAX_WORK", "1e5")
-    X, y = noisy(3000, 2)
+    X, y = noisy(3000, 20)
     with pytest.raises(rogeo.LimitError, match=r"too rare.*ROGEO_MAX_WORK"):
         rogeo.sample_boundary_pairs(X + 30 * y[:, None], y, 500, 0)
 

@@ -6,8 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import rogeo
-from rogeo.geometry import search
-from rogeo.geometry.nodes import Nodes, add_row_products
+from rogeo.geometry import scan, search
 from tests.support import naive
 from tests.support.samples import AWKWARD, awkward, noisy
 
@@ -23,8 +22,8 @@ def test_equals_the_definition(kind):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_equals_the_definition_across_tiles_batches_and_threads(monkeypatch, threads):
-    monkeypatch.setattr(search, "_PAIRS_PER_SCREEN", 3000)
-    monkeypatch.setattr(search, "_PAIRS_PER_VERIFICATION", 200)
+    monkeypatch.setattr(scan, "_PAIRS_PER_SCREEN", 3000)
+    monkeypatch.setattr(scan, "_PAIRS_PER_VERIFICATION", 200)
     monkeypatch.setattr(search, "_ROWS_WORTH_THREADS", 1)
     X, _ = noisy(620, 3)
     X, y = X.round(1), (np.arange(620) % 7 == 0).astype(int)
@@ -98,16 +97,3 @@ def test_memory_is_far_below_a_distance_matrix():
 def test_bad_input_is_named(X, y, cause):
     with pytest.raises(ValueError, match=cause):
         rogeo.boundary_pairs(X, y)
-
-
-@pytest.mark.parametrize("kind", AWKWARD)
-def test_node_outputs_and_their_products_equal_the_definition(kind):
-    for seed in range(6):
-        X, y = awkward(kind, seed)
-        pairs = np.array(naive.nodes(X, y))
-        rows = np.vstack([X, (X + X[::-1]) / 2])  # midpoints fall on hyperplanes
-        outputs = Nodes.of(X, pairs).sides(rows, slice(None), np.float32)
-        np.testing.assert_array_equal(outputs.T, naive.outputs(X, pairs, rows))
-        gram = np.zeros((len(rows), len(rows)))
-        add_row_products(outputs, gram)
-        np.testing.assert_array_equal(gram, np.tril(outputs.T @ outputs))

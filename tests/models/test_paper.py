@@ -13,9 +13,12 @@ from tests.support.samples import noisy
 
 @pytest.mark.parametrize("fit_intercept", [False, True])
 @pytest.mark.parametrize("n_features", [2, 7], ids=["fewer nodes", "fewer rows"])
-def test_oge_equals_the_definition(n_features, fit_intercept, monkeypatch):
+@pytest.mark.parametrize("most_kept", [0, 2**28])
+def test_oge_equals_the_definition(n_features, fit_intercept, most_kept, monkeypatch):
+    monkeypatch.setattr(tikhonov, "_MOST_SIGNS_KEPT", most_kept)
+    monkeypatch.setattr(tikhonov, "_SIGNS_PER_BLOCK", 1)
     monkeypatch.setattr(tikhonov, "BLOCK_ENTRIES", 1)  # so that there are several blocks
-    X, y = noisy(300 if n_features == 2 else 90, n_features)
+    X, y = noisy(300 if n_features == 2 else 170, n_features)
     model = rogeo.OGEClassifier(3, fit_intercept).fit(X, y)
     pairs = naive.nodes(X, y)
     assert model.pairs_.tolist() == pairs and (len(pairs) < len(X)) == (n_features == 2)
@@ -34,7 +37,8 @@ def test_the_search_finds_the_least_leave_one_out_error(sizes, seed, fit_interce
     pairs = np.random.default_rng(seed).permutation(naive.nodes(X, y))[: sizes[-1]]
     nodes, A, lams = Nodes.of(X, pairs), naive.outputs(X, pairs, X), tikhonov.LAMBDAS[:12]
     problem = tikhonov.Problem(
-        lambda rows, part, dtype: nodes.sides(X[rows], part, dtype),
+        nodes,
+        X,
         y[:, None].astype(float),
         np.ones((len(pairs), 1)),
         fit_intercept,

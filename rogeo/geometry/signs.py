@@ -1,0 +1,130 @@
+"""The paper's hidden layer: on which side of each node's hyperplane each row lies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from rogeo.geometry.kernels import signs as kernels
+from rogeo.geometry.kernels.formulas import TIE_TOLERANCE
+from rogeo.geometry.nodes import Nodes, aligned, number_rows, squared_lengths
+from rogeo.runtime.threads import spans, thread_count, threaded_map
+
+_OUTPUTS_WORTH_THREADS = 2**21
+_TILE = 128
+_OUTPUTS_IN_CACHE = 2**16
+_WORDS_IN_CACHE = 128
+_FEW_OUTPUTS = 3  # for more, it pays to unpack the bits for BLAS
+
+
+@dataclass(frozen=True)
+class Signs:
+    """A rows-by-nodes matrix of +1, 0 and -1, at two bits an entry."""
+
+    bits: np.ndarray  # as `kernels.signs` lays them out
+    n_nodes: int
+
+    @classmethod
+    def of(cls, nodes: Nodes, X: np.ndarray, part: slice = slice(None)) -> "Signs":
+        """+1 where a row is nearer to a node's first end. Nodes share their ends' distances."""
+        pairs = nodes.pairs[part]
+        named, slots = number_rows(pairs, len(nodes.ends))
+        ends = nodes.ends[named]
+        layer = ends, slots, 2 * TIE_TOLERANCE * squared_lengths(nodes.ends, pairs)
+        signs = cls(np.zeros((2, -(-len(pairs) // 64), len(X)), dtype=np.int64), len(pairs))
+
+        def fill(rows: slice) -> None:
+            width = min(_TILE, len(X))
+            table = aligned(len(ends) * width, np.float64).reshape(len(ends), width)
+            for tile in range(rows.start, rows.stop, _TILE):
+                columns = X[tile : min(tile + _TILE, rows.stop)].T.copy()
+                kernels.distance_table(ends, columns, table)
+                kernels.set_signs(layer, columns, table, tile, signs.bits)
+
+        list(threaded_map(fill, spans(len(X), -(-len(X) // signs._n_jobs()))))
+        return signs
+
+    @property
+    def n_rows(self) -> int:
+        return self.bits.shape[2]
+
+    def dense(self, dtype: type = np.float64, part: slice = slice(None)) -> np.ndarray:
+        """The outputs of those nodes as floats, with shape (rows, nodes)."""
+        start, stop, _ = part.indices(self.n_nodes)
+        by_node: np.ndarray = np.empty((stop - start, self.n_rows), dtype)
+        kernels.unpack(self.bits, start, by_node)
+        return by_node.T
+
+    def times(self, weights: np.ndarray) -> np.ndarray:
+        """``A @ weights``, for weights of shape (nodes, outputs)."""
+        sums = np.zeros((self.n_rows, weights.shape[1]))
+        for part, block in self._blocks():
+            sums += block @ weights[part]
+        return sums
+
+    def transposed_times(self, values: np.ndarray) -> np.ndarray:
+        """``A.T @ values``, for values of shape (rows, outputs)."""
+        if values.shape[1] > _FEW_OUTPUTS:
+            return np.concatenate([block.T @ values for _, block in self._blocks()])
+        plus, zero = self.bits
+        is_tied = zero.any(axis=1)
+        sums = np.empty((values.shape[1], len(plus), 64))
+        for own, column in zip(sums, values.T.copy(), strict=True):
+            own[:] = 2 * _sums_where_set(plus, column) - column.sum()
+            own[is_tied] += _sums_where_set(zero[is_tied], column)
+        return sums.reshape(len(sums), -1)[:, : self.n_nodes].T
+
+    def tally(self, votes: np.ndarray) -> np.ndarray:
+        """As `times`, and quicker for votes, which take few values."""
+        sums = np.zeros((self.n_rows, votes.shape[1]))
+        for output, column in enumerate(votes.T):
+            for vote in np.unique(column[column != 0]):
+                is_cast = np.zeros(64 * self.bits.shape[1], dtype=bool)
+                is_cast[: self.n_nodes] = column == vote
+                mask = np.packbits(is_cast, bitorder="little").view("<i8")[:, None]
+                plus, zero = (_count_bits(plane & mask) for plane in self.bits)
+                sums[:, output] += vote * (2 * plus + zero - is_cast.sum())
+        return sums
+
+    def add_row_products(self, gram: np.ndarray) -> None:
+        """Add ``A @ A.T`` to the lower triangle of ``gram``, and anything to the rest.
+
+        ``a . b = (|a|^2 + |b|^2 - |a - b|^2) / 2``. With H for the count of bits that differ,
+        ``|a - b|^2 = 2 H(plus) + 2 H(minus) - H(zero)``, which is ``4 H(plus)`` with no zeros.
+        """
+        plus, zero = self.bits
+        is_tied = zero.any(axis=1)
+        half_norms = (self.n_nodes - _count_bits(zero := zero[is_tied])) / 2
+        gram += half_norms
+        gram += half_norms[:, None]
+        self._add_differences(plus[~is_tied], -2, gram)
+        self._add_differences(np.vstack([plus[is_tied], plus[is_tied] | zero]), -1, gram)
+        self._add_differences(zero, 0.5, gram)
+
+    def _add_differences(self, words: np.ndarray, weight: float, gram: np.ndarray) -> None:
+        n_jobs = self._n_jobs()
+        for part in spans(len(words), _WORDS_IN_CACHE):
+            shape = -(-self.n_rows // 4) * 4, -(-(part.stop - part.start) // 8) * 8
+            by_row = aligned(shape[0] * shape[1], np.int64).reshape(shape)
+            by_row.fill(0)
+            by_row[: self.n_rows, : part.stop - part.start] = words[part].T
+            add = partial(kernels.add_differences, by_row, float(weight), n_jobs, gram)
+            list(threaded_map(add, range(n_jobs)))
+
+    def _blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+        for part in spans(self.n_nodes, max(32, _OUTPUTS_IN_CACHE // self.n_rows)):
+            yield part, self.dense(np.float64, part)
+
+    def _n_jobs(self) -> int:
+        return thread_count() if self.n_rows * self.n_nodes > _OUTPUTS_WORTH_THREADS else 1
+
+
+def _count_bits(words: np.ndarray) -> np.ndarray:
+    """For each row, from words of shape (words, rows)."""
+    return np.bitwise_count(words.view(np.uint64)).sum(axis=0, dtype=np.int64)
+
+
+def _sums_where_set(words: np.ndarray, values: np.ndarray) -> np.ndarray:
+    kernels.add_where_set(words, values, sums := np.empty(64 * len(words)))
+    return sums.reshape(-1, 64)

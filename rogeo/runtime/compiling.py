@@ -1,0 +1,103 @@
+"""Compile loops with Numba on first use, say so, and keep the result on disk.
+
+A newcomer waits for this, so kernels are plain loops over arrays that their callers allocate. An
+array expression, an allocation or even `min` inside one takes longer to compile than the loop.
+"""
+
+import inspect
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial, wraps
+from pathlib import Path
+from pickle import UnpicklingError
+from typing import Any
+
+import numba
+from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
+
+from rogeo.runtime.progress import announce
+
+Function = Callable[..., Any]
+
+# With no allocation there is nothing to count references to, and counting would slow every call.
+_compile: Any = partial(
+    numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False
+)
+_kernels: set[Function] = set()
+
+
+def helper(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
+    """Compile a function that only kernels call."""
+    return _compile(fastmath=fastmath, no_cpython_wrapper=True)
+
+
+def kernel(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
+    """Compile a function that Python calls. It releases the GIL and checks no index."""
+
+    def compile_lazily(function: Function) -> Function:
+        # Numba watches only a kernel's own file, and names the cache after the kernel.
+        function.__qualname__ += f"_{_borrowed_code(function):08x}"
+        compiled = _compile(function, fastmath=fastmath)
+        _kernels.add(function)
+        with suppress(RuntimeError):  # neither the package's folder nor the home folder is writable
+            compiled.enable_caching()
+
+        @wraps(function)
+        def call(*arguments: Any) -> Any:
+            try:
+                return compiled(*arguments)
+            except (EOFError, UnpicklingError):  # a cache file is cut short, as by a full disk
+                compiled.recompile()  # which discards the cache
+                return compiled(*arguments)
+
+        return call
+
+    return compile_lazily
+
+
+def _widen(_: Any) -> Any:
+    def mark(context: Any, builder: Any, *_: Any) -> Any:
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')  # new to llvmlite
+        return context.get_dummy_value()
+
+    return numba.void(), mark
+
+
+# Call it first in a kernel with long loops. LLVM leaves AVX-512's width unused unless it is asked.
+use_widest_vectors: Any = numba.extending.intrinsic(_widen)
+
+
+def _borrowed_code(function: Function) -> int:
+    """A checksum of the files that define the helpers which ``function`` can see."""
+    helpers = [v for v in function.__globals__.values() if numba.extending.is_jitted(v)]
+    files = sorted({inspect.getfile(found.py_func) for found in helpers})
+    return zlib.crc32(b"".join(map(_source, files)))
+
+
+@cache
+def _source(file: str) -> bytes:
+    return Path(file).read_bytes()
+
+
+class _Announcer(event.Listener):
+    has_spoken = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.has_spoken and started.data["dispatcher"].py_func in _kernels:
+            self.has_spoken = announce("Compiling for this machine: a few seconds, and only once.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+if hasattr(os, "register_at_fork"):  # a child must not inherit the lock of a thread that it lacks
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
