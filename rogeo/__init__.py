@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rogeo.data.datasets import load_dataset
     from rogeo.errors import LimitError, RogeoError
     from rogeo.models.ensemble import GeometricEnsembleClassifier
+    from rogeo.models.pair_ensemble import NodeFeatures, PairEnsembleClassifier
     from rogeo.models.pairs import boundary_pairs, sample_boundary_pairs
     from rogeo.models.paper import OGEClassifier, ROGEClassifier
     from rogeo.runs.experiment import run_experiment
@@ -23,7 +24,9 @@ __version__ = "1.0.0"
 __all__ = [
     "GeometricEnsembleClassifier",
     "LimitError",
+    "NodeFeatures",
     "OGEClassifier",
+    "PairEnsembleClassifier",
     "ROGEClassifier",
     "RogeoError",
     "TableClassifier",
@@ -38,7 +41,9 @@ __all__ = [
 _MODULES = {
     "GeometricEnsembleClassifier": "models.ensemble",
     "LimitError": "errors",
+    "NodeFeatures": "models.pair_ensemble",
     "OGEClassifier": "models.paper",
+    "PairEnsembleClassifier": "models.pair_ensemble",
     "ROGEClassifier": "models.paper",
     "RogeoError": "errors",
     "TableClassifier": "trained.classifier",

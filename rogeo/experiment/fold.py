@@ -61,7 +61,7 @@ def prepare(task: Task) -> None:
     first = {name: values[0] for name, values in task.method.search.items()}
     for part in parts_of(build(task.method, first, task.seed)):
         if hasattr(part, "load_kernels"):
-            part.load_kernels()
+            part.load_kernels(*task.data.values.shape)
 
 
 def run_fold(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Record:

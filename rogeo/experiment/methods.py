@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,12 @@ from rogeo.errors import RogeoError, listing, one_line
 from rogeo.experiment.objects import Packed
 from rogeo.models.boosting import StoppedBoosting
 from rogeo.models.class_weights import recode_class_weights
-from rogeo.models.paper import SizedControl
+from rogeo.models.control import SizedControl
+from rogeo.models.pair_ensemble import NodeFeatures
 from rogeo.models.registry import MODELS
 from rogeo.models.svm import ScaledSVC
 from rogeo.runtime.files import digest
+from rogeo.runtime.imports import import_named, is_import_path
 from rogeo.tables.labels import Labels
 
 CONTROL = "random-pairs"
@@ -59,9 +60,13 @@ def _outside_code(value: Any) -> Iterator[str]:
     if isinstance(value, Packed):
         yield f"<{value.text.partition('(')[0]}>"
     elif isinstance(value, dict):
-        model = value.get("model")
-        if isinstance(model, str) and "." in model and not model.startswith(("sklearn.", "rogeo.")):
-            yield model.rpartition(".")[0]
+        named = [value.get("model")]
+        for key, item in value.items():
+            if key.rpartition("__")[2] == "choose":
+                named += item if isinstance(item, list) else [item]  # a search lists its values
+        for path in filter(is_import_path, named):
+            if not path.startswith(("sklearn.", "rogeo.")):
+                yield path.rpartition(".")[0]
         yield from _outside_code(list(value.values()))
     elif isinstance(value, list | tuple):
         for item in value:
@@ -163,17 +168,12 @@ def _class_named(model: str) -> type:
         return _NAMED_MODELS[model]
     if model.startswith("<"):
         raise RogeoError(f"{model} was a Python object, so pass the config to rogeo.run_experiment")
-    module, _, name = model.rpartition(".")
-    if not module or not all(p.isidentifier() and p != "__main__" for p in model.split(".")):
+    if not is_import_path(model):
         raise RogeoError(
             f"unknown model {model!r}; give {listing(_NAMED_MODELS)} or an import path such as "
             "sklearn.svm.SVC"
         )
-    try:
-        found = getattr(import_module(module), name)
-    except (Exception, SystemExit) as error:  # importing runs the module, which may do anything
-        cause = f"{type(error).__name__}: {one_line(error)}"
-        raise RogeoError(f"cannot import {model}: {cause}") from error
+    found = import_named(model)
     if not isinstance(found, type):
         raise RogeoError(f"{model} is not a scikit-learn classifier class")
     return found
@@ -229,7 +229,7 @@ def _check_classifier(classifier: Any) -> None:
         if hasattr(step, "fit") and not hasattr(step, "transform"):
             raise RogeoError(f"the step {name!r} has no `transform`, so it cannot come before")
     for part in parts_of(classifier):
-        if isinstance(part, tuple(_NAMED_MODELS.values())):
+        if isinstance(part, (*_NAMED_MODELS.values(), NodeFeatures)):
             part.check_parameters()  # type: ignore[attr-defined]
         elif hasattr(part, "_parameter_constraints") and hasattr(part, "_validate_params"):
             part._validate_params()  # scikit-learn offers no public way to ask

@@ -5,6 +5,7 @@ low, and a scan of all opposite pairs elsewhere. A trial of the tree on a few ro
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -25,7 +26,7 @@ _VISIT_COST = 2  # a visit in the tree takes about as long as a scan takes for t
 _ROWS_WORTH_THREADS = 900
 
 
-def is_tree_worth_trying(n_opposite_pairs: float, n_features: int) -> bool:
+def _is_tree_worth_trying(n_opposite_pairs: float, n_features: int) -> bool:
     """A row has about ``2 ** n_features`` neighbours, and a walk meets some dozens for each."""
     enough = min(2**19 << min(n_features, 11), work_limit())
     return n_features <= MOST_TREE_FEATURES and n_opposite_pairs > enough
@@ -43,7 +44,7 @@ class Search:
     def of(cls, X: np.ndarray, classes: np.ndarray) -> "Search":
         distinct = DistinctRows.of(X, classes)
         n_opposite = count_opposite_pairs(distinct.classes)
-        if is_tree_worth_trying(n_opposite, X.shape[1]):
+        if _is_tree_worth_trying(n_opposite, X.shape[1]):
             tree, affordable = TreeSearch.of(distinct), min(n_opposite / _VISIT_COST, work_limit())
             if (forecast := tree.forecast(affordable)).visits <= affordable:
                 return cls(distinct, forecast.visits, (tree, forecast))
@@ -88,6 +89,20 @@ def list_pairs(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
     pairs = search.distinct_pairs()
     _require_room(total := search.distinct.count_copies(pairs))
     return search.distinct.expand(pairs, total)
+
+
+def load_search_kernels(n_rows: int, n_features: int) -> None:
+    """Compile or load all that listing and sampling may need on so many rows."""
+    _exercise(with_tree=_is_tree_worth_trying(n_rows**2 / 2, n_features))
+
+
+@cache
+def _exercise(with_tree: bool) -> None:
+    X, classes = np.random.default_rng(0).random((20, 2)), np.arange(20) % 2
+    list_pairs(X, classes)
+    estimate_pair_count(X, classes)
+    if with_tree:
+        TreeSearch.of(DistinctRows.of(X, classes)).forecast(1e6)
 
 
 def _require_room(n_pairs: float) -> None:

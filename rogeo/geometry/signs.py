@@ -12,7 +12,7 @@ from rogeo.geometry.nodes import Nodes, aligned, number_rows, squared_lengths
 from rogeo.runtime.threads import spans, thread_count, threaded_map
 
 _OUTPUTS_WORTH_THREADS = 2**21
-_TILE = 128
+_TILE, _NODES_IN_CACHE = 128, 384
 _OUTPUTS_IN_CACHE = 2**16
 _WORDS_IN_CACHE = 128
 _FEW_OUTPUTS = 3  # for more, it pays to unpack the bits for BLAS
@@ -29,18 +29,17 @@ class Signs:
     def of(cls, nodes: Nodes, X: np.ndarray, part: slice = slice(None)) -> "Signs":
         """+1 where a row is nearer to a node's first end. Nodes share their ends' distances."""
         pairs = nodes.pairs[part]
-        named, slots = number_rows(pairs, len(nodes.ends))
-        ends = nodes.ends[named]
-        layer = ends, slots, 2 * TIE_TOLERANCE * squared_lengths(nodes.ends, pairs)
-        signs = cls(np.zeros((2, -(-len(pairs) // 64), len(X)), dtype=np.int64), len(pairs))
+        bits = np.zeros((2, -(-len(pairs) // 64), len(X)), dtype=np.int64)
+        signs, groups = cls(bits, len(pairs)), list(_groups(nodes.ends, pairs))
 
         def fill(rows: slice) -> None:
-            width = min(_TILE, len(X))
-            table = aligned(len(ends) * width, np.float64).reshape(len(ends), width)
+            most_ends, width = max(len(group[0]) for _, group in groups), min(_TILE, len(X))
+            table = aligned(most_ends * width, np.float64).reshape(most_ends, width)
             for tile in range(rows.start, rows.stop, _TILE):
                 columns = X[tile : min(tile + _TILE, rows.stop)].T.copy()
-                kernels.distance_table(ends, columns, table)
-                kernels.set_signs(layer, columns, table, tile, signs.bits)
+                for first, group in groups:
+                    kernels.distance_table(group[0], columns, table)
+                    kernels.set_signs(group, columns, table, (first, tile), bits)
 
         list(threaded_map(fill, spans(len(X), -(-len(X) // signs._n_jobs()))))
         return signs
@@ -49,12 +48,31 @@ class Signs:
     def n_rows(self) -> int:
         return self.bits.shape[2]
 
-    def dense(self, dtype: type = np.float64, part: slice = slice(None)) -> np.ndarray:
+    def dense(self, part: slice = slice(None)) -> np.ndarray:
         """The outputs of those nodes as floats, with shape (rows, nodes)."""
         start, stop, _ = part.indices(self.n_nodes)
-        by_node: np.ndarray = np.empty((stop - start, self.n_rows), dtype)
+        by_node = np.empty((stop - start, self.n_rows))
         kernels.unpack(self.bits, start, by_node)
         return by_node.T
+
+    def transposed(self) -> "Signs":
+        """With the nodes as the rows, so that what is said of rows below holds for nodes."""
+        bits = np.zeros((2, -(-self.n_rows // 64), self.n_nodes), dtype=np.int64)
+        for plane, out in zip(self.bits, bits, strict=True):
+            if plane.any():
+                kernels.transpose(plane, out)
+        return Signs(bits, self.n_rows)
+
+    def squared_norms(self) -> np.ndarray:
+        """Of each row."""
+        zero = self.bits[1]
+        return self.n_nodes - _count_bits(zero[zero.any(axis=1)])
+
+    def products_with(self, row: int) -> np.ndarray:
+        """``A @ A[row]``"""
+        products = np.full(self.n_rows, self.n_nodes - 64 * self.bits.shape[1])
+        kernels.products_with(self.bits, row, products)
+        return products
 
     def times(self, weights: np.ndarray) -> np.ndarray:
         """``A @ weights``, for weights of shape (nodes, outputs)."""
@@ -95,7 +113,7 @@ class Signs:
         """
         plus, zero = self.bits
         is_tied = zero.any(axis=1)
-        half_norms = (self.n_nodes - _count_bits(zero := zero[is_tied])) / 2
+        zero, half_norms = zero[is_tied], self.squared_norms() / 2
         gram += half_norms
         gram += half_norms[:, None]
         self._add_differences(plus[~is_tied], -2, gram)
@@ -114,10 +132,25 @@ class Signs:
 
     def _blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
         for part in spans(self.n_nodes, max(32, _OUTPUTS_IN_CACHE // self.n_rows)):
-            yield part, self.dense(np.float64, part)
+            yield part, self.dense(part)
 
     def _n_jobs(self) -> int:
         return thread_count() if self.n_rows * self.n_nodes > _OUTPUTS_WORTH_THREADS else 1
+
+
+def _groups(ends: np.ndarray, pairs: np.ndarray) -> Iterator[tuple[int, tuple[np.ndarray, ...]]]:
+    """Each group's first node, and its ends, pairs and margins as `set_signs` takes them.
+
+    Nodes that share many ends stay together. Others go in groups whose distances fit the cache.
+    """
+    named, slots = number_rows(pairs, len(ends))
+    margins = 2 * TIE_TOLERANCE * squared_lengths(ends, pairs)
+    if len(named) <= max(2 * _NODES_IN_CACHE, len(pairs)):
+        yield 0, (ends[named], slots, margins)
+        return
+    for part in spans(len(pairs), _NODES_IN_CACHE):
+        named, slots = number_rows(pairs[part], len(ends))
+        yield part.start, (ends[named], slots, margins[part])
 
 
 def _count_bits(words: np.ndarray) -> np.ndarray:
@@ -126,5 +159,5 @@ def _count_bits(words: np.ndarray) -> np.ndarray:
 
 
 def _sums_where_set(words: np.ndarray, values: np.ndarray) -> np.ndarray:
-    kernels.add_where_set(words, values, sums := np.empty(64 * len(words)))
+    kernels.sums_where_set(words, values, sums := np.empty(64 * len(words)))
     return sums.reshape(-1, 64)

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_class_weight
 
-from rogeo.models.inputs import generator, is_auto, is_count, is_positive, require
-from rogeo.models.network import PairNetwork, exercise
-from rogeo.models.paper import SignNetwork
+from rogeo.geometry.search import load_search_kernels
+from rogeo.models.inputs import generator, is_auto, is_count, is_positive, new_rows, require
+from rogeo.models.network import PairNetwork
 from rogeo.models.scoring import Scorer, SoftScorer
-from rogeo.models.soft_fit import Recipe, Rows, fit_soft
+from rogeo.models.soft_fit import WORKING_ROWS, Recipe, Rows, fit_soft
 
 _FEWEST_AUTO_NODES, _MOST_AUTO_NODES = 384, 1280
 
@@ -47,7 +47,7 @@ class GeometricEnsembleClassifier(PairNetwork):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Calibrated probabilities, with shape (n_rows, n_classes)."""
-        rows = self._checked(X)
+        rows = new_rows(self, X)
         return self.scorer().probabilities(rows)
 
     def check_parameters(self) -> None:
@@ -69,11 +69,9 @@ class GeometricEnsembleClassifier(PairNetwork):
         self.nodes_, self.lam_ = model.nodes, model.lam
         self._set_weights(model.weights[:-1], model.weights[-1])
 
-    @staticmethod
-    @cache
-    def load_kernels() -> None:
-        SignNetwork.load_kernels()
-        exercise(GeometricEnsembleClassifier())
+    def load_kernels(self, n_rows: int, n_features: int) -> None:
+        load_search_kernels(min(n_rows, WORKING_ROWS), n_features)
+        _load_soft_kernels()
 
     def scorer(self) -> SoftScorer:
         return SoftScorer(*self._shared_state(), self.similarity_, self.slope_)
@@ -82,3 +80,9 @@ class GeometricEnsembleClassifier(PairNetwork):
         assert isinstance(scorer, SoftScorer)
         self.similarity_, self.slope_ = scorer.similarity, scorer.slope
         return super().restore(scorer)
+
+
+@cache
+def _load_soft_kernels() -> None:
+    X = np.random.default_rng(0).random((20, 2))
+    GeometricEnsembleClassifier(random_state=0).fit(X, X[:, 0] > 0.5)

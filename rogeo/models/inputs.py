@@ -1,10 +1,15 @@
 """Checks on the arrays and parameters that callers pass."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, TypeGuard
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rogeo.errors import RogeoError
 
@@ -22,6 +27,39 @@ def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if len(labels) < 2:
         raise RogeoError(f"y has only one class, {labels[0]}; at least two are needed")
     return labels, labels.searchsorted(y)
+
+
+def training_data(
+    estimator: Any, X: ArrayLike, y: ArrayLike
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows as the kernels take them, the sorted labels, and each row's class."""
+    rows, given = validate_data(estimator, X, y, dtype=np.float64, order="C")
+    if len(set(given[:1000].tolist())) != 2 or len(np.unique(given)) != 2:
+        check_classification_targets(given)  # any two labels work, even 0.5 and 1.5
+    check_magnitude(rows)
+    labels, classes = encode_labels(given)
+    if not np.ptp(rows, axis=0).any():
+        raise RogeoError("no usable node: all training rows are identical")
+    return np.require(rows, requirements="W"), labels, classes
+
+
+def new_rows(estimator: Any, X: ArrayLike) -> np.ndarray:
+    check_is_fitted(estimator)
+    rows = validate_data(estimator, X, dtype=np.float64, order="C", reset=False)
+    check_magnitude(rows)
+    return np.require(rows, requirements="W")  # one array type, so one compilation
+
+
+@contextmanager
+def all_or_nothing(estimator: object) -> Iterator[None]:
+    """A fit that fails or is interrupted leaves the earlier one whole, or none."""
+    before = vars(estimator).copy()
+    try:
+        yield
+    except BaseException:
+        vars(estimator).clear()
+        vars(estimator).update(before)
+        raise
 
 
 def generator(random_state: Any) -> np.random.Generator:

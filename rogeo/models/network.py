@@ -6,12 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rogeo.errors import RogeoError
 from rogeo.geometry.nodes import Nodes
-from rogeo.models.inputs import check_magnitude, encode_labels
+from rogeo.models.inputs import all_or_nothing, new_rows, training_data
 from rogeo.models.scoring import Scorer
 
 
@@ -26,23 +23,18 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n_rows, n_features) and labels y of shape (n_rows,)."""
         self.check_parameters()
-        rows, labels = validate_data(self, X, y, dtype=np.float64, order="C")
-        if len(set(labels[:1000].tolist())) != 2 or len(np.unique(labels)) != 2:
-            check_classification_targets(labels)  # any two labels work, even 0.5 and 1.5
-        check_magnitude(rows)
-        self.classes_, classes = encode_labels(labels)
-        if not np.ptp(rows, axis=0).any():
-            raise RogeoError("no usable node: all training rows are identical")
-        self._fit(np.require(rows, requirements="W"), classes)
+        with all_or_nothing(self):
+            rows, self.classes_, classes = training_data(self, X, y)
+            self._fit(rows, classes)
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Scores: shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
-        rows = self._checked(X)
+        rows = new_rows(self, X)
         return self.scorer().scores(rows)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        rows = self._checked(X)
+        rows = new_rows(self, X)
         return self.classes_[self.scorer().classes(rows)]
 
     @property
@@ -62,17 +54,16 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
 
         ``node_outputs(X) @ weights_ + intercept_`` is the decision function.
         """
-        rows = self._checked(X)
+        rows = new_rows(self, X)
         return self.scorer().outputs(rows)
 
     def refits(self, n_rows: int) -> dict[str, "PairNetwork"]:
         """For a runner to time: unfitted copies with the values that this fit chose, by name."""
         return {"refit": clone(self)}
 
-    @staticmethod
     @abstractmethod
-    def load_kernels() -> None:
-        """Compile or load all that a fit may need, so that a runner does not time that."""
+    def load_kernels(self, n_rows: int, n_features: int) -> None:
+        """Compile or load all that such a fit may need, so that a runner does not time that."""
 
     @abstractmethod
     def scorer(self) -> Scorer:
@@ -95,24 +86,12 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
         self.weights_ = weights[:, 0].copy() if is_single else weights
         self.intercept_ = intercept.item() if is_single else intercept
 
-    def _checked(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        rows = validate_data(self, X, dtype=np.float64, order="C", reset=False)
-        check_magnitude(rows)
-        return np.require(rows, requirements="W")  # one array type, so one compilation
-
     @abstractmethod
     def check_parameters(self) -> None:
         """Raise `RogeoError` for a parameter value that `fit` cannot use."""
 
     @abstractmethod
     def _fit(self, X: np.ndarray, classes: np.ndarray) -> None: ...
-
-
-def exercise(*classifiers: PairNetwork) -> None:
-    X = np.random.default_rng(0).random((40, 8))  # enough features for more nodes than rows
-    for classifier in classifiers:
-        classifier.fit(X, X[:, 0] > 0.5).predict(X)
 
 
 def class_targets(classes: np.ndarray) -> np.ndarray:

@@ -28,12 +28,12 @@ class ScaledSVC(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.check_parameters()
-        self.scaler_: Any = MinMaxScaler()
+        scaler: Any = MinMaxScaler()
         if self.scaling == "quantiles":
-            self.scaler_ = QuantileTransformer(n_quantiles=min(_QUANTILES, len(X)), random_state=0)
-        scaled = self.scaler_.fit_transform(X)
+            scaler = QuantileTransformer(n_quantiles=min(_QUANTILES, len(X)), random_state=0)
+        scaled = scaler.fit_transform(X)
         gamma = self.gamma / (scaled.shape[1] * scaled.var() or 1.0)
-        self.svc_ = SVC(C=self.C, gamma=gamma).fit(scaled, y)
+        self.scaler_, self.svc_ = scaler, SVC(C=self.C, gamma=gamma).fit(scaled, y)
         self.classes_ = self.svc_.classes_
         return self
 

@@ -5,7 +5,7 @@ With A the rows-by-nodes hidden layer, the weights minimise
 blocks, and the system is solved in the smaller of the two spaces, rows or nodes.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from rogeo.geometry.nodes import Nodes
 from rogeo.geometry.signs import Signs
 from rogeo.models.sweep import Sweep
 from rogeo.runtime.progress import progress
-from rogeo.runtime.threads import Result, one_thread, spans, thread_count, threaded_map
+from rogeo.runtime.threads import one_thread, spans, thread_count, threaded_map
 
 LAMBDAS = np.logspace(-1, 3, 17)
 BLOCK_ENTRIES = 2**22
@@ -33,10 +33,6 @@ class Problem:
     targets: np.ndarray  # (n_rows, n_outputs)
     votes: np.ndarray  # (n_nodes, n_outputs): each node's say in a plain majority vote
     fit_intercept: bool
-
-    def outputs(self, rows: slice, n_nodes: int, dtype: type) -> np.ndarray:
-        """Of the first nodes, with shape (rows, nodes)."""
-        return Signs.of(self.nodes, self.X[rows], slice(0, n_nodes)).dense(dtype)
 
     def over_nodes(self, start: int, stop: int) -> Iterator[tuple[slice, Signs]]:
         for part in spans(stop - start, max(1024, _SIGNS_PER_BLOCK // len(self.X))):
@@ -80,9 +76,8 @@ def bytes_needed(n_rows: int, n_nodes: float, n_outputs: int) -> float:
     )
 
 
-def _block_spans(total: int, across: int) -> list[slice]:
-    """Blocks of bounded size, yet thick enough for BLAS to run at full speed."""
-    return spans(total, max(256, BLOCK_ENTRIES // across))
+def _mirrored(lower: np.ndarray) -> np.ndarray:
+    return np.where(np.tri(len(lower), dtype=bool), lower, lower.T)
 
 
 def _solve_shifted(gram: np.ndarray, lam: float, right_side: np.ndarray) -> np.ndarray:
@@ -120,14 +115,13 @@ def _node_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_NodeSyste
     targets_and_ones = np.column_stack([targets, np.ones(n_rows)])
     gram, moments = np.zeros((most, most)), np.zeros((most, targets.shape[1] + 1))
 
-    def sums_of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        signs = Signs.of(problem.nodes, problem.X[rows], slice(0, most))
-        block = signs.dense(np.float32)  # outputs are -1, 0 or +1, so their products are exact
-        return block.T @ block, signs.transposed_times(targets_and_ones[rows])
-
-    for block_gram, block_moments in _over_rows(sums_of, n_rows, most, "Fitting the weights"):
-        gram += block_gram
-        moments += block_moments
+    with progress("Fitting the weights", n_rows) as show:
+        for rows in spans(n_rows, max(1024, _SIGNS_PER_BLOCK // most)):
+            signs = Signs.of(problem.nodes, problem.X[rows], slice(0, most))
+            signs.transposed().add_row_products(gram)
+            moments += signs.transposed_times(targets_and_ones[rows])
+            show(rows.stop)
+    gram = _mirrored(gram)
     mean_output = problem.fit_intercept * moments[:, -1] / n_rows
     mean_target = problem.fit_intercept * targets.mean(axis=0)
     if problem.fit_intercept:
@@ -147,7 +141,7 @@ def _node_errors(problem: Problem, systems: list[_NodeSystem], lams: np.ndarray)
     n_rows, most = len(problem.targets), len(systems[-1].gram)
     is_tall = n_rows > _TALL * most
     dtype = np.float32 if is_tall and n_rows * most**2 > _FLOAT32_WORK else np.float64
-    sweeps = []
+    sweeps: list[tuple[Sweep, np.ndarray, np.ndarray]] = []
     for system in systems:
         sweep = (Sweep.diagonal if is_tall else Sweep.tridiagonal)(system.gram, lams)
         weights = (sweep.basis.T @ system.prior)[:, None, :] + sweep.solve(system.right_side)
@@ -155,7 +149,8 @@ def _node_errors(problem: Problem, systems: list[_NodeSystem], lams: np.ndarray)
         sweeps.append((sweep, sweep.basis.astype(dtype, copy=False), weights))
 
     def errors_of(rows: slice) -> np.ndarray:
-        block = problem.outputs(rows, most, dtype)
+        outputs = Signs.of(problem.nodes, problem.X[rows], slice(0, most)).dense()
+        block: np.ndarray = outputs.astype(dtype, copy=False)
         if problem.fit_intercept:
             block -= systems[-1].mean_output.astype(dtype)
         targets = problem.targets[rows] - systems[-1].mean_target
@@ -169,18 +164,13 @@ def _node_errors(problem: Problem, systems: list[_NodeSystem], lams: np.ndarray)
             totals[index] = (squares / np.square(freedom)).sum(axis=0)
         return totals
 
-    return sum(_over_rows(errors_of, n_rows, most, "Choosing lambda"), errors)
-
-
-def _over_rows(
-    work: Callable[[slice], Result], n_rows: int, n_nodes: int, label: str
-) -> Iterator[Result]:
-    """A thread for each block beats threads inside BLAS, which idle while outputs are computed."""
-    blocks, n_threads = _block_spans(n_rows, n_nodes), thread_count()
-    with one_thread(), progress(label, len(blocks)) as show:
-        for done, result in enumerate(threaded_map(work, blocks, n_threads), 1):
-            yield result
+    # A thread for each block beats threads inside BLAS, which idle while outputs are computed.
+    blocks, n_threads = spans(n_rows, max(256, BLOCK_ENTRIES // most)), thread_count()
+    with one_thread(), progress("Choosing lambda", len(blocks)) as show:
+        for done, totals in enumerate(threaded_map(errors_of, blocks, n_threads), 1):
+            errors += totals
             show(done)
+    return errors
 
 
 @dataclass(frozen=True)
@@ -232,7 +222,7 @@ def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_RowSystem]
                     kept.append((nodes, signs))
                 show(nodes.stop)
             done = size
-            own = np.where(np.tri(n_rows, dtype=bool), gram, gram.T)
+            own = _mirrored(gram)
             residuals = problem.targets - tally / size
             if problem.fit_intercept:
                 residuals -= residuals.mean(axis=0)

@@ -12,6 +12,8 @@ from tests.support.samples import AWKWARD, awkward, noisy
 def assert_acts_as(signs, A):
     rng = np.random.default_rng(0)
     np.testing.assert_array_equal(signs.dense(), A)
+    np.testing.assert_array_equal(signs.transposed().dense(), A.T)
+    np.testing.assert_array_equal(signs.products_with(3), A @ A[3])
     gram = np.zeros((len(A), len(A)))
     signs.add_row_products(gram)
     np.testing.assert_array_equal(np.tril(gram), np.tril(A @ A.T))

@@ -11,7 +11,7 @@ from tests.support.samples import AWKWARD, awkward, noisy
 
 @pytest.fixture
 def always_by_tree(monkeypatch):
-    monkeypatch.setattr(search, "is_tree_worth_trying", lambda *_: True)
+    monkeypatch.setattr(search, "_is_tree_worth_trying", lambda *_: True)
     monkeypatch.setattr(search, "_VISIT_COST", 1e-9)
     monkeypatch.delattr(search, "scan_pairs")
 

@@ -27,19 +27,19 @@ def set_signs(
     nodes: tuple[np.ndarray, np.ndarray, np.ndarray],
     columns: np.ndarray,
     table: np.ndarray,
-    start: int,
+    corner: tuple[int, int],
     bits: np.ndarray,
 ) -> None:
-    """Set the cleared bits of the rows from ``start`` on, by which of a node's ends is nearer.
+    """Set the cleared bits from the node and row ``corner`` on, by which end is nearer.
 
     ``nodes`` is the ends, the pairs, and the gap in distance below which each pair's output is 0.
     """
     use_widest_vectors()
-    ends, pairs, margins = nodes
+    (ends, pairs, margins), (first, start) = nodes, corner
     size, error, offset = columns.shape[1], rounding(ends.shape[1]), np.uint64(start)
     for p in range(len(pairs)):
         a, b, margin = np.uint64(pairs[p, 0]), np.uint64(pairs[p, 1]), margins[p]
-        word, bit, n_near, n_close_calls = p // 64, 1 << p % 64, 0, 0
+        word, bit, n_near, n_close_calls = (first + p) // 64, 1 << (first + p) % 64, 0, 0
         for k in range(size):
             gap = table[b, k] - table[a, k]
             bits[0, word, offset + np.uint64(k)] |= bit if gap > margin else 0
@@ -67,8 +67,33 @@ def unpack(bits: np.ndarray, first: int, out: np.ndarray) -> None:
             out[p, k] = 0.0 if is_zero else 1.0 if is_plus else -1.0
 
 
+@kernel()
+def transpose(words: np.ndarray, out: np.ndarray) -> None:
+    """Set bit k of ``out`` for column p, where ``words`` has bit p set for column k."""
+    use_widest_vectors()
+    for word in range(len(out)):
+        first = np.uint64(64 * word)
+        size = 64 if word + 1 < len(out) else words.shape[1] - 64 * word
+        for p in range(out.shape[1]):
+            source, place, gathered = np.uint64(p // 64), p % 64, 0
+            for k in range(size):
+                gathered |= (words[source, first + np.uint64(k)] >> place & 1) << k
+            out[word, p] = gathered
+
+
+@kernel()
+def products_with(bits: np.ndarray, row: int, out: np.ndarray) -> None:
+    """``out[k]`` grows by the dot product of row k and ``row``, plus the bits that no node has."""
+    use_widest_vectors()
+    for word in range(bits.shape[1]):
+        plus, zero = bits[0, word, row], bits[1, word, row]
+        for k in range(len(out)):
+            spoken = ~(zero | bits[1, word, k])
+            out[k] += _count_bits(spoken) - 2 * _count_bits(spoken & (plus ^ bits[0, word, k]))
+
+
 @kernel(fastmath={"reassoc"})
-def add_where_set(words: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
+def sums_where_set(words: np.ndarray, values: np.ndarray, out: np.ndarray) -> None:
     """``out[p]`` is the sum of ``values[k]`` over the rows k in which bit p is set."""
     use_widest_vectors()
     for p in range(len(out)):

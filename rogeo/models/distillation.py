@@ -1,0 +1,105 @@
+"""Pick a few nodes, and the scores to fit them to, so that they imitate a large network.
+
+Picking by the labels overfits noisy data. A teacher's scores are smooth, and it can also score rows
+that are made up, which shows the student what it does between the training rows.
+"""
+
+import numpy as np
+
+from rogeo.geometry.nodes import Nodes
+from rogeo.geometry.sampling import sample_opposite_pairs
+from rogeo.geometry.signs import Signs
+from rogeo.models.choosers import DISTILLED, MOST_ROWS_TO_LIST, uniform
+from rogeo.models.forward_selection import select_forward
+from rogeo.models.network import class_targets
+from rogeo.models.scoring import SignScorer, for_each_class
+from rogeo.models.sign_network import (
+    MOST_AUTO_NODES,
+    Choice,
+    Lesson,
+    doublings,
+    fit_signs,
+)
+
+_MOST_OGE_NODES = 2**18
+_POOL = 4096  # nodes to pick from, and all that a teacher has where OGE is too costly
+_PILOT_NODES, _PILOT_ROWS = 512, 8192
+_LESSON_ROWS, _MADE_UP_ROWS = 16_384, 4096
+_PARENTS, _NEIGHBOURS = 2048, 50
+_RIDGE = 25.0
+_TOLERATED_LOSS = 0.001  # of accuracy, by the teacher's own reckoning
+
+
+def distil(
+    X: np.ndarray,
+    classes: np.ndarray,
+    choose: str,
+    n_nodes: int | None,
+    fit_intercept: bool,
+    rng: np.random.Generator,
+) -> Choice:
+    """With ``n_nodes=None``, the fewest of 16, 32, ... that imitate the teacher well."""
+    n_wanted = n_nodes or MOST_AUTO_NODES
+    n_pool = max(_POOL, 2 * n_wanted)
+    if choose == DISTILLED:
+        is_small = len(X) <= MOST_ROWS_TO_LIST
+        pairs = uniform(X, classes, max(n_pool, is_small * _MOST_OGE_NODES), rng)
+    else:
+        pairs = sample_opposite_pairs(X, classes, n_pool, rng)
+    teacher = _fit_teacher(X, classes, pairs, fit_intercept, rng)
+    rows = _lesson_rows(X, rng)
+    lesson, pool = Lesson(rows, teacher.scores(rows).reshape(len(rows), -1)), pairs[:n_pool]
+    if n_nodes is not None and n_nodes >= len(pool):
+        return Choice(pool, lesson=lesson)
+    candidates, n_picked = Signs.of(Nodes.of(X, pool), rows), min(n_wanted, len(pool))
+    picked = pool[select_forward(candidates, lesson.targets, n_picked, _RIDGE, fit_intercept)]
+    if n_nodes is None:
+        for size in doublings(n_picked):
+            student = fit_signs(
+                X, classes, Choice(picked[:size], lesson=lesson), _RIDGE**0.5, fit_intercept
+            )
+            if _expected_loss(student, lesson) <= _TOLERATED_LOSS:
+                return Choice(picked[:size], lesson=lesson)
+    return Choice(picked, lesson=lesson)
+
+
+def _fit_teacher(
+    X: np.ndarray,
+    classes: np.ndarray,
+    pairs: np.ndarray,
+    fit_intercept: bool,
+    rng: np.random.Generator,
+) -> SignScorer:
+    if len(X) <= MOST_ROWS_TO_LIST or len(pairs) <= _PILOT_NODES:
+        return fit_signs(X, classes, Choice(pairs), "auto", fit_intercept)
+    # A search for lambda would cost several fits, so a small network makes it. N nodes act as a
+    # kernel of height N, so the same smoothing needs a lambda^2 in proportion to N.
+    rows = rng.permutation(len(X))[:_PILOT_ROWS]
+    pilot = Choice(pairs[:_PILOT_NODES], lesson=Lesson(X[rows], class_targets(classes)[rows]))
+    lam = fit_signs(X, classes, pilot, "auto", fit_intercept).lam * np.sqrt(
+        len(pairs) / _PILOT_NODES
+    )
+    return fit_signs(X, classes, Choice(pairs), lam, fit_intercept)
+
+
+def _lesson_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Training rows, and where they are few, rows that take each feature from one of two."""
+    from scipy.spatial.distance import cdist  # slow to import
+
+    real = X[rng.permutation(len(X))[:_LESSON_ROWS]]
+    if not (n_made_up := min(_MADE_UP_ROWS, _LESSON_ROWS - len(real))):
+        return real
+    parents = real[:_PARENTS]
+    nearest = cdist(parents, parents, "sqeuclidean").argsort(axis=1, kind="stable")
+    neighbours = nearest[:, 1 : _NEIGHBOURS + 1]
+    one = np.arange(n_made_up) % len(parents)
+    other = neighbours[one, rng.integers(neighbours.shape[1], size=n_made_up)]
+    is_from_one = rng.random((n_made_up, X.shape[1])) < 0.5
+    return np.vstack([real, np.where(is_from_one, parents[one], parents[other])])
+
+
+def _expected_loss(student: SignScorer, lesson: Lesson) -> float:
+    """The accuracy that the student loses, if each teacher's score is ``K p - 1`` for K classes."""
+    scores = for_each_class(lesson.targets)
+    taken = scores[np.arange(len(scores)), student.classes(lesson.X)]
+    return float(np.mean(scores.max(axis=1) - taken) / scores.shape[1])
