@@ -7,6 +7,8 @@ imported on first use, so that ``rogeo --help`` loads no scientific library.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rogeo.runtime.address_space import require_address_space
+
 if TYPE_CHECKING:
     from rogeo.data.datasets import load_dataset
     from rogeo.errors import LimitError, RogeoError
@@ -59,6 +61,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'rogeo' has no attribute {name!r}")
+    if _MODULES[name] != "errors":
+        require_address_space()
     return getattr(import_module(f"rogeo.{_MODULES[name]}"), name)
 
 

@@ -12,6 +12,7 @@ import rogeo
 from rogeo.cli import data, experiments, models
 from rogeo.cli.options import notify
 from rogeo.errors import RogeoError, one_line
+from rogeo.runtime.address_space import fit_libraries_to_address_space
 
 app = typer.Typer(
     help="Random optimized geometric ensembles: reproduce the paper, or try your own table.",
@@ -43,6 +44,7 @@ def _without_command(
     if version or context.invoked_subcommand is None:
         print(f"rogeo {rogeo.__version__}" if version else context.get_help())
         raise typer.Exit
+    fit_libraries_to_address_space()
 
 
 def main() -> None:

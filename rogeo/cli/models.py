@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -18,9 +18,10 @@ def fit(
     target: options.Target,
     out: Annotated[Path, typer.Option(help="The model file to write.")],
     model: Annotated[
-        Literal["geometric", "oge", "roge"],
+        Literal["geometric", "oge", "roge", "pairs"],
         typer.Option(
-            help="geometric is this project's; the others are the paper's.", case_sensitive=False
+            help="oge and roge are the paper's; pairs imitates oge with few nodes.",
+            case_sensitive=False,
         ),
     ] = "geometric",
     balanced: Annotated[
@@ -42,20 +43,19 @@ def fit(
     day_first: options.DayFirst = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    nodes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COUNT|auto", help="How many nodes.", show_default="64 for pairs, else auto"
+        ),
+    ] = None,
 ) -> None:
     """Train a model on a table, estimate its accuracy and save it."""
-    from rogeo.models.registry import MODELS
     from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.file import require_replaceable
 
-    if balanced and model != "geometric":
-        raise RogeoError("OGE and ROGE weigh all rows equally; --balanced needs --model geometric")
+    classifier = _classifier(model, seed, balanced, nodes)
     require_replaceable(out)
-    classifier = MODELS[model]()
-    if model != "oge":
-        classifier.set_params(random_state=seed)
-    if balanced:
-        classifier.set_params(class_weight="balanced")
     fitted = TableClassifier(
         classifier,
         exclude=exclude,
@@ -75,11 +75,31 @@ def fit(
         random_state=seed,
     ).fit(file, target, test)
     fitted.save(out)
-    nodes = fitted.classifier_.nodes_
+    kept = fitted.classifier_.nodes_
     print(fitted.estimate_)
     print(
-        f"Saved {out}: {len(nodes):,} nodes, which hold {len(nodes.ends):,} of the training rows."
+        f"Saved {out}: {counted(len(kept), 'node')}, which hold {len(kept.ends):,} of the training rows."
     )
+
+
+def _classifier(model: str, seed: int, balanced: bool, nodes: str | None) -> Any:
+    from rogeo.models.registry import MODELS
+
+    if balanced and model != "geometric":
+        raise RogeoError(f"{model} weighs all rows equally; --balanced needs --model geometric")
+    params: dict[str, Any] = {} if model == "oge" else {"random_state": seed}
+    if balanced:
+        params["class_weight"] = "balanced"
+    if nodes is not None:
+        if model == "oge":
+            raise RogeoError("OGE keeps every node; --nodes needs --model pairs, roge or geometric")
+        is_count = nodes.isdecimal() and len(nodes) < 10 and int(nodes) > 0
+        if not is_count and nodes.lower() != "auto":
+            raise RogeoError(f"--nodes takes a count such as 128, or auto, not {nodes!r}")
+        params["max_nodes" if model == "geometric" else "n_nodes"] = (
+            int(nodes) if is_count else "auto"
+        )
+    return MODELS[model](**params)
 
 
 def predict(

@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from itertools import islice
 from typing import Protocol
 
-from rogeo.experiment.fold import Record, Task
+from rogeo.experiment.fold import Record, Task, prepare
 from rogeo.experiment.plan import Step
 from rogeo.experiment.supervisor import Check, Supervisor
 
@@ -30,6 +30,11 @@ class LocalCores:
         return {}
 
     def run(self, steps: Sequence[Step]) -> Finished:
+        # Here, so that compiling happens once and where the user can be told of it.
+        kinds = {(step.dataset, step.method): step.task for step in steps}
+        for task in kinds.values():
+            if not task.method.outside_code:
+                prepare(task)
         for step, future in as_finished(
             self._threads, self._supervisor.call, steps, 2 * self._jobs
         ):

@@ -27,7 +27,7 @@ _PILOT_NODES, _PILOT_ROWS = 512, 8192
 _LESSON_ROWS, _MADE_UP_ROWS = 16_384, 4096
 _PARENTS, _NEIGHBOURS = 2048, 50
 _RIDGE = 25.0
-_TOLERATED_LOSS = 0.001  # of accuracy, by the teacher's own reckoning
+_TOLERATED_LOSS = 0.0025  # of accuracy, by the teacher's own reckoning
 
 
 def distil(

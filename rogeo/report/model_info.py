@@ -13,7 +13,12 @@ from rogeo.tables.words import MISSING_WORDS
 from rogeo.trained.model import TrainedModel
 
 _WIDTH, _NAME_WIDTH, _KIND_WIDTH = 80, 24, 8
-_MODEL_NAMES = {"geometric": "the geometric ensemble", "oge": "OGE", "roge": "ROGE"}
+_MODEL_NAMES = {
+    "geometric": "the geometric ensemble",
+    "oge": "OGE",
+    "roge": "ROGE",
+    "pairs": "a pair ensemble",
+}
 _NOTATIONS = {".": "decimal point", ",": "decimal comma", NOT_STORED: "decimal mark not stored"}
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 
 from rogeo.errors import LimitError, RogeoError
+from rogeo.runtime.address_space import GIB
 
-GIB = 2**30
 DEFAULT_MAX_WORK = 2e10
 # Asking the system costs more than a small fit does, and so little always fits.
 _ALWAYS_FITS = 32 * 2**20
@@ -17,7 +17,7 @@ _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.lim
 
 
 def work_limit() -> float:
-    """How many opposite-class pairs of rows one search may look at."""
+    """How many tests one search may make: pairs of rows in a scan, or visits in a tree."""
     return _setting("ROGEO_MAX_WORK") or DEFAULT_MAX_WORK
 
 

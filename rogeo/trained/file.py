@@ -81,7 +81,9 @@ def save_model(model: TrainedModel, path: Path) -> None:
 
 
 def _plain(parameter: object) -> object:
-    """A parameter that JSON lacks: a NumPy number, or a random generator that has done its job."""
+    """A parameter that JSON lacks: a NumPy number, or a chooser or generator whose job is done."""
+    if callable(parameter):
+        return f"<{getattr(parameter, '__name__', type(parameter).__name__)}>"
     return parameter.item() if isinstance(parameter, np.generic) else None
 
 
@@ -146,7 +148,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> TrainedM
 def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndarray) -> Scorer:
     nodes = Nodes(ends, arrays["end_rows"], np.ascontiguousarray(arrays["pairs"], np.int32))
     shared = nodes, arrays["weights"], arrays["intercept"], float(header["lam"])
-    if header["model"] in ("oge", "roge"):
+    if header["model"] in ("oge", "roge", "pairs"):
         return SignScorer(*shared)
     similarity = Similarity(*(arrays[field.name] for field in fields(Similarity)))
     return SoftScorer(*shared, similarity, float(header["slope"]))

@@ -157,5 +157,7 @@ class TrainedModel:
 
     def with_probabilities(self) -> SoftScorer:
         if not isinstance(self.scorer, SoftScorer):
-            raise RogeoError("OGE and ROGE give no probabilities; fit with --model geometric")
+            raise RogeoError(
+                "OGE, ROGE and pairs give no probabilities; fit with --model geometric"
+            )
         return self.scorer

@@ -1,0 +1,53 @@
+"""Start safely under ``ulimit -v`` or ``-d``, before any scientific library is loaded.
+
+Those libraries reserve far more addresses than they use, and OpenBLAS retries for ever when it is
+denied some. So a cap that cannot hold them is refused, and a tight one gets fewer threads.
+"""
+
+import ctypes
+import os
+import sys
+
+from rogeo.errors import LimitError
+
+GIB = 2**30
+_BYTES_PER_THREAD = GIB // 2  # its buffers and stacks take about 150 MiB; the rest is for data
+_M_ARENA_MAX = -8
+
+
+def require_address_space() -> float:
+    """The bytes beyond what the libraries need on one thread."""
+    if sys.platform != "linux":  # elsewhere such caps are absent or not enforced
+        return float("inf")
+    import resource
+
+    spare = float("inf")
+    for flag, kind, needed in (
+        ("v", resource.RLIMIT_AS, GIB),
+        ("d", resource.RLIMIT_DATA, GIB / 2),
+    ):
+        if (cap := resource.getrlimit(kind)[0]) == resource.RLIM_INFINITY:
+            continue
+        if cap < needed:
+            raise LimitError(
+                f"`ulimit -{flag}` allows {cap / GIB:.2f} GiB of memory, and rogeo's libraries "
+                f"need {needed / GIB:g} GiB; raise it to {needed // 1024:.0f} or more"
+            )
+        spare = min(spare, cap - needed)
+    return spare
+
+
+def fit_libraries_to_address_space() -> None:
+    """For a process that is ours to configure."""
+    if (spare := require_address_space()) == float("inf"):
+        return
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves a gigabyte
+    # glibc reserves 64 MiB for the heap of each thread, unless they share one.
+    os.environ["MALLOC_ARENA_MAX"] = "1"  # for the processes that this one starts
+    if hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        libc.mallopt(_M_ARENA_MAX, 1)
+    if (most := 1 + int(spare // _BYTES_PER_THREAD)) >= (os.cpu_count() or 1):
+        return
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        asked = os.environ.get(name) or os.environ.get("OMP_NUM_THREADS", "")
+        os.environ[name] = str(min(most, int(asked) or most) if asked.isdecimal() else most)
