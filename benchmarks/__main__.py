@@ -9,7 +9,17 @@ from benchmarks.tools import DOCS
 from rogeo.experiment.provenance import machine, software
 from rogeo.runtime.files import write_atomically
 
-SECTIONS = ("search", "fits", "scale", "tables", "runner", "ablation")
+SECTIONS = (
+    "search",
+    "spatial",
+    "fits",
+    "choosers",
+    "scale",
+    "tables",
+    "reproduce",
+    "runner",
+    "ablation",
+)
 
 
 def main(names: list[str]) -> None:

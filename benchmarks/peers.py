@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import linalg
+from scipy.spatial import Delaunay, cKDTree
 from scipy.spatial.distance import cdist
 
 import rogeo
@@ -18,6 +19,16 @@ def cubic_scan(X: np.ndarray, y: np.ndarray) -> np.ndarray:
         partners = negatives[shortest >= distances[i, negatives] * (1 - 2e-9)]
         found.append(np.column_stack([np.full(len(partners), i), partners]))
     return np.concatenate(found)
+
+
+def delaunay_pairs(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """A triangulation's opposite-class edges whose ball is empty. Right only if no rows tie."""
+    starts, second = Delaunay(X).vertex_neighbor_vertices
+    first = np.repeat(np.arange(len(X)), np.diff(starts))
+    pairs = np.column_stack([first, second])[y[first] > y[second]]
+    nearest = cKDTree(X).query(X[pairs].mean(axis=1))[1]
+    pairs = pairs[(nearest[:, None] == pairs).any(axis=1)]
+    return pairs[np.lexsort(pairs.T[::-1])]
 
 
 def nglpy_graph(X: np.ndarray):

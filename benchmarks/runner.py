@@ -1,17 +1,12 @@
 """The runner's own costs: a whole reproduction, a stored rerun, two workers, and many folds."""
 
 import io
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
-import psutil
-
-from benchmarks.tools import medians, targets
+from benchmarks.tools import medians, run, targets
 from rogeo.cli.main import invoke
 
 TRIVIAL = """
@@ -20,21 +15,6 @@ cv: {{folds: 10, repeats: {repeats}}}
 timed_folds: 0
 methods: {{Majority: sklearn.dummy.DummyClassifier}}
 """
-
-
-def run(config: str | Path, out: Path, jobs: int) -> tuple[float, float]:
-    """Seconds, and the peak in GiB of all the command's processes together."""
-    command = [sys.executable, "-m", "rogeo", "run", config, "--source", "bundled", "--out", out]
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen([*command, "--jobs", str(jobs)], stdout=subprocess.DEVNULL)
-    while True:
-        try:
-            if process.wait(timeout=0.25):
-                raise SystemExit(f"rogeo run {config} failed")
-            return time.perf_counter() - started, peak / 2**30
-        except psutil.TimeoutExpired:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
 
 
 def cost_of_a_fold(folder: Path) -> list[float]:

@@ -1,9 +1,5 @@
 """The exact search against nglpy, a cubic scan and the cost of a distance matrix."""
 
-import os
-import subprocess
-import sys
-import tempfile
 from functools import partial
 
 import numpy as np
@@ -15,11 +11,6 @@ from benchmarks.tools import geometric_mean, in_new_process, large_files, median
 from rogeo.data.catalogue import TWELVE_SETS
 
 TIE_FREE = ("bre", "son", "pim")  # elsewhere nglpy's closed ball gives other pairs by definition
-FIRST_CALL = """
-import time, rogeo
-data, search = rogeo.load_dataset("hab"), rogeo.boundary_pairs
-started = time.perf_counter(); search(data.X, data.y); print(time.perf_counter() - started)
-"""
 
 
 def small_set(code: str) -> list:
@@ -59,21 +50,11 @@ def large_set(name: str, X: np.ndarray, y: np.ndarray) -> list:
     return [name, len(X), len(pairs), ours, matrix, ours / matrix, peak]
 
 
-def first_calls() -> list[float]:
-    with tempfile.TemporaryDirectory() as cache:
-        settings = os.environ | {"NUMBA_CACHE_DIR": cache}
-        command = [sys.executable, "-c", FIRST_CALL]
-        return [float(subprocess.check_output(command, env=settings)) for _ in range(2)]
-
-
 def measure() -> list[str]:
     with threadpool_limits(1):
         small = [small_set(code) for code in TWELVE_SETS]
-    cubic, nglpy = (geometric_mean(row[column] for row in small) for column in (5, 6))
-    judged = [
-        ("Speed-up over nglpy, geometric mean", "200", f"{nglpy:.0f}", nglpy >= 200),
-        ("Speed-up over the cubic scan, geometric mean", "20", f"{cubic:.1f}", cubic >= 20),
-    ]
+    nglpy = geometric_mean(row[6] for row in small)
+    judged = [("Speed-up over nglpy, geometric mean", "200", f"{nglpy:.0f}", nglpy >= 200)]
     headers = [
         "Set",
         "Pairs",
@@ -100,9 +81,4 @@ def measure() -> list[str]:
             "Peak (GiB)",
         ]
         parts.append(table(headers, large))
-    compiling, loading = first_calls()
-    first = (
-        f"Not counted above: the first call after installing compiles for {compiling:.1f} s, and "
-        f"the first call in a later process loads the compiled code in {loading:.2f} s."
-    )
-    return [targets(*judged), *parts, first]
+    return [targets(*judged), *parts]

@@ -2,8 +2,12 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +18,9 @@ from rogeo.data.recipes import min_max_scale
 from rogeo.tables.infer import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+RELEASE = "fd21270"
 LARGE_FILES = ("phoneme", "spambase", "MagicTelescope")
 
 
@@ -51,6 +57,33 @@ def _with_peak(work, *arguments):
     if not status.exists():
         return result, psutil.Process().memory_info().rss / 2**30
     return result, int(status.read_text().split("VmHWM:")[1].split()[0]) / 2**20
+
+
+@contextmanager
+def released():
+    """A folder with the first release's code, from the repository's history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield Path(folder)
+
+
+def run(config, out: Path, jobs: int, code: Path = ROOT, **environment) -> tuple[float, float]:
+    """Seconds of `rogeo run`, and the peak in GiB of all its processes together."""
+    command = [sys.executable, "-m", "rogeo", "run", config, "--source", "bundled", "--out", out]
+    settings = os.environ | {"PYTHONPATH": str(code)} | environment
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(
+        [*command, "--jobs", str(jobs)], stdout=subprocess.DEVNULL, cwd=code, env=settings
+    )
+    while True:
+        try:
+            if process.wait(timeout=0.25):
+                raise SystemExit(f"rogeo run {config} failed")
+            return time.perf_counter() - started, peak / 2**30
+        except psutil.TimeoutExpired:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
 
 
 def synthetic(n_rows: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:

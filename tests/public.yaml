@@ -2,7 +2,9 @@
 python:
   GeometricEnsembleClassifier: (max_nodes='auto', random_state=None, class_weight=None)
   LimitError: ''
+  NodeFeatures: (choose='uniform', n_nodes=512, random_state=None)
   OGEClassifier: (lam='auto', fit_intercept=False)
+  PairEnsembleClassifier: (choose='distilled', n_nodes=64, lam='auto', fit_intercept=False, random_state=None)
   ROGEClassifier: (n_nodes='auto', max_nodes=512, lam='auto', fit_intercept=False, random_state=None,
     selection='auto')
   RogeoError: ''
@@ -37,7 +39,7 @@ commands:
     --metric, --refit, --full]
   fit: [file, --target, --out, --model, --balanced, --seed, --exclude, --categorical, --numeric, --date,
     --group, --order, --test, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet]
+    --encoding, --sheet, --nodes]
   predict: [model, file, --proba, --keep, --missing, --header, --no-header, --decimal, --day-first, --month-first,
     --encoding, --sheet]
   explain: [model, file, --row, --top, --format, --missing, --header, --no-header, --decimal, --day-first,

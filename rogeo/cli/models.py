@@ -77,9 +77,7 @@ def fit(
     fitted.save(out)
     kept = fitted.classifier_.nodes_
     print(fitted.estimate_)
-    print(
-        f"Saved {out}: {counted(len(kept), 'node')}, which hold {len(kept.ends):,} of the training rows."
-    )
+    print(f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows.")
 
 
 def _classifier(model: str, seed: int, balanced: bool, nodes: str | None) -> Any:
@@ -96,9 +94,8 @@ def _classifier(model: str, seed: int, balanced: bool, nodes: str | None) -> Any
         is_count = nodes.isdecimal() and len(nodes) < 10 and int(nodes) > 0
         if not is_count and nodes.lower() != "auto":
             raise RogeoError(f"--nodes takes a count such as 128, or auto, not {nodes!r}")
-        params["max_nodes" if model == "geometric" else "n_nodes"] = (
-            int(nodes) if is_count else "auto"
-        )
+        name = "max_nodes" if model == "geometric" else "n_nodes"
+        params[name] = int(nodes) if is_count else "auto"
     return MODELS[model](**params)
 
 

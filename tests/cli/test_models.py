@@ -76,7 +76,7 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_table_is_read(re
     assert "absent.csv" not in refusal("fit", "absent.csv", "--target", "y", "--out", "file/m")
 
 
-@pytest.mark.parametrize("model", ["geometric", "oge", "roge"])
+@pytest.mark.parametrize("model", ["geometric", "oge", "roge", "pairs"])
 def test_a_lone_feature_that_is_constant_in_one_fold(cli, model):
     Path("t.csv").write_text("x,y\n1,a\n" + "0,a\n0,b\n" * 10)
     assert "Saved" in cli("fit", "t.csv", "--target", "y", "--out", "m", "--model", model).out

@@ -34,12 +34,14 @@ def test_outputs_and_their_products_equal_the_definition(kind):
         assert_acts_as(Signs.of(Nodes.of(X, pairs), rows), naive.outputs(X, pairs, rows))
 
 
-def test_across_tiles_and_threads_with_ties_in_only_some_words(monkeypatch):
+@pytest.mark.parametrize("n_rows", [301, 3000], ids=["shared ends", "own ends"])
+def test_across_tiles_and_threads_with_ties_in_only_some_words(monkeypatch, n_rows):
+    monkeypatch.setattr(module, "_NODES_IN_CACHE", 50)
     monkeypatch.setattr(module, "_OUTPUTS_WORTH_THREADS", 0)
     monkeypatch.setattr(module, "_WORDS_IN_CACHE", 3)
-    X, y = noisy(301, 5)
-    pairs = np.array(naive.nodes(X, y))[:700]
-    rows = np.vstack([X, X[pairs[[70, 400]]].mean(axis=1)])
+    X, _ = noisy(n_rows, 5)
+    pairs = np.random.default_rng(0).integers(0, n_rows // 2, (700, 2)) + np.array([0, n_rows // 2])
+    rows = np.vstack([X[:301], X[pairs[[70, 400]]].mean(axis=1)])
     with threadpool_limits(2):
         signs = Signs.of(Nodes.of(X, pairs), rows, slice(5, 690))
         assert_acts_as(signs, naive.outputs(X, pairs[5:690], rows))

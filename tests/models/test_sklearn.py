@@ -1,18 +1,28 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_digits, load_iris
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rogeo import GeometricEnsembleClassifier, OGEClassifier, ROGEClassifier
+from rogeo import (
+    GeometricEnsembleClassifier,
+    NodeFeatures,
+    OGEClassifier,
+    PairEnsembleClassifier,
+    ROGEClassifier,
+)
+from tests.support.samples import noisy
 
-CLASSES = [OGEClassifier, ROGEClassifier, GeometricEnsembleClassifier]
+CLASSES = [OGEClassifier, ROGEClassifier, GeometricEnsembleClassifier, PairEnsembleClassifier]
 
 
-@parametrize_with_checks([cls() for cls in CLASSES])
+@parametrize_with_checks([cls() for cls in (*CLASSES, NodeFeatures)])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -28,7 +38,16 @@ def test_inside_pipeline_search_and_calibration(cls):
     assert model.predict_proba(X).shape == (150, 3)
 
 
-@pytest.mark.parametrize("model", [OGEClassifier(), *(cls(random_state=0) for cls in CLASSES[1:])])
+@pytest.mark.parametrize(
+    "model",
+    [
+        OGEClassifier(),
+        ROGEClassifier(random_state=0),
+        GeometricEnsembleClassifier(random_state=0),
+        PairEnsembleClassifier(n_nodes="auto", random_state=0),
+        make_pipeline(NodeFeatures(random_state=0), RidgeClassifier(100)),
+    ],
+)
 def test_ten_classes(model):
     X, X_test, y, y_test = train_test_split(
         *load_digits(return_X_y=True), train_size=600, random_state=0
@@ -49,3 +68,22 @@ def test_bad_data_is_named(cls):
             cls().fit(rows, labels)
     with pytest.raises(ValueError, match="expecting 2 features"):
         cls().fit(X, y).predict(X[:, :1])
+
+
+@pytest.mark.parametrize("cls", [*CLASSES, NodeFeatures])
+def test_a_fit_that_fails_leaves_the_earlier_model_whole_or_none(cls, monkeypatch):
+    X, y = noisy(60)
+    frame, other = pd.DataFrame(X, columns=list("abcd")), np.where(y > 0, "dog", "cat")
+    model, unfitted = cls().fit(frame, np.where(y > 0, "yes", "no")), cls()
+    method = "transform" if cls is NodeFeatures else "predict"
+    before = getattr(model, method)(frame)
+    for estimator in (model, unfitted):
+        with pytest.raises(ValueError, match="identical"):
+            estimator.fit(np.ones((60, 2)), other)
+        with monkeypatch.context() as patch, pytest.raises(ValueError, match="memory"):
+            patch.setenv("ROGEO_MAX_MEMORY_GB", "1e-9")
+            estimator.fit(X[:, :3], other)
+    np.testing.assert_array_equal(getattr(model, method)(frame), before)
+    assert model.feature_names_in_.tolist() == list("abcd")
+    with pytest.raises(NotFittedError):
+        getattr(unfitted, method)(X)

@@ -1,0 +1,82 @@
+"""What distilled nodes cost and save: against OGE and ROGE on the 12 sets, and an SVM at scale."""
+
+import pickle
+from functools import partial
+
+import numpy as np
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+
+import rogeo
+from benchmarks.tools import medians, seconds, synthetic, table, targets
+from rogeo.data.catalogue import TWELVE_SETS
+
+SEEDS = range(3)
+
+
+def one_set(code: str) -> list:
+    data = rogeo.load_dataset(code)
+    rows = data.X[np.random.default_rng(0).integers(len(data.X), size=100_000)]
+    by_seed = []
+    for seed in SEEDS:
+        models = {
+            "distilled": rogeo.PairEnsembleClassifier(random_state=seed),
+            "roge": rogeo.ROGEClassifier(random_state=seed),
+            "oge": rogeo.OGEClassifier(),
+        }
+        fits = medians({name: partial(m.fit, data.X, data.y) for name, m in models.items()}, 1)
+        ours, roge = models["distilled"], models["roge"]
+        uses = medians(
+            {"ours": partial(ours.predict, rows), "roge": partial(roge.predict, rows)}, 3
+        )
+        size = len(pickle.dumps(ours)) / len(pickle.dumps(roge))
+        slowdowns = (fits["distilled"] / fits[other] for other in ("oge", "roge"))
+        by_seed.append([roge.n_nodes_, size, uses["roge"] / uses["ours"], *slowdowns])
+    return [code, *np.median(by_seed, axis=0).tolist()]
+
+
+def at_scale(model) -> list[float]:
+    """Seconds, and per cent right on 20,000 new rows."""
+    taken = seconds(partial(model.fit, *synthetic(50_000)))
+    return [taken, 100 * model.score(*synthetic(20_000, seed=1))]
+
+
+def measure() -> list[str]:
+    with threadpool_limits(1):
+        rogeo.PairEnsembleClassifier().fit(*synthetic(2500))  # loads the kernels
+        rows = [one_set(code) for code in TWELVE_SETS]
+        svm = at_scale(SVC())
+        distilled, uniform = (
+            np.mean([at_scale(model(random_state=seed)) for seed in SEEDS], axis=0).tolist()
+            for model in (
+                partial(rogeo.PairEnsembleClassifier, n_nodes=256),
+                partial(rogeo.ROGEClassifier, 1000),
+            )
+        )
+    rows.append(["Median", *np.median([row[1:] for row in rows], axis=0).tolist()])
+    size, speed_up = rows[-1][2:4]
+    gap, lead = svm[1] - distilled[1], svm[0] / distilled[0]
+    judged = targets(
+        ("Bytes over ROGE's, median", "0.5", f"{size:.2f}", size < 0.5),
+        ("Speed-up over ROGE in predicting, median", "3", f"{speed_up:.1f}", speed_up >= 3),
+        ("50,000 rows: accuracy below SVC's", "1 point", f"{gap:.2f}", gap <= 1),
+        ("50,000 rows: speed-up over SVC in fitting", "8", f"{lead:.1f}", lead >= 8),
+    )
+    headers = [
+        "Set",
+        "ROGE's nodes",
+        "Bytes / ROGE",
+        "Predicting speed-up",
+        "Fit / OGE",
+        "Fit / ROGE",
+    ]
+    large = [
+        ["256 distilled nodes", *distilled],
+        ["ROGE, 1000 nodes", *uniform],
+        ["Default SVC", *svm],
+    ]
+    return [
+        judged,
+        table(headers, rows),
+        table(["50,000 rows", "Fit (s)", "Test accuracy (%)"], large),
+    ]

@@ -1,0 +1,38 @@
+"""Run the choosers at their default size on the tables in ROGEO_TABLES/confirm, into a folder."""
+
+import os
+import sys
+from pathlib import Path
+
+import pandas as pd
+import yaml
+from sklearn.model_selection import train_test_split
+
+import rogeo
+from benchmarks.tools import ROOT
+
+MOST_ROWS = 2500  # so that a fold trains on 2,000, and the teacher is OGE
+
+
+def dataset(path: Path) -> dict:
+    frame = pd.read_csv(path)
+    if len(frame) > MOST_ROWS:
+        frame, _ = train_test_split(
+            frame, train_size=MOST_ROWS, stratify=frame["label"], random_state=0
+        )
+    return {"name": path.name.partition(".")[0], "frame": frame, "target": "label"}
+
+
+if __name__ == "__main__":
+    if not (folder := os.environ.get("ROGEO_TABLES")) or len(sys.argv) != 2:
+        sys.exit("Set ROGEO_TABLES, and name the run's folder.")
+    methods = yaml.safe_load((ROOT / "configs/choosers.yaml").read_text("utf-8"))["methods"]
+    config = {
+        "title": "Six ways to choose 64 nodes, on tables that played no part in their design",
+        "datasets": list(map(dataset, sorted(Path(folder, "confirm").glob("*.csv.gz")))),
+        "cv": {"folds": 5, "repeats": 2, "seed": 0},
+        "timed_folds": 0,
+        "methods": {name: spec | {"sweep": {}} for name, spec in methods.items()}
+        | {"ROGE": "roge"},
+    }
+    print(rogeo.run_experiment(config, sys.argv[1], verbose=True))

@@ -1,0 +1,118 @@
+"""What only a process of its own can show: forks, caps, caches and missing libraries."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.samples import patients
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and fork")
+
+KERNEL = """
+from rogeo.runtime.compiling import kernel
+from shared import step
+
+@kernel()
+def twice(x):
+    return step(step(x))
+
+print(twice(1))
+"""
+HELPER = """
+from rogeo.runtime.compiling import helper
+
+@helper()
+def step(x):
+    return x + {}
+"""
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, "-B", *arguments]
+    ended = subprocess.run(
+        command, env=os.environ | environment, capture_output=True, text=True, timeout=100
+    )
+    assert ended.returncode == 0, ended.stderr
+    return ended
+
+
+def test_compiling_is_announced_cached_and_redone_when_the_cache_is_damaged_or_outdated():
+    def run():
+        ended = python("own.py", ROGEO_PROGRESS="1", NUMBA_CACHE_DIR=str(Path("cache").resolve()))
+        return int(ended.stdout), ended.stderr.count("Compiling")
+
+    Path("own.py").write_text(KERNEL)
+    Path("shared.py").write_text(HELPER.format(1))
+    assert run() == (3, 1)
+    for pattern, share_kept in (("*.nbi", 0), ("*.nbc", 0), ("*.nbc", 0.5)):
+        [path] = Path("cache").rglob(pattern)
+        os.truncate(path, int(share_kept * path.stat().st_size))
+        assert run() == (3, 1)
+    assert run() == (3, 0)
+    Path("shared.py").write_text(HELPER.format(5))
+    assert run() == (11, 1)
+
+
+@on_linux
+def test_a_child_that_is_forked_during_a_search_works_and_has_its_threads():
+    code = """
+import os, signal, threading, time, rogeo
+from rogeo.runtime.threads import thread_count
+from tests.support.samples import noisy
+
+def fork_and_fit():
+    if not (child := os.fork()):
+        signal.alarm(60)
+        rogeo.OGEClassifier().fit(*noisy(100))
+        os._exit(thread_count())
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+
+rogeo.OGEClassifier, rogeo.boundary_pairs
+print(thread_count(), flush=True)
+threading.Thread(target=rogeo.boundary_pairs, args=noisy(60_000, 20), daemon=True).start()
+while thread_count() > 1:  # which the search lowers as it starts, while it still loads kernels
+    time.sleep(0.001)
+fork_and_fit()
+fork_and_fit()
+os._exit(0)
+"""
+    before, *children = python("-c", code, OPENBLAS_NUM_THREADS="2").stdout.split()
+    assert children == [before, before]
+
+
+def test_the_thread_limit_holds_where_no_blas_can_be_seen():
+    code = """
+import os, threadpoolctl
+threadpoolctl._ALL_CONTROLLERS[:] = [threadpoolctl.OpenMPController]  # as with Accelerate
+from rogeo.runtime.threads import THREAD_VARIABLES, one_thread, thread_count
+from joblib import cpu_count
+
+for name in THREAD_VARIABLES:
+    os.environ.pop(name, None)
+assert thread_count() == cpu_count()
+with one_thread():
+    assert thread_count() == 1
+for name, text in (("OMP_NUM_THREADS", "1,4"), ("VECLIB_MAXIMUM_THREADS", "1")):
+    os.environ[name] = text
+    assert thread_count() == 1
+    os.environ[name] = ""
+assert thread_count() == cpu_count() and not threadpoolctl.threadpool_info()
+"""
+    python("-c", code)
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("cap", "status"), [("-v 700000", 2), ("-d 200000", 2), ("-v 1048576", 0), ("-v 1800000", 0)]
+)
+def test_under_a_cap_a_fit_works_or_is_refused(cap, status):
+    patients(200).to_csv("t.csv", index=False)
+    script = f'ulimit {cap}; exec "$0" -m rogeo fit t.csv --target outcome --out m.rogeo'
+    environment = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_THREADS")}
+    command = ["bash", "-c", script, sys.executable]
+    ended = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=100)
+    assert ended.returncode == status, ended.stderr
+    assert Path("m.rogeo").exists() if status == 0 else ended.stderr.startswith("error: `ulimit")
