@@ -12,7 +12,8 @@ from rogeo.geometry.nodes import Nodes, aligned, number_rows, squared_lengths
 from rogeo.runtime.threads import spans, thread_count, threaded_map
 
 _OUTPUTS_WORTH_THREADS = 2**21
-_TILE, _NODES_IN_CACHE = 128, 384
+_TILE = 128  # rows whose distances to the ends are held at once; four times that for few ends
+_FEW_ENDS, _NODES_IN_CACHE = 192, 384
 _OUTPUTS_IN_CACHE = 2**16
 _WORDS_IN_CACHE = 128
 _FEW_OUTPUTS = 3  # for more, it pays to unpack the bits for BLAS
@@ -33,10 +34,11 @@ class Signs:
         signs, groups = cls(bits, len(pairs)), list(_groups(nodes.ends, pairs))
 
         def fill(rows: slice) -> None:
-            most_ends, width = max(len(group[0]) for _, group in groups), min(_TILE, len(X))
+            most_ends = max(len(group[0]) for _, group in groups)
+            width = min(_TILE * (4 if most_ends <= _FEW_ENDS else 1), len(X))
             table = aligned(most_ends * width, np.float64).reshape(most_ends, width)
-            for tile in range(rows.start, rows.stop, _TILE):
-                columns = X[tile : min(tile + _TILE, rows.stop)].T.copy()
+            for tile in range(rows.start, rows.stop, width):
+                columns = X[tile : min(tile + width, rows.stop)].T.copy()
                 for first, group in groups:
                     kernels.distance_table(group[0], columns, table)
                     kernels.set_signs(group, columns, table, (first, tile), bits)

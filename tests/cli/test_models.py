@@ -82,6 +82,37 @@ def test_a_lone_feature_that_is_constant_in_one_fold(cli, model):
     assert "Saved" in cli("fit", "t.csv", "--target", "y", "--out", "m", "--model", model).out
 
 
+@pytest.mark.parametrize(
+    ("options", "n_nodes"),
+    [
+        ("--model pairs", 64),
+        ("--model pairs --nodes 5", 5),
+        ("--model roge --nodes 7", 7),
+        ("--nodes 9", 9),
+    ],
+)
+def test_a_model_is_saved_at_the_size_asked_for(cli, options, n_nodes):
+    patients(150).to_csv("t.csv", index=False)
+    cli("fit", "t.csv", "--target", "outcome", "--out", "m", *options.split())
+    assert f"with {n_nodes} nodes" in cli("info", "m").out
+    assert cli("predict", "m", "t.csv").out.count("\n") == 151
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--nodes 0",
+        "--nodes 1.5",
+        "--nodes few",
+        "--model oge --nodes 5",
+        "--model pairs --balanced",
+    ],
+)
+def test_an_option_that_the_model_cannot_take_is_named(refusal, options):
+    named = "--balanced" if "--balanced" in options else "--nodes"
+    assert named in refusal("fit", "t.csv", "--target", "y", "--out", "m", *options.split())
+
+
 def test_info_shows_what_the_file_holds(cli):
     frame = patients().assign(id=range(60), dose=lambda f: f["dose"].astype(str) + " mg")
     text = frame.to_csv(index=False, sep=";").replace(".", ",")

@@ -29,6 +29,8 @@ SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"
         (SETS + "methods: {A: {model: roge, sweep: {n_nodes: [4, 0]}}}", "n_nodes must be"),
         (SETS + "methods: {A: {model: sklearn.svm.SVC, search: {C: [1, -1]}}}", "'C' parameter"),
         (SETS + "methods: {A: {model: geometric, params: {class_weight: {x: 2}}}}", "names 'x'"),
+        (SETS + "methods: {A: {model: pairs, sweep: {choose: [uniform, best]}}}", "not 'best'"),
+        (SETS + "methods: {A: {model: pairs, params: {choose: my.f}}}", "beside the config"),
         (SETS + "methods: {A: svm}", "unknown model 'svm'"),
         (SETS + "methods: {A: sklearn.svm.SVR}", "not a scikit-learn classifier"),
         (

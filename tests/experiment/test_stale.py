@@ -145,3 +145,20 @@ def test_running_into_a_version_1_folder_says_so_and_loses_nothing(run_yaml, cli
     assert cli("report", kept).out == before
     then, now = (pd.read_csv(folder / "folds.csv") for folder in (kept, Path("out")))
     assert list(now) == list(then) and now["accuracy"].equals(then["accuracy"])
+
+
+def test_editing_a_chooser_refits_wherever_it_is_named(run_yaml):
+    Path("mine.py").write_text(
+        "def pick(X, classes, n, rng):\n    return [(0, 60 + 9), (7, 60 + 2)]\n"
+    )
+    config = f"""{START}methods:
+  Mine: {{model: pairs, params: {{choose: mine.pick}}}}
+  Searched: {{model: pairs, search: {{choose: [mine.pick]}}}}
+  Before:
+    model: sklearn.linear_model.RidgeClassifier
+    before: [rogeo.NodeFeatures]
+    sweep: {{nodefeatures__choose: [mine.pick, shortest]}}
+"""
+    run_yaml(config)
+    flip_sign("mine.py")
+    assert "6 folds to fit, 2 already stored" in run_yaml(config).err
