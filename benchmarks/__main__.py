@@ -28,11 +28,9 @@ def main(names: list[str]) -> None:
     os.environ["ROGEO_PROGRESS"] = "0"
     page = DOCS / "benchmarks.md"
     versions = ", ".join(f"{name} {version}" for name, version in software().items())
-    for name in [*(names or SECTIONS), "machine"]:
-        if name == "machine":
-            text = f"Hardware: {machine()}. Software: {versions}."
-        else:
-            text = "\n\n".join(import_module(f"benchmarks.{name}").measure())
+    for name in names or SECTIONS:
+        parts = import_module(f"benchmarks.{name}").measure()
+        text = "\n\n".join([*parts, f"<sub>{machine()}; {versions}.</sub>"])
         print(f"## {name}\n\n{text}\n", flush=True)
         before, _, after = re.split(f"<!-- /?{name} -->", page.read_text("utf-8"))
         write_atomically(page, f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}")

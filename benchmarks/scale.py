@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import rogeo
-from benchmarks.tools import DOCS, in_new_process, medians, seconds, synthetic, table, targets
+from benchmarks.tools import DOCS, in_new_process, seconds, synthetic, table, targets
 
 MODELS = {
     "ROGE, 1000 nodes": partial(rogeo.ROGEClassifier, 1000, random_state=0),
@@ -31,12 +31,6 @@ def fit(name: str, n_rows: int, threads: int | None = None) -> tuple[float, floa
         if taken[0] < 25:
             taken += [seconds(lambda: model.fit(*data)) for _ in range(2)]
     return float(np.median(taken)), 100 * model.score(*synthetic(20_000, seed=1))
-
-
-def two_clusters() -> float:
-    y = np.arange(50_000) % 2
-    X = np.random.default_rng(0).normal(size=(50_000, 2)) + 20 * y[:, None]
-    return medians({"fit": lambda: MODELS[ROGE]().fit(X, y)}, repeats=3)["fit"]
 
 
 def plot(results: dict) -> None:
@@ -64,7 +58,7 @@ def measure() -> list[str]:
         svm[0] / roge[0],
         svm[2] - roge[2],
     )
-    alone, clusters = svm[0] / fit(ROGE, 50_000, threads=1)[0], two_clusters()
+    alone = svm[0] / fit(ROGE, 50_000, threads=1)[0]
 
     def within(what: str, result: tuple, most_seconds: int, most_gib: float) -> tuple:
         is_met = result[0] <= most_seconds and result[1] <= most_gib
@@ -81,7 +75,6 @@ def measure() -> list[str]:
         ("ROGE's speed-up over SVC, 50,000 rows", "20", f"{speed_up:.1f}", speed_up >= 20),
         ("The same with ROGE on one thread, as SVC is", "20", f"{alone:.1f}", alone >= 20),
         ("ROGE's accuracy below SVC's, 50,000 rows", "1 point", f"{gap:.2f}", gap <= 1),
-        ("ROGE, 50,000 2-D rows in distant clusters", "30 s", f"{clusters:.1f} s", clusters <= 30),
         within("Geometric ensemble, 1,000,000 rows", ensemble, 300, 2),
     )
     rows = [[*key, *result] for key, result in results.items()]

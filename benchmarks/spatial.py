@@ -63,6 +63,13 @@ def growth(n_features: int) -> tuple[int, float, float]:
     return n_pairs, *np.mean(turns, axis=0).tolist()
 
 
+def rare_pairs() -> float:
+    """Seconds for ROGE on a million rows in two distant clusters, which have few boundary pairs."""
+    y = np.arange(1_000_000) % 2
+    X = np.random.default_rng(0).normal(size=(len(y), 2)) + 20 * y[:, None]
+    return medians({"fit": partial(rogeo.ROGEClassifier(1000, random_state=0).fit, X, y)}, 3)["fit"]
+
+
 def against_release(sets: dict) -> dict[str, float]:
     """The median ratio of times on one thread. Two processes take turns."""
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
@@ -125,6 +132,7 @@ def measure() -> list[str]:
     ]
     return [
         targets(*judged),
+        f"ROGE fits a million 2-D rows in two distant clusters in {rare_pairs():.1f} s.",
         table(["Dimensions", "Pairs", "That differ", "rogeo (s)", "Delaunay (s)", "Ratio"], peers),
         table(
             [

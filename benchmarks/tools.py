@@ -33,12 +33,12 @@ def seconds(work) -> float:
 def medians(jobs: dict, repeats: int = 9, budget: float = 3.0) -> dict[str, float]:
     """Median seconds, taking turns so that a slow spell of the machine hits all jobs alike.
 
-    A job stops repeating once it has three timings and has used ``budget`` seconds.
+    A job stops repeating once it has three timings and has used ``budget`` seconds, or one minute.
     """
     timings: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(repeats):
         for name, work in jobs.items():
-            if len(timings[name]) < 3 or sum(timings[name]) < budget:
+            if sum(timings[name]) < (60 if len(timings[name]) < 3 else budget):
                 if timings[name] and timings[name][-1] < 0.1:
                     work()  # refills the caches that the other jobs emptied
                 timings[name].append(seconds(work))

@@ -30,6 +30,9 @@ class LocalCores:
         return {}
 
     def run(self, steps: Sequence[Step]) -> Finished:
+        if steps:
+            first = steps[0].task.method.outside_code
+            self._supervisor.start_workers(min(self._jobs, len(steps)), first)
         # Here, so that compiling happens once and where the user can be told of it.
         kinds = {(step.dataset, step.method): step.task for step in steps}
         for task in kinds.values():

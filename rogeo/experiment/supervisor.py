@@ -63,6 +63,13 @@ class Supervisor:
             self._idle.append(worker)
         return record | {"machine": machine()}
 
+    def start_workers(self, count: int, outside_code: tuple[str, ...]) -> None:
+        """Ahead of the first calls, so that they load while this process does other work."""
+        workers = [self._take(outside_code) for _ in range(count)]
+        with self._lock:
+            self._busy.difference_update(workers)
+            self._idle += workers
+
     def close_idle(self) -> None:
         with self._lock:
             while self._idle:

@@ -116,8 +116,7 @@ class Signs:
         plus, zero = self.bits
         is_tied = zero.any(axis=1)
         zero, half_norms = zero[is_tied], self.squared_norms() / 2
-        gram += half_norms
-        gram += half_norms[:, None]
+        gram += np.add.outer(half_norms, half_norms) if len(zero) else self.n_nodes
         self._add_differences(plus[~is_tied], -2, gram)
         self._add_differences(np.vstack([plus[is_tied], plus[is_tied] | zero]), -1, gram)
         self._add_differences(zero, 0.5, gram)

@@ -15,7 +15,7 @@ from rogeo.runtime.threads import spans
 
 _ROUNDING = 2.0**-46  # of the trace: a smaller shift may leave a singular T with no factors
 _LAPACK_BLOCK = 32
-_ROWS_IN_CACHE = 128
+_ROWS_IN_CACHE = 64
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,16 @@ def _substitute(
 ) -> None:
     """Solve ``L z = t`` for the columns t from ``start`` on; ``room[1]`` sums ``z' D^-1 z``."""
     use_widest_vectors()
-    offset = np.uint64(start)
-    for k in range(len(turned)):
+    offset, n = np.uint64(start), len(turned)
+    for pair in range((n + 1) // 2):  # two steps a pass, as loading and storing is the bottleneck
+        k = 2 * pair
+        after = k + 1 if k + 1 < n else k
         for lam in range(len(inverses)):
             multiplier, inverse = multipliers[lam, k - 1] if k else 0.0, inverses[lam, k]
+            next_multiplier, next_inverse = multipliers[lam, after - 1], inverses[lam, after]
+            next_inverse *= after > k
             for c in range(room.shape[2]):
                 z = turned[k, offset + np.uint64(c)] - multiplier * room[0, lam, c]
-                room[0, lam, c] = z
-                room[1, lam, c] += z * z * inverse
+                next_z = turned[after, offset + np.uint64(c)] - next_multiplier * z
+                room[0, lam, c] = next_z
+                room[1, lam, c] += z * z * inverse + next_z * next_z * next_inverse

@@ -76,8 +76,13 @@ def bytes_needed(n_rows: int, n_nodes: float, n_outputs: int) -> float:
     )
 
 
-def _mirrored(lower: np.ndarray) -> np.ndarray:
-    return np.where(np.tri(len(lower), dtype=bool), lower, lower.T)
+def _mirror(gram: np.ndarray) -> np.ndarray:
+    """Copy the lower triangle to the upper one, in place and in bands that stay in the cache."""
+    for band in spans(len(gram), 64):
+        gram[: band.start, band] = gram[band, : band.start].T
+        corner = gram[band, band]
+        corner[:] = np.where(np.tri(len(corner), dtype=bool), corner, corner.T)
+    return gram
 
 
 def _solve_shifted(gram: np.ndarray, lam: float, right_side: np.ndarray) -> np.ndarray:
@@ -121,7 +126,7 @@ def _node_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_NodeSyste
             signs.transposed().add_row_products(gram)
             moments += signs.transposed_times(targets_and_ones[rows])
             show(rows.stop)
-    gram = _mirrored(gram)
+    _mirror(gram)
     mean_output = problem.fit_intercept * moments[:, -1] / n_rows
     mean_target = problem.fit_intercept * targets.mean(axis=0)
     if problem.fit_intercept:
@@ -222,7 +227,7 @@ def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_RowSystem]
                     kept.append((nodes, signs))
                 show(nodes.stop)
             done = size
-            own = _mirrored(gram)
+            own = _mirror(gram if size == sizes[-1] else gram.copy())
             residuals = problem.targets - tally / size
             if problem.fit_intercept:
                 residuals -= residuals.mean(axis=0)

@@ -49,8 +49,8 @@ class ScoredFolds:
         """How many distinct rows of each class were tested."""
         if dataset not in self._splits:
             return np.array(self.datasets[dataset]["class_sizes"])
-        first_repeat = self._splits[dataset].query("repeat == 0")
-        sizes = np.bincount(np.concatenate(first_repeat["truth"].tolist()))
+        repeats, truths = (self._splits[dataset][name].to_numpy() for name in ("repeat", "truth"))
+        sizes = np.bincount(np.concatenate(truths[repeats == 0]))
         return sizes[sizes > 0]
 
     def by_seed(self, dataset: str, method: str) -> np.ndarray:
@@ -61,7 +61,8 @@ class ScoredFolds:
         return float(self.by_seed(dataset, method).mean())
 
     def median(self, dataset: str, method: str, column: str) -> float:
-        measured = self.cell(dataset, method)[column].dropna().to_numpy(dtype=float)
+        measured = self.cell(dataset, method)[column].to_numpy(dtype=float, na_value=np.nan)
+        measured = measured[~np.isnan(measured)]
         return float(np.median(measured)) if len(measured) else np.nan
 
     def means(self) -> pd.DataFrame:
