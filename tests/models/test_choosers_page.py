@@ -21,7 +21,7 @@ def test_the_page_leads_from_a_function_to_a_report_against_roge():
         assert ended.returncode == 0, ended.stderr
         printed.append(ended.stdout)
     assert "Longest n_nodes=64" in printed[0]
-    assert [float(accuracy) > 0.7 for accuracy in printed[1].split()] == [True, True]
+    assert [float(accuracy) > 0.85 for accuracy in printed[1].split()] == [True, True]
     assert Path("runs/longest/figures/accuracy-sweep-1.png").exists()
     folds = rogeo.load_run("runs/longest").folds
     assert len(folds) == 240 and set(folds["nodes"]) == {16, 64, 256}

@@ -16,6 +16,7 @@ SAMPLES = [
     *((STORED / "v1", name, "scores.csv") for name in ("geometric", "oge", "roge")),
     (STORED / "v1/commas", "geometric", "new.csv"),
     *((STORED / "v2", name, "new.csv") for name in ("geometric", "oge", "roge")),
+    (STORED / "v2/pairs", "pairs", "new.csv"),
 ]
 
 
