@@ -19,6 +19,7 @@ _MOST_WITNESSES = 128
 _STACK = 64  # one more box than the tree has levels
 _VISITS_PER_JOB = 2**22  # a fraction of a second, so that Ctrl-C is prompt
 _FEWEST_TRIED, _MOST_TRIED = 16, 256
+_SPREAD_SAMPLE = 256
 _PADDING = -1
 
 
@@ -38,7 +39,7 @@ class TreeSearch:
 
     @classmethod
     def of(cls, distinct: DistinctRows) -> "TreeSearch":
-        """Halve each box across its longest side, a whole level of the tree at a time."""
+        """Halve each box, a whole level of the tree at a time."""
         n, d = distinct.X.shape
         n_levels = ((n - 1) // _LEAF_SIZE).bit_length()
         n_leaves = 1 << n_levels
@@ -53,9 +54,7 @@ class TreeSearch:
             boxes, by_box = slice(1 << level, 2 << level), columns.reshape(d, 1 << level, -1)
             low[boxes], high[boxes] = by_box.min(axis=2).T, by_box.max(axis=2).T
             if level < n_levels:
-                size, each = by_box.shape[2], np.arange(1 << level)
-                along = by_box[(high[boxes] - low[boxes]).argmax(axis=1), each]
-                moved = (along.argpartition(size // 2, axis=1) + size * each[:, None]).ravel()
+                moved = _halved(by_box)
                 order, columns = order[moved], columns.take(moved, axis=1)
         class_ends = distinct.class_ends()
         ranks = np.where(order < n, np.searchsorted(class_ends, order, side="right"), _PADDING)
@@ -108,3 +107,16 @@ class TreeSearch:
         found = np.empty((most_kept, 2), dtype=np.int32)
         n_found = find_pairs(self.tree, anchors, int(min(most_visits, 2**62)), room, found)
         return found[:n_found], n_found, int(room.visits[0])
+
+
+def _halved(by_box: np.ndarray) -> np.ndarray:
+    """The order that puts each box's lower half first, from shape (features, boxes, rows).
+
+    A box is cut where its rows spread most; its longest side may be due to one of them. Rows that
+    tie there, as in a column of 0 and 1, are parted by the runner-up, or the halves would overlap.
+    """
+    n_boxes, size = by_box.shape[1:]
+    boxes, spreads = np.arange(n_boxes), by_box[:, :, :: 1 + size // _SPREAD_SAMPLE].std(axis=2)
+    ranked = spreads.argsort(axis=0)[::-1]
+    keys = by_box[ranked[0], boxes] + 1e-6 * by_box[ranked[1 % len(ranked)], boxes]
+    return (keys.argpartition(size // 2, axis=1) + size * boxes[:, None]).ravel()

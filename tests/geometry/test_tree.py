@@ -109,6 +109,13 @@ def test_work_grows_almost_as_the_rows():
     assert work(200_000) < 15 * work(20_000)
 
 
+def test_columns_of_zeros_and_ones_cost_no_more_than_continuous_ones():
+    X, y = noisy(40_000, 4)
+    flags = np.column_stack([X[:, 0], X[:, 1:3] < 0.1, X[:, 3]])
+    mixed, continuous = (search.Search.of(rows, (y > 0).astype(int)).work for rows in (flags, X))
+    assert mixed < continuous
+
+
 def test_rare_pairs_in_few_dimensions_are_sampled_past_the_scans_limit():
     X, y = noisy(400_000, 2)
     X += 30 * y[:, None]
