@@ -96,11 +96,15 @@ def scan_pairs(distinct: DistinctRows, n_threads: int) -> Iterator[tuple[np.ndar
 
 
 def scan_order(distinct: DistinctRows, pairs: np.ndarray) -> np.ndarray:
-    """The order in which a scan on one thread finds these pairs."""
-    anchors, partners = pairs.min(axis=1), pairs.max(axis=1)
-    starts, first_partners = np.array([(rows.start, first) for rows, first in _jobs(distinct, 1)]).T
-    job = np.searchsorted(starts, anchors, side="right") - 1
-    return np.lexsort([partners, anchors, (partners - first_partners[job]) // _TILE, job])
+    """The order in which a scan on one thread finds these pairs.
+
+    A seed's sample is drawn from it, so it must stay even if the scan changes.
+    """
+    anchors, partners, ends = pairs.min(axis=1), pairs.max(axis=1), distinct.class_ends()
+    rank = np.searchsorted(ends, anchors, side="right")
+    first, end = np.append(0, ends)[rank], ends[rank]
+    job = (anchors - first) // np.clip(_PAIRS_PER_SCREEN // (len(distinct.X) - end), 1, _TILE)
+    return np.lexsort([partners, anchors, (partners - end) // _TILE, job, rank])
 
 
 def _jobs(distinct: DistinctRows, n_threads: int) -> list[tuple[slice, int]]:
@@ -116,10 +120,9 @@ def _jobs(distinct: DistinctRows, n_threads: int) -> list[tuple[slice, int]]:
 
 def _bands(n_rows: int, right: np.ndarray) -> list[slice]:
     """BLAS is quickest on products that it need not repack, and these also stay in the cache."""
-    small = _SMALL_PRODUCT // right.size
-    return spans(
-        n_rows, small if len(right) <= _FEW_FEATURES else _ENTRIES_IN_CACHE // right.shape[1]
-    )
+    depth, width = right.shape
+    n_entries = _SMALL_PRODUCT // depth if depth <= _FEW_FEATURES else _ENTRIES_IN_CACHE
+    return spans(n_rows, n_entries // width)
 
 
 def _screen(lifted: _Lifted, anchors: slice, partners: int) -> list[np.ndarray]:
@@ -155,12 +158,10 @@ def _verify(
     named, slots = number_rows(pairs, len(X))
     reach = squared_lengths(X, pairs) * ((1 - 2 * TIE_TOLERANCE) * lifted.unit)
     left = lifted.left.take(named, axis=0)
-    candidates, blocked = (
-        (pairs, slots, reach, lifted.slack.take(named)),
-        np.zeros(len(pairs), dtype=bool),
-    )
+    candidates = pairs, slots, reach, lifted.slack.take(named)
+    blocked = np.zeros(len(pairs), dtype=bool)
     width = max(_VECTOR, min(_TILE, _TABLE_ENTRIES // len(named) // _VECTOR * _VECTOR))
-    if len(named) * _TILE <= 2 * _ENTRIES_IN_CACHE < 2 * len(named) * _TILE:
+    if _ENTRIES_IN_CACHE < len(named) * _TILE <= 2 * _ENTRIES_IN_CACHE:
         width //= 2  # so that the whole table stays in the cache
     n_tiles = -(-len(X) // width)
     tiles_per_job = min(

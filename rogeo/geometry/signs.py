@@ -97,6 +97,8 @@ class Signs:
 
     def tally(self, votes: np.ndarray) -> np.ndarray:
         """As `times`, and quicker for votes, which take few values."""
+        if votes.shape[1] > _FEW_OUTPUTS:
+            return self.times(votes)
         sums = np.zeros((self.n_rows, votes.shape[1]))
         for output, column in enumerate(votes.T):
             for vote in np.unique(column[column != 0]):

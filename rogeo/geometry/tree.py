@@ -16,7 +16,6 @@ from rogeo.runtime.threads import spans, threaded_map
 
 _LEAF_SIZE = 16  # at most, and over half of that
 _MOST_WITNESSES = 128
-_STACK = 64  # one more box than the tree has levels
 _VISITS_PER_JOB = 2**22  # a fraction of a second, so that Ctrl-C is prompt
 _FEWEST_TRIED, _MOST_TRIED = 16, 256
 _SPREAD_SAMPLE = 256
@@ -45,9 +44,8 @@ class TreeSearch:
         n_leaves = 1 << n_levels
         leaf_size = -(-n // n_leaves)
         # Copies fill the leaves up. They block nothing new, and their rank keeps them from pairs.
-        originals = np.append(
-            np.arange(n), np.linspace(0, n - 1, n_leaves * leaf_size - n, dtype=int)
-        )
+        copies = np.linspace(0, n - 1, n_leaves * leaf_size - n, dtype=int)
+        originals = np.append(np.arange(n), copies)
         order, columns = np.arange(len(originals)), distinct.X.T.take(originals, axis=1)
         low, high = np.zeros((2, 2 * n_leaves, d))
         for level in range(n_levels + 1):
@@ -86,9 +84,8 @@ class TreeSearch:
             return self.rows[found], visits
 
         parts = spans(n, size)
-        for part, (found, visits) in zip(
-            parts, threaded_map(search, parts, n_threads), strict=True
-        ):
+        results = threaded_map(search, parts, n_threads)
+        for part, (found, visits) in zip(parts, results, strict=True):
             if (total_visits := total_visits + visits) > limit:
                 raise LimitError(
                     f"listing all boundary pairs has passed the limit of {limit:.2g} tests, as a "
@@ -101,9 +98,8 @@ class TreeSearch:
     ) -> tuple[np.ndarray, int, int]:
         """The first pairs, the count of all, and the count of visits."""
         witnesses = np.empty((_MOST_WITNESSES, self.tree.X.shape[1] + 1))
-        room = Room(
-            witnesses, np.empty(_STACK, np.int64), np.empty(_STACK, np.int64), np.zeros(1, np.int64)
-        )
+        partner_stack, blocker_stack = np.empty((2, self.tree.n_levels + 2), dtype=np.int64)
+        room = Room(witnesses, partner_stack, blocker_stack, visits=np.zeros(1, dtype=np.int64))
         found = np.empty((most_kept, 2), dtype=np.int32)
         n_found = find_pairs(self.tree, anchors, int(min(most_visits, 2**62)), room, found)
         return found[:n_found], n_found, int(room.visits[0])

@@ -1,8 +1,8 @@
 """Output weights by Tikhonov regularisation, with lambda and the size chosen by leave-one-out.
 
 With A the rows-by-nodes hidden layer, the weights minimise
-``|A w + b - targets|^2 + lam^2 |w - votes / N|^2``. A is never held whole: it is asked for in
-blocks, and the system is solved in the smaller of the two spaces, rows or nodes.
+``|A w + b - targets|^2 + lam^2 |w - votes / N|^2``. A is computed in blocks, as bits,
+and the system is solved in the smaller of the two spaces, rows or nodes.
 """
 
 from collections.abc import Iterator, Sequence
@@ -66,7 +66,7 @@ def solve(problem: Problem, sizes: Sequence[int], lams: np.ndarray) -> Solution:
 
 
 def bytes_needed(n_rows: int, n_nodes: float, n_outputs: int) -> float:
-    """The most that `solve` allocates: a Gram matrix, its eigenvectors and LAPACK's workspace."""
+    """The most that `solve` allocates: a Gram matrix, its factors and LAPACK's workspace."""
     side = min(n_rows, n_nodes)
     block = min(n_rows * n_nodes, max(BLOCK_ENTRIES, 256 * side))
     return (

@@ -115,3 +115,14 @@ def test_the_controls_pairs_are_distinct_and_opposite():
     pairs = sampling.sample_opposite_pairs(X, y, 10**6, np.random.default_rng(0))
     expected = [(i, j) for i, j in np.argwhere(y[:, None] > y).tolist() if (X[i] != X[j]).any()]
     assert sorted(map(tuple, pairs.tolist())) == expected
+
+
+@pytest.mark.parametrize(
+    ("shape", "n_pairs", "sums"),
+    [((3000, 6), 50, [67133, 89394]), ((6000, 2), 2500, [7459969, 7523088])],
+    ids=["by rejection", "by a search"],
+)
+def test_a_seed_draws_what_it_drew_in_the_first_release(shape, n_pairs, sums):
+    X, y = noisy(*shape)
+    y[::50] = 0
+    assert rogeo.sample_boundary_pairs(X, y, n_pairs, 0).sum(axis=0).tolist() == sums
