@@ -1,8 +1,9 @@
-"""Copy the shipped configs' finished runs into results/, and write the figures of its README."""
+"""Copy the finished runs in a folder into results/, and write their figures in its README."""
 
 import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,14 @@ from rogeo.runs.run import Run
 from rogeo.runtime.files import write_atomically
 
 RESULTS = Path(__file__).parents[1] / "results"
-KEPT_WHOLE, KEPT_IN_PART = ["table2"], ["nodes", "noise", "baselines", "heldout"]
+KEPT_WHOLE, KEPT_IN_PART = (
+    ["table2"],
+    ["nodes", "choosers", "confirm", "noise", "baselines", "heldout"],
+)
 
 
-def copy_runs(runs: Path) -> None:
-    for name in [*KEPT_WHOLE, *KEPT_IN_PART]:
+def copy_runs(runs: Path, names: list[str]) -> None:
+    for name in names:
         source, target = runs / name, RESULTS / name
         shutil.rmtree(target, ignore_errors=True)
         if name in KEPT_WHOLE:
@@ -54,12 +58,11 @@ def standings(run: Run, reference: str) -> str:
     accuracy, log_loss = mean_scores(run, "accuracy"), mean_scores(run, "log_loss")
     across = run.table("across-sets", reference=reference).set_index("method")
     per_set = run.table("per-set", reference=reference)
-    seconds = run.folds.groupby(["method", "dataset"])["fit_seconds"].median().unstack()
-    rows = []
+    times, rows = times_over(run, reference), []
     for method in accuracy.sort_values(ascending=False).index:
         row = [method, f"{accuracy[method]:.1f}"]
         row.append("-" if np.isnan(log_loss[method]) else f"{log_loss[method]:.3f}")
-        row.append(f"{(seconds.loc[method] / seconds.loc[reference]).median():.2g}")
+        row.append(f"{times[method]:.2g}")
         if method != reference:
             row += [gain(across.loc[method]), across.loc[method, "verdict"]]
             row += [sets_with(verdict, method, per_set) for verdict in ("better", "worse")]
@@ -80,6 +83,48 @@ def nodes(run: Run) -> str:
         for _, row in across.iterrows()
     ]
     return markdown(rows, ["Nodes", "ROGE's gain over OGE", "Verdict", "Sets within a point"])
+
+
+def times_over(run: Run, reference: str) -> pd.Series:
+    """By method, the median across the sets of a fit's time over the reference's."""
+    seconds = run.folds.groupby(["method", "dataset"])["fit_seconds"].median().unstack()
+    return (seconds / seconds.loc[reference]).median(axis=1)
+
+
+def choosers(run: Run) -> str:
+    """Every chooser at 64 nodes, and distilled ones at the sizes on either side."""
+    by_set = run.folds.groupby(["method", "dataset"])
+    accuracy = 100 * by_set["accuracy"].mean().groupby("method").mean()
+    nodes = by_set["nodes"].median().groupby("method").median()
+    across, times = run.table("across-sets").set_index("method"), times_over(run, "OGE")
+    rows = []
+    for method in dict.fromkeys(run.folds["method"]):
+        family, _, size = method.partition(" n_nodes=")
+        if size == "64" or not size or (family == "Distilled" and size in ("32", "128")):
+            row = [
+                family,
+                f"{nodes[method]:,.0f}",
+                f"{accuracy[method]:.1f}",
+                f"{times[method]:.2g}",
+            ]
+            against = across.loc[method] if method != "OGE" else None
+            rows.append(
+                row + (["", ""] if against is None else [gain(against), against["verdict"]])
+            )
+    return markdown(rows, ["Method", "Nodes", "Accuracy", "Time", "Gain over OGE", "Verdict"])
+
+
+def gabriel_rule(twelve: Run, confirm: Run) -> str:
+    rows = []
+    for chooser in ("Uniform", "Shortest", "Distilled"):
+        rows.append(row := [chooser])
+        for run, size in ((twelve, " n_nodes=64"), (confirm, "")):
+            twins = [f"{chooser} any{size}", f"{chooser}{size}"]
+            found = run.select(twins).table("across-sets", reference=twins[0]).iloc[0]
+            row += [gain(found), found["verdict"]]
+    return markdown(
+        rows, ["64 nodes", "Gain on the 12 sets", "Verdict", "On the 9 tables", "Verdict"]
+    )
 
 
 def noise(run: Run) -> str:
@@ -107,32 +152,41 @@ def pairs(run: Run) -> str:
     return markdown(rows, ["Method", "Against", "Gain", "Verdict"])
 
 
-def edges(runs: dict[str, Run]) -> str:
+def edges(baselines: Run, heldout: Run) -> str:
     rows = [
         [name, row["method"], row["parameter"], f"{row['at_edge']} of {row['folds']}"]
-        for name in ("baselines", "heldout")
-        for _, row in runs[name].table("search-edges").iterrows()
+        for name, run in (("baselines", baselines), ("heldout", heldout))
+        for _, row in run.table("search-edges").iterrows()
     ]
     return markdown(rows, ["Run", "Method", "Parameter", "Folds at an end"])
 
 
+# Each table of the README: what writes it, and from which runs.
+FIGURES = {
+    "nodes": (nodes, ["nodes"]),
+    "choosers": (choosers, ["choosers"]),
+    "confirm": (choosers, ["confirm"]),
+    "rule": (gabriel_rule, ["choosers", "confirm"]),
+    "noise": (noise, ["noise"]),
+    "baselines": (partial(standings, reference="Geometric"), ["baselines"]),
+    "pairs": (pairs, ["baselines"]),
+    "heldout": (partial(standings, reference="Geometric"), ["heldout"]),
+    "edges": (edges, ["baselines", "heldout"]),
+}
+
+
 def main(folder: Path) -> None:
-    runs = {name: rogeo.load_run(folder / name) for name in [*KEPT_WHOLE, *KEPT_IN_PART]}
+    names = [name for name in [*KEPT_WHOLE, *KEPT_IN_PART] if (folder / name).is_dir()]
+    runs = {name: rogeo.load_run(folder / name) for name in names}
     if failed := [name for name, run in runs.items() if len(run.failures)]:
         sys.exit(f"folds failed in {', '.join(failed)}; finish those runs first")
-    figures = {
-        "nodes": nodes(runs["nodes"]),
-        "noise": noise(runs["noise"]),
-        "baselines": standings(runs["baselines"], "Geometric"),
-        "pairs": pairs(runs["baselines"]),
-        "heldout": standings(runs["heldout"], "Geometric"),
-        "edges": edges(runs),
-    }
     page = (RESULTS / "README.md").read_text("utf-8")
-    for name, text in figures.items():
-        before, _, after = re.split(f"<!-- /?{name} -->", page)
-        page = f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}"
-    copy_runs(folder)
+    for name, (write, needed) in FIGURES.items():
+        if set(needed) <= set(runs):
+            text = write(*(runs[run] for run in needed))
+            before, _, after = re.split(f"<!-- /?{name} -->", page)
+            page = f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}"
+    copy_runs(folder, names)
     write_atomically(RESULTS / "README.md", page)
 
 

@@ -56,6 +56,8 @@ def cost_table(summary: Summary) -> Table:
         )
     if summary.with_model(CONTROL):
         notes.append("The random pairs' times leave out the ROGE fit that gave their number.")
+    if any(method["model"] == "pairs" for method in summary.methods.values()):
+        notes.append("The times of distilled nodes include the fit of their teacher.")
     if summary.folds["machine"].nunique() > 1:
         notes.append("These timings come from more than one machine, so compare them with care.")
     return Table("table3", "Table 3. Time and space: medians over the folds", columns, rows, notes)

@@ -99,7 +99,8 @@ def _draw_panel(
     drawn = []
     for index, (label, points) in enumerate(lines.items()):
         style = style_of(index)
-        band: Any = {"color": style["color"], "alpha": 0.12, "lw": 0}
+        # Fainter when there are many, or together they would hide the lines.
+        band: Any = {"color": style["color"], "alpha": min(0.12, 0.3 / len(lines)), "lw": 0}
         low, mean, high = np.array([_bounds(point, datasets) for point in points]).T
         if label not in places:
             drawn.append(axes.axhline(mean[0], color=style["color"], ls="--", lw=1.2))
