@@ -15,7 +15,6 @@ TURNS = 2
 FIRST_COMMANDS = {
     "`rogeo run quick`": "run quick --source bundled --refit all",
     "`rogeo fit`": "fit t.csv --target y --out m.rogeo",
-    "`rogeo fit --model pairs`": "fit t.csv --target y --out m.rogeo --model pairs",
 }
 
 
