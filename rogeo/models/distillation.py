@@ -19,6 +19,7 @@ from rogeo.models.sign_network import (
     Lesson,
     doublings,
     fit_signs,
+    require_room_to_choose,
 )
 
 _MOST_OGE_NODES = 2**18
@@ -41,6 +42,7 @@ def distil(
     """With ``n_nodes=None``, the fewest of 16, 32, ... that imitate the teacher well."""
     n_wanted = n_nodes or MOST_AUTO_NODES
     n_pool = max(_POOL, 2 * n_wanted)
+    require_room_to_choose(X, classes, n_pool)
     if choose == DISTILLED:
         is_small = len(X) <= MOST_ROWS_TO_LIST
         pairs = uniform(X, classes, max(n_pool, is_small * _MOST_OGE_NODES), rng)
@@ -55,11 +57,10 @@ def distil(
     picked = pool[select_forward(candidates, lesson.targets, n_picked, _RIDGE, fit_intercept)]
     if n_nodes is None:
         for size in doublings(n_picked):
-            student = fit_signs(
-                X, classes, Choice(picked[:size], lesson=lesson), _RIDGE**0.5, fit_intercept
-            )
+            choice = Choice(picked[:size], lesson=lesson)
+            student = fit_signs(X, classes, choice, _RIDGE**0.5, fit_intercept)
             if _expected_loss(student, lesson) <= _TOLERATED_LOSS:
-                return Choice(picked[:size], lesson=lesson)
+                return choice
     return Choice(picked, lesson=lesson)
 
 
@@ -76,9 +77,8 @@ def _fit_teacher(
     # kernel of height N, so the same smoothing needs a lambda^2 in proportion to N.
     rows = rng.permutation(len(X))[:_PILOT_ROWS]
     pilot = Choice(pairs[:_PILOT_NODES], lesson=Lesson(X[rows], class_targets(classes)[rows]))
-    lam = fit_signs(X, classes, pilot, "auto", fit_intercept).lam * np.sqrt(
-        len(pairs) / _PILOT_NODES
-    )
+    pilot_lam = fit_signs(X, classes, pilot, "auto", fit_intercept).lam
+    lam = pilot_lam * np.sqrt(len(pairs) / _PILOT_NODES)
     return fit_signs(X, classes, Choice(pairs), lam, fit_intercept)
 
 

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from rogeo.geometry.nodes import Nodes
 from rogeo.geometry.search import load_search_kernels
 from rogeo.geometry.signs import Signs
-from rogeo.models.choosers import check_chooser, find_chooser, is_distilled
+from rogeo.models.choosers import CHOOSERS, check_chooser, find_chooser, is_distilled
 from rogeo.models.distillation import distil
 from rogeo.models.inputs import (
     all_or_nothing,
@@ -28,6 +28,7 @@ from rogeo.models.sign_network import (
     SignNetwork,
     load_sign_kernels,
     require_nodes,
+    require_room_to_choose,
 )
 from rogeo.runtime.limits import require_memory
 
@@ -97,6 +98,8 @@ class PairEnsembleClassifier(SignNetwork):
 
     def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
         n_nodes = int(self.n_nodes) if is_count(self.n_nodes) else None
+        if n_nodes and isinstance(self.choose, str) and self.choose in CHOOSERS:
+            require_room_to_choose(X, classes, n_nodes)
         return _choose(X, classes, self.choose, n_nodes, self.fit_intercept, self.random_state)
 
 

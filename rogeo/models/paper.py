@@ -11,7 +11,13 @@ from rogeo.geometry.search import list_pairs
 from rogeo.models.choosers import MOST_ROWS_TO_LIST
 from rogeo.models.inputs import generator, is_auto, is_count, is_fraction, require
 from rogeo.models.network import PairNetwork
-from rogeo.models.sign_network import Choice, SignNetwork, bytes_needed, require_room
+from rogeo.models.sign_network import (
+    Choice,
+    SignNetwork,
+    bytes_needed,
+    require_room,
+    require_room_to_choose,
+)
 from rogeo.runtime.limits import fits_in_memory
 
 
@@ -114,8 +120,7 @@ class ROGEClassifier(SignNetwork):
             count = max(1, round(self.n_nodes * len(pairs)))
         else:
             count = int(self.n_nodes) if is_count(self.n_nodes) else int(self.max_nodes)
-            if not fits_in_memory(bytes_needed(len(X), count, classes)):
-                require_room(len(X), min(count, estimate_pair_count(X, classes)), classes)
+            require_room_to_choose(X, classes, count)
             is_large = len(X) > MOST_ROWS_TO_LIST
             if self.selection == "sample" or (self.selection == "auto" and is_large):
                 return Choice(sample_nodes(X, classes, count, rng), is_auto(self.n_nodes))

@@ -10,13 +10,14 @@ from sklearn.base import clone
 
 from rogeo.errors import RogeoError
 from rogeo.geometry.nodes import Nodes, sort_order
+from rogeo.geometry.rejection import estimate_pair_count
 from rogeo.geometry.search import BYTES_PER_PAIR, load_search_kernels
 from rogeo.geometry.signs import Signs
 from rogeo.models import tikhonov
 from rogeo.models.inputs import is_auto, is_positive, require
 from rogeo.models.network import PairNetwork, class_targets
 from rogeo.models.scoring import SignScorer
-from rogeo.runtime.limits import require_memory
+from rogeo.runtime.limits import fits_in_memory, require_memory
 
 MOST_AUTO_NODES = 512
 _FIRST_SIZE = 16
@@ -81,8 +82,14 @@ def require_room(n_rows: int, n_nodes: float, classes: np.ndarray) -> None:
     require_memory(
         bytes_needed(n_rows, n_nodes, classes),
         f"a fit of {n_rows:,} rows with about {n_nodes:,.0f} nodes",
-        "use ROGE with a smaller n_nodes",
+        "use ROGE or a pair ensemble with a smaller n_nodes",
     )
+
+
+def require_room_to_choose(X: np.ndarray, classes: np.ndarray, n_nodes: int) -> None:
+    """Refuse before a long search, unless there are too few boundary pairs to run out of room."""
+    if not fits_in_memory(bytes_needed(len(X), n_nodes, classes)):
+        require_room(len(X), min(n_nodes, estimate_pair_count(X, classes)), classes)
 
 
 class SignNetwork(PairNetwork):

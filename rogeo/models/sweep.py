@@ -39,9 +39,8 @@ class Sweep:
         # A symmetric matrix's tridiagonal form is its Hessenberg form, and is stored alike.
         basis, _ = lapack.dorghr(reflectors, scales, lwork=room, overwrite_a=True)
         shifts = np.maximum(lams**2, _ROUNDING * middle.sum())
-        pivots, multipliers, _ = zip(
-            *(lapack.dpttrf(middle + s, beside) for s in shifts), strict=True
-        )
+        factors = (lapack.dpttrf(middle + shift, beside) for shift in shifts)
+        pivots, multipliers, _ = zip(*factors, strict=True)
         return cls(basis, np.array(pivots), np.array(multipliers))
 
     def solve(self, right_side: np.ndarray) -> np.ndarray:

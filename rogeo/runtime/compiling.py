@@ -60,7 +60,8 @@ def kernel(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
 
 def _widen(_: Any) -> Any:
     def mark(context: Any, builder: Any, *_: Any) -> Any:
-        set.add(builder.function.attributes, '"prefer-vector-width"="512"')  # new to llvmlite
+        # As a plain set, since llvmlite's own `add` takes only the attributes that it lists.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
         return context.get_dummy_value()
 
     return numba.void(), mark

@@ -149,6 +149,14 @@ def test_a_search_past_the_work_limit_is_refused(choose, monkeypatch):
         PairEnsembleClassifier(choose).fit(*noisy(500, 20))
 
 
+@pytest.mark.parametrize("choose", ["uniform", "distilled", "shortest"])
+def test_more_nodes_than_fit_are_refused_before_any_is_chosen(choose, monkeypatch):
+    monkeypatch.setenv("ROGEO_MAX_MEMORY_GB", "1")
+    monkeypatch.setenv("ROGEO_MAX_WORK", "10")  # which any choosing would run into
+    with pytest.raises(rogeo.LimitError, match=r"a fit of 20,000 rows.*smaller n_nodes"):
+        PairEnsembleClassifier(choose, 10_000).fit(*noisy(20_000, 10))
+
+
 def test_node_features_names_its_columns():
     X, y = noisy(40)
     frame = pd.DataFrame(X, index=range(100, 140)).add_prefix("x")
