@@ -96,7 +96,8 @@ def choosers(run: Run) -> str:
     by_set = run.folds.groupby(["method", "dataset"])
     accuracy = 100 * by_set["accuracy"].mean().groupby("method").mean()
     nodes = by_set["nodes"].median().groupby("method").median()
-    across, times = run.table("across-sets").set_index("method"), times_over(run, "OGE")
+    across = run.table("across-sets", reference="OGE").set_index("method")
+    times = times_over(run, "OGE")
     rows = []
     for method in dict.fromkeys(run.folds["method"]):
         family, _, size = method.partition(" n_nodes=")
