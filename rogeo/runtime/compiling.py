@@ -88,7 +88,7 @@ class _Announcer(event.Listener):
 
     def on_start(self, started: event.Event) -> None:
         if not self.has_spoken and started.data["dispatcher"].py_func in _kernels:
-            self.has_spoken = announce("Compiling for this machine: a few seconds, and only once.")
+            self.has_spoken = announce("Compiling code on its first use, for a few seconds.")
 
     def on_end(self, ended: event.Event) -> None:
         pass
