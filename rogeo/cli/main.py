@@ -30,6 +30,7 @@ for command in (
     experiments.compare,
     models.fit,
     models.predict,
+    models.score,
     models.explain,
     models.info,
 ):

@@ -1,4 +1,4 @@
-"""`fit`, `predict`, `explain` and `info`."""
+"""`fit`, `predict`, `score`, `explain` and `info`."""
 
 import sys
 from pathlib import Path
@@ -51,6 +51,7 @@ def fit(
     ] = None,
 ) -> None:
     """Train a model on a table, estimate its accuracy and save it."""
+    from rogeo.report.model_info import advice_on_missed_classes
     from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.file import require_replaceable
 
@@ -76,7 +77,8 @@ def fit(
     ).fit(file, target, test)
     fitted.save(out)
     kept = fitted.classifier_.nodes_
-    print(fitted.estimate_)
+    assert fitted.estimate_ is not None
+    print(fitted.estimate_, *advice_on_missed_classes(fitted.estimate_, model, balanced), sep="\n")
     print(f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows.")
 
 
@@ -112,14 +114,31 @@ def predict(
     day_first: options.DayFirst = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            metavar="P", help="Of two classes, predict the positive one from this probability up."
+        ),
+    ] = None,
+    positive: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CLASS", help="The class that --threshold is for.", show_default="the second"
+        ),
+    ] = None,
 ) -> None:
     """Print CSV with one prediction for each row."""
     from rogeo.report.predictions import write_predictions
-    from rogeo.tables.apply import read_rows
     from rogeo.tables.options import ReadOptions
     from rogeo.trained.file import load_model
+    from rogeo.trained.threshold import Threshold
 
     trained = load_model(model)
+    rule = Threshold.of(trained, threshold, positive)
+    if rule and positive is None:
+        notify(
+            f"Note: the threshold is for {trained.labels[1]!r}; --positive names the other class."
+        )
     reading = ReadOptions(
         missing=missing,
         header=header,
@@ -128,18 +147,17 @@ def predict(
         encoding=encoding,
         sheet=sheet,
     )
-    batches = read_rows(trained.schema, file, reading, notify, keep or ())
-    if not write_predictions(trained, batches, proba, sys.stdout, notify):
+    batches = trained.preparation.rows(file, reading, keep or (), notify)
+    if not write_predictions(trained, batches, proba, sys.stdout, notify, rule):
         raise RogeoError(f"{file} is empty: it has a header but no rows")
 
 
-def explain(
+def score(
     model: ModelFile,
     file: options.TableFile,
-    row: Annotated[
-        int, typer.Option(min=1, help="The row of data, from 1; the header is not counted.")
-    ],
-    top: Annotated[int, typer.Option(min=1, help="How many pairs to show.")] = 3,
+    target: Annotated[
+        str | None, typer.Option(help="The column of true labels.", show_default="as in training")
+    ] = None,
     output_format: options.Format = "text",
     missing: options.Missing = None,
     header: options.Header = None,
@@ -148,15 +166,13 @@ def explain(
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
 ) -> None:
-    """Show the pairs of training rows that weigh most in one prediction."""
-    from rogeo.report.explanation import explanation_document
+    """Judge a model on a table that has the true labels."""
     from rogeo.report.formats import render
-    from rogeo.tables.apply import read_rows
+    from rogeo.report.judgement import judgement_document
     from rogeo.tables.options import ReadOptions
-    from rogeo.trained.explanation import explain_row
     from rogeo.trained.file import load_model
+    from rogeo.trained.judging import judge
 
-    trained, n_rows, explanation = load_model(model), 0, None
     reading = ReadOptions(
         missing=missing,
         header=header,
@@ -165,17 +181,57 @@ def explain(
         encoding=encoding,
         sheet=sheet,
     )
-    for rows in read_rows(trained.schema, file, reading, notify):  # to the end, for its notes
+    judgement = judge(load_model(model), file, target, reading, notify)
+    print(render(judgement_document(judgement, output_format == "html"), output_format), end="")
+
+
+def explain(
+    model: ModelFile,
+    file: options.TableFile,
+    row: Annotated[
+        int, typer.Option(min=1, help="The row of data, from 1; the header is not counted.")
+    ],
+    top: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="Also show this many of the pairs that weigh most.", show_default="3 in CSV"
+        ),
+    ] = None,
+    output_format: options.Format = "text",
+    missing: options.Missing = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Show what moved one prediction, and similar training rows."""
+    from rogeo.report.explanation import row_document
+    from rogeo.report.formats import render
+    from rogeo.tables.options import ReadOptions
+    from rogeo.trained.file import load_model
+
+    trained, n_rows, values = load_model(model), 0, None
+    reading = ReadOptions(
+        missing=missing,
+        header=header,
+        decimal=decimal,
+        day_first=day_first,
+        encoding=encoding,
+        sheet=sheet,
+    )
+    for rows in trained.preparation.rows(file, reading, (), notify):  # to the end, for its notes
         if n_rows < row <= n_rows + len(rows.values):
-            explanation = explain_row(trained, rows.values[row - 1 - n_rows], top)
+            values = rows.values[row - 1 - n_rows].copy()
         n_rows += len(rows.values)
-    if explanation is None:
+    if values is None:
         raise RogeoError(f"{file} has {counted(n_rows, 'row')}, so there is no row {row}")
-    print(render(explanation_document(explanation, row), output_format), end="")
+    document = row_document(trained, values, row, top, is_whole=output_format == "csv")
+    print(render(document, output_format), end="")
 
 
 def info(model: ModelFile) -> None:
-    """Show a model's target, estimate and how it reads each column."""
+    """Show a model's target, estimate, columns and their importance."""
     from rogeo.report.model_info import describe_model
     from rogeo.trained.file import load_model
 

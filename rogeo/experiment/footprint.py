@@ -20,12 +20,9 @@ Footprint = dict[str, str]
 
 _FITTING_CODE = (
     "geometry/**/*.py",
-    "models/*.py",
+    "models/**/*.py",
     *(f"tables/{name}.py" for name in ("dates", "encoding", "labels", "splits", "structure")),
-    *(
-        f"experiment/{name}.py"
-        for name in ("conditions", "costs", "fold", "methods", "metrics", "tuning")
-    ),
+    *(f"experiment/{name}.py" for name in ("conditions", "costs", "fold", "methods", "tuning")),
 )
 _OURS = "rogeo's fitting code"
 _INSTALLED_IN = {"site-packages", "dist-packages"}

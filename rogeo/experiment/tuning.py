@@ -12,7 +12,7 @@ from sklearn.model_selection import ParameterGrid
 
 from rogeo.errors import RogeoError, listing
 from rogeo.experiment.methods import Method, build, with_class_codes
-from rogeo.experiment.metrics import METRICS, Predictions
+from rogeo.models.metrics import METRICS, Predictions
 from rogeo.tables.labels import Labels
 from rogeo.tables.splits import inner_splits, subsample
 from rogeo.tables.structure import Structure

@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -41,6 +41,18 @@ def training_data(
     if not np.ptp(rows, axis=0).any():
         raise RogeoError("no usable node: all training rows are identical")
     return np.require(rows, requirements="W"), labels, classes
+
+
+def row_weights(weights: ArrayLike | None, n_rows: int) -> np.ndarray:
+    """``sample_weight`` as an array."""
+    if weights is None:
+        return np.ones(n_rows)
+    given = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if given.shape != (n_rows,):
+        raise RogeoError(f"sample_weight has shape {given.shape}, but there are {n_rows:,} rows")
+    if given.min() < 0 or not given.any():
+        raise RogeoError("sample_weight must have no negative weight, and not be all zero")
+    return given
 
 
 def new_rows(estimator: Any, X: ArrayLike) -> np.ndarray:

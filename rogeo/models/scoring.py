@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from rogeo.geometry.nodes import Nodes
+from rogeo.geometry.rulers import Landmarks, Rulers
 from rogeo.geometry.signs import Signs
 from rogeo.geometry.similarity import Similarity
-from rogeo.runtime.threads import spans
+from rogeo.runtime.threads import spans, threaded_map
 
-_ROWS_PER_BLOCK = 2**12
+_ROWS_PER_BLOCK, _ROWS_IN_CACHE = 2**12, 2**7
 _NODES_PER_BLOCK = 2**14
 
 
@@ -32,7 +33,9 @@ class Scorer(ABC):
         return scores[:, 0] if len(self.intercept) == 1 else scores
 
     def classes(self, X: np.ndarray) -> np.ndarray:
-        scores = self.scores(X)
+        return self.classes_of(self.scores(X))
+
+    def classes_of(self, scores: np.ndarray) -> np.ndarray:
         return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
 
     @abstractmethod
@@ -67,37 +70,97 @@ class SignScorer(Scorer):
 
 
 @dataclass(frozen=True)
-class SoftScorer(Scorer):
-    """The geometric ensemble's: each node outputs a difference of two similarities."""
+class ProbabilityScorer(Scorer):
+    """Each node outputs a difference of two similarities, and the scores give probabilities."""
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.probabilities_of(self.scores(X))
+
+    def probabilities_of(self, scores: np.ndarray) -> np.ndarray:
+        """A softmax, which cannot change which class leads."""
+        logits = self._slope() * (
+            np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        )
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def classes_of(self, scores: np.ndarray) -> np.ndarray:
+        return self.probabilities_of(scores).argmax(axis=1)
+
+    @abstractmethod
+    def _slope(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class RulerScorer(ProbabilityScorer):
+    """The geometric ensemble's. Its scores are the log-odds, or logits that sum to zero.
+
+    Far outside the training range the outputs fade to ones at which every score is 0.
+    """
+
+    rulers: Rulers
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        found, (first, second) = self.landmarks.similarities(X), self.nodes.pairs.T
+        return self._faded(X, found[:, first] - found[:, second], self._idle_outputs)
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return Landmarks(self.rulers, self.nodes.ends)
+
+    @cached_property
+    def end_weights(self) -> np.ndarray:
+        """Shape (n_outputs, n_ends): what each end's similarity adds, through all its nodes."""
+        sums = np.zeros((len(self.nodes.ends), len(self.intercept)))
+        np.add.at(sums, self.nodes.pairs[:, 0], self.weights)
+        np.subtract.at(sums, self.nodes.pairs[:, 1], self.weights)
+        return np.ascontiguousarray(sums.T)
+
+    @cached_property
+    def idle_sums(self) -> np.ndarray:
+        """The weighted sums of a row that is far from all the data: minus the intercept."""
+        return self._idle_outputs @ self.weights
+
+    @cached_property
+    def _idle_outputs(self) -> np.ndarray:
+        return np.linalg.lstsq(self.weights.T, -self.intercept, rcond=1e-9)[0]
+
+    def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
+        def of_part(rows: slice) -> np.ndarray:
+            return _times(self.landmarks.similarities(X[rows]), self.end_weights)
+
+        sums = np.concatenate(list(threaded_map(of_part, spans(len(X), _ROWS_IN_CACHE))))
+        return self._faded(X, sums, self.idle_sums)
+
+    def _faded(self, X: np.ndarray, values: np.ndarray, idle: np.ndarray) -> np.ndarray:
+        trust = self.rulers.trust(X).prod(axis=1)[:, None]
+        return trust * values + (1 - trust) * idle
+
+    def _slope(self) -> float:
+        return 0.5 if len(self.intercept) == 1 else 1.0
+
+
+@dataclass(frozen=True)
+class SoftScorer(ProbabilityScorer):
+    """The ensemble's in model files of versions 1 and 2."""
 
     similarity: Similarity
     slope: float
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        return self.similarity.outputs(self.nodes, X, placed_ends=self._placed_ends)
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return probabilities(self.scores(X), self.slope)
-
-    def classes(self, X: np.ndarray) -> np.ndarray:
-        return self.probabilities(X).argmax(axis=1)
+        return self.similarity.outputs(self.nodes, X, self._placed_ends)
 
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
-        # Not BLAS, whose rounding depends on a row's place in the batch.
-        return np.einsum("rn,cn->rc", self.outputs(X), np.ascontiguousarray(self.weights.T))
+        return _times(self.outputs(X), np.ascontiguousarray(self.weights.T))
+
+    def _slope(self) -> float:
+        return self.slope
 
     @cached_property
     def _placed_ends(self) -> np.ndarray:
         return self.similarity.place_ends(self.nodes)
 
 
-def probabilities(scores: np.ndarray, slope: float) -> np.ndarray:
-    """The softmax of ``slope * scores``, a link that cannot change which class leads."""
-    exponents = slope * for_each_class(scores)
-    odds = np.exp(exponents - exponents.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
-def for_each_class(scores: np.ndarray) -> np.ndarray:
-    is_single = scores.ndim == 1 or scores.shape[1] == 1
-    return np.column_stack([-scores, scores]) if is_single else scores
+def _times(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """``values @ weights.T``, but not by BLAS, whose rounding depends on a row's place."""
+    return np.einsum("rn,cn->rc", values, weights)

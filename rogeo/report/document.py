@@ -34,6 +34,7 @@ class Column:
     absent: str = NOT_MEASURED
     is_key: bool = False  # it says which row this is
     csv_place: int = 0  # CSV sorts its columns by this, so they stay put when the display changes
+    has_bars: bool = False  # HTML also draws its signed values as bars
 
     def text(self, row: dict[str, Any]) -> str:
         values = [row.get(key) for key in self.keys]

@@ -1,72 +1,132 @@
 """One prediction's explanation, as a document."""
 
-from rogeo.report.document import (
-    Block,
-    Column,
-    Document,
-    Paragraph,
-    Table,
-    text_column,
-)
-from rogeo.trained.explanation import Explanation, PairTerm, TrainingRow
+from typing import Any
+
+import numpy as np
+
+from rogeo.errors import counted, listing
+from rogeo.report.document import Block, Column, Document, Paragraph, Table, text_column
+from rogeo.report.pair_terms import pair_blocks
+from rogeo.report.user_values import row_name, shown
+from rogeo.trained.explanation import Explanation, explain_row
+from rogeo.trained.model import TrainedModel
+from rogeo.trained.pair_terms import pair_terms
+from rogeo.trained.user_values import TrainingRow
+
+_SHOWN_COLUMNS, _SHOWN_DIFFERENCES, _SHOWN_CLASSES = 10, 6, 3
+_PAIRS = 3
+_COLUMN = Column("Column", ("column",), absent="", is_key=True)
 
 
-def explanation_document(explanation: Explanation, row: int) -> Document:
-    terms = [
-        {"term": f"Pair {rank}", "side": _side(pair), "contribution": pair.contribution}
-        for rank, pair in enumerate(explanation.pairs, 1)
+def row_document(
+    model: TrainedModel, values: np.ndarray, row: int, n_pairs: int | None, is_whole: bool
+) -> Document:
+    """For a reader, or with ``is_whole`` for a program, with every column and class."""
+    explanation = explain_row(model, values)
+    title = f"Row {row}: the prediction is {explanation.prediction}"
+    blocks: list[Block] = []
+    if explanation.probabilities:
+        best, *others = explanation.probabilities.items()
+        title += f", with probability {_per_cent(best[1])}"
+        if is_whole:
+            blocks.append(_probabilities(explanation.probabilities))
+        elif len(others) > 1:
+            runners_up = (f"{label} ({_per_cent(p)})" for label, p in others[:_SHOWN_CLASSES])
+            blocks.append(Paragraph(f"Next come {', '.join(runners_up)}."))
+    if explanation.far_columns:
+        names = listing(map(repr, explanation.far_columns))
+        blocks.append(Paragraph(f"This is a guess: {names} lies far outside the training range."))
+    blocks.append(_effects(explanation, None if is_whole else _SHOWN_COLUMNS))
+    others_are = explanation.rival or "another class"
+    for name, caption, rows in (
+        ("alike", f"The most similar training rows of {explanation.prediction}", explanation.alike),
+        ("unlike", f"The most similar training rows of {others_are}", explanation.unlike),
+    ):
+        blocks += [_neighbours(explanation, name, caption, rows, is_whole)] if rows else []
+    if n_pairs or is_whole:
+        pairs = pair_blocks(pair_terms(model, values, n_pairs or _PAIRS), explanation.values)
+        # Programs that read the CSV find the pairs' lines and columns first.
+        blocks = pairs + blocks if is_whole else blocks + pairs
+    return Document(title, blocks)
+
+
+def _per_cent(probability: float) -> str:
+    """Never rounded to a certainty."""
+    if 0.001 <= probability <= 0.999:
+        return f"{probability:.1%}"
+    return "over 99.9%" if probability > 0.5 else "under 0.1%"
+
+
+def _probabilities(by_class: dict[str, float]) -> Table:
+    rows = [{"class": label, "probability": p} for label, p in by_class.items()]
+    columns = [text_column("Class"), Column("Probability", ("probability",), "{:.3f}")]
+    return Table("probabilities", "Probabilities", columns, rows)
+
+
+def _effects(explanation: Explanation, n_shown: int | None) -> Table:
+    leading = explanation.effects[:n_shown]
+    rows: list[dict[str, Any]] = [
+        {
+            "column": effect.column,
+            "this_row": shown(explanation.values[effect.column]),
+            "typical": shown(explanation.typical[effect.column]),
+            "effect": effect.effect,
+            "standard_error": effect.error,
+        }
+        for effect in leading
     ]
-    others = f"{explanation.n_other_pairs:,} other pairs"
-    terms += [
-        {"term": others, "contribution": explanation.other_pairs},
-        {"term": "Intercept", "contribution": explanation.intercept},
-        {"term": "Score (their sum)", "contribution": explanation.score},
-    ]
+    if rest := explanation.effects[len(leading) :]:
+        others = f"({counted(len(rest), 'other column')})"
+        rows.append({"column": others, "effect": sum(effect.effect for effect in rest)})
+    if n_shown is None:
+        rows.append({"term": "Base", "effect": explanation.base})
     columns = [
-        text_column("Term"),
-        Column("Contribution", ("contribution",), "{:+.4f}"),
-        text_column("This row is on the side of", "side"),
-    ]
-    blocks: list[Block] = [
-        Paragraph(
-            f"A positive contribution favours {explanation.score_for}. The weights are fitted "
-            "together, so a pair can count against the side that a row falls on."
-        ),
-        Table("contributions", "The pairs of training rows that weigh most", columns, terms),
-        *(_pair_table(explanation, pair, rank) for rank, pair in enumerate(explanation.pairs, 1)),
-    ]
-    return Document(f"Row {row}: the prediction is {explanation.prediction}", blocks)
-
-
-def _name(row: TrainingRow) -> str:
-    return f"training row {row.number} ({row.label})"
-
-
-def _side(pair: PairTerm) -> str:
-    return {"first": _name(pair.first), "second": _name(pair.second)}.get(pair.side, pair.side)
-
-
-def _pair_table(explanation: Explanation, pair: PairTerm, rank: int) -> Table:
-    sources = {
-        "this_row": explanation.values,
-        "first": pair.first.values,
-        "second": pair.second.values,
-    }
-    rows = [
-        {"column": name} | {key: _shown(values[name]) for key, values in sources.items()}
-        for name in explanation.values
-    ]
-    columns = [
-        text_column("Column"),
+        _COLUMN,
         text_column("This row", "this_row"),
-        text_column(_name(pair.first), "first"),
-        text_column(_name(pair.second), "second"),
+        text_column("Typical"),
+        Column("Effect", ("effect",), "{:+.2f}", has_bars=True),
+        *[text_column("Term")] * (n_shown is None),
     ]
-    caption = f"Pair {rank}: {pair.contribution:+.4f}, on the side of {_side(pair)}"
-    return Table(f"pair-{rank}", caption, columns, rows)
+    is_estimated = leading[0].error is not None
+    columns += [Column("Standard error", ("standard_error",), "{:.2f}", absent="")] * is_estimated
+    against = f"toward {explanation.rival}" if explanation.rival else "away from it"
+    score = "the log-odds of" if explanation.is_log_odds else "the score for"
+    note = (
+        f"A positive effect is toward {explanation.prediction}, and a negative one {against}. "
+        f"Together they take {score} {explanation.prediction} from {explanation.base:+.2f} for an "
+        f"average row to {explanation.score:+.2f}. They are {'estimated ' * is_estimated}Shapley "
+        f"values, with {explanation.background}. They describe the model, not causes."
+    )
+    return Table("columns", "The columns that moved it", columns, rows, [note])
 
 
-def _shown(value: float | str | None) -> str:
-    if value is None:
-        return "(missing)"
-    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+def _neighbours(
+    explanation: Explanation, name: str, caption: str, found: list[TrainingRow], is_whole: bool
+) -> Table:
+    """Where they differ from this row, in the order of the effects."""
+    own, keys = explanation.values, ("first", "second")[: len(found)]
+    names = [effect.column for effect in explanation.effects]
+    differing = [
+        column for column in names if any(row.values[column] != own[column] for row in found)
+    ]
+    listed = names if is_whole else differing[:_SHOWN_DIFFERENCES] or names[:1]
+    rows = [
+        {"column": column, "this_row": shown(own[column])}
+        | {
+            key: "same"
+            if row.values[column] == own[column] and not is_whole
+            else shown(row.values[column])
+            for key, row in zip(keys, found, strict=True)
+        }
+        for column in listed
+    ]
+    columns = [_COLUMN, text_column("This row", "this_row")]
+    columns += map(text_column, map(row_name, found), keys)
+    if is_whole:  # CSV has no place for the headers that name the rows
+        rows.insert(0, {"term": "Row"} | dict(zip(keys, map(row_name, found), strict=True)))
+        columns.append(text_column("Term"))
+    counts = (sum(row.values[column] != own[column] for column in names) for row in found)
+    note = f"Columns that differ, of {len(names):,}: {' and '.join(map(str, counts))}."
+    if len(listed) < len(differing):
+        note += " Those with the largest effects are shown."
+    return Table(name, caption, columns, rows, [note])

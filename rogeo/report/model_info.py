@@ -1,18 +1,22 @@
-"""What a model file holds, for a terminal of 80 columns."""
+"""What a model file holds and what its estimate calls for, in a terminal of 80 columns."""
 
 import re
+import shlex
 import textwrap
 from collections.abc import Iterator
 
+import numpy as np
 from tabulate import tabulate
 
 from rogeo.errors import counted, listing
 from rogeo.tables import durations
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind
 from rogeo.tables.words import MISSING_WORDS
-from rogeo.trained.model import TrainedModel
+from rogeo.trained.model import Estimate, TrainedModel
 
 _WIDTH, _NAME_WIDTH, _KIND_WIDTH = 80, 24, 8
+_RANKED = 20
+_HARDLY_FOUND = 0.05  # a class's recall
 _MODEL_NAMES = {
     "geometric": "the geometric ensemble",
     "oge": "OGE",
@@ -30,7 +34,37 @@ def describe_model(model: TrainedModel) -> str:
     cells = [list(map(_wrapped, row, widths)) for row in columns + dropped]
     table = tabulate(cells, ["Column", "Read as", "Details"], disable_numparse=True)
     facts = "\n".join(_wrapped(fact, _WIDTH, indent="  ") for fact in _facts(model))
-    return f"{facts}\n\n{table}\n"
+    return f"{facts}\n\n{table}\n\n{_ranking(model)}\n"
+
+
+def advice_on_missed_classes(estimate: Estimate, model: str, is_balanced: bool) -> Iterator[str]:
+    missed = [label for label, recall in estimate.recalls.items() if recall < _HARDLY_FOUND]
+    if not missed:
+        return
+    is_never = set(missed) <= set(estimate.never_predicted)
+    how_often = "never predicted" if is_never else "hardly ever found"
+    yield f"Note: in testing, the model {how_often} {listing(map(repr, missed), 5)}."
+    remedies = [] if is_balanced else ["fit with --balanced"]
+    if len(estimate.recalls) == 2:
+        share = max(0.001, 1 - estimate.majority)
+        remedies.insert(
+            0, f"predict with --threshold {share:.2g} --positive {shlex.quote(missed[0])}"
+        )
+    if remedies:
+        first = "" if model == "geometric" else "use --model geometric, and "
+        yield f"To find more, at the cost of false alarms, {first}{', or '.join(remedies)}."
+
+
+def _ranking(model: TrainedModel) -> str:
+    order = np.argsort(-model.importances, kind="stable")
+    shares = [(model.schema.columns[c].name, model.importances[c]) for c in order]
+    if len(rest := shares[_RANKED:]) > 1:
+        shares[_RANKED:] = [(f"({len(rest):,} other columns)", sum(share for _, share in rest))]
+    cells = [[_wrapped(name, _WIDTH // 2), f"{share:.1%}"] for name, share in shares]
+    table = tabulate(
+        cells, ["Column", "Importance"], disable_numparse=True, colalign=["left", "right"]
+    )
+    return f"{table}\n\nImportance is a column's share of all the effects that `explain` gives."
 
 
 def _facts(model: TrainedModel) -> Iterator[str]:

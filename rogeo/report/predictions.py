@@ -10,6 +10,7 @@ from rogeo.errors import RogeoError
 from rogeo.report.formats.spreadsheet import as_text
 from rogeo.tables.apply import Rows
 from rogeo.trained.model import TrainedModel
+from rogeo.trained.threshold import Threshold
 
 
 def write_predictions(
@@ -18,11 +19,11 @@ def write_predictions(
     with_probabilities: bool,
     out: IO[str],
     notify: Callable[[str], None],
+    threshold: Threshold | None = None,
 ) -> int:
     """Write any kept columns, the prediction and any probabilities. Return the number of rows."""
-    method = (
-        model.with_probabilities().probabilities if with_probabilities else model.scorer.classes
-    )
+    needs_them = with_probabilities or threshold is not None
+    method = model.with_probabilities().probabilities if needs_them else model.scorer.classes
     ours = ["prediction", *(f"probability_{label}" for label in model.labels if with_probabilities)]
     is_any_guarded, n_rows = False, 0
 
@@ -43,7 +44,10 @@ def write_predictions(
                     raise RogeoError(f"the output has its own {clash.pop()!r}; rename that column")
                 writer.writerow([*guarded(kept), *ours])
             found = model.preparation.on_values(method, rows.values)
-            classes = found.argmax(axis=1) if with_probabilities else found
+            if threshold:
+                classes = threshold.classes(found)
+            else:
+                classes = found.argmax(axis=1) if with_probabilities else found
             columns: list[Any] = [guarded(rows.kept[name].spelled()) for name in kept]
             columns.append([labels[position] for position in classes.tolist()])
             columns += found.T.tolist() if with_probabilities else []

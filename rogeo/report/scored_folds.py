@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rogeo.experiment.conditions import Condition
-from rogeo.experiment.metrics import METRICS, Predictions
 from rogeo.experiment.results import Results
+from rogeo.models.metrics import METRICS, Predictions
 
 
 class ScoredFolds:

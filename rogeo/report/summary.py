@@ -9,9 +9,9 @@ import numpy as np
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.experiment import statistics
 from rogeo.experiment.conditions import Condition
-from rogeo.experiment.metrics import METRICS
 from rogeo.experiment.results import Results
 from rogeo.experiment.statistics import Comparison, Measurement
+from rogeo.models.metrics import METRICS
 from rogeo.report.scored_folds import ScoredFolds
 from rogeo.tables.structure import Protocol
 

@@ -26,6 +26,8 @@ class Dataset:
     notes: list[str] = field(default_factory=list)  # the guesses that a user should check
     structure: Structure = field(default_factory=Structure)
     group_names: tuple[str, ...] = ()
+    # Whether each of the table's rows of data has a label, and so is one of these. None is all.
+    is_labelled: np.ndarray | None = None
 
     @classmethod
     def of_numbers(cls, X: np.ndarray, classes: np.ndarray, labels: Labels) -> "Dataset":

@@ -30,7 +30,7 @@ def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
     target, *group_cells = (kept[column] for column in kept.columns)
     for cells in group_cells:
         _require_new_groups(cells, data.group_names)
-    labels, classes = _classes(data.labels, target)
+    labels, classes = classes_in_test(data.labels, target)
     is_labelled = classes != NO_LABEL
     if (n_test := int(is_labelled.sum())) < 2:
         raise RogeoError(f"{name} has {counted(n_test, 'row')} with a label, too few to test on")
@@ -56,7 +56,8 @@ def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
     )
 
 
-def _classes(labels: Labels, cells: Cells) -> tuple[Labels, np.ndarray]:
+def classes_in_test(labels: Labels, cells: Cells) -> tuple[Labels, np.ndarray]:
+    """The labels with any that only the test rows have, and each row's class or NO_LABEL."""
     is_unknown = labels.classes_of(cells) == UNKNOWN
     new = {word_key(word): word.strip() for word in np.array(cells.spelled(), object)[is_unknown]}
     if new and 2 * is_unknown.sum() > len(cells):  # more likely another spelling than new classes

@@ -56,9 +56,10 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
         is_vouched_for = features.asked.get(name) == Kind.CATEGORY or name in source.declared
         labels, classes = read_labels(batch[name], features.grouping(name), is_vouched_for, notes)
         batch = batch.only(column for column in batch.columns if column != name)
-        batch, classes = batch.where(classes >= 0), classes[classes >= 0]
+        is_labelled = classes >= 0
+        batch, classes = batch.where(is_labelled), classes[is_labelled]
     else:
-        name, labels, classes = target.name, target.labels, target.classes
+        name, labels, classes, is_labelled = target.name, target.labels, target.classes, None
         if target.is_column:
             name, all_columns = source.resolve(name), source.columns
             excluded.discard(name)
@@ -97,7 +98,9 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
             f"dates can leak the label; if these do not, pass --date {shlex.quote(dates[0])}"
         )
     schema = Schema(columns, name, dropped, all_columns, source.has_header)
-    return Dataset(schema, values, classes, labels, batch.rows, notes, structure, group_names)
+    return Dataset(
+        schema, values, classes, labels, batch.rows, notes, structure, group_names, is_labelled
+    )
 
 
 def _types_asked_for(source: Source, roles: Roles) -> dict[str, Kind]:

@@ -16,11 +16,12 @@ from sklearn.utils.validation import check_is_fitted
 from rogeo.errors import RogeoError
 from rogeo.models.class_weights import recode_class_weights
 from rogeo.models.ensemble import GeometricEnsembleClassifier
+from rogeo.models.inputs import row_weights
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer import GivenLabels, read_dataset
 from rogeo.tables.options import ReadOptions, options_of
-from rogeo.trained.estimate import cross_validate, estimate_of
+from rogeo.trained.estimate import cross_validate, estimate_of, predictions_of
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.preparation import warn
 from rogeo.trained.training import as_model, train
@@ -33,6 +34,15 @@ def _classifier_has(method: str) -> Callable[["TableClassifier"], bool]:
         return hasattr(self.classifier_ if is_fitted else self._unfitted_classifier(), method)
 
     return has_it
+
+
+def _weights_of(data: Dataset, given: Any) -> np.ndarray | None:
+    """As they were given, less those of the rows with no label."""
+    if given is None:
+        return None
+    if data.is_labelled is None:
+        return row_weights(given, len(data.classes))
+    return row_weights(given, len(data.is_labelled))[data.is_labelled]
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):
@@ -70,7 +80,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     classifier_ : classifier
         Fitted to the encoded features, and to positions in ``classes_``.
     estimate_ : object or None
-        With ``accuracy``, ``balanced_accuracy`` and ``standard_error``.
+        With ``accuracy``, ``standard_error``, ``balanced_accuracy``, ``auc``, ``log_loss`` and
+        ``recalls``.
+    feature_importances_ : Series
+        By input column, summing to 1. Only rogeo's classifiers have it.
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features_in_,)
         The table's columns less the target, if it has a header.
@@ -113,15 +126,17 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.verbose = verbose
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, test: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, test: Any = None, sample_weight: Any = None) -> Self:
         """``y`` is a label for each row, or the name of the column of X that holds them.
 
         ``test`` is a table that has that column too. It gives `estimate_`, in place of folds.
+        ``sample_weight`` has a weight for each row of X, and goes to the classifier.
         """
         classifier = self._unfitted_classifier()
         if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
             raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
         data, classes = self._read(X, y)
+        weights = _weights_of(data, sample_weight)
         final = data.without_rare_categories()
         both = final if test is None else with_test_rows(final, test, options_of(self)[1])
         if self.verbose:
@@ -134,12 +149,11 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         )
         estimate = None
         if self.estimate and test is None:
-            estimate = cross_validate(data, classifier, self.random_state)
-        preparation, fitted = train(final, classifier)
+            estimate = cross_validate(data, classifier, self.random_state, weights)
+        preparation, fitted = train(final, classifier, weights)
         if test is not None:
             rows = np.arange(len(final.classes), len(both.classes))
-            predicted = preparation.on_values(fitted.predict, both.values[rows])
-            estimate = estimate_of(both, rows, predicted)
+            estimate = estimate_of(both, rows, predictions_of(fitted, preparation, both, rows))
 
         # Set together at the end, so that a fit that fails leaves the earlier one whole.
         self._model = as_model(final, preparation, fitted, estimate)
@@ -175,6 +189,17 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def explain(self, X: Any, top: int | None = 5, **reading: Any) -> pd.DataFrame:
         """The pairs of training rows behind each prediction, as a loaded model gives them."""
         return self._ours("explained").explain(X, top, **reading)
+
+    def attributions(self, X: Any, **reading: Any) -> pd.DataFrame:
+        """Each column's Shapley value in each row's score, as a loaded model gives them."""
+        return self._ours("explained").attributions(X, **reading)
+
+    @property
+    def feature_importances_(self) -> pd.Series:
+        check_is_fitted(self)
+        if self._model is None:
+            raise AttributeError("only rogeo's classifiers have feature_importances_ by column")
+        return self._model.feature_importances_
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the file that ``rogeo fit`` writes, for `load_model` and ``rogeo predict``."""

@@ -1,110 +1,90 @@
-"""Split one row's score into the contributions of pairs of training rows."""
+"""All that explains one prediction: its probability, the columns, and similar training rows."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rogeo.tables.dates import as_moments
-from rogeo.tables.schema import InputColumn, Kind
+from rogeo.models.scoring import ProbabilityScorer, RulerScorer
+from rogeo.tables.schema import Kind
+from rogeo.trained.model import TrainedModel
+from rogeo.trained.user_values import TrainingRow, Values, in_user_units, training_row
 
-if TYPE_CHECKING:
-    from rogeo.trained.model import TrainedModel
-
-Values = dict[str, float | str | None]  # by column, in the user's units; None where missing
-
-
-@dataclass(frozen=True)
-class TrainingRow:
-    number: int  # in the training file
-    label: str
-    values: Values
+_NEIGHBOURS = 2  # on each side
 
 
 @dataclass(frozen=True)
-class PairTerm:
-    first: TrainingRow
-    second: TrainingRow
-    side: str  # the row that ours resembles more: "first", "second" or "neither"
-    contribution: float
+class Effect:
+    column: str
+    effect: float  # its Shapley value; positive is toward the prediction
+    error: float | None  # the standard error, if that is estimated
 
 
 @dataclass(frozen=True)
 class Explanation:
     values: Values
+    typical: Values  # each column's median, or its commonest category
+    far_columns: list[str]  # whose values lie far outside the training range
     prediction: str
-    score_for: str  # the class that a positive score favours
-    score: float
-    pairs: list[PairTerm]
-    n_other_pairs: int
-    other_pairs: float
-    intercept: float
-
-    def records(self) -> list[dict[str, Any]]:
-        terms: list[dict[str, Any]] = [
-            {"term": "pair", "contribution": pair.contribution, "side": pair.side}
-            | {
-                f"{end}_{key}": value
-                for end, row in (("first", pair.first), ("second", pair.second))
-                for key, value in (
-                    ("row", row.number),
-                    ("label", row.label),
-                    ("values", row.values),
-                )
-            }
-            for pair in self.pairs
-        ]
-        if self.n_other_pairs:
-            terms.append({"term": "other pairs", "contribution": self.other_pairs})
-        terms.append({"term": "intercept", "contribution": self.intercept})
-        whole = {"prediction": self.prediction, "score_for": self.score_for, "score": self.score}
-        return [whole | term for term in terms]
+    probabilities: dict[str, float] | None  # the greatest first
+    rival: str | None  # the other class, if there are two
+    is_log_odds: bool
+    score: float  # for the prediction: the base plus the effects
+    base: float
+    background: str
+    effects: list[Effect]  # the largest first
+    alike: list[TrainingRow]  # the most similar rows of the predicted class
+    unlike: list[TrainingRow]  # and of any other
 
 
-def explain_row(model: "TrainedModel", values: np.ndarray, top: int | None) -> Explanation:
-    """With more than two classes, the score explained is the predicted class's."""
-    scorer, named, columns = model.scorer, model.named_rows, model.schema.columns
+def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
+    scorer, columns, labels = model.scorer, model.schema.columns, model.labels
     X = model.encoder.transform(values[None])
-    predicted = int(scorer.classes(X)[0])
-    output, favoured = (0, 1) if len(model.labels) == 2 else (predicted, predicted)
-    sides = scorer.outputs(X)[0]
-    contributions = sides * scorer.weights[:, output]
-    order = np.argsort(-np.abs(contributions), kind="stable")
-    shown = order[:top]
+    predicted, probabilities = int(scorer.classes(X)[0]), None
+    if isinstance(scorer, ProbabilityScorer):
+        found = scorer.probabilities(X)[0]
+        probabilities = {labels[c]: float(found[c]) for c in np.argsort(-found, kind="stable")}
 
-    def training_row(end: int) -> TrainingRow:
-        number, label = int(named.numbers[end]), model.labels[named.classes[end]]
-        return TrainingRow(number, label, _in_user_units(columns, named.values[end]))
+    shares = model.attributor.shares(values[None])
+    sign = -1 if len(labels) == 2 and predicted == 0 else 1  # two classes share the second's score
+    errors = [None] * len(columns) if shares.errors is None else shares.errors[0].tolist()
+    effects = map(Effect, (c.name for c in columns), (sign * shares.values[0]).tolist(), errors)
 
-    pairs = [
-        PairTerm(
-            first=training_row(scorer.nodes.pairs[node, 0]),
-            second=training_row(scorer.nodes.pairs[node, 1]),
-            side="first" if sides[node] > 0 else "second" if sides[node] < 0 else "neither",
-            contribution=float(contributions[node]),
-        )
-        for node in shown
-    ]
+    nearest = _by_similarity(model, X)
+    is_alike = model.named_rows.classes[nearest] == predicted
+    alike, unlike = (
+        [training_row(model, end) for end in nearest[side][:_NEIGHBOURS]]
+        for side in (is_alike, ~is_alike)
+    )
     return Explanation(
-        values=_in_user_units(columns, values),
-        prediction=model.labels[predicted],
-        score_for=model.labels[favoured],
-        score=float(scorer.scores(X).ravel()[output]),
-        pairs=pairs,
-        n_other_pairs=len(order) - len(shown),
-        other_pairs=float(contributions[order[len(shown) :]].sum()),
-        intercept=float(scorer.intercept[output]),
+        values=in_user_units(columns, values),
+        typical=in_user_units(columns, _typical(model)),
+        far_columns=[columns[c].name for c in np.flatnonzero(model.preparation.is_far(values))],
+        prediction=labels[predicted],
+        probabilities=probabilities,
+        rival=labels[1 - predicted] if len(labels) == 2 else None,
+        is_log_odds=isinstance(scorer, RulerScorer) and len(labels) == 2,
+        score=sign * float(shares.base[0] + shares.values.sum()),
+        base=sign * float(shares.base[0]),
+        background=model.attributor.background,
+        effects=sorted(effects, key=lambda effect: -abs(effect.effect)),
+        alike=alike,
+        unlike=unlike,
     )
 
 
-def _in_user_units(columns: list[InputColumn], values: np.ndarray) -> Values:
-    def decode(column: InputColumn, value: float) -> float | str | None:
-        if np.isnan(value):
-            return None
-        if column.kind == Kind.CATEGORY:
-            return (column.categories[int(value)] or None) if value >= 0 else "(other)"
-        if column.kind == Kind.DATE:
-            return str(as_moments(np.array(value))).replace("T", " ").removesuffix(" 00:00:00")
-        return value
+def _by_similarity(model: TrainedModel, X: np.ndarray) -> np.ndarray:
+    """The rows that the model holds, the most similar first: by its own measure, if it has one."""
+    if isinstance(model.scorer, RulerScorer):
+        return np.argsort(-model.scorer.landmarks.similarities(X)[0], kind="stable")
+    return np.argsort(np.square(model.scorer.nodes.ends - X).sum(axis=1), kind="stable")
 
-    return {c.name: decode(c, value) for c, value in zip(columns, values.tolist(), strict=True)}
+
+def _typical(model: TrainedModel) -> np.ndarray:
+    def of_column(values: np.ndarray, kind: Kind) -> float:
+        if kind == Kind.CATEGORY:
+            codes, counts = np.unique(values, return_counts=True)
+            return codes[counts.argmax()]
+        return np.sort(values)[np.count_nonzero(~np.isnan(values)) // 2]
+
+    stored = model.named_rows.values if model.background is None else model.background
+    return np.array(list(map(of_column, stored.T, model.schema.kinds)))

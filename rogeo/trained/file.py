@@ -13,8 +13,9 @@ import numpy as np
 import rogeo
 from rogeo.errors import RogeoError
 from rogeo.geometry.nodes import Nodes
+from rogeo.geometry.rulers import Rulers
 from rogeo.geometry.similarity import Similarity, Space
-from rogeo.models.scoring import Scorer, SignScorer, SoftScorer
+from rogeo.models.scoring import RulerScorer, Scorer, SignScorer, SoftScorer
 from rogeo.runtime.files import parse_versioned, require_writable, write_atomically
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.encoding import Encoder, Feature
@@ -24,7 +25,7 @@ from rogeo.trained.migration import from_version_1
 from rogeo.trained.model import Estimate, NamedRows, Origin, TrainedModel
 from rogeo.trained.preparation import Preparation
 
-FORMAT, VERSION = "rogeo model", 2
+FORMAT, VERSION = "rogeo model", 3
 _HEADER = "model.json"
 
 # Each array's kind of number and its dimensions. The kernels check no index, so loading does.
@@ -33,11 +34,17 @@ _ARRAYS = {
     "weights": ("f", "nodes", "outputs"),
     "intercept": ("f", "outputs"),
     "end_values": ("f", "ends", "columns"),
-    **dict.fromkeys(("end_rows", "end_classes", "end_file_rows"), ("i", "ends")),
+    **dict.fromkeys(("end_rows", "end_classes", "end_file_rows", "end_positions"), ("i", "ends")),
+    "background": ("f", "quantiles", "columns"),
     **dict.fromkeys(("source", "feature", "category"), ("i", "features")),
     **dict.fromkeys(("fill", "earliest", "latest", "low", "span"), ("f", "features")),
+    "knots": ("f", "features", "knots"),
+    "marks": ("f", "terms", "features", "knots"),
+    "powers": ("i", "terms"),
+    "heights": ("f", "terms"),
+    # In place of those three, for an ensemble that was fitted before version 3.
     "feature_weights": ("f", "features"),
-    **dict.fromkeys(("knots", "ranks"), ("f", "features", "knots")),
+    "ranks": ("f", "features", "knots"),
     "scales": ("f", "terms", 4),
 }
 
@@ -65,7 +72,12 @@ def save_model(model: TrainedModel, path: Path) -> None:
         "end_values": model.named_rows.values,
         "end_classes": model.named_rows.classes,
         "end_file_rows": model.named_rows.numbers,
+        "end_positions": model.named_rows.positions,
+        "background": model.background,
     }
+    arrays = {name: array for name, array in arrays.items() if array is not None}
+    if isinstance(scorer, RulerScorer):
+        arrays |= asdict(scorer.rulers)
     if isinstance(scorer, SoftScorer):
         header["slope"] = scorer.slope
         arrays |= asdict(scorer.similarity)
@@ -132,7 +144,12 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> TrainedM
     labels = Labels([str(label) for label in header["labels"]], bool(header["labels_are_text"]))
     _check(arrays, len(schema.columns), len(labels))
     encoder = Encoder(*(arrays[field.name] for field in fields(Encoder)))
-    named_rows = NamedRows(arrays["end_values"], arrays["end_classes"], arrays["end_file_rows"])
+    named_rows = NamedRows(
+        arrays["end_values"],
+        arrays["end_classes"],
+        arrays["end_file_rows"],
+        arrays.get("end_positions"),
+    )
     origin = Origin(
         header["model"],
         header["params"],
@@ -142,7 +159,8 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> TrainedM
         header["version"],
     )
     scorer = _scorer(header, arrays, encoder.transform(named_rows.values))
-    return TrainedModel(Preparation(schema, encoder), scorer, labels, named_rows, origin)
+    preparation = Preparation(schema, encoder)
+    return TrainedModel(preparation, scorer, labels, named_rows, origin, arrays.get("background"))
 
 
 def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndarray) -> Scorer:
@@ -150,6 +168,8 @@ def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndar
     shared = nodes, arrays["weights"], arrays["intercept"], float(header["lam"])
     if header["model"] in ("oge", "roge", "pairs"):
         return SignScorer(*shared)
+    if "marks" in arrays:
+        return RulerScorer(*shared, Rulers(*(arrays[field.name] for field in fields(Rulers))))
     similarity = Similarity(*(arrays[field.name] for field in fields(Similarity)))
     return SoftScorer(*shared, similarity, float(header["slope"]))
 
@@ -164,7 +184,7 @@ def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> Non
     for name, array in arrays.items():
         kind, *dimensions = _ARRAYS[name]
         shape = tuple(sizes.setdefault(d, n) for d, n in zip(dimensions, array.shape, strict=True))
-        is_finite = name == "end_values" or np.isfinite(array).all()
+        is_finite = name in ("end_values", "background") or np.isfinite(array).all()
         if array.dtype.kind != kind or array.shape != shape or not array.size or not is_finite:
             raise ValueError(f"{name} is malformed")
     indices = [
@@ -176,3 +196,5 @@ def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> Non
     ]
     if any(array.min() < 0 or array.max() >= bound for array, bound in indices):
         raise ValueError("an index is out of range")
+    if "marks" in arrays and (sizes["knots"] < 2 or not np.isin(arrays["powers"], (1, 2)).all()):
+        raise ValueError("the rulers are malformed")

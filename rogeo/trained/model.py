@@ -1,6 +1,6 @@
 """A trained model as its user meets it: tables in, their own labels out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rogeo.errors import RogeoError, counted
-from rogeo.models.scoring import Scorer, SoftScorer
+from rogeo.errors import RogeoError, counted, listing
+from rogeo.models.scoring import ProbabilityScorer, Scorer
+from rogeo.runtime.threads import spans
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import Labels
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Schema
 from rogeo.tables.structure import Protocol
-from rogeo.trained.explanation import explain_row
+from rogeo.trained.attributions import Attributor, importances
+from rogeo.trained.pair_terms import pair_terms
 from rogeo.trained.preparation import Preparation
 from rogeo.trained.truth import accuracy, label_cells
 
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from rogeo.models.network import PairNetwork
+
+_ROWS_PER_BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,11 @@ class Estimate:
     n_folds: int
     protocol: str = Protocol.STRATIFIED
     n_folds_lacking_a_class: int = 0  # in their training rows
+    # A model file before version 3 has none of these.
+    auc: float | None = None
+    log_loss: float | None = None
+    recalls: dict[str, float] = field(default_factory=dict)
+    never_predicted: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         tested = {
@@ -43,14 +52,24 @@ class Estimate:
             Protocol.ORDERED: "that come after the rows trained on",
             Protocol.FIXED: "of the test table",
         }[Protocol(self.protocol)]
-        lacking = counted(self.n_folds_lacking_a_class, "fold")
-        caveat = f"\nIn {lacking}, a class had no training rows, so it counts as missed there."
-        return (
+        lines = [
             f"Estimated accuracy: {self.accuracy:.1%} (standard error "
-            f"{100 * self.standard_error:.1f} points), on {self.n_tested:,} rows {tested}.\n"
+            f"{100 * self.standard_error:.1f} points), on {self.n_tested:,} rows {tested}.",
             f"Balanced accuracy: {self.balanced_accuracy:.1%}. Always naming the commonest class "
-            f"would give an accuracy of {self.majority:.1%}."
-        ) + caveat * bool(self.n_folds_lacking_a_class)
+            f"would give an accuracy of {self.majority:.1%}.",
+        ]
+        if self.auc is not None:
+            log_loss = "" if self.log_loss is None else f" Log loss: {self.log_loss:.3f}."
+            lines.append(f"AUC: {self.auc:.1%}.{log_loss}")
+        if self.recalls:
+            recalls = [f"{label} {recall:.1%}" for label, recall in self.recalls.items()]
+            lines.append(f"Recall by class: {listing(recalls, len(recalls))}.")
+        if self.n_folds_lacking_a_class:
+            lacking = counted(self.n_folds_lacking_a_class, "fold")
+            lines.append(
+                f"In {lacking}, a class had no training rows, so it counts as missed there."
+            )
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True)
@@ -71,7 +90,8 @@ class NamedRows:
 
     values: np.ndarray  # before encoding
     classes: np.ndarray
-    numbers: np.ndarray  # in the training table
+    numbers: np.ndarray  # as the training table's source numbers them: in a text file, by line
+    positions: np.ndarray | None  # among its rows of data, from 1; stored since version 3
 
 
 @dataclass(frozen=True)
@@ -86,6 +106,7 @@ class TrainedModel:
     target_labels: Labels
     named_rows: NamedRows
     origin: Origin
+    background: np.ndarray | None  # quantiles of each column; stored since version 3
 
     @property
     def schema(self) -> Schema:
@@ -145,9 +166,47 @@ class TrainedModel:
         records = [
             {"row": index} | record
             for index, values in enumerate(values for rows in batches for values in rows.values)
-            for record in explain_row(self, values, top).records()
+            for record in pair_terms(self, values, top).records()
         ]
         return pd.DataFrame(records)
+
+    def attributions(self, table: Any, **reading: Any) -> "pd.DataFrame":
+        """Each column's Shapley value in each row's score, and the "base" that they add to.
+
+        With more than two classes, the score is the predicted class's. ``attrs`` names the
+        "background", and has the greatest "standard_error" of any value, which is 0 if exact.
+        """
+        import pandas as pd
+
+        names, base = [column.name for column in self.schema.columns], "base"
+        while base in names:
+            base += "_"
+        parts, error = [np.empty((0, len(names) + 1))], 0.0
+        for rows in self.preparation.rows(table, ReadOptions(**reading)):
+            for block in spans(len(rows.values), _ROWS_PER_BLOCK):
+                shares = self.attributor.shares(rows.values[block])
+                parts.append(np.column_stack([shares.values, shares.base]))
+                error = error if shares.errors is None else max(error, float(shares.errors.max()))
+        index = table.index if isinstance(table, pd.DataFrame) else None
+        found = pd.DataFrame(np.concatenate(parts), index, [*names, base])
+        found.attrs = {"background": self.attributor.background, "standard_error": error}
+        return found
+
+    @property
+    def feature_importances_(self) -> "pd.Series":
+        """Each column's share of the absolute attributions."""
+        import pandas as pd
+
+        names = [column.name for column in self.schema.columns]
+        return pd.Series(self.importances, names, name="importance", copy=True)
+
+    @cached_property
+    def importances(self) -> np.ndarray:
+        return importances(self)
+
+    @cached_property
+    def attributor(self) -> Attributor:
+        return Attributor(self)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file. Only an earlier model is ever replaced."""
@@ -155,8 +214,8 @@ class TrainedModel:
 
         save_model(self, Path(path))
 
-    def with_probabilities(self) -> SoftScorer:
-        if not isinstance(self.scorer, SoftScorer):
+    def with_probabilities(self) -> ProbabilityScorer:
+        if not isinstance(self.scorer, ProbabilityScorer):
             raise RogeoError(
                 "OGE, ROGE and pairs give no probabilities; fit with --model geometric"
             )

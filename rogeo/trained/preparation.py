@@ -3,12 +3,15 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from rogeo.errors import counted, listing
+from rogeo.geometry.rulers import FAR
 from rogeo.tables.apply import Rows, read_rows
-from rogeo.tables.encoding import Encoder
+from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Schema
 
@@ -24,8 +27,42 @@ class Preparation:
     schema: Schema
     encoder: Encoder
 
-    def rows(self, table: Any, options: ReadOptions, keep: Sequence[str] = ()) -> Iterator[Rows]:
-        return read_rows(self.schema, table, options, warn, keep)
+    def rows(
+        self,
+        table: Any,
+        options: ReadOptions,
+        keep: Sequence[str] = (),
+        notify: Callable[[str], None] = warn,
+    ) -> Iterator[Rows]:
+        """Yield the rows in batches, and then tell what was unusual about them."""
+        counts = np.zeros(len(self.schema.columns), dtype=int)
+        for rows in read_rows(self.schema, table, options, notify, keep):
+            counts += self.is_far(rows.values).sum(axis=0)
+            yield rows
+        if counts.any():
+            low, high = self._ranges
+            far = (
+                f"{self.schema.columns[c].name!r} ({counted(counts[c], 'row')}; training had "
+                f"{low[c]:.6g} to {high[c]:.6g})"
+                for c in np.flatnonzero(counts)
+            )
+            notify(
+                f"Note: values far outside the training range make a prediction a guess: "
+                f"{listing(far, 10)}."
+            )
+
+    def is_far(self, values: np.ndarray) -> np.ndarray:
+        """For each value, whether it is a number that lies far outside the training range."""
+        low, high = self._ranges
+        return (values < low - FAR * (high - low)) | (values > high + FAR * (high - low))
+
+    @cached_property
+    def _ranges(self) -> np.ndarray:
+        """Each column's least and greatest training value, or NaN if it is no number."""
+        encoder, ranges = self.encoder, np.full((2, len(self.schema.columns)), np.nan)
+        own = encoder.feature == Feature.NUMBER
+        ranges[:, encoder.source[own]] = encoder.low[own], encoder.low[own] + encoder.span[own]
+        return ranges
 
     def on_values(
         self, method: Callable[[np.ndarray], np.ndarray], values: np.ndarray

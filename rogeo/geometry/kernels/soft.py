@@ -1,4 +1,4 @@
-"""The hidden layer of the geometric ensemble."""
+"""The hidden layer of the ensembles in model files of versions 1 and 2."""
 
 import numpy as np
 

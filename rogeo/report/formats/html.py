@@ -19,6 +19,10 @@ th { border-bottom: 1px solid; vertical-align: bottom }
 tbody tr:nth-child(even) { background: #f3f5f8 }
 .number { text-align: right; font-variant-numeric: tabular-nums }
 td.number { white-space: nowrap }
+.bars { width: min(24rem, 34vw); vertical-align: middle;
+        background: linear-gradient(#8a93a3, #8a93a3) center / 1px 100% no-repeat }
+.bars div { height: .9rem; background: #2468b4; print-color-adjust: exact }
+.bars .negative { background: #d1701f }
 figure { margin: 1.5rem 0 }
 img { max-width: 100% }
 """
@@ -59,19 +63,38 @@ def _blocks(document: Document) -> list[str]:
     return parts
 
 
+def _bars(table: Table) -> list[str]:
+    """For each row, a last cell with a bar from its middle, if a column asks for that."""
+    key = next((column.keys[0] for column in table.columns if column.has_bars), None)
+    if key is None:
+        return [""] * len(table.rows)
+    largest = max(abs(row[key]) for row in table.rows) or 1
+
+    def bar(value: float) -> str:
+        width = 50 * abs(value) / largest
+        sign, left = ("negative", 50 - width) if value < 0 else ("positive", 50)
+        style = f"margin-left: {left:.1f}%; width: {width:.1f}%"
+        return f'<td class="bars"><div class="{sign}" style="{style}"></div></td>'
+
+    return [bar(row[key]) for row in table.rows]
+
+
 def _table(table: Table) -> str:
     styles = [' class="number"' if column.is_numeric else "" for column in table.columns]
 
-    def row(tag: str, cells: list[str]) -> str:
+    def row(tag: str, cells: list[str], bars: str = "") -> str:
         pairs = zip(styles, cells, strict=True)
-        return "<tr>" + "".join(f"<{tag}{s}>{escape(cell)}</{tag}>" for s, cell in pairs) + "</tr>"
+        written = "".join(f"<{tag}{s}>{escape(cell)}</{tag}>" for s, cell in pairs)
+        return f"<tr>{written}{bars}</tr>"
 
+    bars = _bars(table)
+    headers = [column.header for column in table.columns]
     return "\n".join(
         [
             f'<p class="caption">{escape(table.caption)}</p>',
             f'<div class="scroll"><table id="{table.name}">',
-            f"<thead>{row('th', [column.header for column in table.columns])}</thead><tbody>",
-            *(row("td", cells) for cells in table.cells()),
+            f"<thead>{row('th', headers, '<th></th>' * any(bars))}</thead><tbody>",
+            *(row("td", *both) for both in zip(table.cells(), bars, strict=True)),
             "</tbody></table></div>",
             *(f'<p class="note">{escape(note)}</p>' for note in table.notes),
         ]

@@ -1,4 +1,4 @@
-"""Metrics of one fold's predictions. Each takes a weight for each row, for the bootstrap."""
+"""Metrics of some predictions. Each takes a weight for each row, for the bootstrap."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 Weighted = Callable[[np.ndarray], float]
+
+_MOST_GROUPS, _ROWS_PER_GROUP = 10, 20
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,21 @@ def _log_loss(fold: Predictions) -> Weighted | None:
     rows = np.arange(len(fold.truth))
     of_truth = fold.probabilities.reshape(len(rows), -1)[rows, fold.truth]
     return _mean_of(-np.log(np.maximum(of_truth, np.finfo(float).eps)))
+
+
+def reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[tuple[int, float, float]]:
+    """For equal groups of rising probability: their rows, that probability, and the rate seen.
+
+    It is the probability of the second of two classes, or else of the predicted class.
+    """
+    is_binary = probabilities.shape[1] == 2
+    named = np.ones(len(truth), dtype=int) if is_binary else probabilities.argmax(axis=1)
+    expected = probabilities[np.arange(len(truth)), named]
+    # Ties are shuffled, or a table that is sorted by class would split them by class.
+    order = np.lexsort((np.random.default_rng(0).random(len(truth)), expected))
+    groups = np.array_split(order, np.clip(len(truth) // _ROWS_PER_GROUP, 1, _MOST_GROUPS))
+    is_right = named == truth
+    return [(len(rows), expected[rows].mean(), is_right[rows].mean()) for rows in groups]
 
 
 def _row_of_rarest_class(sizes: np.ndarray) -> float:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from rogeo.experiment.metrics import METRICS, Predictions
+from rogeo.models.metrics import METRICS, Predictions
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

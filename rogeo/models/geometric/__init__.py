@@ -1,0 +1,1 @@
+"""How `GeometricEnsembleClassifier` is fitted. docs/ensemble.md has the formulas."""

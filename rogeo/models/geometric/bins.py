@@ -1,0 +1,33 @@
+"""Cut each feature into bins, and give each bin a first length."""
+
+import numpy as np
+
+N_BINS = 24
+_TWO_VALUES_APART = 0.35  # about the mean distance between two values on any other ruler
+
+
+def knots_of(column: np.ndarray, low: float, high: float) -> np.ndarray:
+    """The bins' edges, from ``low`` to ``high``. With few values, the last edge repeats."""
+    values, counts = np.unique(np.append(column, [low, high]), return_counts=True)
+    if len(values) > N_BINS + 1:
+        # A value that most rows share, such as 0, counts for little, so the rest get the bins.
+        counts = np.minimum(counts, max(1, len(column) / (2 * N_BINS)))
+        ranks = np.cumsum(counts) - counts / 2
+        values = np.unique(values[ranks.searchsorted(np.linspace(ranks[0], ranks[-1], N_BINS + 1))])
+    return np.pad(values, (0, N_BINS + 1 - len(values)), "edge")
+
+
+def first_lengths(column: np.ndarray, knots: np.ndarray, powers: np.ndarray) -> np.ndarray:
+    """Shape (terms, bins): the mean of equal lengths, lengths by rank and lengths by value."""
+    is_bin = np.diff(knots) > 0
+    if is_bin.sum() <= 1:
+        return np.outer(_TWO_VALUES_APART ** (1 / powers), is_bin)
+    ordered = np.sort(column)
+    ranks = (ordered.searchsorted(knots, "left") + ordered.searchsorted(knots, "right")) / 2
+    low, middle, high = np.quantile(ordered, [0.1, 0.5, 0.9])
+    width = knots[-1] - knots[0]
+    values = np.arcsinh(
+        (knots - middle) / (max(high - low, 1e-12 * width) if high > low else width)
+    )
+    lengths = (is_bin / is_bin.sum() + np.diff(ranks) / len(ordered) + np.diff(values)) / 3
+    return np.tile(lengths, (len(powers), 1))

@@ -1,0 +1,28 @@
+"""The design's settings, named so that benchmarks/ablation.py can change each."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Term(NamedTuple):
+    """Where one term of the similarity starts."""
+
+    power: int  # 1 for city-block distance, 2 for squared Euclidean
+    mean_distance: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Recipe:
+    terms: tuple[Term, ...] = (Term(1, 2.0, 0.5), Term(1, 0.5, 0.5), Term(2, 0.5, 1.0))
+    ridge: float = 0.3
+    # The precisions of the Gaussian priors on the logarithms of what is learnt.
+    term_prior: float = 0.1
+    feature_prior: float = 6.0
+    bin_prior: float = 5.0
+    batch_rows: int = 704  # a multiple of the vector width
+    steps: int = 30  # for a table of one batch
+    local_batches: bool = True
+    boundary_ends: bool = True
+    squared_share: float = 0.5  # of the weights; the logistic fit has the rest
+    working_rows: int = 20_000  # learn the similarity and give the nodes; all rows fit the weights

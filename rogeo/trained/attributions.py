@@ -1,0 +1,58 @@
+"""A model's Shapley values by input column, and the columns' overall importance."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rogeo.models.scoring import RulerScorer
+from rogeo.models.shapley import ExactShapley, SampledShapley, Shares
+
+if TYPE_CHECKING:
+    from rogeo.trained.model import TrainedModel
+
+BACKGROUND_VALUES = 256
+_MOST_WALKS, _FEWEST_WALKS, _STEPS_PER_ROW = 64, 4, 8192
+_RANKING_ROWS, _FEWEST_RANKING_ROWS, _RANKING_CELLS = 200, 16, 20_000
+
+
+def background_of(values: np.ndarray) -> np.ndarray:
+    """Evenly spaced quantiles of each column, gaps included. No row of the table is kept whole."""
+    n_kept = min(len(values), BACKGROUND_VALUES)
+    ranks = ((np.arange(n_kept) + 0.5) * len(values) / n_kept).astype(int)
+    return np.column_stack([np.sort(column)[ranks] for column in values.T])
+
+
+def explained_outputs(model: "TrainedModel", X: np.ndarray) -> np.ndarray:
+    """Two classes have one score. With more, each row's is its predicted class's."""
+    return np.zeros(len(X), dtype=int) if len(model.labels) == 2 else model.scorer.classes(X)
+
+
+class Attributor:
+    def __init__(self, model: "TrainedModel", most_walks: int = _MOST_WALKS) -> None:
+        self._model, stored = model, model.background
+        self.background = (
+            "each column drawn independently from its values in the "
+            f"{'rows that the nodes name' if stored is None else 'training table'}"
+        )
+        values = background_of(model.named_rows.values) if stored is None else stored
+        given = model.encoder.source, model.encoder.transform(values)
+        n_walks = np.clip(_STEPS_PER_ROW // values.shape[1], _FEWEST_WALKS, most_walks)
+        self._method = (
+            ExactShapley(model.scorer, *given)
+            if isinstance(model.scorer, RulerScorer)
+            else SampledShapley(model.scorer, *given, int(n_walks))
+        )
+
+    def shares(self, values: np.ndarray) -> Shares:
+        X = self._model.encoder.transform(values)
+        return self._method.shares(X, explained_outputs(self._model, X))
+
+
+def importances(model: "TrainedModel") -> np.ndarray:
+    """Each column's share of the absolute Shapley values, over some of the nodes' rows."""
+    values = model.named_rows.values
+    n_rows = np.clip(_RANKING_CELLS // values.shape[1], _FEWEST_RANKING_ROWS, _RANKING_ROWS)
+    rows = np.random.default_rng(0).permutation(len(values))[:n_rows]
+    # The mean over the rows evens out what few walks leave.
+    sizes = np.abs(Attributor(model, 2 * _FEWEST_WALKS).shares(values[rows]).values).mean(axis=0)
+    return sizes / sizes.sum() if sizes.any() else np.full(len(sizes), 1 / len(sizes))

@@ -1,0 +1,80 @@
+"""Split one row's score into the contributions of pairs of training rows."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rogeo.trained.user_values import TrainingRow, training_row
+
+if TYPE_CHECKING:
+    from rogeo.trained.model import TrainedModel
+
+
+@dataclass(frozen=True)
+class PairTerm:
+    first: TrainingRow
+    second: TrainingRow
+    side: str  # the row that ours resembles more: "first", "second" or "neither"
+    contribution: float
+
+
+@dataclass(frozen=True)
+class PairTerms:
+    prediction: str
+    score_for: str  # the class that a positive score favours
+    score: float
+    pairs: list[PairTerm]
+    n_other_pairs: int
+    other_pairs: float
+    intercept: float
+
+    def records(self) -> list[dict[str, Any]]:
+        terms: list[dict[str, Any]] = [
+            {"term": "pair", "contribution": pair.contribution, "side": pair.side}
+            | {
+                f"{end}_{key}": value
+                for end, row in (("first", pair.first), ("second", pair.second))
+                for key, value in (
+                    ("row", row.number),
+                    ("label", row.label),
+                    ("values", row.values),
+                )
+            }
+            for pair in self.pairs
+        ]
+        if self.n_other_pairs:
+            terms.append({"term": "other pairs", "contribution": self.other_pairs})
+        terms.append({"term": "intercept", "contribution": self.intercept})
+        whole = {"prediction": self.prediction, "score_for": self.score_for, "score": self.score}
+        return [whole | term for term in terms]
+
+
+def pair_terms(model: "TrainedModel", values: np.ndarray, top: int | None) -> PairTerms:
+    """With more than two classes, the score explained is the predicted class's."""
+    scorer, X = model.scorer, model.encoder.transform(values[None])
+    predicted = int(scorer.classes(X)[0])
+    output, favoured = (0, 1) if len(model.labels) == 2 else (predicted, predicted)
+    sides = scorer.outputs(X)[0]
+    contributions = sides * scorer.weights[:, output]
+    order = np.argsort(-np.abs(contributions), kind="stable")
+    shown = order[:top]
+
+    pairs = [
+        PairTerm(
+            first=training_row(model, scorer.nodes.pairs[node, 0]),
+            second=training_row(model, scorer.nodes.pairs[node, 1]),
+            side="first" if sides[node] > 0 else "second" if sides[node] < 0 else "neither",
+            contribution=float(contributions[node]),
+        )
+        for node in shown
+    ]
+    return PairTerms(
+        prediction=model.labels[predicted],
+        score_for=model.labels[favoured],
+        score=float(scorer.scores(X).ravel()[output]),
+        pairs=pairs,
+        n_other_pairs=len(order) - len(shown),
+        other_pairs=float(contributions[order[len(shown) :]].sum()),
+        intercept=float(scorer.intercept[output]),
+    )

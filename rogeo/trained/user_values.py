@@ -1,0 +1,45 @@
+"""Rows as their user knows them: by column, in the table's own units and words."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rogeo.tables.dates import as_moments
+from rogeo.tables.schema import InputColumn, Kind
+
+if TYPE_CHECKING:
+    from rogeo.trained.model import TrainedModel
+
+Values = dict[str, float | str | None]  # None where missing
+
+
+@dataclass(frozen=True)
+class TrainingRow:
+    number: int  # as its source numbers it: in a text file, its line
+    position: int | None  # among the rows of data, as `--row` counts; older files lack it
+    label: str
+    values: Values
+
+
+def training_row(model: "TrainedModel", end: int) -> TrainingRow:
+    named = model.named_rows
+    return TrainingRow(
+        int(named.numbers[end]),
+        None if named.positions is None else int(named.positions[end]),
+        model.labels[named.classes[end]],
+        in_user_units(model.schema.columns, named.values[end]),
+    )
+
+
+def in_user_units(columns: list[InputColumn], values: np.ndarray) -> Values:
+    def decode(column: InputColumn, value: float) -> float | str | None:
+        if np.isnan(value):
+            return None
+        if column.kind == Kind.CATEGORY:
+            return (column.categories[int(value)] or None) if value >= 0 else "(other)"
+        if column.kind == Kind.DATE:
+            return str(as_moments(np.array(value))).replace("T", " ").removesuffix(" 00:00:00")
+        return value
+
+    return {c.name: decode(c, value) for c, value in zip(columns, values.tolist(), strict=True)}
