@@ -26,7 +26,7 @@ from rogeo.models.inputs import (
 from rogeo.models.network import PairNetwork
 from rogeo.models.scoring import ProbabilityScorer, RulerScorer, Scorer, SoftScorer
 
-_AUTO_NODES = 2500
+_AUTO_NODES = 2000
 
 
 class GeometricEnsembleClassifier(PairNetwork):
@@ -38,7 +38,7 @@ class GeometricEnsembleClassifier(PairNetwork):
     Parameters
     ----------
     max_nodes : int or "auto", default="auto"
-        "auto" is 2,500. A model has at most one node fewer than it has distinct training rows.
+        "auto" is 2,000. A model has at most one node fewer than it has distinct training rows.
     random_state : int, RandomState, Generator or None, default=None
     class_weight : dict, "balanced" or None, default=None
         The cost of an error on each class. Probabilities then follow the reweighted classes.
@@ -92,10 +92,8 @@ class GeometricEnsembleClassifier(PairNetwork):
         costs = given / given.max()
         totals = np.bincount(classes, costs)
         if not totals.all():
-            raise RogeoError(
-                f"sample_weight is zero on every row of the class {self.classes_[totals.argmin()]}; "
-                "drop those rows instead"
-            )
+            label = self.classes_[totals.argmin()]
+            raise RogeoError(f"sample_weight is zero on all of the class {label}; drop those rows")
         if self.class_weight == "balanced":
             costs /= totals[classes]
         else:

@@ -78,9 +78,7 @@ class ProbabilityScorer(Scorer):
 
     def probabilities_of(self, scores: np.ndarray) -> np.ndarray:
         """A softmax, which cannot change which class leads."""
-        logits = self._slope() * (
-            np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        )
+        logits = self._slope() * for_each_class(scores)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
@@ -159,6 +157,11 @@ class SoftScorer(ProbabilityScorer):
     @cached_property
     def _placed_ends(self) -> np.ndarray:
         return self.similarity.place_ends(self.nodes)
+
+
+def for_each_class(scores: np.ndarray) -> np.ndarray:
+    is_single = scores.ndim == 1 or scores.shape[1] == 1
+    return np.column_stack([-scores, scores]) if is_single else scores
 
 
 def _times(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -69,7 +69,7 @@ class ExactShapley:
                 weights = height * scorer.end_weights[output]
                 add_shapley_values(gaps[row], means, weights, self._rule, room, values[row])
         # Fading toward the idle score is one more product: of the columns' trust alone.
-        for row in np.flatnonzero((trust < 1).any(axis=1)):
+        for row in np.flatnonzero((trust < 1).any(axis=1)).tolist():
             lost, weights = trust[row, :, None] - 1, -scorer.idle_sums[[outputs[row]]]
             add_shapley_values(lost, np.ones_like(lost), weights, self._rule, room, values[row])
         return values

@@ -64,7 +64,7 @@ def save_model(model: TrainedModel, path: Path) -> None:
         "estimate": origin.estimate and asdict(origin.estimate),
         "schema": asdict(model.schema),
     }
-    arrays = asdict(model.encoder) | {
+    arrays: dict[str, Any] = asdict(model.encoder) | {
         "pairs": scorer.nodes.pairs,
         "weights": scorer.weights,
         "intercept": scorer.intercept,
@@ -75,7 +75,6 @@ def save_model(model: TrainedModel, path: Path) -> None:
         "end_positions": model.named_rows.positions,
         "background": model.background,
     }
-    arrays = {name: array for name, array in arrays.items() if array is not None}
     if isinstance(scorer, RulerScorer):
         arrays |= asdict(scorer.rulers)
     if isinstance(scorer, SoftScorer):
@@ -86,8 +85,9 @@ def save_model(model: TrainedModel, path: Path) -> None:
         with archive.open(_HEADER, "w") as member:
             member.write(json.dumps(header, indent=1, default=_plain).encode())
         for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w") as member:
-                np.save(member, array, allow_pickle=False)
+            if array is not None:  # which a model from an older file lacks
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, array, allow_pickle=False)
     require_replaceable(path)
     write_atomically(path, buffer.getvalue())
 

@@ -17,7 +17,7 @@ def add_shapley_values(
     """``out[c] += sum_e weights_e gaps_ce integral_0^1 prod_{g != c} (means_ge + t gaps_ge) dt``
 
     ``rule`` holds a quadrature's points and weights. The products of the columns before c and
-    after it are built up in turn, a tile of e at a time, in room of shapes (columns, tile), (tile,).
+    after it are built up in turn, a tile of e at a time. ``room`` is (columns, tile) and (tile,).
     """
     use_widest_vectors()
     (before, running), n_columns = room, len(gaps)

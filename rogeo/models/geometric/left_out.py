@@ -10,6 +10,7 @@ from scipy.linalg import lapack
 from scipy.special import softmax
 
 from rogeo.geometry.kernels import city_block
+from rogeo.geometry.rulers import Rulers
 from rogeo.models.geometric.calibration import Calibration, calibrate
 from rogeo.models.geometric.rows import Rows
 
@@ -44,13 +45,9 @@ def distances(places: np.ndarray, power: int, n_first: int | None = None) -> np.
 
 
 def left_out_gradient(
-    places: np.ndarray,
-    powers: np.ndarray,
-    heights: np.ndarray,
-    ridge: float,
-    rows: Rows,
-    start: Calibration | None,
+    rulers: Rulers, ridge: float, rows: Rows, start: Calibration | None
 ) -> Gradient:
+    places, powers, heights = rulers.place(rows.X), rulers.powers, rulers.heights
     terms = [_term(*term) for term in zip(places, powers, heights, strict=True)]
     shares = 1 / np.clip(rows.costs, *_COSTS_AS_NOISE)
     inverse = _inverse(terms, (ridge + LEAST_RIDGE * heights.sum()) * shares)

@@ -16,12 +16,14 @@ class Term(NamedTuple):
 class Recipe:
     terms: tuple[Term, ...] = (Term(1, 2.0, 0.5), Term(1, 0.5, 0.5), Term(2, 0.5, 1.0))
     ridge: float = 0.3
-    # The precisions of the Gaussian priors on the logarithms of what is learnt.
+    learnt: tuple[str, ...] = ("term", "feature", "bin", "height", "ridge")
+    # The precisions of the priors on the logarithms of what is learnt.
     term_prior: float = 0.1
-    feature_prior: float = 6.0
-    bin_prior: float = 5.0
-    batch_rows: int = 704  # a multiple of the vector width
-    steps: int = 30  # for a table of one batch
+    ruler_prior: float = 8.0
+    heavy_tails: bool = True
+    batch_rows: int = 704  # both are multiples of the vector width
+    local_batch_rows: int = 448
+    steps: int = 27  # for a table of one batch
     local_batches: bool = True
     boundary_ends: bool = True
     squared_share: float = 0.5  # of the weights; the logistic fit has the rest

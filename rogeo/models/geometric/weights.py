@@ -16,7 +16,9 @@ from rogeo.runtime.threads import one_thread, spans, thread_count, threaded_map
 
 SCORED_ROWS = 4000  # the leading rows, whose left-out scores calibrate
 _ROWS_PER_BLOCK, _ROWS_PER_GRAM = 256, 4096
-_FIRST_PASSES, _LATER_PASSES, _PASSES_OVER_ALL = 8, 15, 5
+_FIRST_PASSES, _LATER_PASSES = 9, 16  # over the working rows
+# Over all the rows, where a pass is slow.
+_FEWEST_PASSES, _ROWS_IN_ALL_PASSES = 3, 2_000_000
 _JITTER = 1e-6
 
 Design = Callable[[slice], np.ndarray]
@@ -143,8 +145,8 @@ def _descend_on_all(
     rows: Rows, basis: Basis, ridge: float, factor: np.ndarray, start: np.ndarray
 ) -> np.ndarray:
     """Computing the design a block at a time, as it would not fit in memory."""
-    n_done = 0
-    with progress("Fitting the weights to all rows", (_PASSES_OVER_ALL + 1) * len(rows)) as show:
+    n_done, n_passes = 0, min(max(_ROWS_IN_ALL_PASSES // len(rows), _FEWEST_PASSES), _FIRST_PASSES)
+    with progress("Fitting the weights to all rows", n_passes * len(rows)) as show:
 
         def count(n_rows: int) -> None:
             nonlocal n_done
@@ -153,7 +155,7 @@ def _descend_on_all(
         def design(part: slice) -> np.ndarray:
             return basis.design(rows.X[part])
 
-        return _descend(design, rows, basis, ridge, factor, start, _PASSES_OVER_ALL, count)
+        return _descend(design, rows, basis, ridge, factor, start, n_passes, count)
 
 
 def _descend(
@@ -202,7 +204,7 @@ def _descend(
             loss, gradient = objective(moved(step)) if step.any() else at_first
             return loss / unit**2, gradient.ravel() / unit
 
-        options = {"maxfun": n_passes, "ftol": 1e-6}
+        options = {"maxfun": n_passes - 1, "ftol": 1e-6}
         found = optimize.minimize(
             scaled, np.zeros(first.size), jac=True, method="L-BFGS-B", options=options
         )
