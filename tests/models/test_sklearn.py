@@ -22,7 +22,17 @@ from tests.support.samples import noisy
 CLASSES = [OGEClassifier, ROGEClassifier, GeometricEnsembleClassifier, PairEnsembleClassifier]
 
 
-@parametrize_with_checks([cls() for cls in (*CLASSES, NodeFeatures)])
+def by_design(estimator):
+    """Weights are costs, not copies: a row's copies would leak into its left-out score."""
+    is_weighted = isinstance(estimator, GeometricEnsembleClassifier)
+    return (
+        {"check_sample_weight_equivalence_on_dense_data": by_design.__doc__} if is_weighted else {}
+    )
+
+
+@parametrize_with_checks(
+    [cls() for cls in (*CLASSES, NodeFeatures)], expected_failed_checks=by_design
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -1,5 +1,9 @@
 """The definitions, transcribed with no thought for speed."""
 
+from functools import cache
+from itertools import product
+from math import comb
+
 import numpy as np
 
 
@@ -43,3 +47,23 @@ def leave_one_out_error(A, labels, lam, fit_intercept):
         alpha, intercept = weights(A[rest], labels[rest], lam, fit_intercept)
         total += (A[row] @ alpha + intercept - labels[row]) ** 2
     return total
+
+
+def similarities(rulers, X, Z):
+    """The geometric ensemble's, with shape (rows of X, rows of Z)."""
+    total = 0
+    for marks, power, height in zip(rulers.marks, rulers.powers, rulers.heights, strict=True):
+        x, z = (np.array(list(map(np.interp, rows.T, rulers.knots, marks))).T for rows in (X, Z))
+        total = total + height * np.exp(-(np.abs(x[:, None] - z) ** power).sum(axis=2))
+    return total
+
+
+def shapley_values(worth, n_players):
+    """``worth`` takes a tuple of booleans that says who takes part."""
+    values, worth = np.zeros(n_players), cache(worth)
+    for present in product((False, True), repeat=n_players):
+        for player in np.flatnonzero(np.logical_not(present)):
+            joined = (*present[:player], True, *present[player + 1 :])
+            share = 1 / (n_players * comb(n_players - 1, sum(present)))
+            values[player] += share * (worth(joined) - worth(present))
+    return values

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from rogeo.geometry.rulers import Rulers
+
 AWKWARD = (
     "smooth",
     "lattice",
@@ -55,3 +57,20 @@ def patients(n_rows=60, seed=0):
             "outcome": np.where(risk > 5, "sick", "well"),
         }
     )
+
+
+def mixed_features(n_rows, n_features, rng):
+    """In [0, 1]: by turns a number, an indicator, a number that is mostly 0, and a constant."""
+    X = rng.random((n_rows, n_features))
+    X[:, 1::4] = X[:, 1::4] > 0.7
+    X[:, 2::4] *= rng.random(X[:, 2::4].shape) > 0.8
+    X[:, 3::4] = 0.5
+    return X
+
+
+def random_rulers(n_features, rng):
+    knots = np.sort(rng.random((n_features, 6)))
+    knots[:, 0], knots[:, -2:] = 0, 1  # the last knot repeats, as where a feature has few values
+    marks = np.cumsum(rng.random((3, n_features, 6)), axis=2) / n_features
+    marks[:, :, -1] = marks[:, :, -2]
+    return Rulers(knots, marks, np.array([1, 1, 2]), rng.random(3))

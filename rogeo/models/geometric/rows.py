@@ -9,7 +9,7 @@ import numpy as np
 class Rows:
     X: np.ndarray
     classes: np.ndarray
-    costs: np.ndarray  # about 1 on average
+    costs: np.ndarray  # they sum to the number of equal rows that would say as much (Kish's)
     index: np.ndarray  # in the training data
     prior: np.ndarray  # each class's share of the cost of all the training rows
 
@@ -19,7 +19,8 @@ class Rows:
         prior = np.bincount(classes, costs) / costs.sum()
         index = np.flatnonzero(costs)
         kept = X if len(index) == len(X) else X[index]
-        return cls(kept, classes[index], costs[index] / costs[index].mean(), index, prior)
+        costs = costs[index] / costs.max()
+        return cls(kept, classes[index], costs * costs.sum() / np.square(costs).sum(), index, prior)
 
     def __len__(self) -> int:
         return len(self.X)

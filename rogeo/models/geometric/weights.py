@@ -89,7 +89,7 @@ def fit_weights(
     curvature = (1 - 1 / len(rows.prior)) / slope
     ridge, factor = curvature * ridge, np.sqrt(curvature) * factor
     start = _descend(design.__getitem__, rows, basis, ridge, factor, squared.weights, _FIRST_PASSES)
-    logistic = _logistic_fit(basis, design, rows, everything, ridge, start)
+    logistic = logistic_fit(basis, design, rows, everything, ridge, start)
     share = squared_share * len(rows) / len(everything)  # it has seen only those rows
     return logistic.mixed(squared, share).calibrated(rows, 1.0)[0].weights
 
@@ -104,7 +104,7 @@ def squared_fit(design: np.ndarray, factor: np.ndarray, rows: Rows) -> tuple[Fit
     return Fit(weights, left_out).calibrated(rows, USUAL_SLOPE)
 
 
-def _logistic_fit(
+def logistic_fit(
     basis: Basis, design: np.ndarray, rows: Rows, everything: Rows, ridge: float, start: np.ndarray
 ) -> Fit:
     """The least log loss plus ``ridge / 2`` times the squared norm, on ``rows`` and then on all.
