@@ -10,6 +10,8 @@ from rogeo.experiment.provenance import machine, software
 from rogeo.runtime.files import write_atomically
 
 SECTIONS = (
+    "rivals",
+    "explanations",
     "search",
     "spatial",
     "fits",

@@ -11,7 +11,7 @@ from sklearn.model_selection import train_test_split
 import rogeo
 from benchmarks.tools import ROOT
 
-MOST_ROWS = 2500  # so that a fold trains on 2,000, and the teacher is OGE
+MOST_ROWS = 2500  # so that a fold trains on 2,000
 
 
 def dataset(path: Path) -> dict:

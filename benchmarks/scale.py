@@ -21,6 +21,7 @@ SIZES = {
     GEOMETRIC: (5000, 20_000, 100_000, 1_000_000),
     SVM: (5000, 20_000, 50_000),
 }
+CLASSES_AND_ROWS = (2, 20_000), (10, 20_000), (50, 20_000), (50, 21_000)
 
 
 def fit(name: str, n_rows: int, threads: int | None = None) -> tuple[float, float]:
@@ -31,6 +32,15 @@ def fit(name: str, n_rows: int, threads: int | None = None) -> tuple[float, floa
         if taken[0] < 25:
             taken += [seconds(lambda: model.fit(*data)) for _ in range(2)]
     return float(np.median(taken)), 100 * model.score(*synthetic(20_000, seed=1))
+
+
+def fit_classes(n_classes: int, n_rows: int) -> float:
+    """Seconds of the geometric ensemble, on a Gaussian cloud for each class."""
+    rng, y = np.random.default_rng(0), np.arange(n_rows) % n_classes
+    X = rng.normal(size=(n_classes, 10))[y] + rng.normal(size=(n_rows, 10))
+    model = MODELS[GEOMETRIC]()
+    model.load_kernels(*X.shape)
+    return seconds(lambda: model.fit(X, y))
 
 
 def plot(results: dict) -> None:
@@ -75,8 +85,14 @@ def measure() -> list[str]:
         ("ROGE's speed-up over SVC, 50,000 rows", "20", f"{speed_up:.1f}", speed_up >= 20),
         ("The same with ROGE on one thread, as SVC is", "20", f"{alone:.1f}", alone >= 20),
         ("ROGE's accuracy below SVC's, 50,000 rows", "1 point", f"{gap:.2f}", gap <= 1),
-        within("Geometric ensemble, 1,000,000 rows", ensemble, 300, 2),
+        within("Geometric ensemble, 1,000,000 rows", ensemble, 90, 2),
     )
     rows = [[*key, *result] for key, result in results.items()]
     headers = ["Model", "Rows", "Fit (s)", "Process peak (GiB)", "Test accuracy (%)"]
-    return [judged, "![Fit time against rows](scaling.png)", table(headers, rows)]
+    by_classes = [[*size, fit_classes(*size)] for size in CLASSES_AND_ROWS]
+    return [
+        judged,
+        "![Fit time against rows](scaling.png)",
+        table(headers, rows),
+        table(["Classes", "Rows", "The ensemble's fit (s)"], by_classes),
+    ]

@@ -60,10 +60,10 @@ def _with_peak(work, *arguments):
 
 
 @contextmanager
-def released():
-    """A folder with the first release's code, from the repository's history."""
+def released(commit: str = RELEASE):
+    """A folder with an earlier release's code, from the repository's history."""
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         yield Path(folder)
 

@@ -1,5 +1,5 @@
-# Eight OpenML sets that played no part in designing GeometricEnsembleClassifier.
-title: The geometric ensemble on eight held-out data sets
+# Eight OpenML sets. Of them, only magic played a part in designing GeometricEnsembleClassifier.
+title: The geometric ensemble on eight other data sets
 datasets:
   - {openml: 1462, name: banknote}
   - {openml: 1464, name: blood}

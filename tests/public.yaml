@@ -23,6 +23,7 @@ python:
   model.decision_function: (table, **reading)
   model.score: (table, y=None, **reading)
   model.explain: (table, top=5, **reading)
+  model.attributions: (table, **reading)
   model.save: (path)
   run.table: (name='table2', metric=None, *, margin=None, reference=None)
   run.report: (format='text', metric=None, *, margin=None, reference=None, table=None, fragment=False,
@@ -41,7 +42,9 @@ commands:
     --group, --order, --test, --missing, --header, --no-header, --decimal, --day-first, --month-first,
     --encoding, --sheet, --nodes]
   predict: [model, file, --proba, --keep, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet]
+    --encoding, --sheet, --threshold, --positive]
+  score: [model, file, --target, --format, --missing, --header, --no-header, --decimal, --day-first,
+    --month-first, --encoding, --sheet]
   explain: [model, file, --row, --top, --format, --missing, --header, --no-header, --decimal, --day-first,
     --month-first, --encoding, --sheet]
   info: [model]

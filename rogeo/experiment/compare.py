@@ -119,10 +119,15 @@ def _seconds_per_fit(rows: float, features: int, nodes: float) -> dict[str, floa
     """Rough costs on one core, from the shape alone, so that a table always gets one protocol."""
     side, searched = min(rows, nodes), min(rows, LARGE_ROWS)
     kernel = 2e-9 * (features + 25)  # for an SVM, for each pair of rows
+    working = min(rows, 20_000)
+    learning = (2e-6 + 3e-8 * features) * min(rows, 704) ** 2 * max(1, working / 704) ** 0.4
     return {
         "OGE": 0.02 + 2e-10 * side**3 + 3e-11 * side * rows * nodes,
         "ROGE": 0.06 + rows * (4e-5 + 1e-6 * features),
-        "Geometric": 0.05 + min(rows, 4000) * 3e-4 + rows * (1e-4 + 2e-6 * features),
+        "Geometric": 0.1
+        + learning
+        + 2e-7 * working * min(rows, 2000)
+        + rows * (6e-5 + 1e-6 * features),
         "SVM": 0.9 + 0.015 * features + kernel * (45 * searched**2 + rows**2),
         "Forest": 0.3 + 1.2e-5 * rows * np.log2(rows) * np.sqrt(features),
         "Boosting": 0.1 + 1e-6 * rows * features,

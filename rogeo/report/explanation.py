@@ -35,11 +35,17 @@ def row_document(
             blocks.append(Paragraph(f"Next come {', '.join(runners_up)}."))
     if explanation.far_columns:
         names = listing(map(repr, explanation.far_columns))
-        blocks.append(Paragraph(f"This is a guess: {names} lies far outside the training range."))
+        blocks.append(
+            Paragraph(f"This is a guess, being far outside the training range in {names}.")
+        )
     blocks.append(_effects(explanation, None if is_whole else _SHOWN_COLUMNS))
-    others_are = explanation.rival or "another class"
+    others_are = repr(explanation.rival) if explanation.rival else "another class"
     for name, caption, rows in (
-        ("alike", f"The most similar training rows of {explanation.prediction}", explanation.alike),
+        (
+            "alike",
+            f"The most similar training rows of {explanation.prediction!r}",
+            explanation.alike,
+        ),
         ("unlike", f"The most similar training rows of {others_are}", explanation.unlike),
     ):
         blocks += [_neighbours(explanation, name, caption, rows, is_whole)] if rows else []
@@ -89,13 +95,14 @@ def _effects(explanation: Explanation, n_shown: int | None) -> Table:
     ]
     is_estimated = leading[0].error is not None
     columns += [Column("Standard error", ("standard_error",), "{:.2f}", absent="")] * is_estimated
-    against = f"toward {explanation.rival}" if explanation.rival else "away from it"
+    against = f"toward {explanation.rival!r}" if explanation.rival else "away from it"
     score = "the log-odds of" if explanation.is_log_odds else "the score for"
+    predicted, estimated = repr(explanation.prediction), "estimated " * is_estimated
     note = (
-        f"A positive effect is toward {explanation.prediction}, and a negative one {against}. "
-        f"Together they take {score} {explanation.prediction} from {explanation.base:+.2f} for an "
-        f"average row to {explanation.score:+.2f}. They are {'estimated ' * is_estimated}Shapley "
-        f"values, with {explanation.background}. They describe the model, not causes."
+        f"A positive effect is toward {predicted}, and a negative one {against}. Together they "
+        f"take {score} {predicted} from {explanation.base:+.2f} for an average row to "
+        f"{explanation.score:+.2f}. They are {estimated}Shapley values, with "
+        f"{explanation.background}. They describe the model, not causes."
     )
     return Table("columns", "The columns that moved it", columns, rows, [note])
 

@@ -44,15 +44,16 @@ def advice_on_missed_classes(estimate: Estimate, model: str, is_balanced: bool) 
     is_never = set(missed) <= set(estimate.never_predicted)
     how_often = "never predicted" if is_never else "hardly ever found"
     yield f"Note: in testing, the model {how_often} {listing(map(repr, missed), 5)}."
-    remedies = [] if is_balanced else ["fit with --balanced"]
+    remedies = []
     if len(estimate.recalls) == 2:
-        share = max(0.001, 1 - estimate.majority)
-        remedies.insert(
-            0, f"predict with --threshold {share:.2g} --positive {shlex.quote(missed[0])}"
-        )
+        share, label = max(0.001, 1 - estimate.majority), shlex.quote(missed[0])
+        remedies.append(f"  predict with --threshold {share:.2g} --positive {label}")
+    if not is_balanced:
+        remedies.append("  fit with --balanced")
     if remedies:
-        first = "" if model == "geometric" else "use --model geometric, and "
-        yield f"To find more, at the cost of false alarms, {first}{', or '.join(remedies)}."
+        first = "" if model == "geometric" else ", fit with --model geometric and"
+        yield f"To find more, at the cost of false alarms{first}:"
+        yield ", or\n".join(remedies)
 
 
 def _ranking(model: TrainedModel) -> str:

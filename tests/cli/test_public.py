@@ -11,6 +11,7 @@ from rogeo.experiment import config
 from tests.support.processes import ROOT
 
 MODEL_METHODS = ("predict", "predict_proba", "decision_function", "score", "explain", "save")
+MODEL_METHODS += ("attributions",)
 
 
 def arguments(function):

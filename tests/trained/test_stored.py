@@ -17,6 +17,7 @@ SAMPLES = [
     (STORED / "v1/commas", "geometric", "new.csv"),
     *((STORED / "v2", name, "new.csv") for name in ("geometric", "oge", "roge")),
     (STORED / "v2/pairs", "pairs", "new.csv"),
+    *((STORED / "v3", name, "new.csv") for name in ("geometric", "oge")),
 ]
 
 

@@ -1,0 +1,181 @@
+"""`explain`, `score`, `predict --threshold`, and what `fit` and `predict` warn of."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import rogeo
+from tests.support.processes import ROOT
+from tests.support.samples import patients
+
+OLDER = ROOT / "tests/stored/v1"
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return rogeo.TableClassifier().fit(patients(120), "outcome")
+
+
+@pytest.fixture
+def model(fitted):
+    fitted.save("m")
+    patients(200, seed=1).to_csv("new.csv", index=False)
+    return fitted
+
+
+def tables(outcome):
+    return dict(list(pd.read_csv(io.StringIO(outcome.out)).groupby("table")))
+
+
+def test_explain_gives_the_probability_then_the_columns_then_similar_rows(cli, model, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    Path("one.csv").write_text("age,dose,site\n30,8.25,York\n")
+    shown = cli("explain", "m", "one.csv", "--row", 1).out
+    parts = ["is sick, with probability", "dose ", "8.25", "age ", "of 'sick'\n", "of 'well'\n"]
+    places = list(map(shown.index, parts))
+    assert places == sorted(places) and "Pair 1" not in shown
+    assert max(map(len, shown.splitlines())) <= 80
+    assert "Pair 2" in cli("explain", "m", "one.csv", "--row", 1, "--top", 2).out
+    assert cli("explain", "m", "one.csv", "--row", 1, "--format", "html").out.count('"bars"') == 3
+
+
+@pytest.mark.parametrize("row", [1, 2, 3])
+def test_explains_effects_are_the_attributions_toward_the_prediction(cli, model, row):
+    outcome = cli("explain", "m", "new.csv", "--row", row, "--format", "csv")
+    assert outcome.out.startswith("table,term,contribution,side,column,this_row,first,second,")
+    found, expected = tables(outcome), model.attributions("new.csv").loc[row - 1]
+    effects = found["columns"].fillna({"column": "base"}).set_index("column")["effect"]
+    sign = 1 if model.predict("new.csv")[row - 1] == "well" else -1
+    np.testing.assert_allclose(effects[expected.index], sign * expected)
+    assert effects.drop("base").abs().is_monotonic_decreasing
+    assert found["probabilities"]["probability"].iloc[0] == pytest.approx(
+        1 / (1 + np.exp(-effects.sum()))
+    )
+    assert {"contributions", "pair-3", "alike", "unlike"} < set(found)
+
+
+def test_a_training_row_has_the_number_that_row_takes(cli):
+    frame = patients()
+    frame.loc[[0, 5], "outcome"] = None
+    Path("t.csv").write_text(frame.to_csv(index=False).replace("\n", "\n\n", 3), "utf-8")
+    rogeo.TableClassifier(verbose=True).fit("t.csv", "outcome").save("m")
+    found = tables(cli("explain", "m", "t.csv", "--row", 31, "--format", "csv"))
+    assert f"training row 31 ({frame['outcome'][30]})" in {
+        found[side]["first"].iloc[0] for side in ("alike", "unlike")
+    }
+    older = cli("explain", OLDER / "oge.rogeo", "t.csv", "--row", 31).out
+    assert "training line" in older and "Standard error" in older and "probability" not in older
+
+
+def test_predict_names_a_column_that_is_far_outside_the_training_range(cli, model):
+    Path("far.csv").write_text("age,dose,site\n30,8.5,York\n999,8.5,York\n60,8.5,York\n")
+    outcome = cli("predict", "m", "far.csv", "--proba")
+    assert "'age' (1 row; training had 20 to 49)" in outcome.err and "dose" not in outcome.err
+    usual, far, near = pd.read_csv(io.StringIO(outcome.out))["probability_sick"]
+    assert min(usual, near) > 0.95 and 0.5 < far < 0.6
+    assert "range in 'age'" in cli("explain", "m", "far.csv", "--row", 2).out
+    with pytest.warns(UserWarning, match="'age'"):
+        model.predict("far.csv")
+    assert cli("predict", "m", "new.csv").err == ""
+
+
+def test_score_agrees_with_scikit_learn(cli, model):
+    found, truth = (
+        tables(cli("score", "m", "new.csv", "--format", "csv")),
+        patients(200, 1)["outcome"],
+    )
+    predicted, well = model.predict("new.csv"), model.predict_proba("new.csv")[:, 1]
+    expected = {
+        "accuracy": 100 * metrics.accuracy_score(truth, predicted),
+        "balanced_accuracy": 100 * metrics.balanced_accuracy_score(truth, predicted),
+        "auc": 100 * metrics.roc_auc_score(truth, well),
+        "log_loss": metrics.log_loss(truth, well),
+    }
+    assert found["scores"][list(expected)].iloc[0].to_dict() == pytest.approx(expected)
+    confusion = found["confusion"][["predicted_sick", "predicted_well"]]
+    np.testing.assert_array_equal(confusion, metrics.confusion_matrix(truth, predicted))
+    rates = metrics.precision_recall_fscore_support(truth, predicted)[:2]
+    np.testing.assert_allclose(found["classes"][["precision", "recall"]].T / 100, rates)
+    at = found["thresholds"].set_index(["class", "threshold"]).loc["sick", 0.2]
+    rates = metrics.precision_recall_fscore_support(truth == "sick", well <= 0.8, average="binary")
+    np.testing.assert_allclose([at["precision"] / 100, at["recall"] / 100], rates[:2])
+    groups = found["reliability"]
+    assert np.average(groups["seen"], weights=groups["rows"]) == pytest.approx(
+        100 * np.mean(truth == "well")
+    )
+    assert "<img" in cli("score", "m", "new.csv", "--format", "html").out
+
+
+def test_score_on_missing_new_and_misspelt_labels(cli, refusal, model):
+    frame = patients(200, seed=1).rename(columns={"outcome": "truth"})
+    frame.loc[:3, "truth"] = [None, None, "dead", "dead"]
+    frame.to_csv("t.csv", index=False)
+    assert "no column 'outcome'" in refusal("score", "m", "t.csv")
+    outcome = cli("score", "m", "t.csv", "--target", "truth", "--format", "csv")
+    assert "left out 2 rows" in outcome.err and "'dead'" in outcome.err
+    expected = 100 * np.mean(model.predict(frame[2:]) == frame["truth"][2:])
+    assert tables(outcome)["scores"]["accuracy"].item() == pytest.approx(expected)
+    frame.assign(outcome=["yes", "no"] * 100).to_csv("t.csv", index=False)
+    assert "spell the labels as training does" in refusal("score", "m", "t.csv")
+    frame.assign(outcome=None).to_csv("t.csv", index=False)
+    assert "no row with a label" in refusal("score", "m", "t.csv")
+    assert "no probabilities" in cli("score", OLDER / "oge.rogeo", "new.csv").out
+
+
+def test_a_threshold_is_for_the_second_class_or_the_one_named(cli, refusal, model):
+    sick, well = model.predict_proba("new.csv").T
+    outcome = cli("predict", "m", "new.csv", "--threshold", 0.1)
+    assert outcome.out.split()[1:] == np.where(well >= 0.1, "well", "sick").tolist()
+    assert "is for 'well'" in outcome.err
+    outcome = cli("predict", "m", "new.csv", "--threshold", 0.1, "--positive", "sick")
+    assert outcome.out.split()[1:] == np.where(sick >= 0.1, "sick", "well").tolist()
+    patients().assign(outcome=list("abc") * 20).pipe(rogeo.TableClassifier().fit, "outcome").save(
+        "3"
+    )
+    for file, options, cause in (
+        ("m", "--threshold 30", "from 0 to 1"),
+        ("m", "--threshold nan", "from 0 to 1"),
+        ("m", "--positive sick", "--threshold"),
+        ("m", "--threshold 0.2 --positive ill", "'sick', 'well'"),
+        ("3", "--threshold 0.2", "two classes"),
+        (OLDER / "oge.rogeo", "--threshold 0.2", "no probabilities"),
+    ):
+        assert cause in refusal("predict", file, "new.csv", *options.split())
+
+
+def test_fit_says_when_it_would_never_predict_a_class(cli):
+    patients(150).assign(outcome=["at risk", *["fine"] * 14] * 10).to_csv("t.csv", index=False)
+    shown = cli("fit", "t.csv", "--target", "outcome", "--out", "m").out
+    assert "Recall by class: at risk 0.0%, fine 100.0%." in shown and "Log loss" in shown
+    assert "never predicted 'at risk'" in shown
+    assert "--threshold 0.067 --positive 'at risk', or\n  fit with --balanced" in shown
+    assert "AUC" in cli("info", "m").out and "Importance" in cli("info", "m").out
+    patients().to_csv("t.csv", index=False)
+    assert "--threshold" not in cli("fit", "t.csv", "--target", "outcome", "--out", "m").out
+
+
+def test_the_estimate_on_a_test_table_agrees_with_scikit_learn():
+    test = patients(200, seed=1)
+    model = rogeo.TableClassifier().fit(patients(), "outcome", test)
+    truth, well, found = test["outcome"], model.predict_proba(test)[:, 1], model.estimate_
+    assert found.auc == pytest.approx(metrics.roc_auc_score(truth, well))
+    assert found.log_loss == pytest.approx(metrics.log_loss(truth, well))
+    recalls = metrics.recall_score(truth, model.predict(test), average=None)
+    assert found.recalls == pytest.approx({"sick": recalls[0], "well": recalls[1]})
+
+
+@pytest.mark.filterwarnings("ignore:Note")
+def test_a_tables_weights_stay_with_their_rows_when_some_have_no_label():
+    frame, weights = patients(), np.arange(60) % 4 + 0.5
+    frame.loc[:9, "outcome"] = None
+    whole = rogeo.TableClassifier(estimate=True).fit(frame, "outcome", sample_weight=weights)
+    part = rogeo.TableClassifier().fit(frame[10:], "outcome", sample_weight=weights[10:])
+    plain = rogeo.TableClassifier().fit(frame, "outcome")
+    np.testing.assert_array_equal(whole.decision_function(frame), part.decision_function(frame))
+    assert not np.allclose(whole.decision_function(frame), plain.decision_function(frame))
+    with pytest.raises(ValueError, match="OGEClassifier takes no sample_weight"):
+        rogeo.TableClassifier(rogeo.OGEClassifier()).fit(frame, "outcome", sample_weight=weights)
