@@ -135,10 +135,6 @@ def predict(
 
     trained = load_model(model)
     rule = Threshold.of(trained, threshold, positive)
-    if rule and positive is None:
-        notify(
-            f"Note: the threshold is for {trained.labels[1]!r}; --positive names the other class."
-        )
     reading = ReadOptions(
         missing=missing,
         header=header,
@@ -150,6 +146,10 @@ def predict(
     batches = trained.preparation.rows(file, reading, keep or (), notify)
     if not write_predictions(trained, batches, proba, sys.stdout, notify, rule):
         raise RogeoError(f"{file} is empty: it has a header but no rows")
+    if rule and positive is None:
+        notify(
+            f"Note: the threshold is for {trained.labels[1]!r}; --positive names the other class."
+        )
 
 
 def score(
