@@ -8,10 +8,11 @@ reproduce: install
 
 install: .venv/installed
 
-# Two test processes with one BLAS thread each; tests of threading ask for more.
+# Three test processes keep two cores busy while some tests wait. Each has one BLAS thread; tests of
+# threading ask for more.
 # Files keep their order, as xdist's own leaves the few slow cluster tests to run alone at the end.
 test: .venv/installed-dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

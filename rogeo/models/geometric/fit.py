@@ -59,7 +59,7 @@ def _require_memory(rows: Rows, n_ends: int) -> None:
 def _by_doubt(rows: Rows, rulers: Rulers, ridge: float, rng: np.random.Generator) -> Rows:
     """In a random order that favours the rows near a pilot model's boundary.
 
-    A row's own label plays no part, as choosing the misfits would spoil the left-out scores.
+    Not the rows that it gets wrong: choosing by their labels would spoil the left-out scores.
     """
     pilot = rows.sample(_PILOT_ROWS, rng)
     basis = Basis(rulers, pilot.X)

@@ -80,15 +80,16 @@ def _term(places: np.ndarray, power: int, height: float) -> np.ndarray:
 
 def _inverse(terms: list[np.ndarray], ridges: np.ndarray) -> np.ndarray:
     """Of the kernel matrix plus the ridges, with a free intercept projected out."""
-    while True:
+    for inflation in (1, 1e1, 1e2, 1e4):  # where rounding leaves it short of positive definite
         system = terms[0].copy()
         for term in terms[1:]:
             system += term
-        system.flat[:: len(system) + 1] += ridges
+        system.flat[:: len(system) + 1] += inflation * ridges
         factor, has_failed = lapack.spotrf(system.T, lower=True, overwrite_a=True)
         if not has_failed:
             break
-        ridges = 10 * ridges  # rounding left the matrix short of positive definite
+    else:
+        raise np.linalg.LinAlgError("the kernel matrix of a batch could not be factorised")
     half = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
     inverse = np.add(half, half.T, order="C")
     inverse.flat[:: len(inverse) + 1] /= 2
