@@ -133,7 +133,8 @@ def _neighbours(
         rows.insert(0, {"term": "Row"} | dict(zip(keys, map(row_name, found), strict=True)))
         columns.append(text_column("Term"))
     counts = (sum(row.values[column] != own[column] for column in names) for row in found)
-    note = f"Columns that differ, of {len(names):,}: {' and '.join(map(str, counts))}."
+    differences = f"{' and '.join(map(str, counts))} of {counted(len(names), 'column')}"
+    note = f"This row differs from {'them' if len(found) > 1 else 'it'} in {differences}."
     if len(listed) < len(differing):
         note += " Those with the largest effects are shown."
     return Table(name, caption, columns, rows, [note])
