@@ -151,6 +151,8 @@ def _draw_curves(found: pd.DataFrame) -> None:
         axes.axline((0, 0), slope=1, color="0.75", linewidth=1)
         for model, style in ((OURS, "o-"), (CATBOOST, "s--"), (PREVIOUS, "^:")):
             probabilities, truth, _ = _pooled(found, group, name, model)
+            if probabilities.shape[1] == 2 and truth.mean() > 0.5:  # show the rarer class
+                probabilities, truth = probabilities[:, ::-1], 1 - truth
             _, expected, seen = 100 * np.transpose(reliability(probabilities, truth))
             axes.plot(expected, seen, style, markersize=4, label=model, zorder=3 - (model != OURS))
         n_classes = probabilities.shape[1]
