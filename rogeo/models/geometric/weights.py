@@ -17,8 +17,9 @@ from rogeo.runtime.threads import one_thread, spans, thread_count, threaded_map
 SCORED_ROWS = 4000  # the leading rows, whose left-out scores calibrate
 _ROWS_PER_BLOCK, _ROWS_PER_GRAM = 256, 4096
 _FIRST_PASSES, _LATER_PASSES = 9, 16  # over the working rows
-# Over all the rows, where a pass is slow.
+# Over all the rows: a few more rows need few passes, and very many can afford few.
 _FEWEST_PASSES, _ROWS_IN_ALL_PASSES = 3, 2_000_000
+_GROWTH_WORTH_A_FACTOR = 1.2
 _JITTER = 1e-6
 
 Design = Callable[[slice], np.ndarray]
@@ -116,8 +117,12 @@ def logistic_fit(
     factor = basis.factor(design, rows.costs * curvatures, ridge)
     weights = _descend(design.__getitem__, rows, basis, ridge, factor, start, _LATER_PASSES)
     if len(rows) < len(everything):
-        factor = basis.factor(design, len(everything) / len(rows) * rows.costs * curvatures, ridge)
-        weights = _descend_on_all(everything, basis, ridge, factor, weights)
+        growth = len(everything) / len(rows)
+        if growth > _GROWTH_WORTH_A_FACTOR:
+            factor = basis.factor(design, growth * rows.costs * curvatures, ridge)
+        n_passes = min(int(_FEWEST_PASSES * growth), _ROWS_IN_ALL_PASSES // len(everything))
+        n_passes = min(max(n_passes, _FEWEST_PASSES), _FIRST_PASSES)
+        weights = _descend_on_all(everything, basis, ridge, factor, weights, n_passes)
 
     # One Newton step back from each row gives its left-out score, nearly.
     scored, design = rows[:SCORED_ROWS], design[:SCORED_ROWS]
@@ -142,10 +147,10 @@ def _curvatures(probabilities: np.ndarray) -> np.ndarray:
 
 
 def _descend_on_all(
-    rows: Rows, basis: Basis, ridge: float, factor: np.ndarray, start: np.ndarray
+    rows: Rows, basis: Basis, ridge: float, factor: np.ndarray, start: np.ndarray, n_passes: int
 ) -> np.ndarray:
     """Computing the design a block at a time, as it would not fit in memory."""
-    n_done, n_passes = 0, min(max(_ROWS_IN_ALL_PASSES // len(rows), _FEWEST_PASSES), _FIRST_PASSES)
+    n_done = 0
     with progress("Fitting the weights to all rows", n_passes * len(rows)) as show:
 
         def count(n_rows: int) -> None:
