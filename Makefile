@@ -23,12 +23,11 @@ lint: .venv/installed-dev
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# Rewrites results/ from runs in runs/. It needs ROGEO_OPENML_FILES and ROGEO_TABLES.
+# Rewrites results/ from runs in runs/. It needs ROGEO_TABLES.
 results: install
 	for name in table2 nodes choosers noise baselines; do \
 		$(BIN)/rogeo run $$name --source bundled --out runs/$$name > /dev/null || exit; \
 	done
-	$(BIN)/python -m benchmarks.heldout --out runs/heldout > /dev/null
 	$(BIN)/python -m benchmarks.confirm runs/confirm > /dev/null
 	$(BIN)/python scripts/publish_results.py runs
 	$(BIN)/python scripts/draw_boundaries.py

@@ -17,7 +17,7 @@ from rogeo.runtime.files import write_atomically
 RESULTS = Path(__file__).parents[1] / "results"
 KEPT_WHOLE, KEPT_IN_PART = (
     ["table2"],
-    ["nodes", "choosers", "confirm", "noise", "baselines", "heldout"],
+    ["nodes", "choosers", "confirm", "noise", "baselines"],
 )
 
 
@@ -153,13 +153,12 @@ def pairs(run: Run) -> str:
     return markdown(rows, ["Method", "Against", "Gain", "Verdict"])
 
 
-def edges(baselines: Run, heldout: Run) -> str:
+def edges(run: Run) -> str:
     rows = [
-        [name, row["method"], row["parameter"], f"{row['at_edge']} of {row['folds']}"]
-        for name, run in (("baselines", baselines), ("heldout", heldout))
+        [row["method"], row["parameter"], f"{row['at_edge']} of {row['folds']}"]
         for _, row in run.table("search-edges").iterrows()
     ]
-    return markdown(rows, ["Run", "Method", "Parameter", "Folds at an end"])
+    return markdown(rows, ["Method", "Parameter", "Folds at an end"])
 
 
 # Each table of the README: what writes it, and from which runs.
@@ -171,8 +170,7 @@ FIGURES = {
     "noise": (noise, ["noise"]),
     "baselines": (partial(standings, reference="Geometric"), ["baselines"]),
     "pairs": (pairs, ["baselines"]),
-    "heldout": (partial(standings, reference="Geometric"), ["heldout"]),
-    "edges": (edges, ["baselines", "heldout"]),
+    "edges": (edges, ["baselines"]),
 }
 
 

@@ -44,7 +44,7 @@ def test_a_loaded_model_scores_identically_and_its_contributions_add_up(name, ta
 
 
 def test_fit_then_predict_on_the_command_line(cli):
-    patients(200).to_csv("train.csv", index=False)
+    patients(400).to_csv("train.csv", index=False)
     said = cli("fit", "train.csv", "--target", "outcome", "--out", "m").out
     test = patients(500, seed=2)
     table = pd.read_csv(
