@@ -43,7 +43,7 @@ def predictions_of(
     """With scores and probabilities where the classifier has them, for every class."""
     n_classes, scores, probabilities = len(data.labels), None, None
     apply = partial(preparation.on_values, values=data.values[rows])
-    if len(fitted.classes_) == n_classes:
+    if len(getattr(fitted, "classes_", ())) == n_classes:
         if hasattr(fitted, "predict_proba"):
             probabilities = apply(fitted.predict_proba)
             scores = probabilities[:, 1] if n_classes == 2 else probabilities
