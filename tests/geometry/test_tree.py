@@ -101,19 +101,34 @@ def test_the_tree_is_chosen_where_the_rows_have_few_dimensions(
         np.testing.assert_array_equal(by_tree, rogeo.boundary_pairs(X, y))
 
 
-def test_work_grows_almost_as_the_rows():
-    def work(n_rows):
-        X, y = noisy(n_rows, 3)
-        return search.Search.of(X, (y > 0).astype(int)).work
+def visits_made(X, y):
+    """By a walk from every row, not as forecast from a few."""
+    walk = tree.TreeSearch.of(DistinctRows.of(X, (y > 0).astype(int)))
+    return walk._walk(walk.anchors, np.inf, 0)[2]
 
-    assert work(200_000) < 15 * work(20_000)
+
+# With 16 times the rows, a walk of log(n) steps a row makes about 21 times the visits at these
+# sizes, and a quadratic search 256 times. The bound, rows^1.25, leaves half as much again for the
+# rows on the edge, which have fewer neighbours and are a larger share of a small table.
+MOST_GROWTH = 16**1.25
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_visits_grow_almost_as_the_rows(seed):
+    few, many = noisy(5000, 3, seed), noisy(80_000, 3, seed)
+    assert visits_made(*many) < MOST_GROWTH * visits_made(*few)
+    assert search.Search.of(many[0], (many[1] > 0).astype(int)).tree
+
+
+def test_that_bound_fails_where_the_tree_prunes_nothing():
+    few, many = (visits_made(*noisy(n_rows, 16)) for n_rows in (60, 960))
+    assert many > MOST_GROWTH * few
 
 
 def test_columns_of_zeros_and_ones_cost_no_more_than_continuous_ones():
     X, y = noisy(40_000, 4)
     flags = np.column_stack([X[:, 0], X[:, 1:3] < 0.1, X[:, 3]])
-    mixed, continuous = (search.Search.of(rows, (y > 0).astype(int)).work for rows in (flags, X))
-    assert mixed < continuous
+    assert visits_made(flags, y) < visits_made(X, y)
 
 
 def test_rare_pairs_in_few_dimensions_are_sampled_past_the_scans_limit():
