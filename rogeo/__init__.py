@@ -4,6 +4,7 @@ The names in ``__all__`` are the whole public interface; the sub-packages are in
 imported on first use, so that ``rogeo --help`` loads no scientific library.
 """
 
+import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
     from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.file import load_model
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
+_IMPORTED_AT = time.time()  # a file that is changed later may not be the code that is loaded
 
 __all__ = [
     "GeometricEnsembleClassifier",

@@ -13,10 +13,11 @@ from functools import partial
 from typing import Any
 
 from rogeo.errors import RogeoError, one_line
-from rogeo.experiment.fold import Record, Task
+from rogeo.experiment.fold import Record
 from rogeo.experiment.local import Finished, as_finished
 from rogeo.experiment.plan import Step
-from rogeo.experiment.supervisor import Check, Supervisor
+from rogeo.experiment.supervisor import Supervisor
+from rogeo.experiment.worker import Request, TrialBuild
 
 CONNECT_SECONDS = 5
 SILENT_SECONDS = 30  # with no answer from the scheduler, or no worker on it
@@ -33,7 +34,7 @@ class _Remote:
     module_folders: list[str]
     timeout: float | None
 
-    def call(self, request: Task | Check) -> Record:
+    def call(self, request: Request) -> Record:
         with _lock:
             if self.name not in _supervisors:
                 for other in _supervisors.values():  # perhaps of a run that was killed
@@ -68,7 +69,7 @@ class Cluster:
             ) from error
         self._last_seen = time.monotonic()
 
-    def check(self, request: Check) -> dict[str, Record]:
+    def check(self, request: TrialBuild) -> dict[str, Record]:
         while not (workers := self._workers()):
             time.sleep(0.5)
         futures = {
@@ -83,11 +84,9 @@ class Cluster:
 
     def run(self, steps: Sequence[Step]) -> Finished:
         window = max(32, 4 * sum(self._workers().values()))
-        executor = self._client.get_executor(pure=False)
+        submit = partial(self._client.get_executor(pure=False).submit, self._remote.call)
         try:
-            for step, future in as_finished(
-                executor, self._remote.call, steps, window, self._workers
-            ):
+            for step, future in as_finished(submit, steps, window, self._workers):
                 yield step, self._record(future)
         except Exception as error:
             if self._client.status == "running":

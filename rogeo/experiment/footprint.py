@@ -26,6 +26,7 @@ _FITTING_CODE = (
 )
 _OURS = "rogeo's fitting code"
 _INSTALLED_IN = {"site-packages", "dist-packages"}
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
 @cache
@@ -75,7 +76,7 @@ class CurrentCode:
             return None
         folders = list(spec.submodule_search_locations or [])
         own = [Path(spec.origin)] if spec.origin and spec.has_location else []
-        if not any(map(_is_installed, [*own, *map(Path, folders)])):
+        if not any(map(is_installed, [*own, *map(Path, folders)])):
             return _hash_files(own)
         # An installed package counts whole, and its version stands for its compiled parts.
         sources = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))]
@@ -95,7 +96,7 @@ class Recorder:
         cached_code = SourceFileLoader.get_code
 
         def get_code(loader: Any, name: str) -> Any:
-            if _is_installed(loader.path) or self._is_standard(loader.path):
+            if is_installed(loader.path) or is_standard(loader.path):
                 return cached_code(loader, name)
             # Never from a .pyc file, which misses an edit of the same size in the same second.
             source = loader.get_data(loader.path)
@@ -110,9 +111,9 @@ class Recorder:
             self._seen.add(name)
             path = getattr(sys.modules[name], "__dict__", {}).get("__file__")
             top = name.partition(".")[0]
-            if not isinstance(path, str) or top in self._ignored or self._is_standard(path):
+            if not isinstance(path, str) or top in self._ignored or is_standard(path):
                 continue
-            if _is_installed(path):
+            if is_installed(path):
                 if found := self._current.hash_of(top):
                     self._footprint[top] = found
             elif path.endswith(tuple(EXTENSION_SUFFIXES)):
@@ -123,13 +124,13 @@ class Recorder:
         spec = find_module(name, self._search_path)
         self._footprint[name if spec and spec.origin == path else os.path.abspath(path)] = found
 
-    @staticmethod
-    def _is_standard(path: str) -> bool:
-        return Path(path).is_relative_to(Path(os.__file__).parent) and not _is_installed(path)
+
+def is_standard(path: str) -> bool:
+    return path.startswith(_STANDARD_LIBRARY) and not is_installed(path)
 
 
-def _is_installed(path: str | Path) -> bool:
-    return not _INSTALLED_IN.isdisjoint(Path(path).parts)
+def is_installed(path: str | Path) -> bool:
+    return not _INSTALLED_IN.isdisjoint(str(path).split(os.sep))
 
 
 def _hash_files(paths: list[Path]) -> str:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 
 from rogeo.errors import RogeoError, listing
@@ -17,7 +17,8 @@ from rogeo.experiment.plan import Plan, Variant
 from rogeo.experiment.provenance import software
 from rogeo.experiment.results import Results
 from rogeo.experiment.store import RecordStore
-from rogeo.experiment.supervisor import Check, Supervisor
+from rogeo.experiment.supervisor import Supervisor
+from rogeo.experiment.worker import TrialBuild
 from rogeo.runtime.progress import progress
 from rogeo.tables.labels import Labels
 
@@ -50,16 +51,16 @@ def runner_for(
     plan: Plan, module_folders: list[str], jobs: int, scheduler: str | None
 ) -> Iterator["Runner"]:
     """It checks every method, so no mistake is left for the fitting to find."""
-    with closing(Supervisor(module_folders, plan.config.timeout)) as supervisor:
-        workplace: Workplace = (
-            Cluster(scheduler, module_folders, plan.config.timeout)
-            if scheduler
-            else LocalCores(supervisor, jobs)
-        )
-        with closing(workplace):
-            runner = Runner(plan, workplace, CurrentCode([*module_folders, *sys.path]))
-            runner.check_methods(supervisor)
-            yield runner
+    timeout = plan.config.timeout
+    with ExitStack() as stack:
+        # First, so that the supervisor sees Dask's threads, and does not fork beside them.
+        cluster = Cluster(scheduler, module_folders, timeout) if scheduler else None
+        supervisor = stack.enter_context(closing(Supervisor(module_folders, timeout)))
+        workplace: Workplace = cluster or LocalCores(supervisor, jobs)
+        stack.callback(workplace.close)
+        runner = Runner(plan, workplace, CurrentCode([*module_folders, *sys.path]))
+        runner.check_methods(supervisor)
+        yield runner
 
 
 class Runner:
@@ -73,7 +74,7 @@ class Runner:
         check_own_methods(self._plan.variants, label_sets)
         asked_elsewhere = set()
         for variant in sorted(self._plan.variants, key=lambda v: v.method.outside_code):
-            request, code = Check(variant.method, label_sets), variant.method.outside_code
+            request, code = TrialBuild(variant.method, label_sets), variant.method.outside_code
             if code and variant.method.draw == 0:
                 self._check_here(variant.family, supervisor.call(request))
             if code not in asked_elsewhere:
@@ -109,9 +110,7 @@ class Runner:
         return sorted(changed)
 
     def run(self) -> Results:
-        missing = {step.key: step for step in self._plan.steps if step.key not in self.records}
-        # Methods with the same code share a worker, and the last to be checked still has one.
-        steps = sorted(missing.values(), key=lambda s: s.task.method.outside_code, reverse=True)
+        steps = list({s.key: s for s in self._plan.steps if s.key not in self.records}.values())
         with progress("Fitting folds", len(steps), delay=0 if steps else 2) as show:
             show(0)
             for done, (step, record) in enumerate(self._workplace.run(steps), 1):

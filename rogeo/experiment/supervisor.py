@@ -8,67 +8,61 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import IO, Any
 
 import psutil
 
-from rogeo.experiment.fold import Record, Task
-from rogeo.experiment.methods import Method
+from rogeo.experiment.fold import Record
+from rogeo.experiment.forking import ForkedProcess, can_fork
 from rogeo.experiment.provenance import machine
-from rogeo.runtime.threads import THREAD_VARIABLES
-from rogeo.tables.labels import Labels
+from rogeo.experiment.worker import NEEDS_INTERPRETER, RESTART_CLOCK, Request, kill_tree, serve
+from rogeo.runtime.threads import ONE_THREAD_ENVIRONMENT
 
-RESTART_CLOCK = "restart the clock"
 _SECONDS_TO_PREPARE = 120  # on top of a timeout, for imports and compilation
 _LOG_BYTES = 8000
 # Imports make many objects and little garbage, so collecting it would only slow the start.
 _PROGRAM = """import gc, sys
 gc.disable()
-from rogeo.experiment.worker import serve
+from rogeo.experiment.worker import serve_standard_streams
 gc.freeze()
 gc.enable()
-serve(sys.argv[1:])"""
-_ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
-
-
-@dataclass(frozen=True)
-class Check:
-    """A request to build a method without fitting it."""
-
-    method: Method
-    label_sets: list[Labels]
+serve_standard_streams(sys.argv[1:])"""
 
 
 class Supervisor:
-    """Holds one worker for each thread that calls it at once.
+    """Keeps one worker process for each request that is under way.
 
     A worker serves only methods with the same outside code, so what it has loaded is theirs.
     """
 
     def __init__(self, module_folders: list[str], timeout: float | None) -> None:
         self._module_folders, self._timeout = module_folders, timeout
+        self._can_fork = can_fork()
+        self._needs_interpreter: set[tuple[str, ...]] = set()  # outside code that a fork refused
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._lock, self._is_closed = threading.Lock(), False
 
-    def call(self, request: Task | Check) -> Record:
+    def call(self, request: Request) -> Record:
         """The record, or ``{"error": cause, "traceback": text}``."""
-        worker = self._take(request.method.outside_code)
-        record = worker.ask(request, self._timeout)
-        with self._lock:
-            self._busy.discard(worker)
-            self._idle.append(worker)
-        return record | {"machine": machine()}
+        return self.reserve(request)()
 
-    def start_workers(self, count: int, outside_code: tuple[str, ...]) -> None:
-        """Ahead of the first calls, so that they load while this process does other work."""
-        workers = [self._take(outside_code) for _ in range(count)]
-        with self._lock:
-            self._busy.difference_update(workers)
-            self._idle += workers
+    def reserve(self, request: Request) -> Callable[[], Record]:
+        """Take a worker now, and return the rest of `call` for another thread to wait on.
+
+        So a fork never catches the run's main thread holding a lock, as it does in an import.
+        """
+        return partial(self._ask, self._take(request.method.outside_code), request)
+
+    def start_interpreters(self, count: int, outside_code: tuple[str, ...]) -> None:
+        """Start slow workers early, so that they load while this process does other work."""
+        if not self._forks_for(outside_code):
+            for worker in [self._take(outside_code) for _ in range(count)]:
+                self._release(worker)
 
     def close_idle(self) -> None:
         with self._lock:
@@ -82,6 +76,17 @@ class Supervisor:
                 worker.kill()
         self.close_idle()
 
+    def _ask(self, worker: "_Worker", request: Request) -> Record:
+        record = worker.ask(request, self._timeout)
+        self._release(worker)
+        if record is None:
+            self._needs_interpreter.add(worker.outside_code)
+            return self.call(request)
+        return record | {"machine": machine()}
+
+    def _forks_for(self, outside_code: tuple[str, ...]) -> bool:
+        return self._can_fork and outside_code not in self._needs_interpreter
+
     def _take(self, outside_code: tuple[str, ...]) -> "_Worker":
         with self._lock:
             if self._is_closed:
@@ -92,28 +97,31 @@ class Supervisor:
             else:
                 if self._idle:
                     self._idle.pop().close()
-                worker = _Worker(outside_code, self._module_folders)
+                worker = _Worker(outside_code, self._module_folders, self._forks_for(outside_code))
             self._busy.add(worker)
             return worker
 
+    def _release(self, worker: "_Worker") -> None:
+        with self._lock:
+            self._busy.discard(worker)
+            self._idle.append(worker)
+
 
 class _Worker:
-    def __init__(self, outside_code: tuple[str, ...], module_folders: list[str]) -> None:
+    def __init__(self, outside_code: tuple[str, ...], folders: list[str], is_fork: bool) -> None:
         self.outside_code = outside_code
         self._log = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (it lasts as long as the process)
-        search_path = os.pathsep.join(map(os.path.abspath, sys.path))
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-c", _PROGRAM, *module_folders],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": search_path},
-            start_new_session=True,  # so Ctrl-C reaches only the run, which ends its workers
+        self._process = (
+            ForkedProcess(partial(serve, folders), self._log)
+            if is_fork
+            else _new_interpreter(folders, self._log)
         )
         self._messages: SimpleQueue[Any] = SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
 
-    def ask(self, request: Task | Check, timeout: float | None) -> Record:
+    def ask(self, request: Request, timeout: float | None) -> Record | None:
+        """The record, or None if this worker is a fork that cannot serve the request."""
         assert self._process.stdin
         self._log.truncate(0)
         with suppress(OSError):  # it has died, which the loop reports
@@ -125,9 +133,12 @@ class _Worker:
             try:
                 message = self._messages.get(timeout=0.1)
             except Empty:
-                if not self.is_alive():
-                    return self._failure(_ending(self._process.returncode))
+                if (status := self._process.poll()) is not None:
+                    return self._failure(_ending(status))
                 continue
+            if message == NEEDS_INTERPRETER:
+                self.kill()
+                return None
             if message != RESTART_CLOCK:
                 if "error" in message:
                     message["traceback"] += self._printed()
@@ -150,6 +161,7 @@ class _Worker:
         self._log.close()
         with suppress(OSError):
             self._process.stdin.close()
+        self._listener.join(1)  # or the next run would see a thread, and not fork
 
     def _listen(self) -> None:
         assert self._process.stdout
@@ -177,7 +189,13 @@ def _ending(status: int) -> str:
     return f"the worker process died ({signal.strsignal(-status)}){hint}"
 
 
-def kill_tree(process: psutil.Process) -> None:
-    for member in [*process.children(recursive=True), process]:
-        with suppress(psutil.NoSuchProcess):
-            member.kill()
+def _new_interpreter(module_folders: list[str], log: IO[bytes]) -> subprocess.Popen[bytes]:
+    search_path = os.pathsep.join(map(os.path.abspath, sys.path))
+    return subprocess.Popen(
+        [sys.executable, "-P", "-u", "-c", _PROGRAM, *module_folders],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=log,
+        env=os.environ | ONE_THREAD_ENVIRONMENT | {"PYTHONPATH": search_path},
+        start_new_session=True,  # so Ctrl-C reaches only the run, which ends its workers
+    )

@@ -9,9 +9,11 @@ import threading
 import traceback
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from queue import SimpleQueue
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 import psutil
 from joblib import parallel_config
@@ -20,14 +22,41 @@ from threadpoolctl import ThreadpoolController
 from rogeo.errors import RogeoError, one_line
 from rogeo.experiment.fold import Record, Task, prepare, run_fold
 from rogeo.experiment.footprint import Recorder, own_footprint
-from rogeo.experiment.methods import check_method
-from rogeo.experiment.supervisor import RESTART_CLOCK, Check, kill_tree
+from rogeo.experiment.forking import forget_outside_modules
+from rogeo.experiment.methods import Method, check_method
 from rogeo.runtime.progress import silenced
+from rogeo.tables.labels import Labels
+
+# What a worker may send in place of a record.
+RESTART_CLOCK, NEEDS_INTERPRETER = "restart the clock", "start a new interpreter"
 
 
-def serve(module_folders: list[str]) -> None:
-    requests, answers = _take_pipes()
-    waiting: SimpleQueue[Task | Check] = SimpleQueue()
+@dataclass(frozen=True)
+class TrialBuild:
+    """A request to build a method without fitting it, which finds mistakes in its settings."""
+
+    method: Method
+    label_sets: list[Labels]
+
+
+Request = Task | TrialBuild
+
+
+def serve_standard_streams(module_folders: list[str]) -> None:
+    """Serve in a new interpreter, whose standard input and output are the pipes."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a method prints goes to the log
+    serve(module_folders, *pipes, is_fork=False)
+
+
+def serve(
+    module_folders: list[str], requests: IO[bytes], answers: IO[bytes], is_fork: bool = True
+) -> None:
+    faulthandler.enable()
+    if hasattr(signal, "SIGUSR1"):
+        faulthandler.register(signal.SIGUSR1, all_threads=True)
+    waiting: SimpleQueue[Request] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
     own_footprint()  # now, in case it is edited later
 
@@ -35,29 +64,31 @@ def serve(module_folders: list[str]) -> None:
         answers.write(pickle.dumps(message))
         answers.flush()
 
+    def ask_for_interpreter() -> NoReturn:
+        send(NEEDS_INTERPRETER)
+        while True:  # until the supervisor ends this process
+            signal.pause()
+
     recorder = None
     while True:
         request = waiting.get()
         if request.method.outside_code and recorder is None:
+            if is_fork:
+                forget_outside_modules(ask_for_interpreter)
             sys.path[:0] = module_folders
             recorder = Recorder()
-        record = _answer(request, lambda: send(RESTART_CLOCK))
+        record = _guarded_answer(request, lambda: send(RESTART_CLOCK))
         send(record | {"footprint": recorder.footprint() if recorder else own_footprint()})
 
 
-def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
-    """Keep standard input and output to ourselves. What a method prints goes to the log."""
-    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    faulthandler.enable()
-    if hasattr(signal, "SIGUSR1"):
-        faulthandler.register(signal.SIGUSR1, all_threads=True)
-    return pipes
+def kill_tree(process: psutil.Process) -> None:
+    for member in [*process.children(recursive=True), process]:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
 
 
-def _listen(requests: IO[bytes], waiting: SimpleQueue[Task | Check]) -> None:
-    """The pipe closes when the run ends, even if it is killed outright."""
+def _listen(requests: IO[bytes], waiting: SimpleQueue[Request]) -> None:
+    """Queue the requests. The pipe closes when the run ends, even if it is killed outright."""
     try:
         while True:
             waiting.put(pickle.load(requests))
@@ -65,9 +96,9 @@ def _listen(requests: IO[bytes], waiting: SimpleQueue[Task | Check]) -> None:
         kill_tree(psutil.Process())
 
 
-def _answer(request: Task | Check, restart_clock: Callable[[], None]) -> Record:
+def _guarded_answer(request: Request, restart_clock: Callable[[], None]) -> Record:
     try:
-        if isinstance(request, Check):
+        if isinstance(request, TrialBuild):
             check_method(request.method, request.label_sets)
             return {}
         with silenced(), parallel_config(backend="sequential"):
@@ -79,7 +110,10 @@ def _answer(request: Task | Check, restart_clock: Callable[[], None]) -> Record:
 
 def _measure(task: Task, restart_clock: Callable[[], None]) -> Record:
     prepare(task)
-    with _thread_pools().limit(limits=1), warnings.catch_warnings(record=True) as caught:
+    for pool in _thread_pools().lib_controllers:
+        if pool.num_threads != 1:  # in a fork, any setting at all starts OpenBLAS's threads
+            pool.set_num_threads(1)
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         restart_clock()
         record = run_fold(task, restart_clock)
@@ -88,5 +122,5 @@ def _measure(task: Task, restart_clock: Callable[[], None]) -> Record:
 
 @cache
 def _thread_pools() -> ThreadpoolController:
-    """Finding them is slow. One that loads later obeys the worker's environment."""
+    """Cached, as finding them is slow. One that loads later obeys the worker's environment."""
     return ThreadpoolController()

@@ -24,6 +24,7 @@ THREAD_VARIABLES = (
     *(f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "BLIS")),
     "VECLIB_MAXIMUM_THREADS",
 )
+ONE_THREAD_ENVIRONMENT = dict.fromkeys(THREAD_VARIABLES, "1")
 
 
 @cache
