@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss
 import rogeo
 from benchmarks.suites import DEVELOP, DEVELOPMENT_SEED, LARGE, SMALL, Split, splits
 from benchmarks.tools import table
-from rogeo.models.geometric.recipe import Recipe
+from rogeo.models.ensemble.recipe import Recipe
 
 FULL = Recipe()
 SHARP, BROAD, SQUARED = FULL.terms

@@ -8,15 +8,18 @@ import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rogeo.compat import old_paths
 from rogeo.runtime.address_space import require_address_space
 
 if TYPE_CHECKING:
     from rogeo.data.datasets import load_dataset
     from rogeo.errors import LimitError, RogeoError
-    from rogeo.models.ensemble import GeometricEnsembleClassifier
-    from rogeo.models.pair_ensemble import NodeFeatures, PairEnsembleClassifier
-    from rogeo.models.pairs import boundary_pairs, sample_boundary_pairs
-    from rogeo.models.paper import OGEClassifier, ROGEClassifier
+    from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
+    from rogeo.models.pairs.classifier import NodeFeatures, PairEnsembleClassifier
+    from rogeo.paper.boundary_pairs import boundary_pairs
+    from rogeo.paper.oge import OGEClassifier
+    from rogeo.paper.roge import ROGEClassifier
+    from rogeo.paper.sampling import sample_boundary_pairs
     from rogeo.runs.experiment import run_experiment
     from rogeo.runs.run import load_run
     from rogeo.trained.classifier import TableClassifier
@@ -43,21 +46,23 @@ __all__ = [
 ]
 
 _MODULES = {
-    "GeometricEnsembleClassifier": "models.ensemble",
+    "GeometricEnsembleClassifier": "models.ensemble.classifier",
     "LimitError": "errors",
-    "NodeFeatures": "models.pair_ensemble",
-    "OGEClassifier": "models.paper",
-    "PairEnsembleClassifier": "models.pair_ensemble",
-    "ROGEClassifier": "models.paper",
+    "NodeFeatures": "models.pairs.classifier",
+    "OGEClassifier": "paper.oge",
+    "PairEnsembleClassifier": "models.pairs.classifier",
+    "ROGEClassifier": "paper.roge",
     "RogeoError": "errors",
     "TableClassifier": "trained.classifier",
-    "boundary_pairs": "models.pairs",
+    "boundary_pairs": "paper.boundary_pairs",
     "load_dataset": "data.datasets",
     "load_model": "trained.file",
     "load_run": "runs.run",
     "run_experiment": "runs.experiment",
-    "sample_boundary_pairs": "models.pairs",
+    "sample_boundary_pairs": "paper.sampling",
 }
+
+old_paths.install()
 
 
 def __getattr__(name: str) -> Any:

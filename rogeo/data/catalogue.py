@@ -15,28 +15,22 @@ class Entry:
     label_column: int = -1  # by position, as some of OpenML's column names are unconfirmed
     unused_columns: tuple[int, ...] = ()
     words: Mapping[str, float] = field(default_factory=dict)  # else one column for each word
-    named_in_paper: bool = False
-    paper_cbps: int | None = None
     # In the collectors' own split. The bundled file has these rows first.
     n_training_rows: int | None = None
 
 
 CATALOGUE = {
-    "sph": Entry(
-        "SPECT heart, F22 as label", "spect", 336, 1, named_in_paper=True, paper_cbps=17270
-    ),
+    "sph": Entry("SPECT heart, F22 as label", "spect", 336, 1),
     "cvr": Entry(
         "Congressional voting records",
         "vote",
         56,
         "republican",
         words={"n": 0, "y": 1, "?": 0.5},
-        named_in_paper=True,
-        paper_cbps=5258,
     ),
-    "bas": Entry("Balance scale", "balance-scale", 11, "L", named_in_paper=True, paper_cbps=2887),
-    "bre": Entry("Wisconsin diagnostic breast cancer", "wdbc", 1510, 2, named_in_paper=True),
-    "brc": Entry("Wisconsin breast cancer", "breast-w", 15, "malignant", named_in_paper=True),
+    "bas": Entry("Balance scale", "balance-scale", 11, "L"),
+    "bre": Entry("Wisconsin diagnostic breast cancer", "wdbc", 1510, 2),
+    "brc": Entry("Wisconsin breast cancer", "breast-w", 15, "malignant"),
     "ion": Entry("Ionosphere", "ionosphere", 59, "g"),
     "son": Entry("Sonar", "sonar", 40, "Mine"),
     "pim": Entry("Pima diabetes", "diabetes", 37, "tested_positive"),

@@ -8,7 +8,8 @@ import numpy as np
 
 from rogeo.data.catalogue import look_up
 from rogeo.data.folder import DataFolder, as_csv
-from rogeo.data.recipes import bundled_arrays, min_max_scale
+from rogeo.data.recipes import bundled_arrays
+from rogeo.paper.scaling import min_max_scale
 from rogeo.runtime.files import sha256
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from rogeo.data.recipes import min_max_scale
 from rogeo.errors import RogeoError
+from rogeo.paper.scaling import min_max_scale
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
 
 FORMAT, VERSION = "rogeo data manifest", 1

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from rogeo.data.catalogue import CATALOGUE
 from rogeo.data.datasets import load_dataset
 from rogeo.experiment.config import parse_config
 from rogeo.experiment.fold import run_fold
 from rogeo.experiment.inputs import load_input
 from rogeo.experiment.plan import Plan, variants_of
-from rogeo.models.pairs import boundary_pairs
-from rogeo.models.paper import OGEClassifier
+from rogeo.paper.boundary_pairs import boundary_pairs
+from rogeo.paper.claims import STATED_CBPS
+from rogeo.paper.oge import OGEClassifier
 
 EXPECTED = Path(__file__).with_name("expected")
 VALUE_TOLERANCE = 1e-5
@@ -45,10 +45,9 @@ def run_checks() -> dict[str, list[Check]]:
 
 
 def paper_counts() -> Iterator[Check]:
-    for code, entry in CATALOGUE.items():
-        if entry.paper_cbps:
-            data = load_dataset(code)
-            yield Check(f"{code} CBPs", entry.paper_cbps, len(boundary_pairs(data.X, data.y)))
+    for code, stated in STATED_CBPS.items():
+        data = load_dataset(code)
+        yield Check(f"{code} CBPs", stated, len(boundary_pairs(data.X, data.y)))
 
 
 def reference_values() -> Iterator[Check]:

@@ -8,9 +8,10 @@ from rogeo.errors import RogeoError, counted
 from rogeo.experiment.config import Config, CrossValidation, DatasetSpec, MethodSpec, MetricName
 from rogeo.experiment.config_file import load_config, shipped_configs
 from rogeo.experiment.inputs import InputData
-from rogeo.geometry.rejection import estimate_pair_count
-from rogeo.models.tikhonov import bytes_needed
-from rogeo.runtime.limits import GIB, fits_in_memory
+from rogeo.paper.search.rejection import estimate_pair_count
+from rogeo.paper.solver.tikhonov import bytes_needed
+from rogeo.runtime.address_space import GIB
+from rogeo.runtime.limits import fits_in_memory
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.splits import inner_splits, most_folds, split
 from rogeo.tables.structure import Protocol

@@ -19,7 +19,7 @@ from rogeo.runtime.files import digest, sha256
 Footprint = dict[str, str]
 
 _FITTING_CODE = (
-    "geometry/**/*.py",
+    "paper/**/*.py",
     "models/**/*.py",
     *(f"tables/{name}.py" for name in ("dates", "encoding", "labels", "splits", "structure")),
     *(f"experiment/{name}.py" for name in ("conditions", "costs", "fold", "methods", "tuning")),

@@ -14,7 +14,8 @@ from rogeo.data.openml_table import read_download
 from rogeo.data.recipes import original_test_rows
 from rogeo.errors import RogeoError, listing
 from rogeo.experiment.config import DatasetSpec
-from rogeo.geometry.search import list_pairs
+from rogeo.paper.claims import NAMED_SETS, STATED_CBPS
+from rogeo.paper.search.listing import list_pairs
 from rogeo.runtime.files import digest, file_sha256, sha256
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
@@ -61,8 +62,8 @@ class InputData:
             "features": X.shape[1],
             "cbps": len(list_pairs(X, data.classes)) if can_count else None,
             "cbps_unscaled": len(list_pairs(data.values, data.classes)) if self.code else None,
-            "paper_cbps": look_up(self.code).paper_cbps if self.code else None,
-            "named_in_paper": bool(self.code and look_up(self.code).named_in_paper),
+            "paper_cbps": STATED_CBPS.get(self.code or ""),
+            "named_in_paper": self.code in NAMED_SETS,
             "labels": data.labels.spellings,
             "class_sizes": np.bincount(data.classes).tolist(),
             "source": self.source,

@@ -12,12 +12,12 @@ from sklearn.pipeline import Pipeline
 
 from rogeo.errors import RogeoError, listing, one_line
 from rogeo.experiment.objects import Packed
-from rogeo.models.boosting import StoppedBoosting
+from rogeo.models.baselines.boosting import StoppedBoosting
+from rogeo.models.baselines.svm import ScaledSVC
 from rogeo.models.class_weights import recode_class_weights
-from rogeo.models.control import SizedControl
-from rogeo.models.pair_ensemble import NodeFeatures
+from rogeo.models.pairs.classifier import NodeFeatures
+from rogeo.models.pairs.control import SizedControl
 from rogeo.models.registry import MODELS
-from rogeo.models.svm import ScaledSVC
 from rogeo.runtime.files import digest
 from rogeo.runtime.imports import import_named, is_import_path
 from rogeo.tables.labels import Labels

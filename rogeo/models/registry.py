@@ -1,9 +1,10 @@
 """The names by which configs, `rogeo fit` and model files refer to the classifiers."""
 
-from rogeo.models.ensemble import GeometricEnsembleClassifier
-from rogeo.models.network import PairNetwork
-from rogeo.models.pair_ensemble import PairEnsembleClassifier
-from rogeo.models.paper import OGEClassifier, ROGEClassifier
+from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
+from rogeo.models.pairs.classifier import PairEnsembleClassifier
+from rogeo.paper.estimator.base import PairNetwork
+from rogeo.paper.oge import OGEClassifier
+from rogeo.paper.roge import ROGEClassifier
 
 MODELS: dict[str, type[PairNetwork]] = {
     "oge": OGEClassifier,

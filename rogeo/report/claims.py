@@ -6,6 +6,7 @@ from typing import Any
 from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.errors import counted
 from rogeo.experiment.conditions import effective
+from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
 from rogeo.report.cost_tables import ratios
 from rogeo.report.document import Table, text_column
 from rogeo.report.summary import Summary
@@ -56,7 +57,7 @@ def _counts(sets: list[dict[str, Any]]) -> Iterator[Claim]:
                 f"{data['cbps']}{caveat}",
                 verdict,
             )
-    for data in (data for data in sets if data["code"] in ("bre", "brc")):
+    for data in (data for data in sets if data["code"] in FEWER_CBPS_THAN_ROWS):
         scaled, unscaled = data["cbps"] <= data["rows"], data["cbps_unscaled"] <= data["rows"]
         yield (
             f"{data['code']} has no more CBPs than rows",

@@ -8,14 +8,14 @@ from typing import IO, Any
 
 from rogeo.errors import RogeoError
 from rogeo.report.formats.spreadsheet import as_text
-from rogeo.tables.apply import Rows
+from rogeo.tables.apply import ParsedRows
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.threshold import Threshold
 
 
 def write_predictions(
     model: TrainedModel,
-    batches: Iterable[Rows],
+    batches: Iterable[ParsedRows],
     with_probabilities: bool,
     out: IO[str],
     notify: Callable[[str], None],

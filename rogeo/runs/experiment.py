@@ -16,7 +16,7 @@ from rogeo.experiment.inputs import InputData, load_input
 from rogeo.experiment.plan import Plan, variants_of
 from rogeo.experiment.runner import Runner, check_own_methods, methods_to_refit, runner_for
 from rogeo.experiment.store import RecordStore
-from rogeo.models.inputs import is_count, require
+from rogeo.paper.estimator.validation import is_count, require
 from rogeo.report.build import build_report, report_files
 from rogeo.report.summary import ReportOptions
 from rogeo.runs.notices import Notices

@@ -24,7 +24,7 @@ _NOTATION_WORDS = {".": "a decimal point", ",": "a decimal comma"}
 
 
 @dataclass(frozen=True)
-class Rows:
+class ParsedRows:
     values: np.ndarray  # (n_rows, n_columns), as a `Dataset` has them
     kept: Batch  # the cells of the columns asked for beside them
 
@@ -35,7 +35,7 @@ def read_rows(
     options: ReadOptions,
     notify: Callable[[str], None],
     keep: Sequence[str] = (),
-) -> Iterator[Rows]:
+) -> Iterator[ParsedRows]:
     """Yield the rows in batches, and then tell what was unusual about them."""
     with open_source(table, options, Expected(schema=schema)) as source:
         reading = _Reading(schema, source, options)
@@ -43,7 +43,7 @@ def read_rows(
         wanted = list(dict.fromkeys([*reading.sources.values(), *kept]))
         for batch in source.batches(wanted, reading.notes):
             if len(batch):
-                yield Rows(reading.values(batch), batch.only(kept))
+                yield ParsedRows(reading.values(batch), batch.only(kept))
         for note in reading.all_notes():
             notify(f"Note: {note}.")
 

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rogeo.models.scoring import RulerScorer
-from rogeo.models.shapley import ExactShapley, SampledShapley, Shares
+from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.models.ensemble.shapley import ExactShapley
+from rogeo.models.shapley import SampledShapley, Shares
 
 if TYPE_CHECKING:
     from rogeo.trained.model import TrainedModel

@@ -15,8 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from rogeo.errors import RogeoError
 from rogeo.models.class_weights import recode_class_weights
-from rogeo.models.ensemble import GeometricEnsembleClassifier
-from rogeo.models.inputs import row_weights
+from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
+from rogeo.paper.estimator.validation import row_weights
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer import GivenLabels, read_dataset

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rogeo.models.scoring import ProbabilityScorer, RulerScorer
+from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
 from rogeo.tables.schema import Kind
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.user_values import TrainingRow, Values, in_user_units, training_row

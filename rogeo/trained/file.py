@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 
 import rogeo
+from rogeo.compat.model_file import from_version_1
+from rogeo.compat.old_similarity import Similarity, SoftScorer, Space
 from rogeo.errors import RogeoError
-from rogeo.geometry.nodes import Nodes
-from rogeo.geometry.rulers import Rulers
-from rogeo.geometry.similarity import Similarity, Space
-from rogeo.models.scoring import RulerScorer, Scorer, SignScorer, SoftScorer
+from rogeo.models.ensemble.rulers import Rulers
+from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.paper.nodes import Nodes
+from rogeo.paper.prediction import Scorer, SignScorer
 from rogeo.runtime.files import parse_versioned, require_writable, write_atomically
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Schema
-from rogeo.trained.migration import from_version_1
 from rogeo.trained.model import Estimate, NamedRows, Origin, TrainedModel
 from rogeo.trained.preparation import Preparation
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rogeo.errors import RogeoError, counted, listing
-from rogeo.models.scoring import ProbabilityScorer, Scorer
+from rogeo.models.ensemble.scorer import ProbabilityScorer
+from rogeo.paper.prediction import Scorer
 from rogeo.runtime.threads import spans
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import Labels
@@ -24,7 +25,7 @@ from rogeo.trained.truth import accuracy, label_cells
 if TYPE_CHECKING:
     import pandas as pd
 
-    from rogeo.models.network import PairNetwork
+    from rogeo.paper.estimator.base import PairNetwork
 
 _ROWS_PER_BLOCK = 1024
 

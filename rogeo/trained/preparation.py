@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import counted, listing
-from rogeo.geometry.rulers import FAR
-from rogeo.tables.apply import Rows, read_rows
+from rogeo.models.ensemble.rulers import FAR
+from rogeo.tables.apply import ParsedRows, read_rows
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Schema
@@ -33,7 +33,7 @@ class Preparation:
         options: ReadOptions,
         keep: Sequence[str] = (),
         notify: Callable[[str], None] = warn,
-    ) -> Iterator[Rows]:
+    ) -> Iterator[ParsedRows]:
         """Yield the rows in batches, and then tell what was unusual about them."""
         counts = np.zeros(len(self.schema.columns), dtype=int)
         for rows in read_rows(self.schema, table, options, notify, keep):

@@ -5,8 +5,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, QuantileTransformer
 from sklearn.svm import SVC
 
-from rogeo.models.boosting import StoppedBoosting
-from rogeo.models.svm import ScaledSVC
+from rogeo.models.baselines.boosting import StoppedBoosting
+from rogeo.models.baselines.svm import ScaledSVC
 from tests.support.samples import noisy
 
 

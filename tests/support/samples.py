@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rogeo.geometry.rulers import Rulers
+from rogeo.models.ensemble.rulers import Rulers
 
 AWKWARD = (
     "smooth",

@@ -1,0 +1,1 @@
+"""All that exists only for older releases: migrations, the old similarity, old import paths."""

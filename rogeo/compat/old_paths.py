@@ -1,0 +1,68 @@
+"""The import paths of release 1.0.0, which its pickles name.
+
+A pickle finds each class by its module and name. `install` makes the old ones lead to the new,
+and nothing is imported until a pickle asks.
+"""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+# Each old module, and the modules that now hold its contents.
+MOVED = {
+    "geometry": [],
+    "geometry.nodes": ["paper.nodes"],
+    "geometry.rulers": ["models.ensemble.rulers"],
+    "geometry.similarity": ["compat.old_similarity"],
+    "models.boosting": ["models.baselines.boosting"],
+    "models.choosers": ["models.pairs.choosers"],
+    "models.control": ["models.pairs.control"],
+    "models.ensemble": ["models.ensemble.classifier"],
+    "models.pair_ensemble": ["models.pairs.classifier"],
+    "models.pairs": ["paper.boundary_pairs", "paper.sampling"],
+    "models.paper": ["paper.oge", "paper.roge"],
+    "models.scoring": ["paper.prediction", "models.ensemble.scorer", "compat.old_similarity"],
+    "models.shapley": ["models.ensemble.shapley"],
+    "models.svm": ["models.baselines.svm"],
+}
+
+
+def install() -> None:
+    sys.meta_path.insert(0, _OldPaths())
+
+
+class _OldPaths:
+    """Finds an old module: an empty one, or today's module of that name with the old contents."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, *_: Any) -> ModuleSpec | None:
+        if not name.startswith("rogeo.") or name.removeprefix("rogeo.") not in MOVED:
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or spec.origin is None:  # a folder of stale bytecode has no origin
+            spec = ModuleSpec(name, None, is_package=True)
+        spec.loader = _Loader(name, spec.origin or "")
+        return spec
+
+
+class _Loader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        if self.path:
+            super().exec_module(module)
+        vars(module)["__getattr__"] = partial(_moved, module.__name__)
+
+
+def _moved(old_module: str, name: str) -> Any:
+    # Tools probe modules for names such as __file__, and an import probes for a submodule.
+    if not name.startswith("_") and not _is_submodule(old_module, name):
+        for new_module in MOVED[old_module.removeprefix("rogeo.")]:
+            if name in (contents := vars(import_module(f"rogeo.{new_module}"))):
+                return contents[name]
+    raise AttributeError(f"module {old_module!r} has no attribute {name!r}")
+
+
+def _is_submodule(module: str, name: str) -> bool:
+    return PathFinder.find_spec(name, vars(sys.modules[module]).get("__path__", [])) is not None

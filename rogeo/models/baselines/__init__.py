@@ -1,0 +1,1 @@
+"""Baselines that need more than scikit-learn's own class."""

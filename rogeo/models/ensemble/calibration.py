@@ -1,0 +1,60 @@
+"""The slope and the offsets that turn scores into the logarithms of probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_softmax
+
+from rogeo.models.ensemble.rows import WeightedRows
+
+_MOST_STEPS, _SETTLED = 30, 1e-3
+
+
+@dataclass(frozen=True)
+class Calibration:
+    slope: float
+    offsets: np.ndarray  # (classes,)
+
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        return self.slope * scores + self.offsets
+
+
+def calibrate(
+    scores: np.ndarray, rows: WeightedRows, usual_slope: float, start: Calibration | None = None
+) -> Calibration:
+    """The least log loss on left-out scores of shape (rows, classes), by Newton's method.
+
+    Priors worth about one row pull toward ``usual_slope`` and the classes' shares. They keep the
+    slope positive on noise, and finite where the classes separate.
+    """
+    truth, costs = rows.indicators(), rows.costs[:, None]
+    usual = np.append(usual_slope, np.log(rows.prior))
+
+    def loss(found: np.ndarray) -> tuple[float, np.ndarray]:
+        slope, shifts = found[0], found[1:] - usual[1:]
+        if slope <= 0:
+            return np.inf, truth
+        logs = log_softmax(slope * scores + found[1:], axis=1)
+        priors = slope / usual_slope - np.log(slope) + shifts @ shifts / 2
+        return priors - (costs * truth * logs).sum(), np.exp(logs)
+
+    found = usual if start is None else np.append(start.slope, start.offsets)
+    least, p = loss(found)
+    for _ in range(_MOST_STEPS):
+        misses, weighted = costs * (p - truth), costs * p
+        centred = scores - (p * scores).sum(axis=1, keepdims=True)
+        gradient = np.append(
+            (misses * scores).sum() + 1 / usual_slope - 1 / found[0],
+            misses.sum(axis=0) + found[1:] - usual[1:],
+        )
+        hessian = np.empty((len(found), len(found)))
+        hessian[0, 0] = (weighted * centred**2).sum() + found[0] ** -2
+        hessian[0, 1:] = hessian[1:, 0] = (weighted * centred).sum(axis=0)
+        hessian[1:, 1:] = np.diag(weighted.sum(axis=0) + 1) - weighted.T @ p
+        step = np.linalg.solve(hessian, gradient)
+        if step @ gradient < _SETTLED:
+            break
+        while (tried := loss(found - step))[0] > least:
+            step /= 2
+        found, (least, p) = found - step, tried
+    return Calibration(float(found[0]), found[1:])

@@ -1,0 +1,129 @@
+"""The geometric ensemble for practical use. It is not from the paper."""
+
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.class_weight import compute_class_weight
+
+from rogeo.compat.old_similarity import Similarity, SoftScorer
+from rogeo.errors import RogeoError
+from rogeo.models.ensemble.fit import fit_ensemble
+from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.rulers import Rulers
+from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
+from rogeo.paper.estimator.base import PairNetwork
+from rogeo.paper.estimator.validation import (
+    all_or_nothing,
+    generator,
+    is_auto,
+    is_count,
+    is_positive,
+    new_rows,
+    require,
+    row_weights,
+    training_data,
+)
+from rogeo.paper.prediction import Scorer
+
+_AUTO_NODES = 2000
+
+
+class GeometricEnsembleClassifier(PairNetwork):
+    """A weighted vote of soft pairs of training rows, meant to be used with its defaults.
+
+    A node says how much more a row resembles one of its two training rows than the other. The
+    measure of resemblance is learnt from the training rows, so the features' units do not matter.
+
+    Parameters
+    ----------
+    max_nodes : int or "auto", default="auto"
+        "auto" is 2,000. A model has at most one node fewer than it has distinct training rows.
+    random_state : int, RandomState, Generator or None, default=None
+    class_weight : dict, "balanced" or None, default=None
+        The cost of an error on each class. Probabilities then follow the reweighted classes.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    pairs_ : ndarray of shape (n_nodes_, 2)
+        Each node's two training rows, the greater label first.
+    weights_ : ndarray of shape (n_nodes_,) or (n_nodes_, n_classes)
+    intercept_ : float or ndarray of shape (n_classes,)
+        With the calibration folded in, so that the scores are log-odds or logits.
+    n_nodes_ : int
+    lam_ : float
+        The square root of the learnt ridge.
+    """
+
+    _recipe = Recipe()
+    similarity_: Rulers | Similarity
+
+    def __init__(
+        self, max_nodes: int | str = "auto", random_state: Any = None, class_weight: Any = None
+    ) -> None:
+        self.max_nodes = max_nodes
+        self.random_state = random_state
+        self.class_weight = class_weight
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """``sample_weight`` is the relative cost of an error on each row; 0 leaves a row out."""
+        self.check_parameters()
+        with all_or_nothing(self):
+            rows, self.classes_, classes = training_data(self, X, y)
+            self._fit(rows, classes, sample_weight)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Calibrated probabilities, with shape (n_rows, n_classes)."""
+        rows = new_rows(self, X)
+        return self.scorer().probabilities(rows)
+
+    def check_parameters(self) -> None:
+        is_size = is_auto(self.max_nodes) or is_count(self.max_nodes)
+        require(is_size, "max_nodes", self.max_nodes, '"auto" or a positive whole number')
+        weights = self.class_weight
+        is_map = isinstance(weights, dict) and all(map(is_positive, weights.values()))
+        is_valid = is_map or weights is None or (isinstance(weights, str) and weights == "balanced")
+        require(is_valid, "class_weight", weights, 'None, "balanced" or a positive weight by label')
+
+    def _fit(self, X: np.ndarray, classes: np.ndarray, weights: ArrayLike | None = None) -> None:
+        given = row_weights(weights, len(X))
+        costs = given / given.max()
+        totals = np.bincount(classes, costs)
+        if not totals.all():
+            label = self.classes_[totals.argmin()]
+            raise RogeoError(f"sample_weight is zero on all of the class {label}; drop those rows")
+        if self.class_weight == "balanced":
+            costs /= totals[classes]
+        else:
+            labels = self.classes_
+            costs *= compute_class_weight(self.class_weight, classes=labels, y=labels)[classes]
+        max_nodes = int(_AUTO_NODES if is_auto(self.max_nodes) else self.max_nodes)
+        rng = generator(self.random_state)
+        scorer = fit_ensemble(X, classes, costs, max_nodes, self._recipe, rng)
+        self.similarity_, self.nodes_, self.lam_ = scorer.rulers, scorer.nodes, scorer.lam
+        self._set_weights(scorer.weights, scorer.intercept)
+
+    def load_kernels(self, n_rows: int, n_features: int) -> None:
+        _load_kernels()
+
+    def scorer(self) -> ProbabilityScorer:
+        if isinstance(self.similarity_, Similarity):  # from a model file of version 1 or 2
+            return SoftScorer(*self._shared_state(), self.similarity_, self.slope_)
+        return RulerScorer(*self._shared_state(), self.similarity_)
+
+    def restore(self, scorer: Scorer) -> Self:
+        if isinstance(scorer, SoftScorer):
+            self.similarity_, self.slope_ = scorer.similarity, scorer.slope
+        else:
+            assert isinstance(scorer, RulerScorer)
+            self.similarity_ = scorer.rulers
+        return super().restore(scorer)
+
+
+@cache
+def _load_kernels() -> None:
+    X = np.random.default_rng(0).random((20, 2))
+    GeometricEnsembleClassifier(random_state=0).fit(X, X[:, 0] > 0.5)

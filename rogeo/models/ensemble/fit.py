@@ -1,0 +1,101 @@
+"""The whole fit: learn the similarity, choose the rows, fit their weights and pair them."""
+
+import numpy as np
+from scipy.special import softmax
+
+from rogeo.errors import RogeoError
+from rogeo.models.ensemble.learning.adam import learn_rulers
+from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.rows import WeightedRows
+from rogeo.models.ensemble.rulers import Rulers
+from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.models.ensemble.spanning_tree import pair_weights, spanning_pairs
+from rogeo.models.ensemble.weights import SCORED_ROWS, Basis, fit_weights, squared_fit
+from rogeo.paper.nodes import Nodes, sort_order
+from rogeo.runtime.limits import require_memory
+from rogeo.runtime.threads import one_thread, spans
+
+_PILOT_ROWS, _ROWS_PER_BLOCK = 1000, 4096
+_LEAST_CHANCE = 0.1  # of being an end, for a row far from the boundary, against the mean
+
+
+def fit_ensemble(
+    X: np.ndarray,
+    classes: np.ndarray,
+    costs: np.ndarray,
+    max_nodes: int,
+    recipe: Recipe,
+    rng: np.random.Generator,
+) -> RulerScorer:
+    everything = WeightedRows.of(X, classes, costs)
+    rows = everything.sample(recipe.working_rows, rng)
+    _require_memory(rows, min(max_nodes + 1, len(rows)))
+    extremes = np.array([everything.X.min(axis=0), everything.X.max(axis=0)])
+    with one_thread():  # rounding that varied with the threads would change the nodes
+        rulers, ridge = learn_rulers(rows, extremes, recipe, rng)
+        candidates = rows
+        if recipe.boundary_ends and len(rows) > max_nodes + 1:
+            candidates = _by_doubt(rows, rulers, ridge, rng)
+    ends = _distinct(candidates, max_nodes + 1)
+
+    basis = Basis(rulers, ends.X)
+    weights = fit_weights(basis, rows, everything, ridge, recipe.squared_share)
+    weights[0] += np.log(rows.prior)
+    weights -= weights.mean(axis=1, keepdims=True)
+    if len(rows.prior) == 2:  # one output, the log-odds
+        weights = np.diff(weights)
+    pairs, node_weights = _as_nodes(basis, ends, weights[1:])
+    return RulerScorer(Nodes.of(X, pairs), node_weights, weights[0], float(np.sqrt(ridge)), rulers)
+
+
+def _require_memory(rows: WeightedRows, n_ends: int) -> None:
+    n_rows, n_features = rows.X.shape
+    solving = n_ends * (n_rows + 2 * min(n_rows, SCORED_ROWS) + 6 * n_ends)
+    placing = n_features * (4 * n_rows + 15 * n_ends + 600)
+    job = f"a fit with {n_ends - 1:,} nodes and {n_features:,} features"
+    require_memory(8 * (solving + placing), job, "lower max_nodes")
+
+
+def _by_doubt(
+    rows: WeightedRows, rulers: Rulers, ridge: float, rng: np.random.Generator
+) -> WeightedRows:
+    """In a random order that favours the rows near a pilot model's boundary.
+
+    Not the rows that it gets wrong: choosing by their labels would spoil the left-out scores.
+    """
+    pilot = rows.sample(_PILOT_ROWS, rng)
+    basis = Basis(rulers, pilot.X)
+    design = basis.design(pilot.X)
+    weights = squared_fit(design, basis.factor(design, pilot.costs, ridge), pilot)[0].weights
+    blocks = (basis.design(rows.X[part]) @ weights for part in spans(len(rows), _ROWS_PER_BLOCK))
+    probabilities = softmax(np.concatenate(list(blocks)) + np.log(rows.prior), axis=1)
+    doubt = 1 - np.square(probabilities).sum(axis=1) + 1e-12
+    chances = doubt / doubt.mean() + _LEAST_CHANCE
+    return rows[np.argsort(rng.exponential(size=len(rows)) / chances)]
+
+
+def _distinct(rows: WeightedRows, size: int) -> WeightedRows:
+    """The first rows that differ from each other, starting with two of different classes."""
+    for first in (0, int(np.argmax(rows.classes != rows.classes[0]))):
+        is_partner = (rows.classes != rows.classes[first]) & (rows.X[first] != rows.X).any(axis=1)
+        if is_partner.any():
+            break
+    else:
+        raise RogeoError("no usable node: nearly all rows are identical")
+    found: dict[bytes, int] = {}
+    for row in (first, int(is_partner.argmax()), *range(len(rows))):
+        if len(found) < size:
+            found.setdefault((rows.X[row] + 0.0).tobytes(), row)  # adding 0.0 turns -0.0 into it
+    return rows[np.array(list(found.values()))]
+
+
+def _as_nodes(
+    basis: Basis, ends: WeightedRows, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted pairs of training rows, the greater class first, and weights for the same scores."""
+    tree = spanning_pairs(basis.between_ends, ends.classes)
+    weights = pair_weights(tree, np.vstack([-weights.sum(axis=0), weights]))
+    is_reversed = ends.classes[tree[:, 0]] < ends.classes[tree[:, 1]]
+    tree[is_reversed], weights[is_reversed] = tree[is_reversed, ::-1], -weights[is_reversed]
+    order = sort_order(pairs := ends.index[tree])
+    return pairs[order], weights[order]

@@ -1,0 +1,1 @@
+"""Learn the similarity, by minimising the leave-one-out log loss."""

@@ -1,0 +1,108 @@
+"""The loss by which the similarity is learnt: the log loss of kernel ridge's left-out scores.
+
+It is computed in float32, as a noisy batch deserves no more.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.special import softmax
+
+from rogeo.models.ensemble.calibration import Calibration, calibrate
+from rogeo.models.ensemble.kernels import city_block
+from rogeo.models.ensemble.rows import WeightedRows
+from rogeo.models.ensemble.rulers import Rulers
+
+USUAL_SLOPE = 4.0  # of the logits in a score that estimates a probability
+LEAST_RIDGE = 1e-4  # times the sum of the heights: it outweighs float32's rounding
+_NEGLIGIBLE = 20.0  # a greater distance would only bring slow, subnormal numbers
+_COSTS_AS_NOISE = 1e-6, 10.0  # a row's cost divides its ridge, within these bounds
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """Of the loss, summed over the rows."""
+
+    places: np.ndarray  # (terms, rows, features)
+    log_heights: np.ndarray  # (terms,)
+    log_ridge: float
+    calibration: Calibration  # the best for these scores, and so of no effect on the rest
+
+
+def distances(places: np.ndarray, power: int, n_first: int | None = None) -> np.ndarray:
+    """From the first rows to all the rows, which have shape (rows, features)."""
+    first = places[:n_first]
+    if power == 1:
+        found = np.zeros((len(first), len(places)), dtype=np.float32)
+        city_block.add_distances(np.ascontiguousarray(places.T, dtype=np.float32), found)
+        return found
+    lengths = np.square(places).sum(axis=1)
+    found = (-2 * first) @ places.T
+    found += lengths
+    found += lengths[:n_first, None]
+    return found.astype(np.float32)
+
+
+def left_out_gradient(
+    rulers: Rulers, ridge: float, rows: WeightedRows, start: Calibration | None
+) -> Gradient:
+    places, powers, heights = rulers.place(rows.X), rulers.powers, rulers.heights
+    terms = [_term(*term) for term in zip(places, powers, heights, strict=True)]
+    shares = 1 / np.clip(rows.costs, *_COSTS_AS_NOISE)
+    inverse = _inverse(terms, (ridge + LEAST_RIDGE * heights.sum()) * shares)
+    targets = rows.indicators() - rows.prior
+    alpha, diagonal = inverse @ targets.astype(np.float32), inverse.diagonal()[:, None]
+    scores = targets - alpha / diagonal
+    calibration = calibrate(scores, rows, USUAL_SLOPE, start)
+    misses = softmax(calibration.logits(scores), axis=1) - rows.indicators()
+    by_score = (calibration.slope * rows.costs[:, None] * misses / diagonal).astype(np.float32)
+
+    # Twice the symmetric part of the gradient in the kernel matrix.
+    by_entry = (inverse @ by_score) @ alpha.T
+    by_entry = by_entry + by_entry.T
+    by_entry -= (inverse * (2 * by_score * alpha / diagonal).sum(axis=1)) @ inverse
+    by_ridge = float(by_entry.diagonal() @ shares) / 2
+    by_place, by_height = np.empty(places.shape), LEAST_RIDGE * heights * by_ridge
+    for t, pulls in enumerate(terms):
+        pulls *= by_entry
+        by_height[t] += pulls.sum() / 2
+        by_place[t] = -_distance_gradient(places[t], powers[t], pulls)
+    return Gradient(by_place, by_height, ridge * by_ridge, calibration)
+
+
+def _term(places: np.ndarray, power: int, height: float) -> np.ndarray:
+    exponents = distances(places, power)
+    np.minimum(exponents, _NEGLIGIBLE, out=exponents)
+    np.subtract(np.float32(np.log(height)), exponents, out=exponents)
+    return np.exp(exponents, out=exponents)
+
+
+def _inverse(terms: list[np.ndarray], ridges: np.ndarray) -> np.ndarray:
+    """Of the kernel matrix plus the ridges, with a free intercept projected out."""
+    for inflation in (1, 1e1, 1e2, 1e4):  # where rounding leaves it short of positive definite
+        system = terms[0].copy()
+        for term in terms[1:]:
+            system += term
+        system.flat[:: len(system) + 1] += inflation * ridges
+        factor, has_failed = lapack.spotrf(system.T, lower=True, overwrite_a=True)
+        if not has_failed:
+            break
+    else:
+        raise np.linalg.LinAlgError("the kernel matrix of a batch could not be factorised")
+    half = lapack.spotri(factor, lower=True, overwrite_c=True)[0]
+    inverse = np.add(half, half.T, order="C")
+    inverse.flat[:: len(inverse) + 1] /= 2
+    sums = inverse.sum(axis=1)
+    inverse -= np.outer(sums, sums / sums.sum())
+    return inverse
+
+
+def _distance_gradient(places: np.ndarray, power: int, weights: np.ndarray) -> np.ndarray:
+    """``sum_j weights[i, j]`` times the gradient of the distance from row j to row i, in row i."""
+    centred = (places - places.mean(axis=0)).astype(np.float32)
+    if power == 2:
+        return 2 * (weights.sum(axis=1)[:, None] * centred - weights @ centred)
+    sums = np.empty_like(centred)
+    city_block.signed_sums(np.ascontiguousarray(centred.T), weights, sums)
+    return sums

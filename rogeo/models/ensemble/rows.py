@@ -1,0 +1,46 @@
+"""Training rows with their costs, and fair samples of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class WeightedRows:
+    X: np.ndarray
+    classes: np.ndarray
+    costs: np.ndarray  # they sum to the number of equal rows that would say as much (Kish's)
+    index: np.ndarray  # in the training data
+    prior: np.ndarray  # each class's share of the cost of all the training rows
+
+    @classmethod
+    def of(cls, X: np.ndarray, classes: np.ndarray, costs: np.ndarray) -> "WeightedRows":
+        """Without the rows that cost nothing."""
+        prior = np.bincount(classes, costs) / costs.sum()
+        index = np.flatnonzero(costs)
+        kept = X if len(index) == len(X) else X[index]
+        costs = costs[index] / costs.max()
+        return cls(kept, classes[index], costs * costs.sum() / np.square(costs).sum(), index, prior)
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "WeightedRows":
+        parts = self.X, self.classes, self.costs, self.index
+        return WeightedRows(*(part[rows] for part in parts), self.prior)  # type: ignore[call-arg]
+
+    def indicators(self) -> np.ndarray:
+        """Shape (rows, classes): 1 for the row's own class, else 0."""
+        return np.eye(len(self.prior))[self.classes]
+
+    def sample(self, size: int, rng: np.random.Generator) -> "WeightedRows":
+        """About ``size`` rows in random order. A rare class keeps more rows, at lower cost each."""
+        sizes = np.bincount(self.classes)
+        fair = np.maximum(np.ceil(sizes * size / len(self)), size // (4 * len(sizes)))
+        kept = np.minimum(sizes, fair).astype(int)
+        order = rng.permutation(len(self))
+        by_class = order[np.argsort(self.classes[order], kind="stable")]
+        place_in_class = np.arange(len(self)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        rows = self[rng.permutation(by_class[place_in_class < np.repeat(kept, sizes)])]
+        rows.costs[:] *= (sizes / np.maximum(kept, 1) * len(rows) / len(self))[rows.classes]
+        return rows

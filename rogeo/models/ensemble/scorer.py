@@ -1,0 +1,87 @@
+"""A fitted network as plain arrays, and its scores. Using one needs no scikit-learn."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rogeo.models.ensemble.rulers import Landmarks, Rulers
+from rogeo.paper.prediction import Scorer, for_each_class
+from rogeo.runtime.threads import spans, threaded_map
+
+_ROWS_IN_CACHE = 2**7
+
+
+@dataclass(frozen=True)
+class ProbabilityScorer(Scorer):
+    """Each node outputs a difference of two similarities, and the scores give probabilities."""
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.probabilities_of(self.scores(X))
+
+    def probabilities_of(self, scores: np.ndarray) -> np.ndarray:
+        """A softmax, which cannot change which class leads."""
+        logits = self._slope() * for_each_class(scores)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def classes_of(self, scores: np.ndarray) -> np.ndarray:
+        return self.probabilities_of(scores).argmax(axis=1)
+
+    @abstractmethod
+    def _slope(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class RulerScorer(ProbabilityScorer):
+    """The geometric ensemble's. Its scores are the log-odds, or logits that sum to zero.
+
+    Far outside the training range the outputs fade to ones at which every score is 0.
+    """
+
+    rulers: Rulers
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        found, (first, second) = self.landmarks.similarities(X), self.nodes.pairs.T
+        return self._faded(X, found[:, first] - found[:, second], self._idle_outputs)
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return Landmarks(self.rulers, self.nodes.ends)
+
+    @cached_property
+    def end_weights(self) -> np.ndarray:
+        """Shape (n_outputs, n_ends): what each end's similarity adds, through all its nodes."""
+        sums = np.zeros((len(self.nodes.ends), len(self.intercept)))
+        np.add.at(sums, self.nodes.pairs[:, 0], self.weights)
+        np.subtract.at(sums, self.nodes.pairs[:, 1], self.weights)
+        return np.ascontiguousarray(sums.T)
+
+    @cached_property
+    def idle_sums(self) -> np.ndarray:
+        """The weighted sums of a row that is far from all the data: minus the intercept."""
+        return self._idle_outputs @ self.weights
+
+    @cached_property
+    def _idle_outputs(self) -> np.ndarray:
+        return np.linalg.lstsq(self.weights.T, -self.intercept, rcond=1e-9)[0]
+
+    def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
+        def of_part(rows: slice) -> np.ndarray:
+            return row_products(self.landmarks.similarities(X[rows]), self.end_weights)
+
+        sums = np.concatenate(list(threaded_map(of_part, spans(len(X), _ROWS_IN_CACHE))))
+        return self._faded(X, sums, self.idle_sums)
+
+    def _faded(self, X: np.ndarray, values: np.ndarray, idle: np.ndarray) -> np.ndarray:
+        trust = self.rulers.trust(X).prod(axis=1)[:, None]
+        return trust * values + (1 - trust) * idle
+
+    def _slope(self) -> float:
+        return 0.5 if len(self.intercept) == 1 else 1.0
+
+
+def row_products(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """``values @ weights.T``, but not by BLAS, whose rounding depends on a row's place."""
+    return np.einsum("rn,cn->rc", values, weights)

@@ -1,0 +1,226 @@
+"""Fit the output weights twice, by squared loss and by log loss. All classes share each solve."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, optimize
+from scipy.special import log_softmax, softmax
+
+from rogeo.models.ensemble.calibration import calibrate
+from rogeo.models.ensemble.learning.leave_one_out import USUAL_SLOPE
+from rogeo.models.ensemble.rows import WeightedRows
+from rogeo.models.ensemble.rulers import Landmarks, Rulers
+from rogeo.runtime.progress import progress
+from rogeo.runtime.threads import one_thread, spans, thread_count, threaded_map
+
+SCORED_ROWS = 4000  # the leading rows, whose left-out scores calibrate
+_ROWS_PER_BLOCK, _ROWS_PER_GRAM = 256, 4096
+_FIRST_PASSES, _LATER_PASSES = 9, 16  # over the working rows
+# Over all the rows: a few more rows need few passes, and very many can afford few.
+_FEWEST_PASSES, _ROWS_IN_ALL_PASSES = 3, 2_000_000
+_GROWTH_WORTH_A_FACTOR = 1.2
+_JITTER = 1e-6
+
+Design = Callable[[slice], np.ndarray]
+
+
+class Basis:
+    """A constant, and each further end's similarity less the first end's.
+
+    Any tree of pairs over the ends spans the same scores, and this one is the quickest to compute.
+    """
+
+    def __init__(self, rulers: Rulers, ends: np.ndarray) -> None:
+        self._landmarks = Landmarks(rulers, ends)
+        self.between_ends = self._landmarks.similarities(ends)
+        # The kernel norm of a score, under which ends that say the same count once.
+        penalty = self.between_ends + _JITTER * rulers.heights.sum() * np.eye(len(ends))
+        penalty -= penalty[:, :1].copy()
+        penalty -= penalty[:1].copy()
+        self.penalty = penalty
+
+    def design(self, X: np.ndarray) -> np.ndarray:
+        found = self._landmarks.similarities(X)
+        found -= found[:, :1].copy()
+        found[:, 0] = 1
+        return found
+
+    def factor(self, design: np.ndarray, curvatures: np.ndarray, ridge: float) -> np.ndarray:
+        """The lower Cholesky factor of ``design' diag(curvatures) design + ridge penalty``."""
+        system = ridge * self.penalty
+        counted = np.flatnonzero(curvatures)
+        for part in spans(len(counted), _ROWS_PER_GRAM):
+            block = design[counted[part]]
+            block *= np.sqrt(curvatures[counted[part], None])
+            system += block.T @ block
+        system.flat[:: len(system) + 1] *= 1 + 1e-11  # outweighs the rounding of the sums
+        return linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Both give logits less the logarithm of the prior, with a column for each class."""
+
+    weights: np.ndarray  # (basis, classes)
+    left_out: np.ndarray  # (scored rows, classes)
+
+    def calibrated(self, rows: WeightedRows, usual_slope: float) -> tuple["Fit", float]:
+        """And the slope that it took."""
+        found = calibrate(self.left_out, rows[:SCORED_ROWS], usual_slope)
+        weights, shifts = found.slope * self.weights, found.offsets - np.log(rows.prior)
+        weights[0] += shifts
+        return Fit(weights, found.slope * self.left_out + shifts), found.slope
+
+    def mixed(self, other: "Fit", share: float) -> "Fit":
+        return Fit(
+            (1 - share) * self.weights + share * other.weights,
+            (1 - share) * self.left_out + share * other.left_out,
+        )
+
+
+def fit_weights(
+    basis: Basis, rows: WeightedRows, everything: WeightedRows, ridge: float, squared_share: float
+) -> np.ndarray:
+    """Shape (basis, classes). They give calibrated logits, less the logarithm of the prior."""
+    design = basis.design(rows.X)
+    factor = basis.factor(design, rows.costs, ridge)
+    squared, slope = squared_fit(design, factor, rows)
+    # The squared fit is the logistic one, were every row's curvature this.
+    curvature = (1 - 1 / len(rows.prior)) / slope
+    ridge, factor = curvature * ridge, np.sqrt(curvature) * factor
+    start = _descend(design.__getitem__, rows, basis, ridge, factor, squared.weights, _FIRST_PASSES)
+    logistic = logistic_fit(basis, design, rows, everything, ridge, start)
+    share = squared_share * len(rows) / len(everything)  # it has seen only those rows
+    return logistic.mixed(squared, share).calibrated(rows, 1.0)[0].weights
+
+
+def squared_fit(design: np.ndarray, factor: np.ndarray, rows: WeightedRows) -> tuple[Fit, float]:
+    """Kernel ridge on the class indicators, calibrated, and the slope of that."""
+    targets = rows.indicators() - rows.prior
+    weights = linalg.cho_solve((factor, True), design.T @ (rows.costs[:, None] * targets))
+    design, targets, costs = design[:SCORED_ROWS], targets[:SCORED_ROWS], rows.costs[:SCORED_ROWS]
+    kept = np.maximum(1 - costs * _variances(factor, design), 1e-9)
+    left_out = targets - (targets - design @ weights) / kept[:, None]
+    return Fit(weights, left_out).calibrated(rows, USUAL_SLOPE)
+
+
+def logistic_fit(
+    basis: Basis,
+    design: np.ndarray,
+    rows: WeightedRows,
+    everything: WeightedRows,
+    ridge: float,
+    start: np.ndarray,
+) -> Fit:
+    """The least log loss plus ``ridge / 2`` times the squared norm, on ``rows`` and then on all.
+
+    One curvature for each row stands in for its Hessian, so one factor guides every class.
+    """
+    log_prior = np.log(rows.prior)
+    curvatures = _curvatures(softmax(design @ start + log_prior, axis=1))
+    factor = basis.factor(design, rows.costs * curvatures, ridge)
+    weights = _descend(design.__getitem__, rows, basis, ridge, factor, start, _LATER_PASSES)
+    if len(rows) < len(everything):
+        growth = len(everything) / len(rows)
+        if growth > _GROWTH_WORTH_A_FACTOR:
+            factor = basis.factor(design, growth * rows.costs * curvatures, ridge)
+        n_passes = min(int(_FEWEST_PASSES * growth), _ROWS_IN_ALL_PASSES // len(everything))
+        n_passes = min(max(n_passes, _FEWEST_PASSES), _FIRST_PASSES)
+        weights = _descend_on_all(everything, basis, ridge, factor, weights, n_passes)
+
+    # One Newton step back from each row gives its left-out score, nearly.
+    scored, design = rows[:SCORED_ROWS], design[:SCORED_ROWS]
+    costs = everything.costs[everything.index.searchsorted(scored.index)]
+    influence = costs * _variances(factor, design)
+    influence /= np.maximum(1 - influence * curvatures[:SCORED_ROWS], 1e-3)
+    scores = design @ weights
+    misses = softmax(scores + log_prior, axis=1) - scored.indicators()
+    return Fit(weights, scores + influence[:, None] * misses)
+
+
+def _variances(factor: np.ndarray, design: np.ndarray) -> np.ndarray:
+    solved = linalg.solve_triangular(factor, design.T, lower=True, check_finite=False)
+    return np.einsum("ij,ij->j", solved, solved)
+
+
+def _curvatures(probabilities: np.ndarray) -> np.ndarray:
+    """The Hessian's trace, shared between the one or two directions in which a row is in doubt."""
+    doubt = np.maximum(1 - np.square(probabilities).sum(axis=1), 1e-9)
+    doubt[doubt < 0.01 * doubt.mean()] = 0  # so that the factor can skip these rows
+    return doubt / min(2, probabilities.shape[1] - 1)
+
+
+def _descend_on_all(
+    rows: WeightedRows,
+    basis: Basis,
+    ridge: float,
+    factor: np.ndarray,
+    start: np.ndarray,
+    n_passes: int,
+) -> np.ndarray:
+    """Computing the design a block at a time, as it would not fit in memory."""
+    n_done = 0
+    with progress("Fitting the weights to all rows", n_passes * len(rows)) as show:
+
+        def count(n_rows: int) -> None:
+            nonlocal n_done
+            show(n_done := n_done + n_rows)
+
+        def design(part: slice) -> np.ndarray:
+            return basis.design(rows.X[part])
+
+        return _descend(design, rows, basis, ridge, factor, start, n_passes, count)
+
+
+def _descend(
+    design: Design,
+    rows: WeightedRows,
+    basis: Basis,
+    ridge: float,
+    factor: np.ndarray,
+    start: np.ndarray,
+    n_passes: int,
+    count: Callable[[int], None] = lambda n_rows: None,
+) -> np.ndarray:
+    """L-BFGS, in coordinates in which ``factor`` is the identity."""
+    contrasts = linalg.helmert(len(rows.prior))  # logits that sum to zero need one column fewer
+    log_prior, threads = np.log(rows.prior), thread_count()
+
+    def solve(values: np.ndarray, trans: str) -> np.ndarray:
+        return linalg.solve_triangular(factor, values, trans, lower=True, check_finite=False)
+
+    def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        def of_block(part: slice) -> tuple[float, np.ndarray, int]:
+            block, own = design(part), rows[part]
+            logs = log_softmax(block @ weights @ contrasts + log_prior, axis=1)
+            truth = own.indicators()
+            misses = own.costs[:, None] * (np.exp(logs) - truth) @ contrasts.T
+            return -own.costs @ (truth * logs).sum(axis=1), misses.T @ block, len(own)
+
+        gradient = ridge * (basis.penalty @ weights)
+        loss = (weights * gradient).sum() / 2
+        blocks = spans(len(rows), _ROWS_PER_BLOCK)
+        for block_loss, block_gradient, n_rows in threaded_map(of_block, blocks, threads):
+            loss, gradient = loss + block_loss, gradient + block_gradient.T
+            count(n_rows)
+        return loss, solve(gradient, "N")
+
+    with one_thread():  # the blocks have the threads
+        first = start @ contrasts.T
+        at_first = objective(first)
+        # SciPy's first step has length 1, so this unit makes it the Newton step.
+        unit = float(np.linalg.norm(at_first[1])) or 1.0
+
+        def moved(step: np.ndarray) -> np.ndarray:
+            return first + unit * solve(step.reshape(first.shape), "T")
+
+        def scaled(step: np.ndarray) -> tuple[float, np.ndarray]:
+            loss, gradient = objective(moved(step)) if step.any() else at_first
+            return loss / unit**2, gradient.ravel() / unit
+
+        options = {"maxfun": n_passes - 1, "ftol": 1e-6}
+        found = optimize.minimize(
+            scaled, np.zeros(first.size), jac=True, method="L-BFGS-B", options=options
+        )
+        return moved(found.x) @ contrasts

@@ -1,0 +1,179 @@
+"""The paper's network with any choice of nodes, and its hidden layer alone."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+
+from rogeo.models.pairs.choosers import (
+    CHOOSERS,
+    MOST_AUTO_NODES,
+    check_chooser,
+    find_chooser,
+    is_distilled,
+)
+from rogeo.models.pairs.distillation import distil
+from rogeo.paper.estimator.base import PairNetwork
+from rogeo.paper.estimator.validation import (
+    all_or_nothing,
+    generator,
+    is_auto,
+    is_count,
+    new_rows,
+    require,
+    training_data,
+)
+from rogeo.paper.network import SignNetwork, load_sign_kernels
+from rogeo.paper.node_outputs import Signs
+from rogeo.paper.nodes import Nodes
+from rogeo.paper.search.listing import load_search_kernels
+from rogeo.paper.weights import Choice, require_nodes, require_room_to_choose
+from rogeo.runtime.limits import require_memory
+
+
+class PairEnsembleClassifier(SignNetwork):
+    """OGE's hidden layer and solver, on the nodes that a chooser picks.
+
+    X is taken as given, so scale its features to [0, 1] first, in float64.
+
+    Parameters
+    ----------
+    choose : str or function, default="distilled"
+        "uniform" draws boundary pairs as ROGE does, and "shortest" takes the shortest. "distilled"
+        picks nodes and weights to imitate OGE, or a large ROGE above 2,000 rows. "random-pairs",
+        "shortest-any" and "distilled-any" do the same with any opposite-class pairs.
+
+        A function, or its import path, is called as ``choose(X, classes, n_nodes, rng)``, with the
+        classes coded from 0. It returns row indices of shape (at most n_nodes, 2). Repeated pairs
+        and pairs of identical rows are dropped.
+    n_nodes : int or "auto", default=64
+        "auto" is one of 16, 32, ... 512: the fewest distilled nodes that imitate their teacher
+        well, or with another chooser as many of its first pairs as have the least leave-one-out
+        error.
+    lam : float or "auto", default="auto"
+        Tikhonov's lambda, not its square. A teacher always chooses its own.
+    fit_intercept : bool, default=False
+        Fit an unpenalised intercept, in a teacher too.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the chooser's ``rng``.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    pairs_ : ndarray of shape (n_nodes_, 2)
+        Each node's training rows, sorted, the greater label first.
+    weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
+    intercept_ : float, or ndarray of shape (n_classes,)
+    n_nodes_ : int
+        Below ``n_nodes`` if the chooser found no more.
+    lam_ : float
+    """
+
+    def __init__(
+        self,
+        choose: Any = "distilled",
+        n_nodes: int | str = 64,
+        lam: float | str = "auto",
+        fit_intercept: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.choose = choose
+        self.n_nodes = n_nodes
+        self.lam = lam
+        self.fit_intercept = fit_intercept
+        self.random_state = random_state
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        is_size = is_auto(self.n_nodes) or is_count(self.n_nodes)
+        require(is_size, "n_nodes", self.n_nodes, '"auto" or a positive whole number')
+        check_chooser(self.choose)
+
+    def refits(self, n_rows: int) -> dict[str, PairNetwork]:
+        """A refit chooses its nodes again, and so trains any teacher again."""
+        size = self.n_nodes_ if is_auto(self.n_nodes) else self.n_nodes
+        return {"refit": self._copy_with(lam=self.lam_, n_nodes=size)}
+
+    def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
+        n_nodes = int(self.n_nodes) if is_count(self.n_nodes) else None
+        if n_nodes and isinstance(self.choose, str) and self.choose in CHOOSERS:
+            require_room_to_choose(X, classes, n_nodes)
+        return _choose(X, classes, self.choose, n_nodes, self.fit_intercept, self.random_state)
+
+
+class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """The hidden layer as a transformer: one feature of +1, 0 or -1 for each node.
+
+    `fit` needs the labels. X is taken as given, so scale its features to [0, 1] first.
+
+    Parameters
+    ----------
+    choose : str or function, default="uniform"
+        Any chooser that `PairEnsembleClassifier` takes.
+    n_nodes : int, default=512
+    random_state : int, RandomState, Generator or None, default=None
+
+    Attributes
+    ----------
+    pairs_ : ndarray of shape (n_nodes_, 2)
+        Each feature's training rows, in the chooser's order. It is +1 nearer to the first.
+    n_nodes_ : int
+        Below ``n_nodes`` if the chooser found no more.
+    """
+
+    def __init__(
+        self, choose: Any = "uniform", n_nodes: int = 512, random_state: Any = None
+    ) -> None:
+        self.choose = choose
+        self.n_nodes = n_nodes
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.check_parameters()
+        with all_or_nothing(self):
+            rows, _, classes = training_data(self, X, y)
+            choice = _choose(
+                rows, classes, self.choose, int(self.n_nodes), False, self.random_state
+            )
+            self.pairs_ = require_nodes(choice.pairs)
+            self.nodes_, self.n_nodes_ = Nodes.of(rows, self.pairs_), len(self.pairs_)
+            self._n_features_out = self.n_nodes_
+        return self
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Shape (n_rows, n_nodes_)."""
+        rows = new_rows(self, X)
+        job = f"a table of {len(rows):,} rows by {self.n_nodes_:,} nodes"
+        require_memory(8 * len(rows) * self.n_nodes_, job, "use fewer nodes")
+        return Signs.of(self.nodes_, rows).dense()
+
+    def check_parameters(self) -> None:
+        require(is_count(self.n_nodes), "n_nodes", self.n_nodes, "a positive whole number")
+        check_chooser(self.choose)
+
+    def load_kernels(self, n_rows: int, n_features: int) -> None:
+        load_search_kernels(n_rows, n_features)
+        load_sign_kernels()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+def _choose(
+    X: np.ndarray,
+    classes: np.ndarray,
+    choose: Any,
+    n_nodes: int | None,
+    fit_intercept: bool,
+    random_state: Any,
+) -> Choice:
+    """``n_nodes`` is None for "auto"."""
+    rng = generator(random_state)
+    if is_distilled(choose):
+        return distil(X, classes, choose, n_nodes, bool(fit_intercept), rng)
+    pairs = find_chooser(choose)(X, classes, n_nodes or MOST_AUTO_NODES, rng)
+    return Choice(pairs, is_size_open=n_nodes is None)

@@ -1,0 +1,119 @@
+"""Pick a few nodes, and the scores to fit them to, so that they imitate a large network.
+
+Picking by the labels overfits noisy data. A teacher's scores are smooth, and it can also score rows
+that are made up, which shows the student what it does between the training rows.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rogeo.models.pairs.choosers import DISTILLED, MOST_AUTO_NODES, uniform
+from rogeo.models.pairs.forward_selection import select_forward
+from rogeo.models.pairs.random_pairs import sample_opposite_pairs
+from rogeo.paper.estimator.base import class_targets
+from rogeo.paper.node_outputs import Signs
+from rogeo.paper.nodes import Nodes
+from rogeo.paper.prediction import SignScorer, for_each_class
+from rogeo.paper.sampling import MOST_ROWS_TO_LIST
+from rogeo.paper.weights import Choice, doublings, fit_signs, require_room_to_choose
+
+_MOST_OGE_NODES = 2**18
+_POOL = 4096  # nodes to pick from, and all that a teacher has where OGE is too costly
+_PILOT_NODES, _PILOT_ROWS = 512, 8192
+_LESSON_ROWS, _MADE_UP_ROWS = 16_384, 4096
+_PARENTS, _NEIGHBOURS = 2048, 50
+_RIDGE = 25.0
+_TOLERATED_LOSS = 0.0025  # of accuracy, by the teacher's own reckoning
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The rows that a student is fitted to, with the teacher's scores as their targets."""
+
+    X: np.ndarray
+    targets: np.ndarray  # (n_rows, n_outputs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaughtChoice(Choice):
+    """Nodes whose weights are fitted to a lesson, and not to the training labels."""
+
+    lesson: Lesson
+
+    def fitted_to(self, X: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.lesson.X, self.lesson.targets
+
+
+def distil(
+    X: np.ndarray,
+    classes: np.ndarray,
+    choose: str,
+    n_nodes: int | None,
+    fit_intercept: bool,
+    rng: np.random.Generator,
+) -> Choice:
+    """With ``n_nodes=None``, the fewest of 16, 32, ... that imitate the teacher well."""
+    n_wanted = n_nodes or MOST_AUTO_NODES
+    n_pool = max(_POOL, 2 * n_wanted)
+    require_room_to_choose(X, classes, n_pool)
+    if choose == DISTILLED:
+        is_small = len(X) <= MOST_ROWS_TO_LIST
+        pairs = uniform(X, classes, max(n_pool, is_small * _MOST_OGE_NODES), rng)
+    else:
+        pairs = sample_opposite_pairs(X, classes, n_pool, rng)
+    teacher = _fit_teacher(X, classes, pairs, fit_intercept, rng)
+    rows = _lesson_rows(X, rng)
+    lesson, pool = Lesson(rows, teacher.scores(rows).reshape(len(rows), -1)), pairs[:n_pool]
+    if n_nodes is not None and n_nodes >= len(pool):
+        return TaughtChoice(pool, lesson=lesson)
+    candidates, n_picked = Signs.of(Nodes.of(X, pool), rows), min(n_wanted, len(pool))
+    picked = pool[select_forward(candidates, lesson.targets, n_picked, _RIDGE, fit_intercept)]
+    if n_nodes is None:
+        for size in doublings(n_picked):
+            choice = TaughtChoice(picked[:size], lesson=lesson)
+            student = fit_signs(X, classes, choice, _RIDGE**0.5, fit_intercept)
+            if _expected_loss(student, lesson) <= _TOLERATED_LOSS:
+                return choice
+    return TaughtChoice(picked, lesson=lesson)
+
+
+def _fit_teacher(
+    X: np.ndarray,
+    classes: np.ndarray,
+    pairs: np.ndarray,
+    fit_intercept: bool,
+    rng: np.random.Generator,
+) -> SignScorer:
+    if len(X) <= MOST_ROWS_TO_LIST or len(pairs) <= _PILOT_NODES:
+        return fit_signs(X, classes, Choice(pairs), "auto", fit_intercept)
+    # A search for lambda would cost several fits, so a small network makes it. N nodes act as a
+    # kernel of height N, so the same smoothing needs a lambda^2 in proportion to N.
+    rows = rng.permutation(len(X))[:_PILOT_ROWS]
+    pilot = TaughtChoice(pairs[:_PILOT_NODES], lesson=Lesson(X[rows], class_targets(classes)[rows]))
+    pilot_lam = fit_signs(X, classes, pilot, "auto", fit_intercept).lam
+    lam = pilot_lam * np.sqrt(len(pairs) / _PILOT_NODES)
+    return fit_signs(X, classes, Choice(pairs), lam, fit_intercept)
+
+
+def _lesson_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Training rows, and where they are few, rows that take each feature from one of two."""
+    from scipy.spatial.distance import cdist  # slow to import
+
+    real = X[rng.permutation(len(X))[:_LESSON_ROWS]]
+    if not (n_made_up := min(_MADE_UP_ROWS, _LESSON_ROWS - len(real))):
+        return real
+    parents = real[:_PARENTS]
+    nearest = cdist(parents, parents, "sqeuclidean").argsort(axis=1, kind="stable")
+    neighbours = nearest[:, 1 : _NEIGHBOURS + 1]
+    one = np.arange(n_made_up) % len(parents)
+    other = neighbours[one, rng.integers(neighbours.shape[1], size=n_made_up)]
+    is_from_one = rng.random((n_made_up, X.shape[1])) < 0.5
+    return np.vstack([real, np.where(is_from_one, parents[one], parents[other])])
+
+
+def _expected_loss(student: SignScorer, lesson: Lesson) -> float:
+    """The accuracy that the student loses, if each teacher's score is ``K p - 1`` for K classes."""
+    scores = for_each_class(lesson.targets)
+    taken = scores[np.arange(len(scores)), student.classes(lesson.X)]
+    return float(np.mean(scores.max(axis=1) - taken) / scores.shape[1])

@@ -1,0 +1,14 @@
+"""What the paper states. We have its abstract, introduction and section openings, not its tables.
+
+- It uses 12 UCI data sets, and its text names five of them.
+- Ten sets have more characteristic boundary points (CBPs) than rows; bre and brc do not.
+- ROGE matches OGE's accuracy in less space and training time, once its number of nodes is known.
+  Finding that number is very slow.
+- OGE's smoothing resists label noise.
+
+`rogeo.report.run.tables.claims` sets these beside what a run measures.
+"""
+
+NAMED_SETS = ("sph", "cvr", "bas", "bre", "brc")
+STATED_CBPS = {"sph": 17270, "cvr": 5258, "bas": 2887}
+FEWER_CBPS_THAN_ROWS = ("bre", "brc")

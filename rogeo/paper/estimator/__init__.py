@@ -1,0 +1,1 @@
+"""What makes a network of pairs a scikit-learn classifier: the base class and its checks."""

@@ -1,0 +1,101 @@
+"""What all the classifiers share: one hidden layer of pairs, one output for each class."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+
+from rogeo.paper.estimator.validation import all_or_nothing, new_rows, training_data
+from rogeo.paper.nodes import Nodes
+from rogeo.paper.prediction import Scorer
+
+
+class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
+    """Subclasses choose the pairs and the weights, and say what each node adds to a score."""
+
+    nodes_: Nodes
+    weights_: np.ndarray
+    intercept_: np.ndarray | float
+    lam_: float
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to X of shape (n_rows, n_features) and labels y of shape (n_rows,)."""
+        self.check_parameters()
+        with all_or_nothing(self):
+            rows, self.classes_, classes = training_data(self, X, y)
+            self._fit(rows, classes)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Scores: shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
+        rows = new_rows(self, X)
+        return self.scorer().scores(rows)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        rows = new_rows(self, X)
+        return self.classes_[self.scorer().classes(rows)]
+
+    @property
+    def pairs_(self) -> np.ndarray:
+        """Each node's two training rows, with shape (n_nodes, 2): the greater label first."""
+        return self.nodes_.end_rows[self.nodes_.pairs]
+
+    @property
+    def n_nodes_(self) -> int:
+        return len(self.nodes_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "weights_")
+
+    def node_outputs(self, X: ArrayLike) -> np.ndarray:
+        """Shape (n_rows, n_nodes): positive where a row falls on the side of a pair's first row.
+
+        ``node_outputs(X) @ weights_ + intercept_`` is the decision function.
+        """
+        rows = new_rows(self, X)
+        return self.scorer().outputs(rows)
+
+    def refits(self, n_rows: int) -> dict[str, "PairNetwork"]:
+        """For a runner to time: unfitted copies with the values that this fit chose, by name."""
+        return {"refit": clone(self)}
+
+    @abstractmethod
+    def load_kernels(self, n_rows: int, n_features: int) -> None:
+        """Compile or load all that such a fit may need, so that a runner does not time that."""
+
+    @abstractmethod
+    def scorer(self) -> Scorer:
+        """The fitted state, as plain arrays."""
+
+    def restore(self, scorer: Scorer) -> Self:
+        """Take the state that `scorer` gave, as if fitted to the classes 0, 1 and so on."""
+        self.classes_ = np.arange(max(2, len(scorer.intercept)))
+        self.nodes_, self.lam_ = scorer.nodes, scorer.lam
+        self.n_features_in_ = scorer.nodes.ends.shape[1]
+        self._set_weights(scorer.weights, scorer.intercept)
+        return self
+
+    def _shared_state(self) -> tuple[Nodes, np.ndarray, np.ndarray, float]:
+        weights = self.weights_.reshape(self.n_nodes_, -1)
+        return self.nodes_, weights, np.ravel(self.intercept_), self.lam_
+
+    def _set_weights(self, weights: np.ndarray, intercept: np.ndarray) -> None:
+        is_single = weights.shape[1] == 1
+        self.weights_ = weights[:, 0].copy() if is_single else weights
+        self.intercept_ = intercept.item() if is_single else intercept
+
+    @abstractmethod
+    def check_parameters(self) -> None:
+        """Raise `RogeoError` for a parameter value that `fit` cannot use."""
+
+    @abstractmethod
+    def _fit(self, X: np.ndarray, classes: np.ndarray) -> None: ...
+
+
+def class_targets(classes: np.ndarray) -> np.ndarray:
+    """Two classes have one output of +1 or -1. K have K outputs: K - 1 for its own, else -1."""
+    n_classes = classes.max() + 1
+    targets = n_classes * (classes[:, None] == np.arange(n_classes)) - 1.0
+    return targets[:, 1:] if n_classes == 2 else targets

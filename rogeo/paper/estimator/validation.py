@@ -1,0 +1,119 @@
+"""Checks on the arrays and parameters that callers pass."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any, TypeGuard
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rogeo.errors import RogeoError
+
+_LARGEST_VALUE = 1e150  # whose square, summed over the features, still fits float64
+
+
+def check_magnitude(X: np.ndarray) -> None:
+    if max(X.max(), -X.min()) > _LARGEST_VALUE:
+        raise RogeoError(f"X holds values beyond {_LARGEST_VALUE:g}; scale the features first")
+
+
+def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted labels, and each row's position among them."""
+    labels = np.unique(y)
+    if len(labels) < 2:
+        raise RogeoError(f"y has only one class, {labels[0]}; at least two are needed")
+    return labels, labels.searchsorted(y)
+
+
+def training_data(
+    estimator: Any, X: ArrayLike, y: ArrayLike
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows as the kernels take them, the sorted labels, and each row's class."""
+    rows, given = validate_data(estimator, X, y, dtype=np.float64, order="C")
+    if len(set(given[:1000].tolist())) != 2 or len(np.unique(given)) != 2:
+        check_classification_targets(given)  # any two labels work, even 0.5 and 1.5
+    check_magnitude(rows)
+    labels, classes = encode_labels(given)
+    if not np.ptp(rows, axis=0).any():
+        raise RogeoError("no usable node: all training rows are identical")
+    return np.require(rows, requirements="W"), labels, classes
+
+
+def row_weights(weights: ArrayLike | None, n_rows: int) -> np.ndarray:
+    """``sample_weight`` as an array."""
+    if weights is None:
+        return np.ones(n_rows)
+    given = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if given.shape != (n_rows,):
+        raise RogeoError(f"sample_weight has shape {given.shape}, but there are {n_rows:,} rows")
+    if given.min() < 0 or not given.any():
+        raise RogeoError("sample_weight must have no negative weight, and not be all zero")
+    return given
+
+
+def new_rows(estimator: Any, X: ArrayLike) -> np.ndarray:
+    check_is_fitted(estimator)
+    rows = validate_data(estimator, X, dtype=np.float64, order="C", reset=False)
+    check_magnitude(rows)
+    return np.require(rows, requirements="W")  # one array type, so one compilation
+
+
+@contextmanager
+def all_or_nothing(estimator: object) -> Iterator[None]:
+    """A fit that fails or is interrupted leaves the earlier one whole, or none."""
+    before = vars(estimator).copy()
+    try:
+        yield
+    except BaseException:
+        vars(estimator).clear()
+        vars(estimator).update(before)
+        raise
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """Accept what scikit-learn does, and NumPy's newer generators."""
+    if isinstance(random_state, np.random.Generator | Integral):
+        return np.random.default_rng(random_state)  # type: ignore[arg-type]
+    return np.random.default_rng(check_random_state(random_state).randint(2**31, size=4))
+
+
+def is_count(value: object) -> TypeGuard[int]:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
+
+
+def is_fraction(value: object) -> TypeGuard[float]:
+    return isinstance(value, float | np.floating) and 0 < float(value) <= 1
+
+
+def is_positive(value: object) -> TypeGuard[float]:
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < 1e150
+
+
+def is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == "auto"
+
+
+def require(holds: bool, name: str, value: object, expected: str) -> None:
+    if not holds:
+        raise RogeoError(f"{name} must be {expected}, not {value!r}")
+
+
+def checked_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    # Not scikit-learn's check_X_y, which takes as long as the search itself on a small set.
+    rows, labels = np.require(X, np.float64, ["C", "W", "E"]), np.asarray(y)
+    if rows.ndim != 2 or not rows.size or labels.shape != (len(rows),):
+        raise RogeoError(
+            "X must have shape (n_rows, n_features) and y shape (n_rows,), neither empty; "
+            f"got {rows.shape} and {labels.shape}"
+        )
+    extremes = np.array([rows.min(), rows.max()])  # which are NaN if any value is
+    if not np.isfinite(extremes).all():
+        raise RogeoError("X contains NaN or infinity; drop or impute those values")
+    if (labels != labels).any() or (labels.dtype == object and None in labels):
+        raise RogeoError("y contains NaN or None; drop the rows with no label")
+    check_magnitude(extremes)
+    return rows, encode_labels(labels)[1]

@@ -1,0 +1,52 @@
+"""OGE."""
+
+import numpy as np
+
+from rogeo.paper.network import SignNetwork
+from rogeo.paper.nodes import usable_nodes
+from rogeo.paper.search.listing import list_pairs
+from rogeo.paper.search.rejection import count_opposite_pairs, estimate_pair_count
+from rogeo.paper.weights import Choice, bytes_needed, require_room
+from rogeo.runtime.limits import fits_in_memory
+
+
+class OGEClassifier(SignNetwork):
+    """Optimized geometric ensemble: a weighted vote of all boundary pairs' hyperplanes.
+
+    X is taken as given, so scale its features to [0, 1] first, in float64.
+
+    Parameters
+    ----------
+    lam : float or "auto", default="auto"
+        Tikhonov's lambda, not its square. "auto" takes the lowest leave-one-out squared error
+        over ``logspace(-1, 3, 17)``.
+    fit_intercept : bool, default=False
+        Fit an unpenalised intercept, which helps on imbalanced classes.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    pairs_ : ndarray of shape (n_nodes, 2)
+    weights_ : ndarray of shape (n_nodes,), or (n_nodes, n_classes) for more than two classes
+    intercept_ : float, or ndarray of shape (n_classes,)
+    n_nodes_ : int
+    lam_ : float
+    n_cbps_ : int
+        The number of boundary pairs, those between identical rows included.
+    """
+
+    def __init__(self, lam: float | str = "auto", fit_intercept: bool = False) -> None:
+        self.lam = lam
+        self.fit_intercept = fit_intercept
+
+    def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
+        pairs = list_pairs_if_room(X, classes, share=1)
+        self.n_cbps_ = len(pairs)
+        return Choice(usable_nodes(X, pairs))
+
+
+def list_pairs_if_room(X: np.ndarray, classes: np.ndarray, share: float) -> np.ndarray:
+    """List all pairs, unless a quick estimate shows that ``share`` of them cannot be fitted."""
+    if not fits_in_memory(bytes_needed(len(X), share * count_opposite_pairs(classes), classes)):
+        require_room(len(X), share * estimate_pair_count(X, classes), classes)
+    return list_pairs(X, classes)

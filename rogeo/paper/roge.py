@@ -1,0 +1,101 @@
+"""OGE and ROGE: one network, and two ways to choose its nodes."""
+
+from typing import Any
+
+import numpy as np
+
+from rogeo.paper.estimator.base import PairNetwork
+from rogeo.paper.estimator.validation import generator, is_auto, is_count, is_fraction, require
+from rogeo.paper.network import SignNetwork
+from rogeo.paper.nodes import usable_nodes
+from rogeo.paper.oge import list_pairs_if_room
+from rogeo.paper.sampling import MOST_ROWS_TO_LIST, draw_from, sample_nodes
+from rogeo.paper.search.listing import list_pairs
+from rogeo.paper.weights import Choice, require_room_to_choose
+
+
+class ROGEClassifier(SignNetwork):
+    """Random optimized geometric ensemble: OGE on a uniform random subset of its nodes.
+
+    Parameters
+    ----------
+    n_nodes : int, float or "auto", default="auto"
+        A count, or a fraction of the boundary pairs (so 1 is one node and 1.0 is all). "auto"
+        keeps the best of 16, 32, ... ``max_nodes`` by leave-one-out squared error.
+    max_nodes : int, default=512
+        The ceiling for "auto".
+    lam : float or "auto", default="auto"
+        Tikhonov's lambda, not its square. "auto" is chosen together with the size.
+    fit_intercept : bool, default=False
+    random_state : int, RandomState, Generator or None, default=None
+    selection : {"auto", "list", "sample"}, default="auto"
+        "list" finds all boundary pairs and then chooses, as the paper does. "sample" draws from
+        the same distribution without listing. "auto" lists up to 2,000 rows. A fraction needs
+        the count of pairs, so it always lists.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    pairs_ : ndarray of shape (n_nodes_, 2)
+        The boundary pairs that were drawn.
+    weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
+    intercept_ : float, or ndarray of shape (n_classes,)
+    n_nodes_ : int
+    lam_ : float
+    n_cbps_ : int or None
+        The number of all boundary pairs, or None if they were not listed.
+    """
+
+    def __init__(
+        self,
+        n_nodes: int | float | str = "auto",
+        max_nodes: int = 512,
+        lam: float | str = "auto",
+        fit_intercept: bool = False,
+        random_state: Any = None,
+        selection: str = "auto",
+    ) -> None:
+        self.n_nodes = n_nodes
+        self.max_nodes = max_nodes
+        self.lam = lam
+        self.fit_intercept = fit_intercept
+        self.random_state = random_state
+        self.selection = selection
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        is_size = is_auto(self.n_nodes) or is_count(self.n_nodes) or is_fraction(self.n_nodes)
+        require(is_size, "n_nodes", self.n_nodes, '"auto", a count or a fraction in (0, 1]')
+        require(is_count(self.max_nodes), "max_nodes", self.max_nodes, "a positive whole number")
+        is_known = self.selection in ("auto", "list", "sample")
+        require(is_known, "selection", self.selection, '"auto", "list" or "sample"')
+
+    def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
+        rng = generator(self.random_state)
+        self.n_cbps_: int | None = None
+        if is_fraction(self.n_nodes):
+            pairs = list_pairs_if_room(X, classes, share=self.n_nodes)
+            count = max(1, round(self.n_nodes * len(pairs)))
+        else:
+            count = int(self.n_nodes) if is_count(self.n_nodes) else int(self.max_nodes)
+            require_room_to_choose(X, classes, count)
+            is_large = len(X) > MOST_ROWS_TO_LIST
+            if self.selection == "sample" or (self.selection == "auto" and is_large):
+                return Choice(sample_nodes(X, classes, count, rng), is_auto(self.n_nodes))
+            pairs = list_pairs(X, classes)
+        self.n_cbps_ = len(pairs)
+        nodes = usable_nodes(X, pairs)
+        if count >= len(nodes) and not is_auto(self.n_nodes):
+            return Choice(nodes)  # in OGE's order, so that even the rounding is OGE's
+        return Choice(draw_from(nodes, count, rng), is_auto(self.n_nodes))
+
+    def refits(self, n_rows: int) -> dict[str, PairNetwork]:
+        """Also the other way to select the nodes, where that is affordable."""
+        size = self.n_nodes_ if is_auto(self.n_nodes) else self.n_nodes
+        refit = self._copy_with(lam=self.lam_, n_nodes=size)
+        if self.n_cbps_ is not None:
+            sampled = refit._copy_with(selection="sample", n_nodes=self.n_nodes_)
+            return {"refit": refit, "listed": refit, "sampled": sampled}
+        is_affordable = n_rows <= 10 * MOST_ROWS_TO_LIST
+        listed = {"listed": refit._copy_with(selection="list")} if is_affordable else {}
+        return {"refit": refit, "sampled": refit, **listed}

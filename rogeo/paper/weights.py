@@ -1,0 +1,81 @@
+"""The paper's network less its choice of nodes: one hidden layer of signs, and one solver."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rogeo.errors import RogeoError
+from rogeo.paper.estimator.base import class_targets
+from rogeo.paper.estimator.validation import is_auto
+from rogeo.paper.nodes import Nodes, sort_order
+from rogeo.paper.prediction import SignScorer
+from rogeo.paper.search.listing import BYTES_PER_PAIR
+from rogeo.paper.search.rejection import estimate_pair_count
+from rogeo.paper.solver import tikhonov
+from rogeo.runtime.limits import fits_in_memory, require_memory
+
+_FIRST_SIZE = 16
+
+
+@dataclass(frozen=True)
+class Choice:
+    pairs: np.ndarray  # (n_nodes, 2): training rows
+    is_size_open: bool = False  # if so, the solver keeps the best of their `doublings`
+
+    def fitted_to(self, X: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and targets that the weights are fitted to: by default the training ones."""
+        return X, targets
+
+
+def doublings(n_nodes: int) -> list[int]:
+    """16, 32 and so on, and at last ``n_nodes``."""
+    sizes = (_FIRST_SIZE << step for step in range(n_nodes.bit_length()))
+    return [*(size for size in sizes if size < n_nodes), n_nodes]
+
+
+def fit_signs(
+    X: np.ndarray, classes: np.ndarray, choice: Choice, lam: float | str, fit_intercept: bool
+) -> SignScorer:
+    """The network on those nodes, which it sorts by their rows."""
+    pairs, targets = require_nodes(choice.pairs), class_targets(classes)
+    fitted_rows, fitted_targets = choice.fitted_to(X, targets)
+    require_room(len(fitted_rows), len(pairs), classes)
+    problem = tikhonov.Problem(
+        nodes=Nodes.of(X, pairs),
+        X=fitted_rows,
+        targets=fitted_targets,
+        # A node votes for its first row's class and against its second's.
+        votes=(targets[pairs[:, 0]] - targets[pairs[:, 1]]) / 2,
+        fit_intercept=fit_intercept,
+    )
+    sizes = doublings(len(pairs)) if choice.is_size_open else [len(pairs)]
+    lams = tikhonov.LAMBDAS if is_auto(lam) else np.array([lam], dtype=float)
+    solution = tikhonov.solve(problem, sizes, lams)
+    order = sort_order(pairs[: len(solution.weights)])
+    nodes = Nodes.of(X, pairs[order])
+    return SignScorer(nodes, solution.weights[order], solution.intercept, solution.lam)
+
+
+def require_nodes(pairs: np.ndarray) -> np.ndarray:
+    if not len(pairs):
+        raise RogeoError("no usable node: the rows are too close to tell apart; scale them")
+    return pairs
+
+
+def bytes_needed(n_rows: int, n_nodes: float, classes: np.ndarray) -> float:
+    n_outputs = n_classes if (n_classes := int(classes.max()) + 1) > 2 else 1
+    return tikhonov.bytes_needed(n_rows, n_nodes, n_outputs) + BYTES_PER_PAIR * n_nodes
+
+
+def require_room(n_rows: int, n_nodes: float, classes: np.ndarray) -> None:
+    require_memory(
+        bytes_needed(n_rows, n_nodes, classes),
+        f"a fit of {n_rows:,} rows with about {n_nodes:,.0f} nodes",
+        "use ROGE, or a smaller n_nodes",
+    )
+
+
+def require_room_to_choose(X: np.ndarray, classes: np.ndarray, n_nodes: int) -> None:
+    """Refuse before a long search, unless there are too few boundary pairs to run out of room."""
+    if not fits_in_memory(bytes_needed(len(X), n_nodes, classes)):
+        require_room(len(X), min(n_nodes, estimate_pair_count(X, classes)), classes)

@@ -1,0 +1,122 @@
+"""Each step of the geometric ensemble's fit, against a plain transcription of its definition."""
+
+import numpy as np
+import pytest
+from scipy import optimize
+from scipy.special import log_softmax, softmax
+
+from rogeo.models.ensemble import weights
+from rogeo.models.ensemble.calibration import calibrate
+from rogeo.models.ensemble.learning.leave_one_out import LEAST_RIDGE, left_out_gradient
+from rogeo.models.ensemble.learning.parameters import Parameters
+from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.rows import WeightedRows
+from tests.support import naive
+from tests.support.samples import mixed_features, random_rulers
+
+
+def some_rows(n_rows, n_classes, rng):
+    X = mixed_features(n_rows, 5, rng)
+    order = (X[:, 0] + X[:, 1] / 2 + 0.2 * rng.normal(size=n_rows)).argsort().argsort()
+    return WeightedRows.of(X, order * n_classes // n_rows, 0.5 + rng.random(n_rows))
+
+
+def refitted_scores(kernel, ridge, rows):
+    """Kernel ridge with a free intercept, fitted without each row in turn."""
+    targets, scores = rows.indicators() - rows.prior, []
+    for row in range(len(rows)):
+        rest = np.arange(len(rows)) != row
+        system = np.pad(kernel[rest][:, rest] + np.diag(ridge / rows.costs[rest]), (0, 1))
+        system[-1, :-1] = system[:-1, -1] = 1
+        solved = np.linalg.solve(system, np.pad(targets[rest], ((0, 1), (0, 0))))
+        scores.append(np.append(kernel[row, rest], 1) @ solved)
+    return np.array(scores)
+
+
+def log_loss(logits, rows):
+    return -rows.costs @ (rows.indicators() * log_softmax(logits, axis=1)).sum(axis=1)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_gradient_is_that_of_the_log_loss_of_refits(n_classes):
+    rng = np.random.default_rng(n_classes)
+    rows = some_rows(40, n_classes, rng)
+    parameters = Parameters(rows, np.array([rows.X.min(axis=0), rows.X.max(axis=0)]), Recipe())
+    for logs in parameters.logs.values():
+        logs += 0.3 * rng.normal(size=logs.shape)
+    found = left_out_gradient(parameters.rulers(), parameters.ridge(), rows, None)
+
+    def loss():
+        rulers = parameters.rulers()
+        ridge = parameters.ridge() + LEAST_RIDGE * rulers.heights.sum()
+        scores = refitted_scores(naive.similarities(rulers, rows.X, rows.X), ridge, rows)
+        return log_loss(found.calibration.logits(scores), rows)
+
+    for name, gradient in parameters.gradient(found, rows.X).items():
+        step, before = 1e-6 * rng.normal(size=gradient.shape), loss()
+        parameters.logs[name] += step
+        assert loss() - before == pytest.approx((gradient * step).sum(), rel=0.01), name
+
+
+def test_the_squared_fit_is_kernel_ridge_and_its_left_out_scores_equal_refits():
+    rng = np.random.default_rng(0)
+    rows, rulers = some_rows(40, 3, rng), random_rulers(5, rng)
+    basis = weights.Basis(rulers, rows.X)
+    design = basis.design(rows.X)
+    fit, slope = weights.squared_fit(design, basis.factor(design, rows.costs, 0.3), rows)
+    expected = slope * refitted_scores(naive.similarities(rulers, rows.X, rows.X), 0.3, rows)
+    assert np.ptp(fit.left_out - expected, axis=0).max() < 0.01  # they differ by the offsets
+
+
+@pytest.mark.parametrize(("n_classes", "n_working"), [(2, 600), (4, 600), (2, 200), (4, 200)])
+def test_the_logistic_fit_finds_the_minimum_also_beyond_the_working_rows(n_classes, n_working):
+    rng = np.random.default_rng(0)
+    rows, rulers = some_rows(600, n_classes, rng), random_rulers(5, rng)
+    basis, working = weights.Basis(rulers, rows.X[:12]), rows.sample(n_working, rng)
+    design, start = basis.design(rows.X), np.zeros((12, n_classes))
+
+    def objective(flat):
+        found = flat.reshape(start.shape)
+        logits, pull = design @ found + np.log(rows.prior), 0.1 * basis.penalty @ found
+        misses = rows.costs[:, None] * (softmax(logits, axis=1) - rows.indicators())
+        return log_loss(logits, rows) + (found * pull).sum() / 2, (design.T @ misses + pull).ravel()
+
+    least = optimize.minimize(objective, start.ravel(), jac=True).fun
+    fit = weights.logistic_fit(basis, basis.design(working.X), working, rows, 0.1, start)
+    assert objective(fit.weights)[0] == pytest.approx(least, rel=0.003)
+
+
+def test_logistic_left_out_scores_are_close_to_refits():
+    rng = np.random.default_rng(0)
+    rows, rulers = some_rows(80, 2, rng), random_rulers(5, rng)
+    basis = weights.Basis(rulers, rows.X)
+    design = basis.design(rows.X)
+
+    def fitted(kept, start):
+        return weights.logistic_fit(basis, design[kept], rows[kept], rows[kept], 0.2, start)
+
+    everything = np.ones(80, dtype=bool)
+    fit = fitted(everything, fitted(everything, np.zeros((80, 2))).weights)
+    refits = np.array(
+        [design[i] @ fitted(np.arange(80) != i, fit.weights).weights for i in range(9)]
+    )
+    flattery = np.abs(design[:9] @ fit.weights - refits).max()
+    assert np.abs(fit.left_out[:9] - refits).max() < 0.1 * flattery
+
+
+def test_calibration_recovers_the_slope_and_a_rare_classs_offset():
+    rng = np.random.default_rng(0)
+    scores, offsets = rng.normal(size=(20_000, 3)), np.array([0, 1, -4])
+    classes = (2.5 * scores + offsets + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    found = calibrate(scores, WeightedRows.of(scores, classes, np.ones(20_000)), 1.0)
+    assert found.slope == pytest.approx(2.5, abs=0.1)
+    np.testing.assert_allclose(found.offsets - found.offsets[0], offsets, atol=0.2)
+
+
+def test_a_sample_keeps_more_of_a_rare_class_at_the_same_total_cost():
+    classes = (np.arange(10_000) < 100).astype(int)
+    rows = WeightedRows.of(np.arange(10_000.0)[:, None], classes, np.ones(10_000))
+    sample = rows.sample(400, np.random.default_rng(0))
+    assert sample.classes.sum() == 50 and (sample.X[:, 0] == sample.index).all()
+    assert np.average(sample.classes, weights=sample.costs) == pytest.approx(0.01)
+    assert (rows.costs == 1).all()
