@@ -15,7 +15,7 @@ import pandas as pd
 import rogeo
 from benchmarks.tools import in_new_process, medians, table, targets
 from rogeo.cli.main import invoke
-from rogeo.tables.infer import read_dataset
+from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 
 ROWS, WIDE = 200_000, (100, 20_000)

@@ -15,7 +15,7 @@ import psutil
 from tabulate import tabulate
 
 from rogeo.paper.scaling import min_max_scale
-from rogeo.tables.infer import read_dataset
+from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 
 ROOT = Path(__file__).parents[1]

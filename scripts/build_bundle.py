@@ -14,7 +14,7 @@ import pandas as pd
 import rdata
 from sklearn.datasets import load_breast_cancer
 
-from rogeo.tables.sources.arff import arff_source
+from rogeo.tables.sources.text.arff import arff_source
 
 BUNDLE = Path(__file__).parents[1] / "rogeo" / "data" / "bundled"
 SQUARES = [f"{r}-{c}" for r in ("top", "middle", "bottom") for c in ("left", "middle", "right")]

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from rogeo.tables.encoding import Feature
+from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, Kind
-from rogeo.tables.words import MISSING_WORDS
 
 Contents = tuple[dict[str, Any], dict[str, np.ndarray]]
 

@@ -28,6 +28,7 @@ MOVED = {
     "models.scoring": ["paper.prediction", "models.ensemble.scorer", "compat.old_similarity"],
     "models.shapley": ["models.ensemble.shapley"],
     "models.svm": ["models.baselines.svm"],
+    "tables.words": ["tables.parsing.words"],
 }
 
 

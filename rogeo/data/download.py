@@ -17,8 +17,8 @@ from rogeo.errors import RogeoError
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
 from rogeo.runtime.progress import progress
 from rogeo.runtime.text import decode
-from rogeo.tables.sources.arff import arff_source
 from rogeo.tables.sources.source import Source
+from rogeo.tables.sources.text.arff import arff_source
 
 DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 FORMAT, VERSION = "rogeo OpenML download", 1

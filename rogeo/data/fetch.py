@@ -12,7 +12,7 @@ from rogeo.data.download import Download, download
 from rogeo.data.folder import DataFolder
 from rogeo.data.recipes import MISSING, apply_recipe, bundled_arrays
 from rogeo.errors import RogeoError, listing
-from rogeo.tables.sources.arff import arff_rows
+from rogeo.tables.sources.text.arff import arff_rows
 
 PATIENCE_SECONDS = 9  # short, as the bundled copies are the same
 ROUNDING = 1e-6  # of a column's range

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rogeo.data.download import Download
 from rogeo.errors import RogeoError, listing
 from rogeo.tables.dataset import Dataset
-from rogeo.tables.infer import infer
+from rogeo.tables.infer.table import infer
 from rogeo.tables.options import ReadOptions, Roles
 from rogeo.tables.sources.source import Source
 

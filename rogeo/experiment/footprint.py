@@ -21,7 +21,10 @@ Footprint = dict[str, str]
 _FITTING_CODE = (
     "paper/**/*.py",
     "models/**/*.py",
-    *(f"tables/{name}.py" for name in ("dates", "encoding", "labels", "splits", "structure")),
+    *(
+        f"tables/{name}.py"
+        for name in ("parsing/dates", "encoding", "labels", "splits", "structure")
+    ),
     *(f"experiment/{name}.py" for name in ("conditions", "costs", "fold", "methods", "tuning")),
 )
 _OURS = "rogeo's fitting code"

@@ -19,7 +19,7 @@ from rogeo.paper.search.listing import list_pairs
 from rogeo.runtime.files import digest, file_sha256, sha256
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
-from rogeo.tables.infer import read_dataset
+from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.labels import Labels
 from rogeo.tables.options import options_of
 from rogeo.tables.sources.files import is_stream, plain_file

@@ -9,9 +9,9 @@ import numpy as np
 from tabulate import tabulate
 
 from rogeo.errors import counted, listing
-from rogeo.tables import durations
+from rogeo.tables.parsing import durations
+from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind
-from rogeo.tables.words import MISSING_WORDS
 from rogeo.trained.model import Estimate, TrainedModel
 
 _WIDTH, _NAME_WIDTH, _KIND_WIDTH = 80, 24, 8

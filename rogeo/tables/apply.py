@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import RogeoError, listing
-from rogeo.tables import numbers
-from rogeo.tables.categories import category_codes
 from rogeo.tables.cells import Batch
-from rogeo.tables.dates import DateCells, order_of
-from rogeo.tables.notation import Evidence, settle
-from rogeo.tables.numbers import NumberCells, point_by_convention
 from rogeo.tables.options import ReadOptions
+from rogeo.tables.parsing import numbers
+from rogeo.tables.parsing.categories import category_codes
+from rogeo.tables.parsing.dates import DateCells, order_of
+from rogeo.tables.parsing.notation import Evidence, settle
+from rogeo.tables.parsing.numbers import NumberCells, point_by_convention
+from rogeo.tables.parsing.words import missing_keys
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind, Schema
 from rogeo.tables.sources import open_source
 from rogeo.tables.sources.source import Expected, Source
-from rogeo.tables.words import missing_keys
 
 _NOTATION_WORDS = {".": "a decimal point", ",": "a decimal comma"}
 

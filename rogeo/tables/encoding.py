@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from rogeo.runtime.limits import require_memory
-from rogeo.tables.dates import as_moments
+from rogeo.tables.parsing.dates import as_moments
 from rogeo.tables.schema import Kind
 
 MOST_CATEGORIES = 100  # for one column; rarer ones become all zeros, as unseen ones do

@@ -12,8 +12,8 @@ from rogeo.tables.cells import Cells, join
 from rogeo.tables.dataset import GROUP, Dataset
 from rogeo.tables.labels import NO_LABEL, UNKNOWN, Labels
 from rogeo.tables.options import ReadOptions
+from rogeo.tables.parsing.words import Vocabulary, word_key
 from rogeo.tables.structure import Structure
-from rogeo.tables.words import Vocabulary, word_key
 
 
 def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:

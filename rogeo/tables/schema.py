@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from rogeo.tables.words import Vocabulary
+from rogeo.tables.parsing.words import Vocabulary
 
 
 class Kind(StrEnum):

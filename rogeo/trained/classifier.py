@@ -19,7 +19,7 @@ from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
 from rogeo.paper.estimator.validation import row_weights
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
-from rogeo.tables.infer import GivenLabels, read_dataset
+from rogeo.tables.infer.table import GivenLabels, read_dataset
 from rogeo.tables.options import ReadOptions, options_of
 from rogeo.trained.estimate import cross_validate, estimate_of, predictions_of
 from rogeo.trained.model import TrainedModel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rogeo.errors import RogeoError, listing
-from rogeo.tables.words import Vocabulary
+from rogeo.tables.parsing.words import Vocabulary
 from rogeo.trained.model import TrainedModel
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rogeo.tables.dates import as_moments
+from rogeo.tables.parsing.dates import as_moments
 from rogeo.tables.schema import InputColumn, Kind
 
 if TYPE_CHECKING:

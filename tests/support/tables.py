@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from rogeo.tables.apply import read_rows
-from rogeo.tables.infer import read_dataset
+from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 from rogeo.tables.schema import Kind
 

@@ -11,8 +11,8 @@ import openpyxl
 import pytest
 
 from rogeo import LimitError, RogeoError
-from rogeo.tables.sources.lines import MOST_CELL_CHARACTERS
 from rogeo.tables.sources.source import MOST_COLUMNS
+from rogeo.tables.sources.text.lines import MOST_CELL_CHARACTERS
 from tests.support.samples import patients
 from tests.support.tables import applied, column, decoded, kinds, read, said
 

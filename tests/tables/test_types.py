@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rogeo import RogeoError
-from rogeo.tables import features
+from rogeo.tables.infer import columns
 from tests.support.tables import applied, column, decoded, kinds, read, said
 
 RNG = np.random.default_rng(0)
@@ -200,7 +200,7 @@ def test_columns_converted_in_groups_read_as_they_do_alone(seed, monkeypatch):
     frame = pd.DataFrame({f"c{i}": rng.choice(pool, 30) for i, pool in enumerate(chosen)})
     text = frame.assign(y=np.arange(30) % 2).to_csv(index=False)
     grouped = read(text)
-    monkeypatch.setattr(features, "plain_columns", lambda batch: {})
+    monkeypatch.setattr(columns, "plain_columns", lambda batch: {})
     alone = read(text)
     assert (grouped.schema, grouped.notes) == (alone.schema, alone.notes)
     np.testing.assert_array_equal(grouped.values, alone.values)

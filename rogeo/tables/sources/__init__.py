@@ -36,12 +36,12 @@ def open_source(table: Any, options: ReadOptions, expected: Expected) -> Iterato
 
             yield xlsx_source(path, name, options, expected)
         elif suffix == ".arff":
-            from rogeo.tables.sources.arff import arff_source
+            from rogeo.tables.sources.text.arff import arff_source
 
             yield arff_source(lambda: path.open("rb"), name, options.encoding)
         elif suffix in (".xls", ".ods", ".json", ".tar", ".tgz"):
             raise RogeoError(f"{name}: cannot read {suffix}; use {_FORMATS}")
         else:
-            from rogeo.tables.sources.delimited import delimited_source
+            from rogeo.tables.sources.text.delimited import delimited_source
 
             yield delimited_source(lambda: path.open("rb"), name, options, expected)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from rogeo.errors import RogeoError, counted
-from rogeo.tables.numbers import is_number
 from rogeo.tables.options import ReadOptions
+from rogeo.tables.parsing.numbers import is_number
+from rogeo.tables.parsing.words import MISSING_WORDS, missing_keys, name_key, word_key
 from rogeo.tables.schema import InputColumn, Kind, Schema
 from rogeo.tables.sources.source import Expected, column_names, require_few_columns
-from rogeo.tables.words import MISSING_WORDS, missing_keys, name_key, word_key
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 ROWS_TO_INSPECT = 200

@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 
 from rogeo.errors import RogeoError, counted
 from rogeo.tables.cells import TEXT, Batch, Cells, as_mask, matches
-from rogeo.tables.numbers import is_number
+from rogeo.tables.parsing.numbers import is_number
+from rogeo.tables.parsing.words import word_key
 from rogeo.tables.schema import Kind
 from rogeo.tables.sources.layout import is_blank, is_rule, span
 from rogeo.tables.sources.source import Expected
-from rogeo.tables.words import word_key
 
 _TOTAL = r"\s*(?i:totals?|grand total|sum):?\s*"
 _RULE = r"\s*(?:---|===)[-= ]*"

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from rogeo.errors import LimitError, RogeoError, listing
 from rogeo.tables.cells import Batch
+from rogeo.tables.parsing.words import name_key, tidy
 from rogeo.tables.schema import InputColumn, Schema
-from rogeo.tables.words import name_key, tidy
 
 MOST_COLUMNS = 100_000
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from rogeo.tables.categories import Groups
-from rogeo.tables.guess import is_nearly_all_distinct
+from rogeo.tables.infer.types import is_nearly_all_distinct
+from rogeo.tables.parsing.categories import Groups
 from rogeo.tables.sources.source import Source, name_by_position
 
 _IDENTIFIER_NAME = re.compile(

@@ -10,14 +10,15 @@ from rogeo.errors import RogeoError, listing
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.cells import Batch, join
 from rogeo.tables.dataset import EXCLUDED, GROUP, ORDER, Dataset
-from rogeo.tables.features import Features
-from rogeo.tables.labels import Labels, read_labels
+from rogeo.tables.infer.columns import ColumnReader
+from rogeo.tables.infer.groups_and_order import read_groups, read_order
+from rogeo.tables.infer.target import read_labels
+from rogeo.tables.labels import Labels
 from rogeo.tables.options import ReadOptions, Roles
 from rogeo.tables.schema import Kind, Schema
 from rogeo.tables.sources import open_source
 from rogeo.tables.sources.source import Expected, Source
 from rogeo.tables.structure import Structure
-from rogeo.tables.structure_columns import read_groups, read_order
 
 _MOST_COLUMNS_WITH_NOTES = 20
 
@@ -46,15 +47,18 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
     group, order = (next(map(source.resolve, one), None) for one in (roles.group, roles.order))
     structural = {name: why for name, why in ((group, GROUP), (order, ORDER)) if name is not None}
     excluded -= structural.keys()
-    features, notes = Features(source, options, _types_asked_for(source, roles)), list(source.notes)
+    reader, notes = (
+        ColumnReader(source, options, _types_asked_for(source, roles)),
+        list(source.notes),
+    )
     if isinstance(target, str):
         name, all_columns = source.resolve(target), source.columns
         if name in excluded or name in structural:
             role = structural.get(name, EXCLUDED)
             raise RogeoError(f"{source.name}: the target {name!r} cannot be {role}")
         batch = _whole(source, excluded, notes)
-        is_vouched_for = features.asked.get(name) == Kind.CATEGORY or name in source.declared
-        labels, classes = read_labels(batch[name], features.grouping(name), is_vouched_for, notes)
+        is_vouched_for = reader.asked.get(name) == Kind.CATEGORY or name in source.declared
+        labels, classes = read_labels(batch[name], reader.grouping(name), is_vouched_for, notes)
         batch = batch.only(column for column in batch.columns if column != name)
         is_labelled = classes >= 0
         batch, classes = batch.where(is_labelled), classes[is_labelled]
@@ -71,13 +75,11 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
         if len(classes) != len(batch):
             raise RogeoError(f"{source.name} has {len(batch):,} rows, but y has {len(classes):,}")
 
-    groups, group_names = (
-        read_groups(batch[group], features.grouping(group)) if group else (None, ())
-    )
+    groups, group_names = read_groups(batch[group], reader.grouping(group)) if group else (None, ())
     structure = Structure(groups, read_order(batch, order, source, options) if order else None)
     batch = batch.only(column for column in batch.columns if column not in structural)
-    columns, values = features.read(batch)
-    reasons = dict.fromkeys(excluded, EXCLUDED) | structural | features.dropped
+    columns, values = reader.read(batch)
+    reasons = dict.fromkeys(excluded, EXCLUDED) | structural | reader.dropped
     dropped = {column: reasons[column] for column in source.columns if column in reasons}
     account = listing(f"{column!r} ({reason})" for column, reason in dropped.items())
     if not columns:
@@ -85,13 +87,11 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
             f"{source.name} has no usable feature beside the target (dropped: "
             f"{account or 'none'}); --numeric, --categorical or --date keeps a column"
         )
-    noted = [column for column in batch.columns if column in features.notes]
-    notes += [
-        note for column in noted[:_MOST_COLUMNS_WITH_NOTES] for note in features.notes[column]
-    ]
+    noted = [column for column in batch.columns if column in reader.notes]
+    notes += [note for column in noted[:_MOST_COLUMNS_WITH_NOTES] for note in reader.notes[column]]
     if others := noted[_MOST_COLUMNS_WITH_NOTES:]:
         notes.append(f"such notes also apply to {listing(map(repr, others), 10)}")
-    if features.dropped:  # what the user excluded is no guess
+    if reader.dropped:  # what the user excluded is no guess
         notes.append(f"dropped {account}")
     if dates := [column for column, reason in dropped.items() if reason == "dates"]:
         notes.append(

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rogeo.tables.cells import Cells
+from rogeo.tables.parsing.words import word_key
 from rogeo.tables.schema import InputColumn
-from rogeo.tables.words import word_key
 
 _CAPITAL_CODE = re.compile(r"[A-Z][A-Z0-9]{1,4}")
 _ANSWERS = {"YES", "NO", "TRUE", "FALSE"}

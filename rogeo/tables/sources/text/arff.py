@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from rogeo.errors import RogeoError
 from rogeo.runtime.text import OpenBytes, encoding_of, open_text
 from rogeo.tables.cells import TEXT, Batch, Parts, as_mask, matches, rows_per_batch
-from rogeo.tables.sources.arff_syntax import (
+from rogeo.tables.sources.source import Source, column_names, require_few_columns
+from rogeo.tables.sources.text.arff_syntax import (
     DEFAULT_DATE_FORMAT,
     Attribute,
     SyntaxProblem,
@@ -21,8 +22,7 @@ from rogeo.tables.sources.arff_syntax import (
     row_of,
     tokens_of,
 )
-from rogeo.tables.sources.lines import blocks
-from rogeo.tables.sources.source import Source, column_names, require_few_columns
+from rogeo.tables.sources.text.lines import blocks
 
 Values = list[str | None]
 _FLOAT = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:nan|inf|infinity))"

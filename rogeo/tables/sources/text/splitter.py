@@ -14,9 +14,9 @@ from pyarrow import csv as arrow_csv
 from rogeo.errors import RogeoError
 from rogeo.runtime.threads import threaded_map
 from rogeo.tables.cells import TEXT, Batch, as_mask, join, reading_threads
-from rogeo.tables.sources.dialect import split
-from rogeo.tables.sources.lines import MOST_CELL_CHARACTERS, MOST_ROW_CHARACTERS, too_long
 from rogeo.tables.sources.records import Records
+from rogeo.tables.sources.text.dialect import split
+from rogeo.tables.sources.text.lines import MOST_CELL_CHARACTERS, MOST_ROW_CHARACTERS, too_long
 
 _QUOTED = r'"(?:[^"]++|"")*+(?:"|\Z)'
 _END = "\0"  # a row put after each block: if it does not come back, a quote is still open

@@ -8,12 +8,12 @@ from typing import IO
 from rogeo.runtime.text import OpenBytes, encoding_of, open_text
 from rogeo.tables.cells import Batch, rows_per_batch
 from rogeo.tables.options import ReadOptions
-from rogeo.tables.sources.dialect import find_separator, split, stated_separator
 from rogeo.tables.sources.layout import ROWS_TO_INSPECT, find_layout
-from rogeo.tables.sources.lines import MOST_ROW_CHARACTERS, blocks
 from rogeo.tables.sources.records import Records
 from rogeo.tables.sources.source import Expected, Source
-from rogeo.tables.sources.splitter import Splitter
+from rogeo.tables.sources.text.dialect import find_separator, split, stated_separator
+from rogeo.tables.sources.text.lines import MOST_ROW_CHARACTERS, blocks
+from rogeo.tables.sources.text.splitter import Splitter
 
 # A wide table's first rows are enough, and each costs as much as a narrow table's head.
 _HEAD_CHARACTERS, _FEWEST_HEAD_LINES = 2**19, 8

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rogeo.tables import dates, durations, numbers
 from rogeo.tables.cells import TEXT, Cells, as_mask, matches
-from rogeo.tables.numbers import ANY_NUMBER, NumberCells, filled_text, split_units
+from rogeo.tables.parsing import dates, durations, numbers
+from rogeo.tables.parsing.numbers import ANY_NUMBER, NumberCells, filled_text, split_units
 from rogeo.tables.schema import Kind
 
 _MANY_VALUES = 20  # more than the usual column of categories has

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from rogeo.errors import RogeoError
 from rogeo.runtime.threads import spans
-from rogeo.tables import durations
 from rogeo.tables.cells import TEXT, Batch, Cells, as_mask, matches, may_hold
-from rogeo.tables.notation import Evidence
-from rogeo.tables.words import MISSING_WORDS, plain_text
+from rogeo.tables.parsing import durations
+from rogeo.tables.parsing.notation import Evidence
+from rogeo.tables.parsing.words import MISSING_WORDS, plain_text
 
 _LARGEST = 1e150
 _CURRENCY = "[$€£¥]"

@@ -6,24 +6,24 @@ import numpy as np
 
 from rogeo.errors import counted
 from rogeo.runtime.limits import require_memory
-from rogeo.tables import screening
-from rogeo.tables.categories import Grouping
 from rogeo.tables.cells import Batch, Cells, for_columns
-from rogeo.tables.dates import DateCells, order_of
 from rogeo.tables.encoding import MOST_CATEGORIES
-from rogeo.tables.guess import Guess, guess_declared, guess_type
-from rogeo.tables.notation import settle
-from rogeo.tables.numbers import NumberCells, plain_columns, point_by_convention
+from rogeo.tables.infer import screening
+from rogeo.tables.infer.types import Guess, guess_declared, guess_type
 from rogeo.tables.options import ReadOptions
+from rogeo.tables.parsing.categories import Grouping
+from rogeo.tables.parsing.dates import DateCells, order_of
+from rogeo.tables.parsing.notation import settle
+from rogeo.tables.parsing.numbers import NumberCells, plain_columns, point_by_convention
+from rogeo.tables.parsing.words import missing_keys
 from rogeo.tables.schema import InputColumn, Kind
 from rogeo.tables.sources.source import Source
-from rogeo.tables.words import missing_keys
 
 _OTHER_REMEDIES = ", or name the column in --categorical or --exclude"
 
 
 @dataclass
-class Features:
+class ColumnReader:
     """Reads the columns of one training table. ``asked`` holds the types that the user chose."""
 
     source: Source

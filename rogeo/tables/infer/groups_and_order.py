@@ -3,15 +3,15 @@
 import numpy as np
 
 from rogeo.errors import RogeoError
-from rogeo.tables.categories import Grouping
 from rogeo.tables.cells import Batch, Cells
-from rogeo.tables.features import Features
-from rogeo.tables.guess import guess_type
-from rogeo.tables.numbers import NumberCells
+from rogeo.tables.infer.columns import ColumnReader
+from rogeo.tables.infer.types import guess_type
 from rogeo.tables.options import ReadOptions
+from rogeo.tables.parsing.categories import Grouping
+from rogeo.tables.parsing.numbers import NumberCells
+from rogeo.tables.parsing.words import missing_keys
 from rogeo.tables.schema import Kind
 from rogeo.tables.sources.source import Source
-from rogeo.tables.words import missing_keys
 
 
 def read_groups(cells: Cells, grouping: Grouping) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -27,8 +27,8 @@ def read_order(batch: Batch, name: str, source: Source, options: ReadOptions) ->
     missing = missing_keys(options.missing)
     reader = NumberCells(batch[name], missing)
     is_number = reader.plain or guess_type(reader, missing, is_typed=False).kind == Kind.NUMBER
-    features = Features(source, options, {name: Kind.NUMBER if is_number else Kind.DATE})
-    values = features.read(batch.only([name]))[1][:, 0]
+    columns = ColumnReader(source, options, {name: Kind.NUMBER if is_number else Kind.DATE})
+    values = columns.read(batch.only([name]))[1][:, 0]
     _refuse_gaps(batch[name], np.isnan(values), "order")
     return values
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rogeo.errors import RogeoError
-from rogeo.tables import durations
 from rogeo.tables.cells import TEXT, Cells, as_mask, matches
-from rogeo.tables.notation import Evidence
-from rogeo.tables.numbers import filled_text
+from rogeo.tables.parsing import durations
+from rogeo.tables.parsing.notation import Evidence
+from rogeo.tables.parsing.numbers import filled_text
 
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
 _DAY_SECONDS = 86_400

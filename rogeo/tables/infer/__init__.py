@@ -1,0 +1,1 @@
+"""All the guessing about a training table. `table.read_dataset` is where it starts."""

@@ -1,0 +1,1 @@
+"""Read one kind of cell: a number, a date, a duration or a category."""

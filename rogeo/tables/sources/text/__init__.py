@@ -1,0 +1,1 @@
+"""The text formats: delimited text such as CSV, and ARFF."""
