@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 from benchmarks.tools import DOCS
-from rogeo.experiment.provenance import machine, software
+from rogeo.experiment.storage.provenance import machine, software
 from rogeo.runtime.files import write_atomically
 
 SECTIONS = (

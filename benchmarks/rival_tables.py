@@ -7,7 +7,7 @@ from scipy import stats
 
 from benchmarks.suites import CONFIRM, DEVELOP, LARGE, SMALL
 from benchmarks.tools import DOCS, geometric_mean, table, targets
-from rogeo.models.metrics import reliability
+from rogeo.evaluation.metrics import reliability
 
 MODELS = OURS, CATBOOST, LIGHTGBM, PREVIOUS = "Ensemble", "CatBoost", "LightGBM", "Previous"
 GROUPS = SMALL, DEVELOP, CONFIRM, LARGE

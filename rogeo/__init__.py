@@ -12,6 +12,8 @@ from rogeo.compat import old_paths
 from rogeo.runtime.address_space import require_address_space
 
 if TYPE_CHECKING:
+    from rogeo.api.experiments import run_experiment
+    from rogeo.api.finished_run import load_run
     from rogeo.data.datasets import load_dataset
     from rogeo.errors import LimitError, RogeoError
     from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
     from rogeo.paper.oge import OGEClassifier
     from rogeo.paper.roge import ROGEClassifier
     from rogeo.paper.sampling import sample_boundary_pairs
-    from rogeo.runs.experiment import run_experiment
-    from rogeo.runs.run import load_run
     from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.file import load_model
 
@@ -57,8 +57,8 @@ _MODULES = {
     "boundary_pairs": "paper.boundary_pairs",
     "load_dataset": "data.datasets",
     "load_model": "trained.file",
-    "load_run": "runs.run",
-    "run_experiment": "runs.experiment",
+    "load_run": "api.finished_run",
+    "run_experiment": "api.experiments",
     "sample_boundary_pairs": "paper.sampling",
 }
 

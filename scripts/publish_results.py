@@ -11,7 +11,7 @@ import pandas as pd
 from tabulate import tabulate
 
 import rogeo
-from rogeo.runs.run import Run
+from rogeo.api.finished_run import Run
 from rogeo.runtime.files import write_atomically
 
 RESULTS = Path(__file__).parents[1] / "results"

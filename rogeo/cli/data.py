@@ -39,7 +39,7 @@ def cbp(
     source: LocalSource = "auto",
 ) -> None:
     """Count characteristic boundary points (Table 1)."""
-    from rogeo.experiment.config import DatasetSpec
+    from rogeo.experiment.config.schema import DatasetSpec
     from rogeo.experiment.inputs import load_input
     from rogeo.report.data_table import data_table
     from rogeo.report.document import Document

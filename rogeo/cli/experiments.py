@@ -10,7 +10,7 @@ from rogeo.cli.options import notify
 from rogeo.errors import counted
 
 if TYPE_CHECKING:
-    from rogeo.runs.run import Run
+    from rogeo.api.finished_run import Run
 
 
 def run(
@@ -25,7 +25,7 @@ def run(
     full: options.Full = False,
 ) -> None:
     """Cross-validate a config's methods, resuming where it stopped."""
-    from rogeo.runs.experiment import default_folder, run_experiment
+    from rogeo.api.experiments import default_folder, run_experiment
 
     out = out or default_folder(config)
     finished = run_experiment(
@@ -65,8 +65,8 @@ def compare(
     full: options.Full = False,
 ) -> None:
     """Compare OGE, ROGE and tuned baselines on your own table."""
-    from rogeo.experiment.config import DatasetSpec
-    from rogeo.runs.comparison import compare_on
+    from rogeo.api.comparison import compare_on
+    from rogeo.experiment.config.schema import DatasetSpec
     from rogeo.tables.sources.files import table_name
 
     out = out or Path("runs", table_name(file))
@@ -124,7 +124,7 @@ def report(
     ] = False,
 ) -> None:
     """Report finished runs again, with no refit."""
-    from rogeo.runs.run import load_run
+    from rogeo.api.finished_run import load_run
 
     finished = load_run(*folder, verbose=True).select(method or (), dataset or ())
     printed = finished.report(
@@ -143,7 +143,7 @@ def report(
 
 def check() -> None:
     """Recompute the paper's counts and our baseline; exit 1 on a drift."""
-    from rogeo.experiment.check import run_checks
+    from rogeo.api.check import run_checks
 
     groups = run_checks()
     for title, checks in groups.items():

@@ -13,7 +13,7 @@ from rogeo.data.download import download_once
 from rogeo.data.openml_table import read_download
 from rogeo.data.recipes import original_test_rows
 from rogeo.errors import RogeoError, listing
-from rogeo.experiment.config import DatasetSpec
+from rogeo.experiment.config.schema import DatasetSpec
 from rogeo.paper.claims import NAMED_SETS, STATED_CBPS
 from rogeo.paper.search.listing import list_pairs
 from rogeo.runtime.files import digest, file_sha256, sha256

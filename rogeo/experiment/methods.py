@@ -12,19 +12,13 @@ from sklearn.pipeline import Pipeline
 
 from rogeo.errors import RogeoError, listing, one_line
 from rogeo.experiment.objects import Packed
-from rogeo.models.baselines.boosting import StoppedBoosting
-from rogeo.models.baselines.svm import ScaledSVC
 from rogeo.models.class_weights import recode_class_weights
 from rogeo.models.pairs.classifier import NodeFeatures
-from rogeo.models.pairs.control import SizedControl
-from rogeo.models.registry import MODELS
+from rogeo.models.registry import CONTROL, NAMED_MODELS
 from rogeo.runtime.files import digest
 from rogeo.runtime.imports import import_named, is_import_path
 from rogeo.tables.labels import Labels
 
-CONTROL = "random-pairs"
-PAIR_MODELS: dict[str, type] = {**MODELS, CONTROL: SizedControl}
-_NAMED_MODELS = PAIR_MODELS | {"rbf-svm": ScaledSVC, "boosting": StoppedBoosting}
 _LISTS_OF_NAMED_MODELS = ("estimators", "steps", "transformer_list")
 _LAST_STEP = "model"
 
@@ -164,13 +158,13 @@ def _seeded(estimator: Any, seed: int) -> Any:
 
 
 def _class_named(model: str) -> type:
-    if model in _NAMED_MODELS:
-        return _NAMED_MODELS[model]
+    if model in NAMED_MODELS:
+        return NAMED_MODELS[model]
     if model.startswith("<"):
         raise RogeoError(f"{model} was a Python object, so pass the config to rogeo.run_experiment")
     if not is_import_path(model):
         raise RogeoError(
-            f"unknown model {model!r}; give {listing(_NAMED_MODELS)} or an import path such as "
+            f"unknown model {model!r}; give {listing(NAMED_MODELS)} or an import path such as "
             "sklearn.svm.SVC"
         )
     found = import_named(model)
@@ -229,7 +223,7 @@ def _check_classifier(classifier: Any) -> None:
         if hasattr(step, "fit") and not hasattr(step, "transform"):
             raise RogeoError(f"the step {name!r} has no `transform`, so it cannot come before")
     for part in parts_of(classifier):
-        if isinstance(part, (*_NAMED_MODELS.values(), NodeFeatures)):
+        if isinstance(part, (*NAMED_MODELS.values(), NodeFeatures)):
             part.check_parameters()  # type: ignore[attr-defined]
         elif hasattr(part, "_parameter_constraints") and hasattr(part, "_validate_params"):
             part._validate_params()  # scikit-learn offers no public way to ask

@@ -11,7 +11,7 @@ import cloudpickle
 import pandas as pd
 
 from rogeo.errors import RogeoError, one_line
-from rogeo.experiment.footprint import find_module
+from rogeo.experiment.execution.footprint import find_module
 from rogeo.runtime.files import sha256
 
 _SCALARS = (str, int, float, bool, type(None))

@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import LimitError, RogeoError, counted
-from rogeo.experiment import conditions
-from rogeo.experiment.config import Config, CrossValidation, DatasetSpec
-from rogeo.experiment.fold import FoldData, Task
+from rogeo.evaluation import conditions
+from rogeo.evaluation.splits import Split, most_folds, require_tests, split
+from rogeo.experiment.config.schema import Config, CrossValidation, DatasetSpec
 from rogeo.experiment.inputs import InputData
-from rogeo.experiment.methods import PAIR_MODELS, Method
+from rogeo.experiment.methods import Method
 from rogeo.experiment.objects import as_plain, pack
+from rogeo.experiment.task import FoldData, Task
+from rogeo.models.registry import PAIR_MODELS
 from rogeo.runtime.files import digest, sha256
-from rogeo.tables.splits import Split, most_folds, require_tests, split
 from rogeo.tables.structure import Protocol
 
 MOST_FOLDS = 1_000_000

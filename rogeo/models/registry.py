@@ -1,7 +1,10 @@
 """The names by which configs, `rogeo fit` and model files refer to the classifiers."""
 
+from rogeo.models.baselines.boosting import StoppedBoosting
+from rogeo.models.baselines.svm import ScaledSVC
 from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
 from rogeo.models.pairs.classifier import PairEnsembleClassifier
+from rogeo.models.pairs.control import SizedControl
 from rogeo.paper.estimator.base import PairNetwork
 from rogeo.paper.oge import OGEClassifier
 from rogeo.paper.roge import ROGEClassifier
@@ -12,3 +15,8 @@ MODELS: dict[str, type[PairNetwork]] = {
     "pairs": PairEnsembleClassifier,
     "geometric": GeometricEnsembleClassifier,
 }
+
+
+CONTROL = "random-pairs"
+PAIR_MODELS: dict[str, type] = {**MODELS, CONTROL: SizedControl}
+NAMED_MODELS = PAIR_MODELS | {"rbf-svm": ScaledSVC, "boosting": StoppedBoosting}

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rogeo.errors import counted
-from rogeo.experiment.folder import FAILURES
-from rogeo.experiment.results import Results
+from rogeo.experiment.storage.folder import FAILURES
+from rogeo.experiment.storage.results import Results
 from rogeo.report import comparison_tables, curves, figures
 from rogeo.report.claims import claims_table
 from rogeo.report.condition_tables import changes_table, conditions_table

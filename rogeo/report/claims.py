@@ -5,7 +5,7 @@ from typing import Any
 
 from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.errors import counted
-from rogeo.experiment.conditions import effective
+from rogeo.evaluation.conditions import effective
 from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
 from rogeo.report.cost_tables import ratios
 from rogeo.report.document import Table, text_column

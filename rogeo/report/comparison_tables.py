@@ -4,8 +4,8 @@ from itertools import combinations
 from typing import Any
 
 from rogeo.errors import listing
-from rogeo.experiment.statistics import Comparison, Ranking, rank_methods
-from rogeo.experiment.tuning import is_range
+from rogeo.evaluation.statistics import Comparison, Ranking, rank_methods
+from rogeo.evaluation.tuning import is_range
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column, text_column
 from rogeo.report.study import condition_text
 from rogeo.report.summary import Summary

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rogeo.errors import counted
-from rogeo.experiment.methods import CONTROL
+from rogeo.models.registry import CONTROL
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column
 from rogeo.report.summary import Summary
 

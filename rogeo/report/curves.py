@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rogeo.experiment.statistics import Measurement
+from rogeo.evaluation.statistics import Measurement
 from rogeo.report.document import Figure
 from rogeo.report.figures import axis_title, new_drawing, plain_log_axis, short, style_of
 from rogeo.report.study import CONDITION_TITLES, Study, condition_clause

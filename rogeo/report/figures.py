@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rogeo.experiment.statistics import Ranking
+from rogeo.evaluation.statistics import Ranking
 from rogeo.report.document import Figure
 from rogeo.report.study import condition_clause
 from rogeo.report.summary import Summary

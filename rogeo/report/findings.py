@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rogeo.errors import counted, listing
-from rogeo.experiment.conditions import effective
-from rogeo.experiment.statistics import Comparison
+from rogeo.evaluation.conditions import effective
+from rogeo.evaluation.statistics import Comparison
 from rogeo.report.condition_tables import change_from_mildest
 from rogeo.report.cost_tables import ratios
 from rogeo.report.study import Study, condition_clause, condition_text

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rogeo.errors import counted
-from rogeo.models.metrics import METRICS, Predictions, reliability
+from rogeo.evaluation.metrics import METRICS, Predictions, reliability
 from rogeo.report.document import (
     Block,
     Column,

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rogeo.experiment.conditions import Condition
-from rogeo.experiment.results import Results
-from rogeo.models.metrics import METRICS, Predictions
+from rogeo.evaluation.conditions import Condition
+from rogeo.evaluation.metrics import METRICS, Predictions
+from rogeo.experiment.storage.results import Results
 
 
 class ScoredFolds:

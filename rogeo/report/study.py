@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rogeo.experiment.conditions import Condition, combinations
-from rogeo.experiment.results import Results
+from rogeo.evaluation.conditions import Condition, combinations
+from rogeo.experiment.storage.results import Results
 from rogeo.report.document import Column, Table
 from rogeo.report.summary import ReportOptions, Summary
 

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from rogeo.errors import RogeoError, counted, listing
-from rogeo.experiment import statistics
-from rogeo.experiment.conditions import Condition
-from rogeo.experiment.results import Results
-from rogeo.experiment.statistics import Comparison, Measurement
-from rogeo.models.metrics import METRICS
+from rogeo.evaluation import statistics
+from rogeo.evaluation.conditions import Condition
+from rogeo.evaluation.metrics import METRICS
+from rogeo.evaluation.statistics import Comparison, Measurement
+from rogeo.experiment.storage.results import Results
 from rogeo.report.scored_folds import ScoredFolds
 from rogeo.tables.structure import Protocol
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import RogeoError
-from rogeo.models.metrics import METRICS, Predictions
+from rogeo.evaluation.metrics import METRICS, Predictions
+from rogeo.evaluation.splits import Split, most_folds, require_tests, split
 from rogeo.runtime.progress import progress
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder
-from rogeo.tables.splits import Split, most_folds, require_tests, split
 from rogeo.tables.structure import Protocol
 from rogeo.trained.model import Estimate
 from rogeo.trained.preparation import Preparation

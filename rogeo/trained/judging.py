@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import RogeoError, counted, listing
+from rogeo.evaluation.metrics import Predictions
 from rogeo.models.ensemble.scorer import ProbabilityScorer
-from rogeo.models.metrics import Predictions
 from rogeo.tables.cells import join
 from rogeo.tables.fixed_split import classes_in_test
 from rogeo.tables.labels import NO_LABEL

@@ -7,7 +7,7 @@ import yaml
 
 import rogeo
 from rogeo.cli.main import app
-from rogeo.experiment import config
+from rogeo.experiment.config import schema
 from tests.support.processes import ROOT
 
 MODEL_METHODS = ("predict", "predict_proba", "decision_function", "score", "explain", "save")
@@ -28,8 +28,8 @@ def surface():
     run = rogeo.load_run(ROOT / "tests/stored/v1/run")
     named |= {f"run.{name}": getattr(run, name) for name in ("table", "report", "select")}
     commands = typer.main.get_command(app).commands
-    sections = (config.Config, config.DatasetSpec, config.MethodSpec, config.CrossValidation)
-    sections += (config.Conditions,)
+    sections = (schema.Config, schema.DatasetSpec, schema.MethodSpec, schema.CrossValidation)
+    sections += (schema.Conditions,)
     return {
         "python": {
             name: "" if name.endswith("Error") else arguments(found)

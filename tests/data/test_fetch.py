@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import rogeo
+from rogeo.api.check import EXPECTED
 from rogeo.data.catalogue import CATALOGUE, TWELVE_SETS
 from rogeo.data.recipes import bundled_rows
-from rogeo.experiment.check import EXPECTED
 from tests.support.openml_server import real_files, serve
 
 

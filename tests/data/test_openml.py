@@ -8,7 +8,7 @@ import pytest
 
 from rogeo import RogeoError
 from rogeo.data import download
-from rogeo.experiment.config import DatasetSpec
+from rogeo.experiment.config.schema import DatasetSpec
 from rogeo.experiment.inputs import load_input
 from tests.support.openml_server import serve
 from tests.support.tables import kinds, said

@@ -3,8 +3,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from rogeo.experiment.config import parse_config
-from rogeo.experiment.config_file import load_config, shipped_configs
+from rogeo.experiment.config.file import load_config, shipped_configs
+from rogeo.experiment.config.schema import parse_config
 from rogeo.experiment.plan import variants_of
 
 SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"

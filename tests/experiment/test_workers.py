@@ -12,7 +12,7 @@ import sklearn
 from sklearn.linear_model import LogisticRegression
 
 import rogeo
-from rogeo.experiment import forking
+from rogeo.experiment.execution import forking
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
 
@@ -24,7 +24,7 @@ from sklearn.dummy import DummyClassifier
 
 class Witness(DummyClassifier):
     def fit(self, X, y):
-        self.lam_ = {FORK} if "rogeo.experiment.runner" in sys.modules else {INTERPRETER}
+        self.lam_ = {FORK} if "rogeo.experiment.execution.runner" in sys.modules else {INTERPRETER}
         assert not sklearn.get_config()["assume_finite"]
         return super().fit(X, y)
 """

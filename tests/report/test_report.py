@@ -16,8 +16,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 import rogeo
 from rogeo.cli.main import invoke
-from rogeo.experiment.results import Results
-from rogeo.experiment.statistics import holm
+from rogeo.evaluation.statistics import holm
+from rogeo.experiment.storage.results import Results
 from rogeo.report.build import build_report
 from rogeo.report.summary import ReportOptions
 from tests.support.processes import ROOT

@@ -1,0 +1,41 @@
+"""`rogeo compare`: a run whose config is written for one table."""
+
+from pathlib import Path
+
+from joblib import cpu_count
+
+from rogeo.api.experiments import Job
+from rogeo.api.finished_run import Run
+from rogeo.api.notices import Notices
+from rogeo.api.proposal import propose
+from rogeo.errors import counted, listing
+from rogeo.experiment.config.schema import DatasetSpec, MetricName
+from rogeo.experiment.inputs import load_for_compare
+from rogeo.experiment.plan import Plan, variants_of
+from rogeo.runtime.files import require_writable
+
+
+def compare_on(
+    spec: DatasetSpec,
+    out: Path,
+    jobs: int | None,
+    metric: MetricName | None,
+    refit: tuple[str, ...],
+) -> Run:
+    require_writable(out / "config.yaml")
+    spec, data, copies = load_for_compare(spec, out)
+    proposal = propose(spec, data, jobs or cpu_count(), metric)
+    plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)
+    for line in data.summary:
+        notices.inform(line)
+    cv, protocol = plan.protocols[0]["cv"], plan.protocols[0]["protocol"]
+    folds = f"{cv['folds']} {protocol} folds, {counted(cv['repeats'], 'repeat')}"
+    lighter = ", lighter than usual as the table is large" if proposal.is_light else ""
+    costs = listing(f"{name} {seconds:,.0f}" for name, seconds in proposal.seconds.items())
+    notices.inform(
+        f"Protocol: {'one fixed split' if spec.test else folds + lighter}. Estimated seconds on "
+        f"one core: {costs}."
+    )
+    for name, reason in proposal.config.skipped.items():
+        notices.inform(f"Skipping {name}: {reason}.")
+    return Job(plan, notices, copies=copies).carry_out(out, jobs, None, refit)

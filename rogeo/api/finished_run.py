@@ -1,0 +1,117 @@
+"""A finished run, and all that `rogeo report` does with one."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from rogeo.api.notices import Notices
+from rogeo.errors import RogeoError, listing
+from rogeo.experiment.storage import joining
+from rogeo.experiment.storage.folder import claim, write_outputs
+from rogeo.experiment.storage.results import Results
+from rogeo.report import brief, formats
+from rogeo.report.build import build_report, report_files, title_of
+from rogeo.report.document import Document
+from rogeo.report.formats import fragment as latex_fragment
+from rogeo.report.formats import html, text
+from rogeo.report.study import studies_of
+from rogeo.report.summary import ReportOptions
+from rogeo.tables.options import as_words
+
+
+class Run:
+    """What `run_experiment` and `load_run` return. Nothing here fits anything.
+
+    ``metric``, ``margin`` and ``reference`` are the config's, and its first method, by default.
+    """
+
+    def __init__(self, results: Results, notices: Notices) -> None:
+        self._results, self._notices = results, notices
+
+    @property
+    def folds(self) -> pd.DataFrame:
+        """One row for each finished fold, as in `folds.csv`."""
+        return self._results.csv_table().to_pandas()
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """One row for each failed fold, with its cause and its traceback."""
+        columns = ["dataset", "method", "repeat", "fold", *self._results.conditions]
+        failures = self._results.manifest["failures"]
+        return pd.DataFrame(failures, columns=[*columns, "error", "traceback"])
+
+    def select(
+        self, methods: str | Iterable[str] = (), datasets: str | Iterable[str] = ()
+    ) -> "Run":
+        """The run as if it had only these methods, in this order, or only these data sets."""
+        chosen = joining.select(self._results, as_words(methods), as_words(datasets))
+        return Run(chosen, self._notices)
+
+    def table(
+        self,
+        name: str = "table2",
+        metric: str | None = None,
+        *,
+        margin: float | None = None,
+        reference: str | None = None,
+    ) -> pd.DataFrame:
+        """Any table of the report, unrounded, as in `tables/NAME.csv`."""
+        document = build_report(self._results, ReportOptions(metric, margin, reference))
+        return pd.DataFrame(_only(document, name).tables[0].records())
+
+    def report(
+        self,
+        format: str = "text",
+        metric: str | None = None,
+        *,
+        margin: float | None = None,
+        reference: str | None = None,
+        table: str | None = None,
+        fragment: bool = False,
+        out: str | os.PathLike[str] | None = None,
+    ) -> str:
+        """The report, or one ``table`` of it, as "text", "markdown", "csv", "latex" or "html".
+
+        ``fragment`` gives the tables as LaTeX to input into a paper. ``out`` is a folder into
+        which every format and figure is also written.
+        """
+        if fragment and format not in ("text", "latex"):
+            raise RogeoError(f"a fragment is LaTeX, so it cannot be {format}; drop one of the two")
+        document = build_report(self._results, ReportOptions(metric, margin, reference))
+        shown = _only(document, table) if table else document
+        rendered = latex_fragment.render(shown) if fragment else formats.render(shown, format)
+        if out is not None:
+            with claim(Path(out), self._notices.alert):
+                files = report_files(self._results, document)
+                write_outputs(Path(out), files, self._notices.alert, remove_stale=False)
+        return rendered
+
+    def __repr__(self) -> str:
+        """One screen: the main table and the findings."""
+        return text.render(self._brief(), brief.WIDTH).rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return html.render_inline(self._brief())
+
+    def _brief(self) -> Document:
+        return brief.brief(studies_of(self._results, ReportOptions()), title_of(self._results))
+
+
+def load_run(
+    folder: str | os.PathLike[str], *more_folders: str | os.PathLike[str], verbose: bool = False
+) -> Run:
+    """Open a finished run. Several that share their data and splits are joined into one.
+
+    With ``verbose``, what would be a warning is printed on standard error.
+    """
+    runs = [(os.fspath(name), Results.load(Path(name))) for name in (folder, *more_folders)]
+    notices = Notices(verbose)
+    return Run(joining.join(runs, notices.alert) if more_folders else runs[0][1], notices)
+
+
+def _only(document: Document, table: str) -> Document:
+    if table not in (names := [found.name for found in document.tables]):
+        raise RogeoError(f"this report has no table {table!r}; choose from {listing(names)}")
+    return document.only([table])

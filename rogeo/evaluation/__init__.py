@@ -1,0 +1,1 @@
+"""Splits, metrics, statistics, and the one loop that fits and tests a fold."""

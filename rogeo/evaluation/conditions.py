@@ -1,0 +1,40 @@
+"""A study's conditions: fewer training rows, or wrong training labels. Test rows are untouched."""
+
+from itertools import product
+
+import numpy as np
+
+from rogeo.evaluation.splits import subsample
+
+Condition = dict[str, float]  # one value for each kind in use
+
+NAMES = ("train_size", "label_noise")
+_NO_CHANGE = {"train_size": 1, "label_noise": 0}
+
+
+def combinations(values: dict[str, list[float]]) -> list[Condition]:
+    """With no conditions there is one, which is empty."""
+    return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+
+
+def effective(condition: Condition) -> Condition:
+    return {name: value for name, value in condition.items() if value != _NO_CHANGE[name]}
+
+
+def training_rows(
+    condition: Condition, rows: np.ndarray, classes: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to train on and their classes.
+
+    One seed gives nested draws: a smaller sample lies within a larger, and so do the wrong labels
+    of less noise. A curve therefore moves with its condition and not with luck.
+    """
+    rng, n_classes = np.random.default_rng(seed), classes.max() + 1
+    turns = rng.permutation(len(rows))
+    wrong = (classes[rows] + rng.integers(1, n_classes, len(rows))) % n_classes
+    size = condition.get("train_size", 1)
+    kept = subsample(classes[rows], round(size if size > 1 else size * len(rows)), rng)
+    y = classes[rows[kept]]
+    changed = np.argsort(turns[kept])[: round(condition.get("label_noise", 0) * len(kept))]
+    y[changed] = wrong[kept][changed]
+    return rows[kept], y

@@ -1,0 +1,1 @@
+"""A config's schema, and reading it from YAML."""

@@ -1,0 +1,141 @@
+"""Folds on a Dask cluster. Tasks carry their data and return records, so no files are shared."""
+
+import logging
+import threading
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from rogeo.errors import RogeoError, one_line
+from rogeo.experiment.execution.local import Finished, as_finished
+from rogeo.experiment.execution.supervisor import Supervisor
+from rogeo.experiment.execution.worker import Request, TrialBuild
+from rogeo.experiment.plan import Step
+from rogeo.experiment.task import Record
+
+CONNECT_SECONDS = 5
+SILENT_SECONDS = 30  # with no answer from the scheduler, or no worker on it
+
+_supervisors: dict[str, Supervisor] = {}  # on a Dask worker, by run
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class _Remote:
+    """One run's part of a Dask worker. Each run starts new processes, which see any edits."""
+
+    name: str
+    module_folders: list[str]
+    timeout: float | None
+
+    def call(self, request: Request) -> Record:
+        with _lock:
+            if self.name not in _supervisors:
+                for other in _supervisors.values():  # perhaps of a run that was killed
+                    other.close_idle()
+                _supervisors[self.name] = Supervisor(self.module_folders, self.timeout)
+            supervisor = _supervisors[self.name]
+        return supervisor.call(request)
+
+    def close(self) -> None:
+        if supervisor := _supervisors.pop(self.name, None):
+            supervisor.close()
+
+
+class Cluster:
+    def __init__(self, address: str, module_folders: list[str], timeout: float | None) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise RogeoError(
+                "--scheduler needs Dask; install rogeo with its `dask` extra"
+            ) from error
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", message="Sending large graph")
+        self._address, self._remote = address, _Remote(uuid.uuid4().hex, module_folders, timeout)
+        connect = partial(Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
+        try:
+            self._client = _within(SILENT_SECONDS, connect)
+        except (OSError, ValueError) as error:
+            raise RogeoError(
+                f"cannot reach a Dask scheduler at {address}; check the address and that "
+                "`dask scheduler` is running"
+            ) from error
+        self._last_seen = time.monotonic()
+
+    def check(self, request: TrialBuild) -> dict[str, Record]:
+        while not (workers := self._workers()):
+            time.sleep(0.5)
+        futures = {
+            address: self._client.get_executor(pure=False, workers=[address]).submit(
+                self._remote.call, request
+            )
+            for address in workers
+        }
+        while any(not futures[address].done() for address in self._workers() if address in futures):
+            time.sleep(0.1)
+        return {address: self._record(f) for address, f in futures.items() if f.done()}
+
+    def run(self, steps: Sequence[Step]) -> Finished:
+        window = max(32, 4 * sum(self._workers().values()))
+        submit = partial(self._client.get_executor(pure=False).submit, self._remote.call)
+        try:
+            for step, future in as_finished(submit, steps, window, self._workers):
+                yield step, self._record(future)
+        except Exception as error:
+            if self._client.status == "running":
+                raise
+            raise self._lost() from error
+
+    def close(self) -> None:
+        for tidy in (partial(self._client.run, self._remote.close), self._client.close):
+            with suppress(Exception):  # the scheduler may be gone, and the results are safe
+                _within(CONNECT_SECONDS, tidy)
+
+    def _record(self, future: Future[Record]) -> Record:
+        if future.cancelled():
+            raise self._lost()
+        if error := future.exception():
+            return {"error": f"{type(error).__name__}: {one_line(error)[:500]}", "traceback": ""}
+        return future.result()
+
+    def _workers(self) -> dict[str, int]:
+        """Each worker's number of threads. It also ends a wait that has become hopeless."""
+        try:
+            workers = _within(SILENT_SECONDS, self._client.nthreads)
+        except Exception as error:  # a closed client has several ways to say so
+            raise self._lost() from error
+        if workers:
+            self._last_seen = time.monotonic()
+        elif time.monotonic() - self._last_seen > SILENT_SECONDS:
+            raise RogeoError(
+                f"the scheduler at {self._address} has had no worker for {SILENT_SECONDS} s; start "
+                f"`dask worker {self._address}` and run again (finished folds are kept)"
+            )
+        return workers
+
+    def _lost(self) -> RogeoError:
+        return RogeoError(
+            f"the scheduler at {self._address} has stopped answering; run again when it is back "
+            "(finished folds are kept)"
+        )
+
+
+def _within(seconds: float, call: Callable[[], Any]) -> Any:
+    """Dask's own calls wait for ever on a scheduler that is connected but frozen."""
+    outcome: Future[Any] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    return outcome.result(seconds)

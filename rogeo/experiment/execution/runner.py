@@ -1,0 +1,147 @@
+"""Run a plan: check its methods, fit the folds that are not current, and gather the results."""
+
+import os
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import UTC, datetime
+
+from rogeo.errors import RogeoError, listing
+from rogeo.experiment.execution.cluster import Cluster
+from rogeo.experiment.execution.footprint import CurrentCode
+from rogeo.experiment.execution.local import LocalCores, Workplace
+from rogeo.experiment.execution.supervisor import Supervisor
+from rogeo.experiment.execution.worker import TrialBuild
+from rogeo.experiment.methods import check_method
+from rogeo.experiment.plan import Plan, Variant
+from rogeo.experiment.storage.manifest import check_manifest
+from rogeo.experiment.storage.provenance import software
+from rogeo.experiment.storage.records import RecordStore
+from rogeo.experiment.storage.results import Results
+from rogeo.experiment.task import Record
+from rogeo.runtime.progress import progress
+from rogeo.tables.labels import Labels
+
+EVERY_METHOD = "all"
+
+
+def check_own_methods(variants: list[Variant], label_sets: list[Labels]) -> None:
+    """Those that need no outside code, and so no worker."""
+    for variant in variants:
+        if not variant.method.outside_code and variant.method.draw == 0:
+            try:
+                check_method(variant.method, label_sets)
+            except RogeoError as error:
+                raise RogeoError(f"method {variant.family!r}: {error}") from error
+
+
+def methods_to_refit(variants: list[Variant], names: Collection[str]) -> set[str]:
+    def is_named(variant: Variant, name: str) -> bool:
+        return name in (EVERY_METHOD, variant.family, variant.group, variant.name)
+
+    for name in names:
+        if not any(is_named(variant, name) for variant in variants):
+            families = listing(dict.fromkeys(variant.family for variant in variants))
+            raise RogeoError(f"no method {name!r} to refit; choose {EVERY_METHOD} or {families}")
+    return {v.name for v in variants if any(is_named(v, name) for name in names)}
+
+
+@contextmanager
+def runner_for(
+    plan: Plan, module_folders: list[str], jobs: int, scheduler: str | None
+) -> Iterator["Runner"]:
+    """It checks every method, so no mistake is left for the fitting to find."""
+    timeout = plan.config.timeout
+    with ExitStack() as stack:
+        # First, so that the supervisor sees Dask's threads, and does not fork beside them.
+        cluster = Cluster(scheduler, module_folders, timeout) if scheduler else None
+        supervisor = stack.enter_context(closing(Supervisor(module_folders, timeout)))
+        workplace: Workplace = cluster or LocalCores(supervisor, jobs)
+        stack.callback(workplace.close)
+        runner = Runner(plan, workplace, CurrentCode([*module_folders, *sys.path]))
+        runner.check_methods(supervisor)
+        yield runner
+
+
+class Runner:
+    def __init__(self, plan: Plan, workplace: Workplace, code: CurrentCode) -> None:
+        self._plan, self._workplace, self._code = plan, workplace, code
+        self._store: RecordStore | None = None
+        self.records: dict[str, Record] = {}
+
+    def check_methods(self, supervisor: Supervisor) -> None:
+        label_sets = [data.dataset.labels for data in self._plan.inputs]
+        check_own_methods(self._plan.variants, label_sets)
+        asked_elsewhere = set()
+        for variant in sorted(self._plan.variants, key=lambda v: v.method.outside_code):
+            request, code = TrialBuild(variant.method, label_sets), variant.method.outside_code
+            if code and variant.method.draw == 0:
+                self._check_here(variant.family, supervisor.call(request))
+            if code not in asked_elsewhere:
+                asked_elsewhere.add(code)
+                self._check_elsewhere(variant.family, self._workplace.check(request))
+
+    def _check_here(self, name: str, answer: Record) -> None:
+        if problem := answer.get("error"):
+            is_absent = "ModuleNotFoundError" in problem
+            remedy = "; put that module beside the config, or install it" if is_absent else ""
+            raise RogeoError(f"method {name!r}: {problem}{remedy}")
+
+    def _check_elsewhere(self, name: str, answers: dict[str, Record]) -> None:
+        for address, answer in answers.items():
+            if problem := answer.get("error") or self._mismatch(answer):
+                raise RogeoError(
+                    f"method {name!r} on the Dask worker {address}: {problem}; give it the same "
+                    "versions, and your modules on its PYTHONPATH"
+                )
+
+    def resume(self, store: RecordStore, refit: set[str]) -> list[str]:
+        """Take the stored folds that still hold. Returns the code whose change outdated others."""
+        self._store, changed = store, set()
+        for step in self._plan.steps:
+            if step.method in refit:  # now, or a run that is stopped would resume with them
+                store.remove(step.key)
+        for step in self._plan.steps:
+            if record := store.get(step.key):
+                if outdated_by := self._code.changed(record["footprint"]):
+                    changed.update(outdated_by)
+                else:
+                    self.records[step.key] = record
+        return sorted(changed)
+
+    def run(self) -> Results:
+        steps = list({s.key: s for s in self._plan.steps if s.key not in self.records}.values())
+        with progress("Fitting folds", len(steps), delay=0 if steps else 2) as show:
+            show(0)
+            for done, (step, record) in enumerate(self._workplace.run(steps), 1):
+                if "error" not in record and (problem := self._mismatch(record)):
+                    record = {"error": f"{problem}, or was edited during the run", "traceback": ""}
+                if self._store and "error" not in record:
+                    self._store.put(step.key, record)
+                self.records[step.key] = record
+                show(done)
+        return self._gather()
+
+    def _mismatch(self, record: Record) -> str | None:
+        # A file that was loaded by its path may be a worker's own temporary one.
+        names = [n for n in self._code.changed(record["footprint"]) if not os.path.isabs(n)]
+        return f"the worker's {listing(names, 3)} differs from this machine's" if names else None
+
+    def _gather(self) -> Results:
+        plan = self._plan
+        rows = [step.place() | self.records[step.key] for step in plan.steps]
+        failures = [
+            step.place() | {key: record[key] for key in ("error", "traceback")}
+            for step in plan.steps
+            if "error" in (record := self.records[step.key])
+        ]
+        described = zip(plan.inputs, plan.protocols, strict=True)
+        manifest = {
+            "config": plan.config.resolved(),
+            "datasets": [data.describe() | protocol for data, protocol in described],
+            "methods": [variant.describe() for variant in plan.variants],
+            "failures": failures,
+            "software": software(),
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        return Results.of(check_manifest(manifest), [row for row in rows if "error" not in row])

@@ -1,0 +1,1 @@
+"""A run's folder: its finished folds, its manifest and its results."""

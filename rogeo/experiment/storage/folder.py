@@ -1,0 +1,103 @@
+"""A run's folder: claiming it, locking it, and replacing only the files that we wrote."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from rogeo.errors import RogeoError
+from rogeo.experiment.storage import results
+from rogeo.runtime.files import file_sha256, parse_versioned, sha256, write_atomically
+
+Notify = Callable[[str], None]
+FAILURES = "failures.log"
+_LEDGER = ".written.json"  # each output's name and the hashes that we gave it
+
+
+def is_run_folder(folder: Path) -> bool:
+    return (folder / _LEDGER).is_file() or _stored_version(folder) is not None
+
+
+@contextmanager
+def claim(folder: Path, notify: Notify) -> Iterator[None]:
+    """Hold the folder for one run. A second run waits, and then finds the first one's folds."""
+    if folder.exists() and not folder.is_dir():
+        raise RogeoError(f"{folder} is a file; choose another --out")
+    folder.mkdir(parents=True, exist_ok=True)
+    # Listed first: a run that starts beside this one writes its ledger before any visible file.
+    has_files = any(not path.name.startswith(".") for path in folder.iterdir())
+    if has_files and not is_run_folder(folder):
+        raise RogeoError(f"{folder} holds files that rogeo did not write; choose another --out")
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        notify(f"Another run is using {folder}; waiting for it to end.")
+        lock.acquire()
+    try:
+        if _stored_version(folder) is not None:  # to refuse a newer format
+            manifest = folder / results.MANIFEST
+            parse_versioned(manifest.read_bytes(), results.FORMAT, results.VERSION, manifest)
+        if not (folder / _LEDGER).is_file():
+            write_atomically(folder / _LEDGER, "{}")
+        yield
+    finally:
+        lock.release()
+
+
+def _stored_version(folder: Path) -> int | None:
+    """None if the manifest is absent or damaged, so that a run writes it anew."""
+    try:
+        header = json.loads((folder / results.MANIFEST).read_bytes())
+        return int(header["version"]) if header["format"] == results.FORMAT else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def keep_earlier_version(folder: Path) -> Path | None:
+    """Copy the results of a version 1 run into a subfolder, before a new run replaces them."""
+    if _stored_version(folder) != 1:
+        return None
+    kept = folder / f"version-1-{file_sha256(folder / results.MANIFEST)[:6]}"
+    if not (kept / results.MANIFEST).is_file():  # copied last, so it marks a whole copy
+        for name in [*_read_ledger(folder), _LEDGER, "folds.csv", results.FOLDS, results.MANIFEST]:
+            if (folder / name).is_file() and (kept / name).resolve().is_relative_to(kept.resolve()):
+                write_atomically(kept / name, (folder / name).read_bytes())
+    return kept
+
+
+def _read_ledger(folder: Path) -> dict[str, list[str]]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((folder / _LEDGER).read_bytes()))
+    return {}
+
+
+def write_outputs(
+    folder: Path, files: dict[str, bytes], notify: Notify, remove_stale: bool = True
+) -> None:
+    """Write reports and configs. A file that the user has edited is kept under another name."""
+    ledger = _read_ledger(folder)
+    hashes = {name: [sha256(content)] for name, content in files.items()}
+    # Both versions are ours until all are written, in case this process is killed in between.
+    both = {name: [*ledger.get(name, []), *hashes.get(name, [])] for name in ledger | hashes}
+    write_atomically(folder / _LEDGER, json.dumps(both))
+    for name, ours in both.items():
+        path = folder / name
+        is_edited = path.is_file() and file_sha256(path) not in ours
+        if name in files:
+            if is_edited:
+                kept = path.rename(path.with_stem(f"{path.stem}.edited-{file_sha256(path)[:6]}"))
+                notify(f"{path} was edited; your version is now {kept}.")
+            write_atomically(path, files[name])
+        elif remove_stale and not is_edited and _is_optional(name):
+            path.unlink(missing_ok=True)
+    final = {name: ours for name, ours in (ledger | hashes).items() if (folder / name).exists()}
+    write_atomically(folder / _LEDGER, json.dumps(final, indent=1) + "\n")
+
+
+def _is_optional(name: str) -> bool:
+    """Which of these a report has depends on the config, so an earlier one's may be stale."""
+    in_subfolder = Path(name).parent.name in ("tables", "figures") and len(Path(name).parts) == 2
+    return in_subfolder or name == FAILURES

@@ -1,0 +1,102 @@
+"""A finished run, and its stored form: `run.json` and `folds.parquet`."""
+
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pydantic import ValidationError
+
+from rogeo.errors import RogeoError
+from rogeo.evaluation.conditions import NAMES, Condition
+from rogeo.experiment.storage.manifest import check_manifest, upgrade_records
+from rogeo.runtime.files import parse_versioned, sha256, write_atomically
+
+FORMAT, VERSION = "rogeo run", 2
+MANIFEST, FOLDS = "run.json", "folds.parquet"
+
+_SECONDS = ("fit", "refit", "listed", "sampled", "predict")
+_CSV_COLUMNS = {
+    "dataset": pa.string(),
+    "method": pa.string(),
+    "repeat": pa.int64(),
+    "fold": pa.int64(),
+    "accuracy": pa.float64(),
+    **{f"{kind}_seconds": pa.float64() for kind in _SECONDS},
+    "lam": pa.float64(),
+    **dict.fromkeys(("cbps", "nodes", "model_bytes", "peak_bytes"), pa.int64()),
+    **dict.fromkeys(("chosen", "warning", "machine"), pa.string()),
+}
+_OTHER_COLUMNS = {
+    **dict.fromkeys(("rows", "truth", "predicted"), pa.list_(pa.int32())),
+    **dict.fromkeys(("scores", "probabilities"), pa.list_(pa.float64())),
+    **dict.fromkeys((*NAMES, "sizing_seconds"), pa.float64()),
+    **dict.fromkeys(("train_rows", "train_classes"), pa.int64()),
+    "at_edge": pa.list_(pa.string()),
+}
+_SCHEMA = pa.schema(_CSV_COLUMNS | _OTHER_COLUMNS)
+
+
+@dataclass(frozen=True)
+class Results:
+    manifest: dict[str, Any]  # config, datasets, methods, failures, software, finished
+    table: pa.Table  # one row for each finished fold
+
+    @classmethod
+    def of(cls, manifest: dict[str, Any], records: list[dict[str, Any]]) -> "Results":
+        return cls(manifest, pa.Table.from_pylist(records, _SCHEMA))
+
+    @property
+    def conditions(self) -> dict[str, list[float]]:
+        return self.manifest["config"].get("conditions", {})
+
+    def csv_table(self) -> pa.Table:
+        return self.table.select([*_CSV_COLUMNS, *self.conditions])
+
+    def folds_under(self, condition: Condition) -> pd.DataFrame:
+        table = self.table
+        for name, value in condition.items():
+            table = table.filter(pc.field(name) == value)
+        return table.to_pandas().sort_values(["repeat", "fold"], kind="stable")
+
+    def save(self, folder: Path) -> None:
+        buffer = io.BytesIO()
+        pq.write_table(self.table, buffer, compression="zstd")
+        header = {"format": FORMAT, "version": VERSION, "folds_sha256": sha256(buffer.getvalue())}
+        write_atomically(folder / FOLDS, buffer.getvalue())
+        text = json.dumps(header | self.manifest, indent=1, ensure_ascii=False)
+        write_atomically(folder / MANIFEST, text + "\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Results":
+        path = folder / MANIFEST
+        if not path.is_file():
+            raise RogeoError(
+                f"{folder} holds no finished run; start one, or finish it, with `rogeo run`"
+            )
+        stored = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)
+        content = (folder / FOLDS).read_bytes() if (folder / FOLDS).is_file() else b""
+        if sha256(content) != stored.get("folds_sha256"):
+            raise RogeoError(
+                f"{folder / FOLDS} is missing or damaged; repeat the run to restore it"
+            )
+        try:
+            manifest = check_manifest(stored)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or first["msg"].removeprefix("Value error, ")
+            raise RogeoError(
+                f"{path} is damaged ({place}); repeat the run to restore it"
+            ) from error
+        table = pq.ParquetFile(io.BytesIO(content)).read()
+        for column, key in (("dataset", "datasets"), ("method", "methods")):
+            if set(table[column].unique().to_pylist()) - {item["name"] for item in manifest[key]}:
+                raise RogeoError(f"{path} is damaged ({key}); repeat the run to restore it")
+        if stored["version"] == 1:
+            return cls.of(manifest, upgrade_records(table.to_pylist(), manifest))
+        return cls(manifest, table)
