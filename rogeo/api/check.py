@@ -12,7 +12,7 @@ from rogeo.data.datasets import load_dataset
 from rogeo.experiment.config.schema import parse_config
 from rogeo.experiment.inputs import load_input
 from rogeo.experiment.plan import Plan, variants_of
-from rogeo.experiment.task import run_fold
+from rogeo.experiment.task import run_task
 from rogeo.paper.boundary_pairs import boundary_pairs
 from rogeo.paper.claims import STATED_CBPS
 from rogeo.paper.oge import OGEClassifier
@@ -79,7 +79,7 @@ def accuracies() -> Iterator[Expectation]:
     inputs = [load_input(spec, Path(), Path(), bundled_only=True) for spec in config.datasets]
     folds: dict[str, list[float]] = {}
     for step in Plan.of(config, variants_of(config), inputs).steps:
-        accuracy = run_fold(step.task)["accuracy"]
+        accuracy = run_task(step.task)["accuracy"]
         folds.setdefault(f"{step.dataset} {step.method}", []).append(accuracy)
     for name, expected in stored["accuracies"].items():
         yield Expectation(

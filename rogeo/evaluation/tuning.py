@@ -1,6 +1,5 @@
 """Search and calibration inside a fold's training rows, which keep their groups and order."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,107 +9,34 @@ from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import ParameterGrid
 
-from rogeo.errors import RogeoError, listing
+from rogeo.errors import RogeoError
 from rogeo.evaluation.metrics import METRICS, Predictions
-from rogeo.evaluation.splits import inner_splits, subsample
-from rogeo.experiment.methods import Method, build, with_class_codes
-from rogeo.tables.labels import Labels
-from rogeo.tables.structure import Structure
+from rogeo.evaluation.splits import Split, inner_splits
+from rogeo.evaluation.trainer import Fitted, Trainer, TrainingRows
 
 
-@dataclass(frozen=True)
-class Trainer:
-    """Fits a method on any rows. Its classifier sees the classes among them as 0, 1, ..."""
-
-    method: Method
-    labels: Labels
-    seed: int
-
-    def unfitted(self, chosen: dict[str, Any], present: np.ndarray) -> Any:
-        if len(present) == 1:
-            return DummyClassifier()
-        return with_class_codes(build(self.method, chosen, self.seed), self.labels, present)
-
-    def fit(self, chosen: dict[str, Any], X: np.ndarray, y: np.ndarray) -> "Fitted":
-        present, codes = np.unique(y, return_inverse=True)
-        classifier = self.unfitted(chosen, present)
-        classifier.fit(X, codes)
-        return Fitted(classifier, present, len(self.labels))
-
-
-@dataclass(frozen=True)
-class Fitted:
-    """Gives a classifier's outputs in terms of all classes, those it never saw included."""
-
-    classifier: Any
-    present: np.ndarray
-    n_classes: int
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        codes = np.ravel(self.classifier.predict(X))
-        if len(codes) != len(X):
-            raise RogeoError(f"predict returned {len(codes)} values for {len(X)} rows")
-        if not np.isin(codes, np.arange(len(self.present))).all():
-            raise RogeoError(
-                f"predict returned {listing(dict.fromkeys(codes.tolist()), 5)}, but the classes "
-                f"given to fit were {listing(range(len(self.present)), 5)}"
-            )
-        return self.present[codes.astype(int)]
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray | None:
-        if not hasattr(self.classifier, "predict_proba"):
-            return None
-        given = np.asarray(self.classifier.predict_proba(X), dtype=float)
-        if given.shape != (wanted := (len(X), len(self.present))):
-            raise RogeoError(f"predict_proba returned the shape {given.shape}, not {wanted}")
-        return self._for_all_classes(given, absent=0.0).ravel()
-
-    def scores(self, X: np.ndarray, probabilities: np.ndarray | None) -> np.ndarray | None:
-        if hasattr(self.classifier, "decision_function"):
-            given = np.asarray(self.classifier.decision_function(X), float).reshape(len(X), -1)
-            given = np.hstack([-given, given]) if given.shape[1] == 1 else given
-            if given.shape[1] != len(self.present):  # such as one for each pair of classes
-                return None
-            scores = self._for_all_classes(given, absent=given.min() - 1)
-        elif probabilities is not None:
-            scores = probabilities.reshape(len(X), -1)
-        else:
-            return None
-        return scores[:, 1] if self.n_classes == 2 else scores.ravel()
-
-    def _for_all_classes(self, given: np.ndarray, absent: float) -> np.ndarray:
-        whole = np.full((len(given), self.n_classes), absent)
-        whole[:, self.present] = given
-        return whole
-
-
-def search(trainer: Trainer, X: np.ndarray, y: np.ndarray, structure: Structure) -> dict[str, Any]:
+def search(
+    trainer: Trainer, train: TrainingRows, grid: dict[str, list[Any]], metric_name: str, seed: int
+) -> dict[str, Any]:
     """The best values by inner cross-validation. Of equals, those that the grid lists first win."""
-    method = trainer.method
-    if not method.search:
-        return {}
-    if len(X) > method.search_rows:
-        rows = subsample(y, method.search_rows, np.random.default_rng(trainer.seed))
-        X, y, structure = X[rows], y[rows], structure.within(rows)
-    metric, n_classes = METRICS[method.search_metric], len(trainer.labels)
-    splits = inner_splits(y, structure, trainer.seed)
-    splits = [s for s in splits if metric.is_defined(y[s.test], n_classes)]
+    metric = METRICS[metric_name]
+    splits = inner_splits(train.y, train.structure, seed)
+    splits = [s for s in splits if metric.is_defined(train.y[s.test], trainer.n_classes)]
+
+    def value_on(split: Split, chosen: dict[str, Any]) -> float:
+        fitted, test = trainer.fit(chosen, train[split.train]), train[split.test]
+        predicted = fitted.predict(test.X)
+        if metric_name in ("auc", "log_loss"):
+            return metric.of(fitted.predictions(test.X, test.y, predicted))
+        return metric.of(Predictions(trainer.n_classes, test.y, predicted))
 
     def merit(chosen: dict[str, Any]) -> float:
-        values = []
-        for split in splits:
-            fitted, X_test = trainer.fit(chosen, X[split.train], y[split.train]), X[split.test]
-            probabilities = scores = None
-            if method.search_metric in ("auc", "log_loss"):
-                probabilities = fitted.probabilities(X_test)
-                scores = fitted.scores(X_test, probabilities)
-            outputs = (fitted.predict(X_test), scores, probabilities)
-            values.append(metric.of(Predictions(n_classes, y[split.test], *outputs)))
+        values = [value_on(split, chosen) for split in splits]
         if np.isnan(values).any():
             raise RogeoError(f"the model gives no {metric.title}; choose another search_metric")
         return round(metric.direction * sum(values), 9)
 
-    return max(ParameterGrid(method.search), key=merit)
+    return max(ParameterGrid(grid), key=merit)
 
 
 def at_edge(grid: dict[str, list[Any]], chosen: dict[str, Any]) -> list[str]:
@@ -122,23 +48,19 @@ def is_range(values: list[Any]) -> bool:
     return len(values) > 2 and all(type(value) in (int, float) for value in values)
 
 
-def calibrated(
-    fitted: Fitted,
-    unfitted: Callable[[], Any],
-    X: np.ndarray,
-    y: np.ndarray,
-    structure: Structure,
-    seed: int,
-) -> Fitted:
+def calibrated(fitted: Fitted, trainer: Trainer, train: TrainingRows, seed: int) -> Fitted:
     """Platt's scaling, learnt on scores of rows that were held out from their fit."""
-    codes, n_present = np.searchsorted(fitted.present, y), len(fitted.present)
-    splits = inner_splits(codes, structure, seed)
+    X, codes, n_present = train.X, np.searchsorted(fitted.present, train.y), len(fitted.present)
+    splits = inner_splits(codes, train.structure, seed)
     splits = [s for s in splits if len(np.unique(codes[s.train])) == n_present]
     if not splits:  # too few rows, so the fold keeps any probabilities of the model's own
         return fitted
     tested = np.concatenate([s.test for s in splits])
     held_out = np.concatenate(
-        [_raw_scores(unfitted().fit(X[s.train], codes[s.train]), X[s.test]) for s in splits]
+        [
+            _raw_scores(trainer.fit(fitted.chosen, train[s.train]).classifier, X[s.test])
+            for s in splits
+        ]
     )
     if len(np.unique(codes[tested])) < n_present:
         return fitted

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from rogeo.errors import RogeoError, listing, one_line
+from rogeo.evaluation.class_weights import recode_class_weights
 from rogeo.experiment.objects import Packed
-from rogeo.models.class_weights import recode_class_weights
 from rogeo.models.pairs.classifier import NodeFeatures
 from rogeo.models.registry import CONTROL, NAMED_MODELS
 from rogeo.runtime.files import digest
@@ -89,17 +88,16 @@ def parts_of(classifier: Any) -> list[Any]:
     return [classifier, *(p for p in nested if hasattr(p, "fit") and not isinstance(p, type))]
 
 
-def with_class_codes(classifier: Any, labels: Labels, present: np.ndarray) -> Any:
-    """It will see the ``present`` classes as 0, 1, ..., while a config weights them by label."""
+def with_class_codes(classifier: Any, labels: Labels) -> Any:
+    """Key its class weights by the classes' positions, where a config keys them by label."""
 
     def recode(name: str, weights: dict[Any, float]) -> dict[int, float]:
         try:
-            by_class = labels.weights_by_class(weights)
+            return labels.weights_by_class(weights)
         except RogeoError:  # a nested classifier's weights may also go by the classes' positions
             if "__" not in name or not set(map(str, weights)) <= set(map(str, range(len(labels)))):
                 raise
-            by_class = {int(position): weight for position, weight in weights.items()}
-        return {new: by_class[old] for new, old in enumerate(present.tolist()) if old in by_class}
+            return {int(position): weight for position, weight in weights.items()}
 
     return recode_class_weights(classifier, recode)
 
@@ -209,7 +207,7 @@ def check_method(method: Method, label_sets: list[Labels]) -> None:
         for chosen in [first, *others]:
             _check_classifier(build(method, chosen, seed=0))
             for labels in label_sets:
-                with_class_codes(build(method, chosen, seed=0), labels, np.arange(len(labels)))
+                with_class_codes(build(method, chosen, seed=0), labels)
     except Exception as error:  # a user's constructor may raise anything
         raise RogeoError(one_line(error)) from error
 

@@ -11,12 +11,13 @@ import numpy as np
 
 from rogeo.errors import LimitError, RogeoError, counted
 from rogeo.evaluation import conditions
+from rogeo.evaluation.fold import FoldData
 from rogeo.evaluation.splits import Split, most_folds, require_tests, split
 from rogeo.experiment.config.schema import Config, CrossValidation, DatasetSpec
 from rogeo.experiment.inputs import InputData
 from rogeo.experiment.methods import Method
 from rogeo.experiment.objects import as_plain, pack
-from rogeo.experiment.task import FoldData, Task
+from rogeo.experiment.task import Task
 from rogeo.models.registry import PAIR_MODELS
 from rogeo.runtime.files import digest, sha256
 from rogeo.tables.structure import Protocol
@@ -165,12 +166,16 @@ def _steps(
     def seeds(repeat: int, fold: int, draw: int) -> list[int]:
         return np.random.SeedSequence([cv_seed, repeat, fold, draw]).generate_state(2).tolist()
 
-    table = data.dataset
-    arrays = (table.values, table.schema.kinds, table.classes, table.labels, table.structure)
     for condition in conditions.combinations(config.conditions.changed()):
         for number, sides in enumerate(splits):
             condition_seed = seeds(sides.repeat, sides.fold, 0)[1]
-            fold = FoldData(*arrays, sides, config.scaling, condition, condition_seed)
+            fold = FoldData.of(
+                data.dataset,
+                sides,
+                scaling=config.scaling,
+                condition=condition,
+                condition_seed=condition_seed,
+            )
             shared = {
                 "data": data.content_hash,
                 "split": [sha256(a.astype(np.int64).tobytes()) for a in (sides.train, sides.test)],

@@ -12,7 +12,8 @@ from rogeo.errors import counted, listing
 from rogeo.tables.parsing import durations
 from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind
-from rogeo.trained.model import Estimate, TrainedModel
+from rogeo.trained.estimate import Estimate
+from rogeo.trained.model import TrainedModel
 
 _WIDTH, _NAME_WIDTH, _KIND_WIDTH = 80, 24, 8
 _RANKED = 20

@@ -8,23 +8,21 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from rogeo.errors import RogeoError
-from rogeo.models.class_weights import recode_class_weights
 from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
 from rogeo.paper.estimator.validation import row_weights
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer.table import GivenLabels, read_dataset
 from rogeo.tables.options import ReadOptions, options_of
-from rogeo.trained.estimate import cross_validate, estimate_of, predictions_of
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.preparation import warn
-from rogeo.trained.training import as_model, train
+from rogeo.trained.training import train
 from rogeo.trained.truth import accuracy, exact_labels
 
 
@@ -136,29 +134,23 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
             raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
         data, classes = self._read(X, y)
-        weights = _weights_of(data, sample_weight)
-        final = data.without_rare_categories()
-        both = final if test is None else with_test_rows(final, test, options_of(self)[1])
-        if self.verbose:
-            print(*replace(data, notes=both.notes).summary(), sep="\n", file=sys.stderr, flush=True)
-        else:
-            for note in both.notes:
-                warn(f"Note: {note}.")
-        classifier = recode_class_weights(
-            clone(classifier), lambda _, weights: data.labels.weights_by_class(weights)
-        )
-        estimate = None
-        if self.estimate and test is None:
-            estimate = cross_validate(data, classifier, self.random_state, weights)
-        preparation, fitted = train(final, classifier, weights)
+        weights, both = _weights_of(data, sample_weight), None
         if test is not None:
-            rows = np.arange(len(final.classes), len(both.classes))
-            estimate = estimate_of(both, rows, predictions_of(fitted, preparation, both, rows))
+            both = with_test_rows(data.without_rare_categories(), test, options_of(self)[1])
+        self._say_how_read(replace(data, notes=(both or data).notes))
+        trained = train(data, classifier, weights, both, self.estimate, self.random_state)
 
         # Set together at the end, so that a fit that fails leaves the earlier one whole.
-        self._model = as_model(final, preparation, fitted, estimate)
-        self._preparation, self._labels = preparation, data.labels
-        self.classifier_, self.classes_, self.estimate_ = fitted, classes, estimate
+        self._model, self._preparation, self._labels = (
+            trained.model,
+            trained.preparation,
+            data.labels,
+        )
+        self.classifier_, self.classes_, self.estimate_ = (
+            trained.classifier,
+            classes,
+            trained.estimate,
+        )
         names = [name for name in data.schema.all_columns if name != data.schema.target]
         self.n_features_in_ = len(names)
         self.__dict__.pop("feature_names_in_", None)
@@ -235,6 +227,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         is_column = is_in_frame and np.array_equal(X[name], y)
         given = GivenLabels("label" if name is None else str(name), labels, classes, is_column)
         return read_dataset(X, given, roles, options), distinct
+
+    def _say_how_read(self, data: Dataset) -> None:
+        if self.verbose:
+            print(*data.summary(), sep="\n", file=sys.stderr, flush=True)
+        else:
+            for note in data.notes:
+                warn(f"Note: {note}.")
 
     def _method(self, classifiers: str, scorers: str) -> Callable[[np.ndarray], np.ndarray]:
         """Ours have a scorer, which skips the checks that the table's reading has made."""

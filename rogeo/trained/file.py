@@ -23,7 +23,8 @@ from rogeo.runtime.limits import require_memory
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Schema
-from rogeo.trained.model import Estimate, NamedRows, Origin, TrainedModel
+from rogeo.trained.estimate import Estimate
+from rogeo.trained.model import NamedRows, Origin, TrainedModel
 from rogeo.trained.preparation import Preparation
 
 FORMAT, VERSION = "rogeo model", 3

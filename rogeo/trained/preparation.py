@@ -10,6 +10,7 @@ import numpy as np
 
 from rogeo.errors import counted, listing
 from rogeo.models.ensemble.rulers import FAR
+from rogeo.runtime.threads import spans
 from rogeo.tables.apply import ParsedRows, read_rows
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.options import ReadOptions
@@ -64,13 +65,16 @@ class Preparation:
         ranges[:, encoder.source[own]] = encoder.low[own], encoder.low[own] + encoder.span[own]
         return ranges
 
+    def feature_blocks(self, values: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Encode a block of rows at a time, as categories can make the features many."""
+        for block in spans(len(values), _FEATURES_PER_BLOCK // len(self.encoder.source)):
+            yield block, self.encoder.transform(values[block])
+
     def on_values(
         self, method: Callable[[np.ndarray], np.ndarray], values: np.ndarray
     ) -> np.ndarray:
-        """``method`` on the features, a block at a time, as categories make them many."""
-        size = max(1, _FEATURES_PER_BLOCK // len(self.encoder.source))
-        blocks = (values[start : start + size] for start in range(0, len(values), size))
-        return np.concatenate([method(self.encoder.transform(block)) for block in blocks])
+        """Apply ``method`` to the features of these rows."""
+        return np.concatenate([method(X) for _, X in self.feature_blocks(values)])
 
     def on_table(
         self, method: Callable[[np.ndarray], np.ndarray], table: Any, options: ReadOptions

@@ -1,39 +1,61 @@
 """Train a classifier on a dataset."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
 import rogeo
-from rogeo.errors import RogeoError
+from rogeo.evaluation.class_weights import recode_class_weights
+from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.models.registry import MODELS
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder
 from rogeo.trained.attributions import background_of
+from rogeo.trained.cross_validation import cross_validate, estimate_on_test_rows
+from rogeo.trained.estimate import Estimate
 from rogeo.trained.file import VERSION
-from rogeo.trained.model import Estimate, NamedRows, Origin, TrainedModel
+from rogeo.trained.model import NamedRows, Origin, TrainedModel
 from rogeo.trained.preparation import Preparation
 
 
-def train(data: Dataset, classifier: Any, weights: np.ndarray | None) -> tuple[Preparation, Any]:
+@dataclass(frozen=True)
+class Training:
+    preparation: Preparation
+    classifier: Any
+    estimate: Estimate | None
+    model: TrainedModel | None  # None for a classifier that is not ours
+
+
+def train(
+    data: Dataset,
+    classifier: Any,
+    weights: np.ndarray | None,
+    with_test_rows: Dataset | None,
+    cross_validates: bool,
+    seed: int | None,
+) -> Training:
+    """Estimate, fit to all rows, and gather the model. ``with_test_rows`` replaces the folds."""
+    classifier = recode_class_weights(
+        clone(classifier), lambda _, by_label: data.labels.weights_by_class(by_label)
+    )
+    trainer, estimate = Trainer(lambda _: clone(classifier), len(data.labels)), None
+    if cross_validates and with_test_rows is None:
+        estimate = cross_validate(data, trainer, seed, weights)
+    data = data.without_rare_categories()
     encoder = Encoder.fit(data.values, data.schema.kinds).scaled_to(data.values)
-    fitted = fitted_copy(classifier, encoder.transform(data.values), data.classes, weights)
-    return Preparation(data.schema, encoder), fitted
+    preparation = Preparation(data.schema, encoder)
+    fitted = trainer.fit(
+        {}, TrainingRows(encoder.transform(data.values), data.classes, weights=weights)
+    )
+    if with_test_rows is not None:
+        estimate = estimate_on_test_rows(with_test_rows, preparation, fitted)
+    model = _as_model(data, preparation, fitted.classifier, estimate)
+    return Training(preparation, fitted.classifier, estimate, model)
 
 
-def fitted_copy(
-    classifier: Any, X: np.ndarray, classes: np.ndarray, weights: np.ndarray | None
-) -> Any:
-    if weights is None:
-        return clone(classifier).fit(X, classes)
-    if not has_fit_parameter(classifier, "sample_weight"):
-        raise RogeoError(f"{type(classifier).__name__} takes no sample_weight")
-    return clone(classifier).fit(X, classes, sample_weight=weights)
-
-
-def as_model(
+def _as_model(
     data: Dataset, preparation: Preparation, fitted: Any, estimate: Estimate | None
 ) -> TrainedModel | None:
     """None for a classifier that is not ours, which a model file cannot hold."""

@@ -11,8 +11,7 @@ from sklearn.svm import SVC
 import rogeo
 from rogeo.evaluation import tuning
 from rogeo.evaluation.splits import inner_splits, split
-from rogeo.experiment.methods import Method
-from rogeo.tables.labels import Labels
+from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.tables.structure import Structure
 from tests.support.samples import patients
 
@@ -144,11 +143,19 @@ def test_search_and_calibration_equal_scikit_learns(n_classes):
         {"C": [0.1, 1, 30], "gamma": [0.01, 1]},
         StratifiedKFold(3, shuffle=True, random_state=1),
     )
-    trainer = tuning.Trainer(
-        Method("sklearn.svm.SVC", search=grid), Labels(list("abc")[:n_classes]), 1
-    )
-    chosen = tuning.search(trainer, X, y, Structure())
+    trainer, train = Trainer(lambda chosen: SVC(**chosen), n_classes), TrainingRows(X, y)
+    chosen = tuning.search(trainer, train, grid, "accuracy", 1)
     assert chosen == GridSearchCV(SVC(), grid, cv=folds).fit(X, y).best_params_
-    platt = tuning.calibrated(trainer.fit({}, X, y), SVC, X, y, Structure(), 1)
+    platt = tuning.calibrated(trainer.fit({}, train), trainer, train, 1)
     expected = CalibratedClassifierCV(SVC(), cv=folds, ensemble=False).fit(X, y).predict_proba(X)
     np.testing.assert_allclose(platt.probabilities(X), expected.ravel(), atol=1e-6)
+
+
+def test_fits_estimate_and_a_run_test_the_same_folds_alike():
+    frame = patients(90)
+    estimate = (
+        rogeo.TableClassifier(rogeo.OGEClassifier(), estimate=True).fit(frame, "outcome").estimate_
+    )
+    config = {"datasets": [{"frame": frame, "target": "outcome"}], "methods": {"A": "oge"}}
+    folds = rogeo.run_experiment(config | {"cv": {"folds": 5, "repeats": 1}}, jobs=1).folds
+    assert estimate.accuracy == pytest.approx(folds["accuracy"].mean())

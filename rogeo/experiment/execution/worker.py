@@ -23,7 +23,7 @@ from rogeo.errors import RogeoError, one_line
 from rogeo.experiment.execution.footprint import Recorder, own_footprint
 from rogeo.experiment.execution.forking import forget_outside_modules
 from rogeo.experiment.methods import Method, check_method
-from rogeo.experiment.task import Record, Task, prepare, run_fold
+from rogeo.experiment.task import Record, Task, prepare, run_task
 from rogeo.runtime.progress import silenced
 from rogeo.tables.labels import Labels
 
@@ -116,7 +116,7 @@ def _measure(task: Task, restart_clock: Callable[[], None]) -> Record:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         restart_clock()
-        record = run_fold(task, restart_clock)
+        record = run_task(task, restart_clock)
     return record | {"warning": one_line(caught[0].message)[:200] if caught else None}
 
 

@@ -1,0 +1,69 @@
+"""The one loop that fits and tests a fold, for the runner and for `fit`'s estimate."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rogeo.evaluation.conditions import Condition, training_rows
+from rogeo.evaluation.metrics import Predictions
+from rogeo.evaluation.splits import Split
+from rogeo.evaluation.trainer import Fitted, TrainingRows
+from rogeo.tables.dataset import Dataset
+from rogeo.tables.encoding import Encoder
+from rogeo.tables.labels import Labels
+from rogeo.tables.schema import Kind
+from rogeo.tables.structure import Structure
+
+
+@dataclass(frozen=True)
+class FoldData:
+    """One split of a data set, which all methods share."""
+
+    values: np.ndarray  # the whole set, before encoding
+    kinds: list[Kind]
+    classes: np.ndarray
+    labels: Labels
+    structure: Structure
+    split: Split
+    scaling: str = "fold"  # or "dataset", or "none"
+    condition: Condition = field(default_factory=dict)
+    condition_seed: int = 0
+    weights: np.ndarray | None = None  # they count in training only
+
+    @classmethod
+    def of(cls, data: Dataset, split: Split, **settings: Any) -> "FoldData":
+        """Without the schema's words, as a fold may travel to another process."""
+        arrays = data.values, data.schema.kinds, data.classes, data.labels, data.structure
+        return cls(*arrays, split, **settings)
+
+
+@dataclass(frozen=True)
+class FoldOutcome:
+    train: TrainingRows
+    X_test: np.ndarray
+    fitted: Fitted
+    predictions: Predictions
+    fit_seconds: float
+    predict_seconds: float
+
+
+def fit_and_test(data: FoldData, fit: Callable[[TrainingRows], Fitted]) -> FoldOutcome:
+    """Learn the encoding from the training rows, call ``fit`` on them, and predict the rest."""
+    rows, y = training_rows(data.condition, data.split.train, data.classes, data.condition_seed)
+    encoder = Encoder.fit(values := data.values[rows], data.kinds)
+    if data.scaling != "none":
+        encoder = encoder.scaled_to(data.values if data.scaling == "dataset" else values)
+    weights = None if data.weights is None else data.weights[rows]
+    train = TrainingRows(encoder.transform(values), y, data.structure.within(rows), weights)
+    X_test = encoder.transform(data.values[data.split.test])
+
+    started = time.perf_counter()
+    fitted = fit(train)
+    trained = time.perf_counter()
+    predicted = fitted.predict(X_test)
+    seconds = trained - started, time.perf_counter() - trained
+    predictions = fitted.predictions(X_test, data.classes[data.split.test], predicted)
+    return FoldOutcome(train, X_test, fitted, predictions, *seconds)

@@ -1,0 +1,110 @@
+"""Fit any classifier to any rows, and give its outputs in terms of all the classes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.utils.validation import has_fit_parameter
+
+from rogeo.errors import RogeoError, listing
+from rogeo.evaluation.class_weights import recode_class_weights
+from rogeo.evaluation.metrics import Predictions
+from rogeo.tables.structure import Structure
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    """Encoded rows to fit to."""
+
+    X: np.ndarray
+    y: np.ndarray  # classes, as positions among all the labels
+    structure: Structure = field(default_factory=Structure)
+    weights: np.ndarray | None = None
+
+    def __getitem__(self, rows: np.ndarray) -> "TrainingRows":
+        weights = None if self.weights is None else self.weights[rows]
+        return TrainingRows(self.X[rows], self.y[rows], self.structure.within(rows), weights)
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Builds and fits a classifier, which sees the classes among its rows as 0, 1, ..."""
+
+    build: Callable[[dict[str, Any]], Any]  # a new classifier, from the values that a search chose
+    n_classes: int
+
+    def unfitted(self, chosen: dict[str, Any], present: np.ndarray) -> Any:
+        if len(present) == 1:
+            return DummyClassifier()
+        codes = {old: new for new, old in enumerate(present.tolist())}
+        return recode_class_weights(
+            self.build(chosen), lambda _, given: {codes[c]: given[c] for c in given if c in codes}
+        )
+
+    def fit(self, chosen: dict[str, Any], train: TrainingRows) -> "Fitted":
+        present, codes = np.unique(train.y, return_inverse=True)
+        classifier = self.unfitted(chosen, present)
+        if train.weights is None:
+            classifier.fit(train.X, codes)
+        elif has_fit_parameter(classifier, "sample_weight"):
+            classifier.fit(train.X, codes, sample_weight=train.weights)
+        else:
+            raise RogeoError(f"{type(classifier).__name__} takes no sample_weight")
+        return Fitted(classifier, present, self.n_classes, chosen)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """Gives a classifier's outputs in terms of all classes, those it never saw included."""
+
+    classifier: Any
+    present: np.ndarray  # the classes that it was fitted to
+    n_classes: int
+    chosen: dict[str, Any] = field(default_factory=dict)
+    scores_by_probability: bool = False  # so that the scores of several fits can be pooled
+
+    def predictions(self, X: np.ndarray, truth: np.ndarray, predicted: np.ndarray) -> Predictions:
+        """``predicted`` is what `predict` gave, with any scores and probabilities added."""
+        probabilities = self.probabilities(X)
+        scores = self._scores(X, probabilities)
+        return Predictions(self.n_classes, truth, predicted, scores, probabilities)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        codes = np.ravel(self.classifier.predict(X))
+        if len(codes) != len(X):
+            raise RogeoError(f"predict returned {len(codes)} values for {len(X)} rows")
+        if not np.isin(codes, np.arange(len(self.present))).all():
+            raise RogeoError(
+                f"predict returned {listing(dict.fromkeys(codes.tolist()), 5)}, but the classes "
+                f"given to fit were {listing(range(len(self.present)), 5)}"
+            )
+        return self.present[codes.astype(int)]
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray | None:
+        if not hasattr(self.classifier, "predict_proba"):
+            return None
+        given = np.asarray(self.classifier.predict_proba(X), dtype=float)
+        if given.shape != (wanted := (len(X), len(self.present))):
+            raise RogeoError(f"predict_proba returned the shape {given.shape}, not {wanted}")
+        return self._for_all_classes(given, absent=0.0).ravel()
+
+    def _scores(self, X: np.ndarray, probabilities: np.ndarray | None) -> np.ndarray | None:
+        is_by_probability = self.scores_by_probability and probabilities is not None
+        if hasattr(self.classifier, "decision_function") and not is_by_probability:
+            given = np.asarray(self.classifier.decision_function(X), float).reshape(len(X), -1)
+            given = np.hstack([-given, given]) if given.shape[1] == 1 else given
+            if given.shape[1] != len(self.present):  # such as one for each pair of classes
+                return None
+            scores = self._for_all_classes(given, absent=given.min() - 1)
+        elif probabilities is not None:
+            scores = probabilities.reshape(len(X), -1)
+        else:
+            return None
+        return scores[:, 1] if self.n_classes == 2 else scores.ravel()
+
+    def _for_all_classes(self, given: np.ndarray, absent: float) -> np.ndarray:
+        whole = np.full((len(given), self.n_classes), absent)
+        whole[:, self.present] = given
+        return whole
