@@ -28,8 +28,8 @@ def compare_on(
     plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)
     for line in data.summary:
         notices.inform(line)
-    cv, protocol = plan.protocols[0]["cv"], plan.protocols[0]["protocol"]
-    folds = f"{cv['folds']} {protocol} folds, {counted(cv['repeats'], 'repeat')}"
+    cv, protocol = plan.splittings[0].cv, plan.splittings[0].protocol
+    folds = f"{cv.folds} {protocol} folds, {counted(cv.repeats, 'repeat')}"
     lighter = ", lighter than usual as the table is large" if proposal.is_light else ""
     costs = listing(f"{name} {seconds:,.0f}" for name, seconds in proposal.seconds.items())
     notices.inform(

@@ -10,6 +10,7 @@ from joblib import cpu_count
 
 from rogeo.api.finished_run import Run
 from rogeo.api.notices import Notices
+from rogeo.compat.run_folder import refit_notice
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.experiment.config.file import find_config, load_config
 from rogeo.experiment.config.schema import Config, parse_config
@@ -152,11 +153,8 @@ class Job:
         store = RecordStore(out / "records")
         if changed := runner.resume(store, refit):
             self.notices.inform(f"Changed since its folds were stored: {listing(changed, 5)}.")
-        if kept or (not runner.records and store.is_of_version_1()):
-            self.notices.alert(
-                f"An earlier release made {out} without noting which code each fold ran, so its "
-                "folds are refitted." + (f" Its results are kept in {kept}." if kept else "")
-            )
+        if notice := refit_notice(out, kept, bool(runner.records)):
+            self.notices.alert(notice)
         n_stored = sum(step.key in runner.records for step in self.plan.steps)
         n_left = len(self.plan.steps) - n_stored
         self.notices.inform(f"{n_left:,} folds to fit, {n_stored:,} already stored.")

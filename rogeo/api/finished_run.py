@@ -39,7 +39,7 @@ class Run:
     def failures(self) -> pd.DataFrame:
         """One row for each failed fold, with its cause and its traceback."""
         columns = ["dataset", "method", "repeat", "fold", *self._results.conditions]
-        failures = self._results.manifest["failures"]
+        failures = [failure.model_dump() for failure in self._results.manifest.failures]
         return pd.DataFrame(failures, columns=[*columns, "error", "traceback"])
 
     def select(

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from rogeo.data.openml_table import read_download
 from rogeo.data.recipes import original_test_rows
 from rogeo.errors import RogeoError, listing
 from rogeo.experiment.config.schema import DatasetSpec
+from rogeo.experiment.storage.manifest import DatasetFacts
 from rogeo.paper.claims import NAMED_SETS, STATED_CBPS
 from rogeo.paper.search.listing import list_pairs
 from rogeo.runtime.files import digest, file_sha256, sha256
@@ -51,26 +51,26 @@ class InputData:
         layout = [data.values.shape, data.schema.kinds, data.labels.spellings]
         return digest([layout, arrays, structure])
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> DatasetFacts:
         data = self.dataset
         X = data.encoded()
         can_count = len(X) <= _MOST_ROWS_TO_COUNT
-        return {
-            "name": self.name,
-            "code": self.code,
-            "rows": len(X),
-            "features": X.shape[1],
-            "cbps": len(list_pairs(X, data.classes)) if can_count else None,
-            "cbps_unscaled": len(list_pairs(data.values, data.classes)) if self.code else None,
-            "paper_cbps": STATED_CBPS.get(self.code or ""),
-            "named_in_paper": self.code in NAMED_SETS,
-            "labels": data.labels.spellings,
-            "class_sizes": np.bincount(data.classes).tolist(),
-            "source": self.source,
-            "sha256": self.sha256,
-            "content_hash": self.content_hash,
-            "summary": self.summary,
-        }
+        return DatasetFacts(
+            name=self.name,
+            code=self.code,
+            rows=len(X),
+            features=X.shape[1],
+            cbps=len(list_pairs(X, data.classes)) if can_count else None,
+            cbps_unscaled=len(list_pairs(data.values, data.classes)) if self.code else None,
+            paper_cbps=STATED_CBPS.get(self.code or ""),
+            named_in_paper=self.code in NAMED_SETS,
+            labels=data.labels.spellings,
+            class_sizes=np.bincount(data.classes).tolist(),
+            source=self.source,
+            sha256=self.sha256,
+            content_hash=self.content_hash,
+            summary=self.summary,
+        )
 
 
 def load_input(spec: DatasetSpec, base: Path, data_dir: Path, bundled_only: bool) -> InputData:

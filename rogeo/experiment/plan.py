@@ -17,6 +17,7 @@ from rogeo.experiment.config.schema import Config, CrossValidation, DatasetSpec
 from rogeo.experiment.inputs import InputData
 from rogeo.experiment.methods import Method
 from rogeo.experiment.objects import as_plain, pack
+from rogeo.experiment.storage.manifest import FoldCounts, MethodEntry, Splitting
 from rogeo.experiment.task import Task
 from rogeo.models.registry import PAIR_MODELS
 from rogeo.runtime.files import digest, sha256
@@ -35,9 +36,9 @@ class Variant:
     swept: dict[str, Any]
     method: Method
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> MethodEntry:
         names = {"name": self.name, "family": self.family, "group": self.group}
-        return as_plain(self.method.settings() | names | {"swept": self.swept})
+        return MethodEntry(**as_plain(self.method.settings() | names | {"swept": self.swept}))
 
 
 @dataclass(frozen=True)
@@ -60,29 +61,27 @@ class Plan:
     config: Config
     variants: list[Variant]
     inputs: list[InputData]
-    protocols: list[dict[str, Any]]  # how each input is split
+    splittings: list[Splitting]  # of each input
     steps: list[Step]
 
     @classmethod
     def of(cls, config: Config, variants: list[Variant], inputs: list[InputData]) -> "Plan":
-        protocols, steps = [], list[Step]()
+        splittings, steps = [], list[Step]()
         for spec, data in zip(config.datasets, inputs, strict=True):
             cv = spec.cv or config.cv
             splits = _splits(data, cv)
             _require_rows(data, splits, config.conditions.train_size)
             if any(variant.method.model in PAIR_MODELS for variant in variants):
                 _require_variety(data, splits)
-            last = splits[-1]
-            protocols.append(
-                {
-                    "cv": {"folds": last.fold + 1, "repeats": last.repeat + 1, "seed": cv.seed},
-                    "protocol": data.dataset.structure.protocol.value,
-                    "group": spec.group,
-                    "order": spec.order,
-                }
+            counts = FoldCounts(
+                folds=splits[-1].fold + 1, repeats=splits[-1].repeat + 1, seed=cv.seed
+            )
+            protocol = data.dataset.structure.protocol
+            splittings.append(
+                Splitting(cv=counts, protocol=protocol, group=spec.group, order=spec.order)
             )
             steps += _steps(config, variants, data, splits, cv.seed)
-        return cls(config, variants, inputs, protocols, steps)
+        return cls(config, variants, inputs, splittings, steps)
 
 
 def variants_of(config: Config) -> list[Variant]:

@@ -21,7 +21,7 @@ from rogeo.report.summary import ReportOptions, Summary
 
 
 def title_of(results: Results) -> str:
-    return results.manifest["config"].get("title", "Cross-validation report")
+    return results.manifest.config.title
 
 
 def build_report(results: Results, options: ReportOptions) -> Document:
@@ -54,7 +54,7 @@ def report_files(results: Results, document: Document) -> dict[str, bytes]:
         "folds.csv": csv.render_records(folds.to_pylist(), folds.column_names),
         **{f"tables/{t.name}.csv": csv.render_records(t.records()) for t in document.tables},
     }
-    if failures := results.manifest["failures"]:
+    if failures := results.manifest.failures:
         texts[FAILURES] = failure_log(failures)
     images = {f.path(suffix): image for f in document.figures for suffix, image in f.images.items()}
     return {name: text.encode() for name, text in texts.items()} | images
@@ -64,8 +64,8 @@ def _data(summary: Summary) -> Iterator[Block]:
     yield Heading("Data")
     yield data_table(list(summary.datasets.values()))
     for name, data in summary.datasets.items():
-        if data["summary"]:
-            yield Paragraph(" ".join([f"{name}:", *data["summary"]]))
+        if data.summary:
+            yield Paragraph(" ".join([f"{name}:", *data.summary]))
 
 
 def _scores(study: Study) -> Iterator[Block | None]:
@@ -111,15 +111,15 @@ def _costs(study: Study) -> Iterator[Block]:
 def _provenance(results: Results, summary: Summary) -> Iterator[Block]:
     yield Heading("Provenance")
     folds = results.table.select(["method", "warning", "machine"]).to_pandas()
-    software = ", ".join(f"{name} {v}" for name, v in summary.manifest["software"].items())
+    software = ", ".join(f"{name} {v}" for name, v in summary.manifest.software.items())
     yield Paragraph(
-        f"Finished {summary.manifest['finished']} with {software}. Fitted on: "
+        f"Finished {summary.manifest.finished} with {software}. Fitted on: "
         f"{'; '.join(sorted(set(folds['machine']))) or 'no fold finished'}."
     )
     for method, warnings in folds.dropna(subset="warning").groupby("method")["warning"]:
         yield Paragraph(f"{method} warned in {counted(len(warnings), 'fold')}: {warnings.iloc[0]}")
     rows = [
-        data | {"dataset": name, "sha": data["sha256"][:16]}
+        {"dataset": name, "source": data.source, "sha": data.sha256[:16]}
         for name, data in summary.datasets.items()
     ]
     columns = [DATASET, text_column("Source"), text_column("SHA-256 (whole in run.json)", "sha")]

@@ -1,11 +1,11 @@
 """Each claim of the paper beside what a run measured, with a verdict computed from it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.errors import counted
 from rogeo.evaluation.conditions import effective
+from rogeo.experiment.storage.manifest import DatasetEntry
 from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
 from rogeo.report.cost_tables import ratios
 from rogeo.report.document import Table, text_column
@@ -24,7 +24,7 @@ _ON_PAR = {
 def claims_table(summary: Summary) -> Table | None:
     """Only for a run that tests them: OGE against ROGE, by accuracy, on the paper's own terms."""
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
-    sets = [data for data in summary.datasets.values() if data["code"] in TWELVE_SETS]
+    sets = [data for data in summary.datasets.values() if data.code in TWELVE_SETS]
     is_plain = summary.metric_name == "accuracy" and not effective(summary.condition)
     if not (oges and roges and sets and is_plain):
         return None
@@ -47,34 +47,34 @@ def claims_table(summary: Summary) -> Table | None:
     return Table("claims", "The paper's claims", columns, rows, [note])
 
 
-def _counts(sets: list[dict[str, Any]]) -> Iterator[Claim]:
+def _counts(sets: list[DatasetEntry]) -> Iterator[Claim]:
     for data in sets:
-        if data["paper_cbps"]:
-            caveat = ", with F22 as the label" if data["code"] == "sph" else ""
-            verdict = "reproduced" if data["cbps"] == data["paper_cbps"] else "not reproduced"
+        if data.paper_cbps:
+            caveat = ", with F22 as the label" if data.code == "sph" else ""
+            verdict = "reproduced" if data.cbps == data.paper_cbps else "not reproduced"
             yield (
-                f"{data['code']} has {data['paper_cbps']} CBPs",
-                f"{data['cbps']}{caveat}",
+                f"{data.code} has {data.paper_cbps} CBPs",
+                f"{data.cbps}{caveat}",
                 verdict,
             )
-    for data in (data for data in sets if data["code"] in FEWER_CBPS_THAN_ROWS):
-        scaled, unscaled = data["cbps"] <= data["rows"], data["cbps_unscaled"] <= data["rows"]
+    for data in (data for data in sets if data.code in FEWER_CBPS_THAN_ROWS):
+        scaled, unscaled = ((count or 0) <= data.rows for count in (data.cbps, data.cbps_unscaled))
         yield (
-            f"{data['code']} has no more CBPs than rows",
-            f"{data['cbps']} CBPs ({data['cbps_unscaled']} unscaled) for {data['rows']} rows",
+            f"{data.code} has no more CBPs than rows",
+            f"{data.cbps} CBPs ({data.cbps_unscaled} unscaled) for {data.rows} rows",
             "reproduced" if scaled else "holds only unscaled" if unscaled else "not reproduced",
         )
-    if {data["code"] for data in sets} == set(TWELVE_SETS):
+    if {data.code for data in sets} == set(TWELVE_SETS):
         yield (
             "Ten of the 12 sets have more CBPs than rows",
-            f"{sum(data['cbps'] > data['rows'] for data in sets)} of our {len(sets)} sets do",
+            f"{sum((data.cbps or 0) > data.rows for data in sets)} of our {len(sets)} sets do",
             "cannot be tested: seven sets are our choice",
         )
 
 
-def _accuracy(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) -> Iterator[Claim]:
-    names = [data["name"] for data in sets]
-    named = [data["name"] for data in sets if data["named_in_paper"]]
+def _accuracy(summary: Summary, sets: list[DatasetEntry], oge: str, roge: str) -> Iterator[Claim]:
+    names = [data.name for data in sets]
+    named = [data.name for data in sets if data.named_in_paper]
     groups = {f"{counted(len(names), 'set')}": names}
     if 1 < len(named) < len(names):
         groups[f"the {len(named)} named sets"] = named
@@ -89,8 +89,8 @@ def _accuracy(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str)
         yield stated, f"{roge} on {label}: {measured}", _ON_PAR[result.verdict]
 
 
-def _costs(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) -> Iterator[Claim]:
-    names = [data["name"] for data in sets]
+def _costs(summary: Summary, sets: list[DatasetEntry], oge: str, roge: str) -> Iterator[Claim]:
+    names = [data.name for data in sets]
     table = ratios(summary, roge, oge).loc[names]
     for stated, key, what in (
         ("ROGE needs less space", "model_bytes", "stored model"),
@@ -115,7 +115,7 @@ def _costs(summary: Summary, sets: list[dict[str, Any]], oge: str, roge: str) ->
             f"{roge}, {what}: median {median:.2f} of OGE's, less on {wins} of {len(names)}",
             verdict,
         )
-    searches = summary.methods[roge]["params"].get("n_nodes", "auto") == "auto"
+    searches = summary.methods[roge].params.get("n_nodes", "auto") == "auto"
     if searches and not table["fit_seconds"].isna().any():
         median = table["fit_seconds"].median()
         yield (

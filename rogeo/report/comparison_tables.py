@@ -62,7 +62,7 @@ def per_set_table(summary: Summary) -> Table:
     notes = dict.fromkeys(
         "On a fixed split, intervals come from a paired bootstrap of the test rows, so they leave "
         "out the luck of the training rows."
-        if data["protocol"] == Protocol.FIXED
+        if data.protocol == Protocol.FIXED
         else "Intervals carry Nadeau and Bengio's correction for overlapping folds."
         for data in summary.datasets.values()
     )
@@ -125,7 +125,7 @@ def edge_table(summary: Summary) -> Table | None:
         rows += [
             {"method": method, "parameter": name, "least": min(values), "greatest": max(values)}
             | {"at_edge": sum(name in edge for edge in edges), "folds": len(edges)}
-            for name, values in settings["search"].items()
+            for name, values in settings.search.items()
             if edges and is_range(values)
         ]
     columns = [

@@ -45,7 +45,7 @@ def cost_table(summary: Summary) -> Table:
         "Each fit runs on one thread and does its own CBP search. Fit with search includes "
         "choosing lambda, the size or a baseline's parameters. Refit is at the chosen values, "
         "which is the paper's comparison (best of three, if quick). It and Peak use the first "
-        f"{counted(summary.config['timed_folds'], 'fold')}. Model is the pickle's size. Peak "
+        f"{counted(summary.config.timed_folds, 'fold')}. Model is the pickle's size. Peak "
         "is the most that Python and NumPy allocate in a separate refit; it misses what a "
         "baseline's C code allocates."
     ]
@@ -56,7 +56,7 @@ def cost_table(summary: Summary) -> Table:
         )
     if summary.with_model(CONTROL):
         notes.append("The random pairs' times leave out the ROGE fit that gave their number.")
-    if any(method["model"] == "pairs" for method in summary.methods.values()):
+    if any(method.model == "pairs" for method in summary.methods.values()):
         notes.append("The times of distilled nodes include the fit of their teacher.")
     if summary.folds["machine"].nunique() > 1:
         notes.append("These timings come from more than one machine, so compare them with care.")

@@ -30,8 +30,8 @@ def sweep_figures(summary: Summary) -> Iterator[Figure]:
     """Methods that sweep the same parameter first share a figure."""
     lines: dict[str, dict[str, list[_Point]]] = {}
     for method in summary.swept():
-        (parameter, value), *others = summary.methods[method]["swept"].items()
-        label = " ".join([summary.methods[method]["family"], *(f"{k}={v}" for k, v in others)])
+        (parameter, value), *others = summary.methods[method].swept.items()
+        label = " ".join([summary.methods[method].family, *(f"{k}={v}" for k, v in others)])
         lines.setdefault(parameter, {}).setdefault(label, []).append(_Point(value, summary, method))
     levels = {method: [_Point(None, summary, method)] for method in summary.unswept()}
     under = condition_clause(summary.condition)

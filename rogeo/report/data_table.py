@@ -1,12 +1,13 @@
 """Table 1: the data sets and their characteristic boundary points."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from rogeo.data.catalogue import CATALOGUE
+from rogeo.experiment.storage.manifest import DatasetFacts
 from rogeo.report.document import DATASET, Column, Table, number_column, text_column
 
 
-def data_table(datasets: list[dict[str, Any]]) -> Table:
+def data_table(datasets: Sequence[DatasetFacts]) -> Table:
     columns = [
         DATASET,
         Column("Name", ("name",), absent="", csv_place=1),
@@ -18,9 +19,9 @@ def data_table(datasets: list[dict[str, Any]]) -> Table:
         "CN is the number of characteristic boundary points (CBPs) of the whole set, with each "
         "feature scaled to [0, 1]."
     ]
-    if any(data["cbps"] is None for data in datasets):
+    if any(data.cbps is None for data in datasets):
         notes[0] += " It is not counted for large sets."
-    if any(data["code"] for data in datasets):
+    if any(data.code for data in datasets):
         columns += [
             number_column("CN stated in the paper", "paper_cbps", ".0f"),
             number_column("CN unscaled", "cbps_unscaled", ".0f"),
@@ -31,19 +32,19 @@ def data_table(datasets: list[dict[str, Any]]) -> Table:
             "layouts of all tables are our choice: we do not have the paper's tables."
         )
     rows = [
-        data | {"dataset": data["name"], "name": _name(data), "remark": _remark(data)}
+        dict(data) | {"dataset": data.name, "name": _name(data), "remark": _remark(data)}
         for data in datasets
     ]
     return Table("table1", "Table 1. Data sets and boundary points", columns, rows, notes)
 
 
-def _name(data: dict[str, Any]) -> str:
-    return CATALOGUE[data["code"]].title if data["code"] in CATALOGUE else data["source"]
+def _name(data: DatasetFacts) -> str:
+    return CATALOGUE[data.code].title if data.code in CATALOGUE else data.source
 
 
-def _remark(data: dict[str, Any]) -> str:
-    if data["code"] == "sph":
+def _remark(data: DatasetFacts) -> str:
+    if data.code == "sph":
         return "needs F22, not the diagnosis, as the label"
-    if data["code"] in ("bre", "brc"):
+    if data.code in ("bre", "brc"):
         return "which set the code means is our guess"
-    return "our choice of set" if data["code"] and not data["named_in_paper"] else ""
+    return "our choice of set" if data.code and not data.named_in_paper else ""

@@ -35,8 +35,8 @@ def _names(names: list[str], most: int) -> str:
 
 def _cautions(studies: list[Study]) -> list[str]:
     summary, sentences = studies[0].mildest, []
-    if failures := summary.manifest["failures"]:
-        methods = listing(dict.fromkeys(failure["method"] for failure in failures), 3)
+    if failures := summary.manifest.failures:
+        methods = listing(dict.fromkeys(failure.method for failure in failures), 3)
         sentences.append(
             f"This run is incomplete: {counted(len(failures), 'fold')} failed ({methods})."
         )
@@ -47,7 +47,7 @@ def _cautions(studies: list[Study]) -> list[str]:
 
 def n_lacking_a_class(summary: Summary, dataset: str) -> tuple[int, int]:
     """How many folds do in their training rows, and how many in their test rows."""
-    splits, n_classes = summary.splits(dataset), len(summary.datasets[dataset]["labels"])
+    splits, n_classes = summary.splits(dataset), len(summary.datasets[dataset].labels)
     in_test = sum(len(np.unique(truth)) < n_classes for truth in splits["truth"])
     return int((splits["train_classes"] < n_classes).sum()), in_test
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from rogeo.errors import counted, listing
+from rogeo.experiment.storage.manifest import DatasetEntry, Failure
 from rogeo.report.document import (
     DATASET,
     METHOD,
@@ -37,7 +37,7 @@ def protocol_blocks(study: Study) -> Iterator[Block]:
     folds = "; ".join(described if len(protocols) > 1 else protocols)
     yield Paragraph(
         f"{folds[0].upper()}{folds[1:]}, with the same folds for every method. "
-        f"{_SCALING[summary.config['scaling']]} Every parameter is chosen from training rows alone."
+        f"{_SCALING[summary.config.scaling]} Every parameter is chosen from training rows alone."
     )
     if study.conditions:
         shared = "Test rows are untouched, and every method gets the same rows and labels."
@@ -54,14 +54,14 @@ def protocol_blocks(study: Study) -> Iterator[Block]:
                 f"{name}: the test rows of {counted(in_test, 'fold')} lack a class. Such a fold's "
                 "metrics use the classes that it has, and one that is undefined leaves it out."
             )
-        if data["protocol"] != Protocol.STRATIFIED and summary.config["scaling"] == "dataset":
+        if data.protocol != Protocol.STRATIFIED and summary.config.scaling == "dataset":
             yield Paragraph(
                 f"{name}: scaling on the whole set shows training its test rows' range."
             )
-    for method, reason in summary.config.get("skipped", {}).items():
+    for method, reason in summary.config.skipped.items():
         yield Paragraph(f"Skipped {method}: {reason}.")
-    if failures := summary.manifest["failures"]:
-        counts = Counter((f["dataset"], f["method"], f["error"]) for f in failures)
+    if failures := summary.manifest.failures:
+        counts = Counter((f.dataset, f.method, f.error) for f in failures)
         keys = ("dataset", "method", "cause", "folds")
         rows = [dict(zip(keys, (*case, count), strict=True)) for case, count in counts.items()]
         columns = [DATASET, METHOD, number_column("Folds", "folds"), text_column("Cause")]
@@ -69,27 +69,25 @@ def protocol_blocks(study: Study) -> Iterator[Block]:
         yield Table("failures", "This run is incomplete: these folds failed", columns, rows, [note])
 
 
-def _described(data: dict[str, Any]) -> str:
-    cv = data["cv"]
-    drawn = f"({cv['folds']} folds, {counted(cv['repeats'], 'repeat')}, seed {cv['seed']})"
-    match data["protocol"]:
+def _described(data: DatasetEntry) -> str:
+    cv = data.cv
+    drawn = f"({cv.folds} folds, {counted(cv.repeats, 'repeat')}, seed {cv.seed})"
+    match data.protocol:
         case Protocol.FIXED:
             return "one fixed split into training and test rows"
         case Protocol.ORDERED:
-            new = f", tested only on new values of {data['group']!r}" if data["group"] else ""
-            return (
-                f"{cv['folds']} folds that each train on earlier values of {data['order']!r}{new}"
-            )
+            new = f", tested only on new values of {data.group!r}" if data.group else ""
+            return f"{cv.folds} folds that each train on earlier values of {data.order!r}{new}"
         case Protocol.GROUPED:
-            return f"cross-validation that keeps each {data['group']!r} on one side {drawn}"
+            return f"cross-validation that keeps each {data.group!r} on one side {drawn}"
     return f"stratified cross-validation {drawn}"
 
 
-def failure_log(failures: list[dict[str, Any]]) -> str:
+def failure_log(failures: list[Failure]) -> str:
     """Each distinct traceback once, under the folds that ended with it."""
     places: dict[tuple[str, str], list[str]] = {}
     for failure in failures:
-        place = ", ".join(f"{k} {v}" for k, v in failure.items() if k not in ("error", "traceback"))
-        places.setdefault((failure["error"], failure["traceback"]), []).append(place)
+        place = ", ".join(f"{k} {v}" for k, v in failure.place.items())
+        places.setdefault((failure.error, failure.traceback), []).append(place)
     entries = ["\n".join([*folds, "", error, trace]) for (error, trace), folds in places.items()]
     return f"\n{'-' * 80}\n".join(entries)

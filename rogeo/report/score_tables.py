@@ -60,7 +60,7 @@ def score_tables(summary: Summary) -> list[Table]:
         columns.append(number_column("Majority class", "majority", ".1f"))
     node_columns = [number_column(f"{m} nodes", f"{m} nodes") for m in with_nodes]
     caption = f"Table 2. Test {metric.title} ({metric.unit})"
-    if any(data["protocol"] != Protocol.FIXED for data in summary.datasets.values()):
+    if any(data.protocol != Protocol.FIXED for data in summary.datasets.values()):
         caption += ": mean ± standard deviation over folds"
     scores = [*rows, *_mean_rows(summary, rows, methods)]
     if len(methods) <= _MOST_METHODS_BESIDE_NODES or not with_nodes:
@@ -84,7 +84,7 @@ def _row(summary: Summary, dataset: str, methods: list[str]) -> dict[str, Any]:
 
 
 def _mean_rows(summary: Summary, rows: list[dict], methods: list[str]) -> list[dict[str, Any]]:
-    named = [row for row in rows if summary.datasets[row["dataset"]]["named_in_paper"]]
+    named = [row for row in rows if summary.datasets[row["dataset"]].named_in_paper]
     groups = {f"Mean of {len(rows)}": rows}
     if len(named) < len(rows):
         groups[f"Mean of {len(named)} named"] = named
@@ -101,13 +101,9 @@ def _mean_rows(summary: Summary, rows: list[dict], methods: list[str]) -> list[d
 
 def _notes(summary: Summary) -> list[str]:
     notes = []
-    if ours := [name for name, m in summary.methods.items() if m["model"] in NOT_FROM_PAPER]:
+    if ours := [name for name, m in summary.methods.items() if m.model in NOT_FROM_PAPER]:
         notes.append(f"Not from the paper: {listing(ours)}.")
-    if (
-        1
-        < sum(data["named_in_paper"] for data in summary.datasets.values())
-        < len(summary.datasets)
-    ):
+    if 1 < sum(data.named_in_paper for data in summary.datasets.values()) < len(summary.datasets):
         notes.append('"Named" sets are those that the paper\'s text names.')
     if summary.metric_name in ("f1", "auc"):
         notes.append("The greater of two labels is positive; more classes are averaged equally.")

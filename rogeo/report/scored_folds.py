@@ -1,7 +1,5 @@
 """A run's folds under one condition, scored by one metric and arranged by set and method."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -17,16 +15,16 @@ class ScoredFolds:
     """
 
     def __init__(self, results: Results, metric: str | None, condition: Condition) -> None:
-        self.manifest, self.config = results.manifest, results.manifest["config"]
-        self.condition, self.metric_name = condition, metric or self.config["metric"]
+        self.manifest, self.config = results.manifest, results.manifest.config
+        self.condition, self.metric_name = condition, metric or self.config.metric
         self.metric = METRICS[self.metric_name]
-        self.datasets: dict[str, Any] = {data["name"]: data for data in self.manifest["datasets"]}
-        self.methods: dict[str, Any] = {m["group"]: m for m in self.manifest["methods"]}
-        groups = {method["name"]: method["group"] for method in self.manifest["methods"]}
+        self.datasets = {data.name: data for data in self.manifest.datasets}
+        self.methods = {m.group: m for m in self.manifest.methods}
+        groups = {method.name: method.group for method in self.manifest.methods}
         self.failed = {
-            (failure["dataset"], groups[failure["method"]])
-            for failure in self.manifest["failures"]
-            if all(failure.get(name) == value for name, value in condition.items())
+            (failure.dataset, groups[failure.method])
+            for failure in self.manifest.failures
+            if failure.is_under(condition)
         }
         self.folds = results.folds_under(condition)
         by_cell = self.folds.groupby(["dataset", self.folds["method"].map(groups)])
@@ -48,7 +46,7 @@ class ScoredFolds:
     def tested_sizes(self, dataset: str) -> np.ndarray:
         """How many distinct rows of each class were tested."""
         if dataset not in self._splits:
-            return np.array(self.datasets[dataset]["class_sizes"])
+            return np.array(self.datasets[dataset].class_sizes)
         repeats, truths = (self._splits[dataset][name].to_numpy() for name in ("repeat", "truth"))
         sizes = np.bincount(np.concatenate(truths[repeats == 0]))
         return sizes[sizes > 0]
@@ -72,18 +70,18 @@ class ScoredFolds:
 
     def with_model(self, model: str) -> list[str]:
         """The methods that use a model as it is: not swept, and with no step before it."""
-        plain = [name for name in self.unswept() if not self.methods[name]["before"]]
-        return [name for name in plain if self.methods[name]["model"] == model]
+        plain = [name for name in self.unswept() if not self.methods[name].before]
+        return [name for name in plain if self.methods[name].model == model]
 
     def swept(self) -> list[str]:
-        return [name for name, method in self.methods.items() if method["swept"]]
+        return [name for name, method in self.methods.items() if method.swept]
 
     def unswept(self) -> list[str]:
-        return [name for name, method in self.methods.items() if not method["swept"]]
+        return [name for name, method in self.methods.items() if not method.swept]
 
     def _predictions(self, dataset: str, cell: pd.DataFrame) -> list[Predictions]:
         columns = cell[["truth", "predicted", "scores", "probabilities"]]
-        n_classes = len(self.datasets[dataset]["labels"])
+        n_classes = len(self.datasets[dataset].labels)
         return [Predictions(n_classes, *fold) for fold in columns.itertuples(index=False)]
 
     def _scored(self, dataset: str, cell: pd.DataFrame) -> np.ndarray:

@@ -46,8 +46,8 @@ class Study:
 
 def studies_of(results: Results, options: ReportOptions) -> list[Study]:
     """The last is under the report's own metric. Any before it are those it leads with."""
-    config = results.manifest["config"]
-    leading = [] if options.metric else [m for m in config["lead_with"] if m != config["metric"]]
+    config = results.manifest.config
+    leading = [] if options.metric else [m for m in config.lead_with if m != config.metric]
     return [Study(results, replace(options, metric=m)) for m in [*leading, options.metric]]
 
 

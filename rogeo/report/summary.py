@@ -43,7 +43,7 @@ class Summary(ScoredFolds):
             )
         self.reference = options.reference or self._first_with_the_metric()
         self.has_chosen_reference = options.reference is not None
-        self.margin = options.margin or (self.config["margin"] if self.metric.unit == "%" else 0.01)
+        self.margin = options.margin or (self.config.margin if self.metric.unit == "%" else 0.01)
         self._resampled: dict[tuple[str, str], np.ndarray] = {}
 
     @property
@@ -60,7 +60,7 @@ class Summary(ScoredFolds):
         They are the folds' values, or a fixed split's one value and then its resamples'.
         """
         values = self.by_seed(dataset, method).mean(axis=1)
-        if self.datasets[dataset]["protocol"] != Protocol.FIXED or np.isnan(values).any():
+        if self.datasets[dataset].protocol != Protocol.FIXED or np.isnan(values).any():
             return values
         if (dataset, method) not in self._resampled:
             self._resampled[dataset, method] = self._resample(dataset, method)
@@ -119,13 +119,13 @@ class Summary(ScoredFolds):
         return np.array([np.mean([measure(weights) for measure in measures]) for weights in draws])
 
     def _mean_of(self, dataset: str, series: np.ndarray) -> float:
-        is_fixed = self.datasets[dataset]["protocol"] == Protocol.FIXED
+        is_fixed = self.datasets[dataset].protocol == Protocol.FIXED
         return float(series[0] if is_fixed else series.mean())
 
     def _on_one_set(self, dataset: str, series: np.ndarray) -> Measurement | None:
         if len(series) < 2 or np.isnan(self._mean_of(dataset, series)):
             return None
-        if self.datasets[dataset]["protocol"] == Protocol.FIXED:
+        if self.datasets[dataset].protocol == Protocol.FIXED:
             return statistics.over_resamples(series[0], series[1:], self._floors[dataset])
         splits = self._splits[dataset]
         test_share = sum(map(len, splits["rows"])) / splits["train_rows"].sum()

@@ -14,7 +14,7 @@ from rogeo.experiment.execution.supervisor import Supervisor
 from rogeo.experiment.execution.worker import TrialBuild
 from rogeo.experiment.methods import check_method
 from rogeo.experiment.plan import Plan, Variant
-from rogeo.experiment.storage.manifest import check_manifest
+from rogeo.experiment.storage.manifest import DatasetEntry, Failure, Manifest, Settings
 from rogeo.experiment.storage.provenance import software
 from rogeo.experiment.storage.records import RecordStore
 from rogeo.experiment.storage.results import Results
@@ -130,18 +130,19 @@ class Runner:
     def _gather(self) -> Results:
         plan = self._plan
         rows = [step.place() | self.records[step.key] for step in plan.steps]
-        failures = [
-            step.place() | {key: record[key] for key in ("error", "traceback")}
-            for step in plan.steps
-            if "error" in (record := self.records[step.key])
-        ]
-        described = zip(plan.inputs, plan.protocols, strict=True)
-        manifest = {
-            "config": plan.config.resolved(),
-            "datasets": [data.describe() | protocol for data, protocol in described],
-            "methods": [variant.describe() for variant in plan.variants],
-            "failures": failures,
-            "software": software(),
-            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-        }
-        return Results.of(check_manifest(manifest), [row for row in rows if "error" not in row])
+        manifest = Manifest(
+            config=Settings(**plan.config.resolved()),
+            datasets=[
+                DatasetEntry(**dict(data.describe()), **dict(splitting))
+                for data, splitting in zip(plan.inputs, plan.splittings, strict=True)
+            ],
+            methods=[variant.describe() for variant in plan.variants],
+            failures=[
+                Failure(**step.place(), error=record["error"], traceback=record["traceback"])
+                for step in plan.steps
+                if "error" in (record := self.records[step.key])
+            ],
+            software=software(),
+            finished=datetime.now(UTC).isoformat(timespec="seconds"),
+        )
+        return Results.of(manifest, [row for row in rows if "error" not in row])

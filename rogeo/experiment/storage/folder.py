@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from rogeo.compat.run_folder import keep_results
 from rogeo.errors import RogeoError
 from rogeo.experiment.storage import results
 from rogeo.runtime.files import file_sha256, parse_versioned, sha256, write_atomically
@@ -57,15 +58,9 @@ def _stored_version(folder: Path) -> int | None:
 
 
 def keep_earlier_version(folder: Path) -> Path | None:
-    """Copy the results of a version 1 run into a subfolder, before a new run replaces them."""
-    if _stored_version(folder) != 1:
-        return None
-    kept = folder / f"version-1-{file_sha256(folder / results.MANIFEST)[:6]}"
-    if not (kept / results.MANIFEST).is_file():  # copied last, so it marks a whole copy
-        for name in [*_read_ledger(folder), _LEDGER, "folds.csv", results.FOLDS, results.MANIFEST]:
-            if (folder / name).is_file() and (kept / name).resolve().is_relative_to(kept.resolve()):
-                write_atomically(kept / name, (folder / name).read_bytes())
-    return kept
+    """Set aside the results of an earlier format, if there are any, and say where."""
+    is_earlier = _stored_version(folder) == 1
+    return keep_results(folder, [*_read_ledger(folder), _LEDGER]) if is_earlier else None
 
 
 def _read_ledger(folder: Path) -> dict[str, list[str]]:

@@ -1,36 +1,43 @@
-"""What a report needs of `run.json`, and what version 1 of a run lacks."""
+"""The manifest, `run.json`: what a run tested, on which data, and what failed."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from rogeo.evaluation.conditions import Condition
 from rogeo.experiment.config.schema import Conditions, MetricName
 from rogeo.tables.structure import Protocol
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(extra="allow", use_enum_values=True)
+    """Keys that no code reads are kept, for people who read the file."""
+
+    model_config = ConfigDict(extra="allow", use_enum_values=True, frozen=True)
+
+    def replace(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
 
 
-class _Config(_Part):
+class Settings(_Part):
+    """The resolved config, which leaves out what is empty."""
+
+    title: str = "Cross-validation report"
     scaling: Literal["fold", "dataset", "none"]
     margin: float
     timed_folds: int
-    metric: MetricName = "accuracy"
+    metric: MetricName
     lead_with: list[MetricName] = []
-    conditions: Conditions = Conditions()
+    conditions: Annotated[
+        dict[str, list[float]], BeforeValidator(lambda v: Conditions.model_validate(v).changed())
+    ] = {}
     skipped: dict[str, str] = {}
 
 
-class _Folds(_Part):
-    folds: int
-    repeats: int
-    seed: int
+class DatasetFacts(_Part):
+    """A data set's size, source and characteristic boundary points (CBPs)."""
 
-
-class _Dataset(_Part):
     name: str
-    code: str | None
+    code: str | None  # in the catalogue
     rows: int
     features: int
     cbps: int | None
@@ -42,37 +49,69 @@ class _Dataset(_Part):
     source: str
     sha256: str
     summary: list[str]
-    cv: _Folds
-    content_hash: str | None = None
-    protocol: Protocol = Field(default=Protocol.STRATIFIED, validate_default=True)
-    group: str | None = None
-    order: str | None = None
+    content_hash: str | None
 
 
-class _Method(_Part):
+class FoldCounts(_Part):
+    folds: int
+    repeats: int
+    seed: int
+
+
+class Splitting(_Part):
+    """How a data set was split."""
+
+    cv: FoldCounts
+    protocol: Protocol
+    group: str | None
+    order: str | None
+
+
+class DatasetEntry(Splitting, DatasetFacts):
+    pass
+
+
+class MethodEntry(_Part):
+    """One method at one point of its sweep and one of its seeds."""
+
     name: str
-    family: str
-    group: str
+    family: str  # its name in the config
+    group: str  # its name without the seed
     swept: dict[str, Any]
     model: str
     params: dict[str, Any]
     search: dict[str, list[Any]]
-    before: list[Any] = []
-    search_metric: MetricName = "accuracy"
+    before: list[Any]
+    search_metric: MetricName
+
+    @property
+    def names(self) -> tuple[str, str, str]:
+        return self.name, self.group, self.family
 
 
-class _Failure(_Part):
+class Failure(_Part):
+    """A failed fold. Its repeat, number and condition are further keys."""
+
     dataset: str
     method: str
     error: str
-    traceback: str = ""
+    traceback: str
+
+    @property
+    def place(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"error", "traceback"})
+
+    def is_under(self, condition: Condition) -> bool:
+        return condition.items() <= self.place.items()
 
 
-class _Manifest(BaseModel):
-    config: _Config
-    datasets: list[_Dataset] = Field(min_length=1)
-    methods: list[_Method] = Field(min_length=1)
-    failures: list[_Failure]
+class Manifest(_Part):
+    model_config = ConfigDict(extra="ignore")
+
+    config: Settings
+    datasets: list[DatasetEntry] = Field(min_length=1)
+    methods: list[MethodEntry] = Field(min_length=1)
+    failures: list[Failure]
     software: dict[str, str]
     finished: str
 
@@ -81,23 +120,3 @@ class _Manifest(BaseModel):
         if {f.method for f in self.failures} - {method.name for method in self.methods}:
             raise ValueError("failures")
         return self
-
-
-def check_manifest(stored: dict[str, Any]) -> dict[str, Any]:
-    """The defaults above are what version 1 meant."""
-    checked = _Manifest.model_validate(stored)
-    manifest = checked.model_dump()
-    manifest["config"]["conditions"] = checked.config.conditions.changed()
-    return manifest
-
-
-def upgrade_records(
-    records: list[dict[str, Any]], manifest: dict[str, Any]
-) -> list[dict[str, Any]]:
-    """In version 1 each fold trained on all other rows, and so on every class."""
-    datasets = {data["name"]: data for data in manifest["datasets"]}
-    for record in records:
-        data = datasets[record["dataset"]]
-        record["train_rows"] = data["rows"] - len(record["rows"])
-        record["train_classes"] = len(data["labels"])
-    return records

@@ -26,11 +26,6 @@ class RecordStore:
         stored = {"version": VERSION, "checksum": _checksum(key, record), "record": record}
         write_atomically(self._folder / f"{key}.json", json.dumps(stored))
 
-    def is_of_version_1(self) -> bool:
-        """Judged by one record."""
-        found = next(self._folder.glob("*.json"), None)
-        return found is not None and found.read_bytes().startswith(b'{"version": 1,')
-
     def remove(self, key: str) -> None:
         (self._folder / f"{key}.json").unlink(missing_ok=True)
 

@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
+from rogeo.compat.run_folder import upgrade_manifest, upgrade_records
 from rogeo.errors import RogeoError
 from rogeo.evaluation.conditions import NAMES, Condition
-from rogeo.experiment.storage.manifest import check_manifest, upgrade_records
+from rogeo.experiment.storage.manifest import Manifest
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
 
 FORMAT, VERSION = "rogeo run", 2
@@ -44,16 +45,16 @@ _SCHEMA = pa.schema(_CSV_COLUMNS | _OTHER_COLUMNS)
 
 @dataclass(frozen=True)
 class Results:
-    manifest: dict[str, Any]  # config, datasets, methods, failures, software, finished
+    manifest: Manifest
     table: pa.Table  # one row for each finished fold
 
     @classmethod
-    def of(cls, manifest: dict[str, Any], records: list[dict[str, Any]]) -> "Results":
+    def of(cls, manifest: Manifest, records: list[dict[str, Any]]) -> "Results":
         return cls(manifest, pa.Table.from_pylist(records, _SCHEMA))
 
     @property
     def conditions(self) -> dict[str, list[float]]:
-        return self.manifest["config"].get("conditions", {})
+        return self.manifest.config.conditions
 
     def csv_table(self) -> pa.Table:
         return self.table.select([*_CSV_COLUMNS, *self.conditions])
@@ -69,7 +70,7 @@ class Results:
         pq.write_table(self.table, buffer, compression="zstd")
         header = {"format": FORMAT, "version": VERSION, "folds_sha256": sha256(buffer.getvalue())}
         write_atomically(folder / FOLDS, buffer.getvalue())
-        text = json.dumps(header | self.manifest, indent=1, ensure_ascii=False)
+        text = json.dumps(header | self.manifest.model_dump(), indent=1, ensure_ascii=False)
         write_atomically(folder / MANIFEST, text + "\n")
 
     @classmethod
@@ -85,8 +86,9 @@ class Results:
             raise RogeoError(
                 f"{folder / FOLDS} is missing or damaged; repeat the run to restore it"
             )
+        is_earlier = stored["version"] == 1
         try:
-            manifest = check_manifest(stored)
+            manifest = Manifest.model_validate(upgrade_manifest(stored) if is_earlier else stored)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or first["msg"].removeprefix("Value error, ")
@@ -95,8 +97,10 @@ class Results:
             ) from error
         table = pq.ParquetFile(io.BytesIO(content)).read()
         for column, key in (("dataset", "datasets"), ("method", "methods")):
-            if set(table[column].unique().to_pylist()) - {item["name"] for item in manifest[key]}:
+            if set(table[column].unique().to_pylist()) - {
+                item.name for item in getattr(manifest, key)
+            }:
                 raise RogeoError(f"{path} is damaged ({key}); repeat the run to restore it")
-        if stored["version"] == 1:
-            return cls.of(manifest, upgrade_records(table.to_pylist(), manifest))
+        if is_earlier:
+            return cls.of(manifest, upgrade_records(table.to_pylist(), stored))
         return cls(manifest, table)
