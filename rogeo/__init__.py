@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from rogeo.paper.roge import ROGEClassifier
     from rogeo.paper.sampling import sample_boundary_pairs
     from rogeo.trained.classifier import TableClassifier
-    from rogeo.trained.file import load_model
+    from rogeo.trained.model import load_model
 
 __version__ = "1.1.0"
 _IMPORTED_AT = time.time()  # a file that is changed later may not be the code that is loaded
@@ -56,7 +56,7 @@ _MODULES = {
     "TableClassifier": "trained.classifier",
     "boundary_pairs": "paper.boundary_pairs",
     "load_dataset": "data.datasets",
-    "load_model": "trained.file",
+    "load_model": "trained.model",
     "load_run": "api.finished_run",
     "run_experiment": "api.experiments",
     "sample_boundary_pairs": "paper.sampling",

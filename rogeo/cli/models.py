@@ -130,8 +130,8 @@ def predict(
     """Print CSV with one prediction for each row."""
     from rogeo.report.predictions import write_predictions
     from rogeo.tables.options import ReadOptions
-    from rogeo.trained.file import load_model
-    from rogeo.trained.threshold import Threshold
+    from rogeo.trained.model import load_model
+    from rogeo.trained.predicting import Threshold
 
     trained = load_model(model)
     rule = Threshold.of(trained, threshold, positive)
@@ -170,8 +170,8 @@ def score(
     from rogeo.report.formats import render
     from rogeo.report.judgement import judgement_document
     from rogeo.tables.options import ReadOptions
-    from rogeo.trained.file import load_model
     from rogeo.trained.judging import judge
+    from rogeo.trained.model import load_model
 
     reading = ReadOptions(
         missing=missing,
@@ -209,7 +209,7 @@ def explain(
     from rogeo.report.explanation import row_document
     from rogeo.report.formats import render
     from rogeo.tables.options import ReadOptions
-    from rogeo.trained.file import load_model
+    from rogeo.trained.model import load_model
 
     trained, n_rows, values = load_model(model), 0, None
     reading = ReadOptions(
@@ -233,6 +233,6 @@ def explain(
 def info(model: ModelFile) -> None:
     """Show a model's target, estimate, columns and their importance."""
     from rogeo.report.model_info import describe_model
-    from rogeo.trained.file import load_model
+    from rogeo.trained.model import load_model
 
     print(describe_model(load_model(model)), end="")

@@ -1,14 +1,41 @@
 """Bring the contents of an older model file up to the current format."""
 
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
 
+from rogeo.compat.old_similarity import Similarity, SoftScorer, Space
+from rogeo.paper.prediction import Scorer, SharedState
 from rogeo.tables.encoding import Feature
 from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, Kind
 
 Contents = tuple[dict[str, Any], dict[str, np.ndarray]]
+
+# Versions 1 and 2 have these in place of an ensemble's marks, powers and heights.
+OLD_SIMILARITY_ARRAYS: dict[str, tuple[Any, ...]] = {
+    "feature_weights": ("f", "features"),
+    "ranks": ("f", "features", "knots"),
+    "scales": ("f", "terms", 4),
+}
+
+
+def old_scorer(
+    shared: SharedState, header: dict[str, Any], arrays: dict[str, np.ndarray]
+) -> Scorer:
+    """The scorer of an ensemble that was fitted before version 3."""
+    similarity = Similarity(*(arrays[field.name] for field in fields(Similarity)))
+    if not 0 <= similarity.scales[:, 0].min() <= similarity.scales[:, 0].max() < len(Space):
+        raise ValueError("an index is out of range")
+    return SoftScorer(*shared, similarity, float(header["slope"]))
+
+
+def add_old_similarity(scorer: Scorer, header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Add what such an ensemble needs to a file that is being saved again."""
+    if isinstance(scorer, SoftScorer):
+        header["slope"] = scorer.slope
+        arrays |= asdict(scorer.similarity)
 
 
 def from_version_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:

@@ -29,6 +29,8 @@ MOVED = {
     "models.shapley": ["models.ensemble.shapley"],
     "models.svm": ["models.baselines.svm"],
     "tables.words": ["tables.parsing.words"],
+    "trained.attributions": ["trained.explanation.attributions"],
+    "trained.model": ["trained.contents", "trained.estimate"],
 }
 
 

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rogeo.compat.old_similarity_kernel import soft_sides
 from rogeo.models.ensemble.scorer import ProbabilityScorer, row_products
 from rogeo.paper.nodes import Nodes
+from rogeo.paper.prediction import SharedState
 from rogeo.runtime.threads import spans, thread_count, threaded_map
 
 _OUTPUTS_WORTH_THREADS = 2**19
@@ -25,6 +27,11 @@ class Similarity:
     ranks: np.ndarray  # the knots' ranks, from 0 to 1
     feature_weights: np.ndarray  # (n_features,)
     scales: np.ndarray  # (n_terms, 4), as `soft_sides` takes them
+
+    def scorer_of(self, classifier: Any) -> "SoftScorer":
+        """The scorer of a `GeometricEnsembleClassifier` that holds this similarity."""
+        shared: SharedState = classifier._shared_state()
+        return SoftScorer(*shared, self, classifier.slope_)
 
     def place(self, X: np.ndarray) -> np.ndarray:
         """The rows in both spaces, with shape (spaces, rows, features)."""
@@ -63,6 +70,9 @@ class SoftScorer(ProbabilityScorer):
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
         return self.similarity.outputs(self.nodes, X, self._placed_ends)
+
+    def fitted_attributes(self) -> dict[str, Any]:
+        return {"similarity_": self.similarity, "slope_": self.slope}
 
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
         return row_products(self.outputs(X), np.ascontiguousarray(self.weights.T))

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from rogeo.runtime.threads import spans
 
 _ROWS_PER_BLOCK = 2**12
 _NODES_PER_BLOCK = 2**14
+
+SharedState = tuple[Nodes, np.ndarray, np.ndarray, float]  # the fields of `Scorer`
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,10 @@ class Scorer(ABC):
 
     def classes_of(self, scores: np.ndarray) -> np.ndarray:
         return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+
+    def fitted_attributes(self) -> dict[str, Any]:
+        """Any further state, by the names that a fitted classifier gives it."""
+        return {}
 
     @abstractmethod
     def outputs(self, X: np.ndarray) -> np.ndarray:

@@ -8,10 +8,10 @@ from rogeo.errors import counted, listing
 from rogeo.report.document import Block, Column, Document, Paragraph, Table, text_column
 from rogeo.report.pair_terms import pair_blocks
 from rogeo.report.user_values import row_name, shown
-from rogeo.trained.explanation import Explanation, explain_row
+from rogeo.trained.explanation.pair_terms import pair_terms
+from rogeo.trained.explanation.prediction import Explanation, explain_row
+from rogeo.trained.explanation.user_values import TrainingRow
 from rogeo.trained.model import TrainedModel
-from rogeo.trained.pair_terms import pair_terms
-from rogeo.trained.user_values import TrainingRow
 
 _SHOWN_COLUMNS, _SHOWN_DIFFERENCES, _SHOWN_CLASSES = 10, 6, 3
 _PAIRS = 3

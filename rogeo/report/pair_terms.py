@@ -2,8 +2,8 @@
 
 from rogeo.report.document import Block, Column, Paragraph, Table, text_column
 from rogeo.report.user_values import row_name, shown
-from rogeo.trained.pair_terms import PairTerm, PairTerms
-from rogeo.trained.user_values import Values
+from rogeo.trained.explanation.pair_terms import PairTerm, PairTerms
+from rogeo.trained.explanation.user_values import Values
 
 
 def pair_blocks(found: PairTerms, values: Values) -> list[Block]:

@@ -10,7 +10,7 @@ from rogeo.errors import RogeoError
 from rogeo.report.formats.spreadsheet import as_text
 from rogeo.tables.apply import ParsedRows
 from rogeo.trained.model import TrainedModel
-from rogeo.trained.threshold import Threshold
+from rogeo.trained.predicting import Threshold
 
 
 def write_predictions(

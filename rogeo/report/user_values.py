@@ -1,6 +1,6 @@
 """How an explanation writes a user's values, and names a training row."""
 
-from rogeo.trained.user_values import TrainingRow
+from rogeo.trained.explanation.user_values import TrainingRow
 
 
 def shown(value: float | str | None) -> str:

@@ -4,15 +4,13 @@ import io
 import json
 import zipfile
 from dataclasses import asdict, fields
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import rogeo
-from rogeo.compat.model_file import from_version_1
-from rogeo.compat.old_similarity import Similarity, SoftScorer, Space
+from rogeo.compat import model_file as old_files
 from rogeo.errors import RogeoError
 from rogeo.models.ensemble.rulers import Rulers
 from rogeo.models.ensemble.scorer import RulerScorer
@@ -23,8 +21,8 @@ from rogeo.runtime.limits import require_memory
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Schema
+from rogeo.trained.contents import ModelContents, NamedRows, Origin
 from rogeo.trained.estimate import Estimate
-from rogeo.trained.model import NamedRows, Origin, TrainedModel
 from rogeo.trained.preparation import Preparation
 
 FORMAT, VERSION = "rogeo model", 3
@@ -44,14 +42,11 @@ _ARRAYS = {
     "marks": ("f", "terms", "features", "knots"),
     "powers": ("i", "terms"),
     "heights": ("f", "terms"),
-    # In place of those three, for an ensemble that was fitted before version 3.
-    "feature_weights": ("f", "features"),
-    "ranks": ("f", "features", "knots"),
-    "scales": ("f", "terms", 4),
+    **old_files.OLD_SIMILARITY_ARRAYS,
 }
 
 
-def save_model(model: TrainedModel, path: Path) -> None:
+def save_model(model: ModelContents, path: Path) -> None:
     scorer, origin = model.scorer, model.origin
     header = {
         "format": FORMAT,
@@ -79,9 +74,7 @@ def save_model(model: TrainedModel, path: Path) -> None:
     }
     if isinstance(scorer, RulerScorer):
         arrays |= asdict(scorer.rulers)
-    if isinstance(scorer, SoftScorer):
-        header["slope"] = scorer.slope
-        arrays |= asdict(scorer.similarity)
+    old_files.add_old_similarity(scorer, header, arrays)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open(_HEADER, "w") as member:
@@ -106,7 +99,7 @@ def require_replaceable(path: Path) -> None:
     require_writable(path)
     if path.exists():
         try:
-            load_model(path)
+            read_model(path)
         except RogeoError as error:
             raise RogeoError(
                 f"{path} exists and is not a model that this release reads, so it is left alone; "
@@ -114,9 +107,7 @@ def require_replaceable(path: Path) -> None:
             ) from error
 
 
-def load_model(path: str | PathLike[str]) -> TrainedModel:
-    """Open a file written by ``rogeo fit`` or `TableClassifier.save`."""
-    path = Path(path)
+def read_model(path: Path) -> ModelContents:
     if not path.is_file():
         raise RogeoError(f"{path} is not a file; make a model with `rogeo fit`")
     try:
@@ -130,7 +121,7 @@ def load_model(path: str | PathLike[str]) -> TrainedModel:
                 if f"{name}.npy" in archive.namelist()
             }
         if header["version"] == 1:
-            header, arrays = from_version_1(header, arrays)
+            header, arrays = old_files.from_version_1(header, arrays)
         return _assemble(header, arrays)
     except (RogeoError, PermissionError):
         raise
@@ -141,7 +132,7 @@ def load_model(path: str | PathLike[str]) -> TrainedModel:
         ) from error
 
 
-def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> TrainedModel:
+def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelContents:
     schema = Schema.from_json(header["schema"])
     labels = Labels([str(label) for label in header["labels"]], bool(header["labels_are_text"]))
     _check(arrays, len(schema.columns), len(labels))
@@ -162,7 +153,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> TrainedM
     )
     scorer = _scorer(header, arrays, encoder.transform(named_rows.values))
     preparation = Preparation(schema, encoder)
-    return TrainedModel(preparation, scorer, labels, named_rows, origin, arrays.get("background"))
+    return ModelContents(preparation, scorer, labels, named_rows, origin, arrays.get("background"))
 
 
 def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndarray) -> Scorer:
@@ -172,8 +163,7 @@ def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndar
         return SignScorer(*shared)
     if "marks" in arrays:
         return RulerScorer(*shared, Rulers(*(arrays[field.name] for field in fields(Rulers))))
-    similarity = Similarity(*(arrays[field.name] for field in fields(Similarity)))
-    return SoftScorer(*shared, similarity, float(header["slope"]))
+    return old_files.old_scorer(shared, header, arrays)
 
 
 def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> None:
@@ -194,7 +184,6 @@ def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> Non
         (arrays["source"], n_columns),
         (arrays["feature"], len(Feature)),
         (arrays["end_classes"], n_classes),
-        (arrays.get("scales", np.zeros((1, 4)))[:, 0], len(Space)),
     ]
     if any(array.min() < 0 or array.max() >= bound for array, bound in indices):
         raise ValueError("an index is out of range")

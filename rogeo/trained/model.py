@@ -10,16 +10,12 @@ import numpy as np
 
 from rogeo.errors import RogeoError
 from rogeo.models.ensemble.scorer import ProbabilityScorer
-from rogeo.paper.prediction import Scorer
 from rogeo.runtime.threads import spans
-from rogeo.tables.encoding import Encoder
-from rogeo.tables.labels import Labels
 from rogeo.tables.options import ReadOptions
-from rogeo.tables.schema import Schema
-from rogeo.trained.attributions import Attributor, importances
-from rogeo.trained.estimate import Estimate
-from rogeo.trained.pair_terms import pair_terms
-from rogeo.trained.preparation import Preparation
+from rogeo.trained.contents import ModelContents
+from rogeo.trained.explanation.attributions import Attributor, importances
+from rogeo.trained.explanation.pair_terms import pair_terms
+from rogeo.trained.file import read_model, save_model
 from rogeo.trained.truth import accuracy, label_cells
 
 if TYPE_CHECKING:
@@ -31,53 +27,11 @@ _ROWS_PER_BLOCK = 1024
 
 
 @dataclass(frozen=True)
-class Origin:
-    """How a model was made."""
-
-    model: str  # its name in the registry
-    params: dict[str, Any]
-    class_sizes: list[int] | None  # a version 1 file has none
-    estimate: Estimate | None
-    written_by: str
-    version: int  # of the file's format
-
-
-@dataclass(frozen=True)
-class NamedRows:
-    """The training rows that the nodes name."""
-
-    values: np.ndarray  # before encoding
-    classes: np.ndarray
-    numbers: np.ndarray  # as the training table's source numbers them: in a text file, by line
-    positions: np.ndarray | None  # among its rows of data, from 1; stored since version 3
-
-
-@dataclass(frozen=True)
-class TrainedModel:
+class TrainedModel(ModelContents):
     """Each method takes a DataFrame or a file's path, and matches its columns by name.
 
     ``reading`` is any of header, decimal, day_first, missing, encoding and sheet.
     """
-
-    preparation: Preparation
-    scorer: Scorer  # fitted to positions in `labels`
-    target_labels: Labels
-    named_rows: NamedRows
-    origin: Origin
-    background: np.ndarray | None  # quantiles of each column; stored since version 3
-
-    @property
-    def schema(self) -> Schema:
-        return self.preparation.schema
-
-    @property
-    def encoder(self) -> Encoder:
-        return self.preparation.encoder
-
-    @property
-    def labels(self) -> list[str]:
-        """As the user spelled them."""
-        return self.target_labels.spellings
 
     @cached_property
     def classes_(self) -> np.ndarray:
@@ -168,8 +122,6 @@ class TrainedModel:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file. Only an earlier model is ever replaced."""
-        from rogeo.trained.file import save_model
-
         save_model(self, Path(path))
 
     def with_probabilities(self) -> ProbabilityScorer:
@@ -178,3 +130,8 @@ class TrainedModel:
                 "OGE, ROGE and pairs give no probabilities; fit with --model geometric"
             )
         return self.scorer
+
+
+def load_model(path: str | PathLike[str]) -> TrainedModel:
+    """Open a file written by ``rogeo fit`` or `TableClassifier.save`."""
+    return TrainedModel(**vars(read_model(Path(path))))

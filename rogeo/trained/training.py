@@ -12,11 +12,12 @@ from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.models.registry import MODELS
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder
-from rogeo.trained.attributions import background_of
+from rogeo.trained.contents import NamedRows, Origin
 from rogeo.trained.cross_validation import cross_validate, estimate_on_test_rows
 from rogeo.trained.estimate import Estimate
+from rogeo.trained.explanation.attributions import background_of
 from rogeo.trained.file import VERSION
-from rogeo.trained.model import NamedRows, Origin, TrainedModel
+from rogeo.trained.model import TrainedModel
 from rogeo.trained.preparation import Preparation
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_class_weight
 
-from rogeo.compat.old_similarity import Similarity, SoftScorer
 from rogeo.errors import RogeoError
 from rogeo.models.ensemble.fit import fit_ensemble
 from rogeo.models.ensemble.recipe import Recipe
@@ -25,7 +24,6 @@ from rogeo.paper.estimator.validation import (
     row_weights,
     training_data,
 )
-from rogeo.paper.prediction import Scorer
 
 _AUTO_NODES = 2000
 
@@ -58,7 +56,7 @@ class GeometricEnsembleClassifier(PairNetwork):
     """
 
     _recipe = Recipe()
-    similarity_: Rulers | Similarity
+    similarity_: Rulers | Any
 
     def __init__(
         self, max_nodes: int | str = "auto", random_state: Any = None, class_weight: Any = None
@@ -110,17 +108,9 @@ class GeometricEnsembleClassifier(PairNetwork):
         _load_kernels()
 
     def scorer(self) -> ProbabilityScorer:
-        if isinstance(self.similarity_, Similarity):  # from a model file of version 1 or 2
-            return SoftScorer(*self._shared_state(), self.similarity_, self.slope_)
+        if not isinstance(self.similarity_, Rulers):  # one from `rogeo.compat` has its own scorer
+            return self.similarity_.scorer_of(self)
         return RulerScorer(*self._shared_state(), self.similarity_)
-
-    def restore(self, scorer: Scorer) -> Self:
-        if isinstance(scorer, SoftScorer):
-            self.similarity_, self.slope_ = scorer.similarity, scorer.slope
-        else:
-            assert isinstance(scorer, RulerScorer)
-            self.similarity_ = scorer.rulers
-        return super().restore(scorer)
 
 
 @cache

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -45,6 +46,9 @@ class RulerScorer(ProbabilityScorer):
     def outputs(self, X: np.ndarray) -> np.ndarray:
         found, (first, second) = self.landmarks.similarities(X), self.nodes.pairs.T
         return self._faded(X, found[:, first] - found[:, second], self._idle_outputs)
+
+    def fitted_attributes(self) -> dict[str, Any]:
+        return {"similarity_": self.rulers}
 
     @cached_property
     def landmarks(self) -> Landmarks:

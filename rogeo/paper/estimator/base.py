@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 from rogeo.paper.estimator.validation import all_or_nothing, new_rows, training_data
 from rogeo.paper.nodes import Nodes
-from rogeo.paper.prediction import Scorer
+from rogeo.paper.prediction import Scorer, SharedState
 
 
 class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
@@ -75,9 +75,11 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
         self.nodes_, self.lam_ = scorer.nodes, scorer.lam
         self.n_features_in_ = scorer.nodes.ends.shape[1]
         self._set_weights(scorer.weights, scorer.intercept)
+        for name, value in scorer.fitted_attributes().items():
+            setattr(self, name, value)
         return self
 
-    def _shared_state(self) -> tuple[Nodes, np.ndarray, np.ndarray, float]:
+    def _shared_state(self) -> SharedState:
         weights = self.weights_.reshape(self.n_nodes_, -1)
         return self.nodes_, weights, np.ravel(self.intercept_), self.lam_
 

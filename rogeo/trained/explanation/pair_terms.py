@@ -1,14 +1,12 @@
 """Split one row's score into the contributions of pairs of training rows."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from rogeo.trained.user_values import TrainingRow, training_row
-
-if TYPE_CHECKING:
-    from rogeo.trained.model import TrainedModel
+from rogeo.trained.contents import ModelContents
+from rogeo.trained.explanation.user_values import TrainingRow, training_row
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class PairTerms:
         return [whole | term for term in terms]
 
 
-def pair_terms(model: "TrainedModel", values: np.ndarray, top: int | None) -> PairTerms:
+def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> PairTerms:
     """With more than two classes, the score explained is the predicted class's."""
     scorer, X = model.scorer, model.encoder.transform(values[None])
     predicted = int(scorer.classes(X)[0])

@@ -1,15 +1,12 @@
 """Rows as their user knows them: by column, in the table's own units and words."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rogeo.tables.parsing.dates import as_moments
 from rogeo.tables.schema import InputColumn, Kind
-
-if TYPE_CHECKING:
-    from rogeo.trained.model import TrainedModel
+from rogeo.trained.contents import ModelContents
 
 Values = dict[str, float | str | None]  # None where missing
 
@@ -22,7 +19,7 @@ class TrainingRow:
     values: Values
 
 
-def training_row(model: "TrainedModel", end: int) -> TrainingRow:
+def training_row(model: ModelContents, end: int) -> TrainingRow:
     named = model.named_rows
     return TrainingRow(
         int(named.numbers[end]),

@@ -6,8 +6,8 @@ import numpy as np
 
 from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
 from rogeo.tables.schema import Kind
+from rogeo.trained.explanation.user_values import TrainingRow, Values, in_user_units, training_row
 from rogeo.trained.model import TrainedModel
-from rogeo.trained.user_values import TrainingRow, Values, in_user_units, training_row
 
 _NEIGHBOURS = 2  # on each side
 
@@ -86,5 +86,4 @@ def _typical(model: TrainedModel) -> np.ndarray:
             return codes[counts.argmax()]
         return np.sort(values)[np.count_nonzero(~np.isnan(values)) // 2]
 
-    stored = model.named_rows.values if model.background is None else model.background
-    return np.array(list(map(of_column, stored.T, model.schema.kinds)))
+    return np.array(list(map(of_column, model.background_values.T, model.schema.kinds)))

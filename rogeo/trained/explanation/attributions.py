@@ -1,15 +1,11 @@
 """A model's Shapley values by input column, and the columns' overall importance."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from rogeo.models.ensemble.scorer import RulerScorer
 from rogeo.models.ensemble.shapley import ExactShapley
 from rogeo.models.shapley import SampledShapley, Shares
-
-if TYPE_CHECKING:
-    from rogeo.trained.model import TrainedModel
+from rogeo.trained.contents import ModelContents
 
 BACKGROUND_VALUES = 256
 _MOST_WALKS, _FEWEST_WALKS, _STEPS_PER_ROW = 64, 4, 8192
@@ -23,19 +19,19 @@ def background_of(values: np.ndarray) -> np.ndarray:
     return np.column_stack([np.sort(column)[ranks] for column in values.T])
 
 
-def explained_outputs(model: "TrainedModel", X: np.ndarray) -> np.ndarray:
+def explained_outputs(model: ModelContents, X: np.ndarray) -> np.ndarray:
     """Two classes have one score. With more, each row's is its predicted class's."""
     return np.zeros(len(X), dtype=int) if len(model.labels) == 2 else model.scorer.classes(X)
 
 
 class Attributor:
-    def __init__(self, model: "TrainedModel", most_walks: int = _MOST_WALKS) -> None:
-        self._model, stored = model, model.background
+    def __init__(self, model: ModelContents, most_walks: int = _MOST_WALKS) -> None:
+        self._model = model
         self.background = (
             "each column drawn independently from its values in the "
-            f"{'rows that the nodes name' if stored is None else 'training table'}"
+            f"{'rows that the nodes name' if model.background is None else 'training table'}"
         )
-        values = background_of(model.named_rows.values) if stored is None else stored
+        values = background_of(model.background_values)
         given = model.encoder.source, model.encoder.transform(values)
         n_walks = np.clip(_STEPS_PER_ROW // values.shape[1], _FEWEST_WALKS, most_walks)
         self._method = (
@@ -49,7 +45,7 @@ class Attributor:
         return self._method.shares(X, explained_outputs(self._model, X))
 
 
-def importances(model: "TrainedModel") -> np.ndarray:
+def importances(model: ModelContents) -> np.ndarray:
     """Each column's share of the absolute Shapley values, over some of the nodes' rows."""
     values = model.named_rows.values
     n_rows = np.clip(_RANKING_CELLS // values.shape[1], _FEWEST_RANKING_ROWS, _RANKING_ROWS)

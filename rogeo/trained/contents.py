@@ -1,0 +1,63 @@
+"""What a trained model consists of, which is also what its file holds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rogeo.paper.prediction import Scorer
+from rogeo.tables.encoding import Encoder
+from rogeo.tables.labels import Labels
+from rogeo.tables.schema import Schema
+from rogeo.trained.estimate import Estimate
+from rogeo.trained.preparation import Preparation
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a model was made."""
+
+    model: str  # its name in the registry
+    params: dict[str, Any]
+    class_sizes: list[int] | None  # a version 1 file has none
+    estimate: Estimate | None
+    written_by: str
+    version: int  # of the file's format
+
+
+@dataclass(frozen=True)
+class NamedRows:
+    """The training rows that the nodes name."""
+
+    values: np.ndarray  # before encoding
+    classes: np.ndarray
+    numbers: np.ndarray  # as the training table's source numbers them: in a text file, by line
+    positions: np.ndarray | None  # among its rows of data, from 1; stored since version 3
+
+
+@dataclass(frozen=True)
+class ModelContents:
+    preparation: Preparation
+    scorer: Scorer  # fitted to positions in `labels`
+    target_labels: Labels
+    named_rows: NamedRows
+    origin: Origin
+    background: np.ndarray | None  # quantiles of each column; stored since version 3
+
+    @property
+    def schema(self) -> Schema:
+        return self.preparation.schema
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.preparation.encoder
+
+    @property
+    def labels(self) -> list[str]:
+        """As the user spelled them."""
+        return self.target_labels.spellings
+
+    @property
+    def background_values(self) -> np.ndarray:
+        """Values that stand for each column's training distribution."""
+        return self.named_rows.values if self.background is None else self.background
