@@ -8,7 +8,7 @@ from sklearn.datasets import make_moons
 
 import rogeo
 from rogeo.paper.scaling import min_max_scale
-from rogeo.report.figures import COLOURS
+from rogeo.report.run.figures import COLOURS
 
 X, y = make_moons(200, noise=0.27, random_state=1)
 X = min_max_scale(X)

@@ -1,6 +1,7 @@
 """`rogeo compare`: a run whose config is written for one table."""
 
 from pathlib import Path
+from typing import Any
 
 from joblib import cpu_count
 
@@ -13,17 +14,24 @@ from rogeo.experiment.config.schema import DatasetSpec, MetricName
 from rogeo.experiment.inputs import load_for_compare
 from rogeo.experiment.plan import Plan, variants_of
 from rogeo.runtime.files import require_writable
+from rogeo.tables.sources.files import table_name
+
+
+def default_folder(table: Path) -> Path:
+    return Path("runs", table_name(table))
 
 
 def compare_on(
-    spec: DatasetSpec,
+    table: Path,
+    settings: dict[str, Any],
     out: Path,
     jobs: int | None,
     metric: MetricName | None,
     refit: tuple[str, ...],
 ) -> Run:
+    """``settings`` are the other keys of the table as a config's data set."""
     require_writable(out / "config.yaml")
-    spec, data, copies = load_for_compare(spec, out)
+    spec, data, copies = load_for_compare(DatasetSpec(path=str(table), **settings), out)
     proposal = propose(spec, data, jobs or cpu_count(), metric)
     plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)
     for line in data.summary:

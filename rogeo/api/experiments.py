@@ -25,8 +25,8 @@ from rogeo.experiment.plan import Plan, variants_of
 from rogeo.experiment.storage import folder
 from rogeo.experiment.storage.records import RecordStore
 from rogeo.paper.estimator.validation import is_count, require
-from rogeo.report.build import build_report, report_files
-from rogeo.report.summary import ReportOptions
+from rogeo.report.run.build import build_report, report_files
+from rogeo.report.run.summary import ReportOptions
 from rogeo.tables.options import as_words
 
 

@@ -11,13 +11,14 @@ from rogeo.errors import RogeoError, listing
 from rogeo.experiment.storage import joining
 from rogeo.experiment.storage.folder import claim, write_outputs
 from rogeo.experiment.storage.results import Results
-from rogeo.report import brief, formats
-from rogeo.report.build import build_report, report_files, title_of
+from rogeo.report import formats
 from rogeo.report.document import Document
 from rogeo.report.formats import fragment as latex_fragment
 from rogeo.report.formats import html, text
-from rogeo.report.study import studies_of
-from rogeo.report.summary import ReportOptions
+from rogeo.report.run import brief
+from rogeo.report.run.build import build_report, report_files, title_of
+from rogeo.report.run.study import studies_of
+from rogeo.report.run.summary import ReportOptions
 from rogeo.tables.options import as_words
 
 

@@ -39,13 +39,6 @@ def cbp(
     source: LocalSource = "auto",
 ) -> None:
     """Count characteristic boundary points (Table 1)."""
-    from rogeo.experiment.config.schema import DatasetSpec
-    from rogeo.experiment.inputs import load_input
-    from rogeo.report.data_table import data_table
-    from rogeo.report.document import Document
-    from rogeo.report.formats import render
+    from rogeo.api.counting import count_boundary_points
 
-    specs = [DatasetSpec(code=code) for code in codes or TWELVE_SETS]
-    inputs = [load_input(spec, Path(), data_dir, source == "bundled") for spec in specs]
-    table = data_table([data.describe() for data in inputs])
-    print(render(Document("Characteristic boundary points", [table]), output_format), end="")
+    print(count_boundary_points(codes or TWELVE_SETS, data_dir, source, output_format), end="")

@@ -8,6 +8,7 @@ import typer
 from rogeo.cli import options
 from rogeo.cli.options import notify
 from rogeo.errors import counted
+from rogeo.tables.options import ReadOptions, Roles
 
 if TYPE_CHECKING:
     from rogeo.api.finished_run import Run
@@ -46,48 +47,21 @@ def compare(
     file: options.TableFile,
     target: options.Target,
     out: options.Out = None,
-    exclude: options.Exclude = None,
-    categorical: options.Categorical = None,
-    numeric: options.Numeric = None,
-    date: options.Date = None,
-    group: options.Group = None,
-    order: options.Order = None,
+    *,
+    roles: Roles,
     test: options.Test = None,
-    missing: options.Missing = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    day_first: options.DayFirst = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    reading: ReadOptions,
     jobs: options.Jobs = None,
     metric: options.Metric = None,
     refit: options.Refit = None,
     full: options.Full = False,
 ) -> None:
     """Compare OGE, ROGE and tuned baselines on your own table."""
-    from rogeo.api.comparison import compare_on
-    from rogeo.experiment.config.schema import DatasetSpec
-    from rogeo.tables.sources.files import table_name
+    from rogeo.api.comparison import compare_on, default_folder
 
-    out = out or Path("runs", table_name(file))
-    spec = DatasetSpec(
-        path=str(file),
-        target=target,
-        exclude=exclude or [],
-        categorical=categorical or [],
-        numeric=numeric or [],
-        date=date or [],
-        group=group,
-        order=order,
-        test=test,
-        missing=missing,
-        header=header,
-        decimal=decimal,
-        day_first=day_first,
-        encoding=encoding,
-        sheet=sheet,
-    )
-    finished = compare_on(spec, out, jobs, metric, tuple(refit or ()))
+    out = out or default_folder(file)
+    settings = {"target": target, "test": test, **vars(roles), **vars(reading)}
+    finished = compare_on(file, settings, out, jobs, metric, tuple(refit or ()))
     _show(finished, out, full, f"To change it, edit and `rogeo run` {out / 'config.yaml'}")
 
 

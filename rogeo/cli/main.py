@@ -10,7 +10,7 @@ import typer
 
 import rogeo
 from rogeo.cli import data, experiments, models
-from rogeo.cli.options import notify
+from rogeo.cli.options import notify, with_option_groups
 from rogeo.errors import RogeoError, one_line
 from rogeo.runtime.address_space import fit_libraries_to_address_space
 
@@ -34,7 +34,7 @@ for command in (
     models.explain,
     models.info,
 ):
-    app.command()(command)
+    app.command()(with_option_groups(command))
 
 
 @app.callback(invoke_without_command=True)

@@ -1,10 +1,16 @@
 """Options and output that several commands share."""
 
+import inspect
 import sys
+from collections.abc import Callable
+from dataclasses import Field, fields
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+
+from rogeo.tables.options import ReadOptions, Roles
 
 Format = Annotated[
     Literal["text", "markdown", "csv", "latex", "html"],
@@ -33,41 +39,40 @@ TableFile = Annotated[
 Target = Annotated[
     str, typer.Option(help="The label column: a name, or a position (1 first, -1 last).")
 ]
-Exclude = Annotated[list[str] | None, typer.Option(help="A column to leave out; repeatable.")]
-Categorical = Annotated[
-    list[str] | None, typer.Option(help="A column to read as categories; repeatable.")
-]
-Numeric = Annotated[list[str] | None, typer.Option(help="A column to keep as numbers; repeatable.")]
-Date = Annotated[list[str] | None, typer.Option(help="A column of dates to use; repeatable.")]
-Group = Annotated[
-    str | None, typer.Option(help="A column, such as a patient, whose rows are tested together.")
-]
-Order = Annotated[
-    str | None, typer.Option(help="A column of dates or numbers; tests always come after training.")
-]
 Test = Annotated[Path | None, typer.Option(help="A labelled table to test on, in place of folds.")]
-Missing = Annotated[
-    list[str] | None,
-    typer.Option(help="A word that means missing, in place of NA, ? and the like; repeatable."),
-]
-Header = Annotated[
-    bool | None,
-    typer.Option(
-        "--header/--no-header", help="Whether a row names the columns.", show_default="guess"
-    ),
-]
-Decimal = Annotated[
-    Literal[".", ","] | None, typer.Option(help="The decimal mark, where 1,234 leaves it open.")
-]
-DayFirst = Annotated[
-    bool | None,
-    typer.Option("--day-first/--month-first", help="The order, where 01/02/2024 leaves it open."),
-]
-Encoding = Annotated[
-    str | None, typer.Option(help="A text file's encoding, such as cp1250.", show_default="guess")
-]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of an xlsx file.")]
 
 
 def notify(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn each parameter that is a dataclass of options into one flag for each of its fields."""
+    own = inspect.signature(command).parameters
+    groups = {name: p.annotation for name, p in own.items() if p.annotation in (Roles, ReadOptions)}
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{option.name: given.pop(option.name) for option in fields(group)})
+        command(**given)
+
+    parameters = [
+        flag
+        for name, parameter in own.items()
+        for flag in (map(_flag, fields(groups[name])) if name in groups else [parameter])
+    ]
+    vars(call)["__signature__"] = inspect.Signature(parameters)
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return call
+
+
+def _flag(option: Field[Any]) -> inspect.Parameter:
+    about = option.metadata
+    flag = typer.Option(
+        *filter(None, [about["flags"]]), help=about["help"], show_default=about["default"]
+    )
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(
+        option.name, kind, default=None, annotation=Annotated[option.type, flag]
+    )

@@ -1,6 +1,7 @@
 """The blocks of a report. All text is plain; each renderer escapes it for its own format."""
 
 import io
+import warnings
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing
 
 NOT_MEASURED = "-"
+# By suffix. With no version or date in it, a figure is the same file each time.
+IMAGE_METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
+# Users' names stay text, never formulas.
+_STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
 
 
 @dataclass(frozen=True)
@@ -69,34 +74,28 @@ class Table:
 class Figure:
     name: str
     caption: str
-    draw: Callable[[], "Drawing"]  # called only when a format shows it
+    draw: Callable[[], "Drawing"]
+    _images: dict[str, bytes] = field(default_factory=dict, init=False)
 
     def path(self, suffix: str) -> str:
         return f"figures/{self.name}.{suffix}"
 
-    @cached_property
-    def images(self) -> dict[str, bytes]:
-        import warnings
-
+    def image(self, suffix: str) -> bytes:
+        """The figure as "png" or "pdf". Nothing is drawn until it is asked for."""
         import matplotlib
 
-        # Users' names stay text, never formulas.
-        style: Any = {
-            "text.parse_math": False,
-            "text.usetex": False,
-            "font.size": 9,
-            "pdf.fonttype": 42,
-        }
-        images = {}
-        with matplotlib.rc_context(style), warnings.catch_warnings():
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
-            drawing = self.draw()
-            for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
-                buffer = io.BytesIO()
-                drawing.savefig(buffer, format=suffix, dpi=130, metadata=metadata)
+            if suffix not in self._images:
+                buffer, drawing = io.BytesIO(), self._drawing
+                drawing.savefig(buffer, format=suffix, dpi=130, metadata=IMAGE_METADATA[suffix])
                 drawing.set_layout_engine("none")  # laying out is the slow part, and is done
-                images[suffix] = buffer.getvalue()
-        return images
+                self._images[suffix] = buffer.getvalue()
+        return self._images[suffix]
+
+    @cached_property
+    def _drawing(self) -> "Drawing":
+        return self.draw()
 
 
 Block = Heading | Paragraph | Table | Figure

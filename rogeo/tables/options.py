@@ -1,53 +1,70 @@
-"""What a user can say about how to read a table."""
+"""The options by which a user says how to read a table.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+Each is declared once, here. The commands' flags and a config's keys are made from these fields.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 from rogeo.errors import RogeoError
 
 
+def option(meaning: str, flags: str | None = None, shown_default: str | bool = True) -> Any:
+    """A field that is unset by default, with its help text and any flags beyond its own name."""
+    return field(default=None, metadata={"help": meaning, "flags": flags, "default": shown_default})
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """These concern one file, so they serve in training and in prediction."""
+    """Options about one file, which serve in training and in prediction."""
 
-    header: bool | None = None
-    decimal: str | None = None
-    day_first: bool | None = None
-    missing: Sequence[str] | None = None  # replaces the words that mean missing
-    encoding: str | None = None
-    sheet: str | None = None
+    missing: list[str] | None = option(
+        "A word that means missing, in place of NA, ? and the like; repeatable."
+    )
+    header: bool | None = option(
+        "Whether a row names the columns.", "--header/--no-header", "guess"
+    )
+    decimal: Literal[".", ","] | None = option("The decimal mark, where 1,234 leaves it open.")
+    day_first: bool | None = option(
+        "The order, where 01/02/2024 leaves it open.", "--day-first/--month-first"
+    )
+    encoding: str | None = option("A text file's encoding, such as cp1250.", shown_default="guess")
+    sheet: str | None = option("The sheet of an xlsx file.")
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise RogeoError(f"decimal must be '.' or ',', not {self.decimal!r}")
         if self.missing is not None:
-            object.__setattr__(self, "missing", as_words(self.missing))
+            object.__setattr__(self, "missing", list(as_words(self.missing)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Roles:
-    """These overrule what training would infer. A column is a name, or a position from 1."""
+    """Options that overrule what training would infer. A column is a name, or a position from 1."""
 
-    exclude: Sequence[str] = ()
-    categorical: Sequence[str] = ()
-    numeric: Sequence[str] = ()
-    date: Sequence[str] = ()
-    group: Sequence[str] = ()  # these two name at most one column each
-    order: Sequence[str] = ()
+    exclude: list[str] = option("A column to leave out; repeatable.")
+    categorical: list[str] = option("A column to read as categories; repeatable.")
+    numeric: list[str] = option("A column to keep as numbers; repeatable.")
+    date: list[str] = option("A column of dates to use; repeatable.")
+    group: str | None = option("A column, such as a patient, whose rows are tested together.")
+    order: str | None = option("A column of dates or numbers; tests always come after training.")
 
     def __post_init__(self) -> None:
-        for role, columns in vars(self).items():
-            object.__setattr__(self, role, as_words(columns))
-        if len(self.group) > 1 or len(self.order) > 1:
-            raise RogeoError("group and order each take one column; combine yours into one")
+        for role in fields(self):
+            columns = list(as_words(getattr(self, role.name)))
+            takes_several = role.type == list[str]
+            if columns[1:] and not takes_several:
+                raise RogeoError("group and order each take one column; combine yours into one")
+            object.__setattr__(
+                self, role.name, columns if takes_several else next(iter(columns), None)
+            )
 
 
 def options_of(settings: object) -> tuple[Roles, ReadOptions]:
     """From anything with attributes of the same names, such as a config's data set."""
 
     def values_for(cls: Any) -> dict[str, Any]:
-        return {field.name: getattr(settings, field.name) for field in fields(cls)}
+        return {item.name: getattr(settings, item.name) for item in fields(cls)}
 
     return Roles(**values_for(Roles)), ReadOptions(**values_for(ReadOptions))
 

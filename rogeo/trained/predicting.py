@@ -1,10 +1,13 @@
-"""Predicting one of two classes from a chosen probability up."""
+"""Predict a table a batch at a time, by the most probable class or by a threshold."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from rogeo.errors import RogeoError, listing
+from rogeo.tables.apply import ParsedRows
+from rogeo.tables.cells import Batch
 from rogeo.tables.parsing.words import Vocabulary
 from rogeo.trained.model import TrainedModel
 
@@ -39,3 +42,25 @@ class Threshold:
     def classes(self, probabilities: np.ndarray) -> np.ndarray:
         is_positive = probabilities[:, self.positive] >= self.probability
         return np.where(is_positive, self.positive, 1 - self.positive)
+
+
+@dataclass(frozen=True)
+class PredictedRows:
+    kept: Batch  # the cells to copy beside the predictions
+    classes: np.ndarray
+    probabilities: np.ndarray | None
+
+
+def predict_batches(
+    model: TrainedModel,
+    batches: Iterable[ParsedRows],
+    with_probabilities: bool,
+    threshold: Threshold | None,
+) -> Iterator[PredictedRows]:
+    needs_them = with_probabilities or threshold is not None
+    method = model.with_probabilities().probabilities if needs_them else model.scorer.classes
+    for rows in batches:
+        classes = found = model.preparation.on_values(method, rows.values)
+        if needs_them:
+            classes = threshold.classes(found) if threshold else found.argmax(axis=1)
+        yield PredictedRows(rows.kept, classes, found if with_probabilities else None)

@@ -1,6 +1,7 @@
 """The public surface is what tests/public.yaml lists, and that file only ever grows."""
 
 import inspect
+from dataclasses import fields
 
 import typer
 import yaml
@@ -8,6 +9,7 @@ import yaml
 import rogeo
 from rogeo.cli.main import app
 from rogeo.experiment.config import schema
+from rogeo.tables.options import ReadOptions, Roles
 from tests.support.processes import ROOT
 
 MODEL_METHODS = ("predict", "predict_proba", "decision_function", "score", "explain", "save")
@@ -45,3 +47,8 @@ def surface():
 
 def test_the_public_surface_is_the_listed_one():
     assert surface() == yaml.safe_load((ROOT / "tests/public.yaml").read_text())
+
+
+def test_table_classifier_takes_every_reading_option():
+    options = {option.name for group in (Roles, ReadOptions) for option in fields(group)}
+    assert len(options) == 12 and options < set(rogeo.TableClassifier().get_params())

@@ -6,8 +6,8 @@ import pytest
 
 import rogeo
 from rogeo.evaluation.conditions import training_rows
-from rogeo.report.build import build_report
-from rogeo.report.summary import ReportOptions
+from rogeo.report.run.build import build_report
+from rogeo.report.run.summary import ReportOptions
 
 STUDY = """
 datasets: [hab, liv]

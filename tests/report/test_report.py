@@ -18,8 +18,8 @@ import rogeo
 from rogeo.cli.main import invoke
 from rogeo.evaluation.statistics import holm
 from rogeo.experiment.storage.results import Results
-from rogeo.report.build import build_report
-from rogeo.report.summary import ReportOptions
+from rogeo.report.run.build import build_report
+from rogeo.report.run.summary import ReportOptions
 from tests.support.processes import ROOT
 
 NAMES = ["a_b & 5%", "$x$", "<b>", "a|b", "=1+1", r"_[é](u)\n^*#~漢$"]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -15,11 +16,13 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    create_model,
     model_validator,
 )
 
 from rogeo.errors import RogeoError, listing, one_line
 from rogeo.experiment.objects import as_plain
+from rogeo.tables.options import ReadOptions, Roles
 from rogeo.tables.sources.files import table_name
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -94,7 +97,7 @@ class CrossValidation(_Section):
     seed: Whole = Field(default=0, ge=0, lt=2**32)
 
 
-class DatasetSpec(_Section):
+class _Source(_Section):
     code: str | None = None
     path: Location | None = None
     openml: Whole | None = Field(default=None, ge=1)
@@ -105,16 +108,19 @@ class DatasetSpec(_Section):
     order: str | None = None
     test: Annotated[Any, BeforeValidator(_path_as_text)] = None  # a path or a DataFrame
     split: Literal["original"] | None = None
-    exclude: Names = []
-    categorical: Names = []
-    numeric: Names = []
-    date: Names = []
-    missing: Names | None = None
-    header: bool | None = None
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-    encoding: str | None = None
-    sheet: str | None = None
+
+
+def _reading_keys() -> dict[str, Any]:
+    """The reading options as keys. Where one takes a list, a single word will do."""
+    lenient: dict[Any, Any] = {list[str]: (Names, []), list[str] | None: (Names | None, None)}
+    options = (*fields(Roles), *fields(ReadOptions))
+    return {option.name: lenient.get(option.type, (option.type, None)) for option in options}
+
+
+_ReadableSource: Any = create_model("_ReadableSource", __base__=_Source, **_reading_keys())
+
+
+class DatasetSpec(_ReadableSource):
     cv: CrossValidation | None = None
 
     @classmethod

@@ -44,7 +44,9 @@ def read_dataset(
 
 def infer(source: Source, target: str | GivenLabels, roles: Roles, options: ReadOptions) -> Dataset:
     excluded = set(map(source.resolve, roles.exclude))
-    group, order = (next(map(source.resolve, one), None) for one in (roles.group, roles.order))
+    group, order = (
+        None if one is None else source.resolve(one) for one in (roles.group, roles.order)
+    )
     structural = {name: why for name, why in ((group, GROUP), (order, ORDER)) if name is not None}
     excluded -= structural.keys()
     reader, notes = (

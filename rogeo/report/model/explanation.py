@@ -2,27 +2,22 @@
 
 from typing import Any
 
-import numpy as np
-
 from rogeo.errors import counted, listing
 from rogeo.report.document import Block, Column, Document, Paragraph, Table, text_column
-from rogeo.report.pair_terms import pair_blocks
-from rogeo.report.user_values import row_name, shown
-from rogeo.trained.explanation.pair_terms import pair_terms
-from rogeo.trained.explanation.prediction import Explanation, explain_row
+from rogeo.report.model.pair_terms import pair_blocks
+from rogeo.report.model.user_values import row_name, shown
+from rogeo.trained.explanation.pair_terms import PairTerms
+from rogeo.trained.explanation.prediction import Explanation
 from rogeo.trained.explanation.user_values import TrainingRow
-from rogeo.trained.model import TrainedModel
 
 _SHOWN_COLUMNS, _SHOWN_DIFFERENCES, _SHOWN_CLASSES = 10, 6, 3
-_PAIRS = 3
 _COLUMN = Column("Column", ("column",), absent="", is_key=True)
 
 
 def row_document(
-    model: TrainedModel, values: np.ndarray, row: int, n_pairs: int | None, is_whole: bool
+    explanation: Explanation, pairs: PairTerms | None, row: int, is_whole: bool
 ) -> Document:
     """For a reader, or with ``is_whole`` for a program, with every column and class."""
-    explanation = explain_row(model, values)
     title = f"Row {row}: the prediction is {explanation.prediction}"
     blocks: list[Block] = []
     if explanation.probabilities:
@@ -49,10 +44,10 @@ def row_document(
         ("unlike", f"The most similar training rows of {others_are}", explanation.unlike),
     ):
         blocks += [_neighbours(explanation, name, caption, rows, is_whole)] if rows else []
-    if n_pairs or is_whole:
-        pairs = pair_blocks(pair_terms(model, values, n_pairs or _PAIRS), explanation.values)
+    if pairs:
+        more = pair_blocks(pairs, explanation.values)
         # Programs that read the CSV find the pairs' lines and columns first.
-        blocks = pairs + blocks if is_whole else blocks + pairs
+        blocks = more + blocks if is_whole else blocks + more
     return Document(title, blocks)
 
 

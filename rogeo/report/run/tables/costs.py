@@ -8,7 +8,7 @@ import pandas as pd
 from rogeo.errors import counted
 from rogeo.models.registry import CONTROL
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column
-from rogeo.report.summary import Summary
+from rogeo.report.run.summary import Summary
 
 COSTS = {  # a column of folds.csv: its heading and its unit's size
     "fit_seconds": ("Fit with search", 1e-3),

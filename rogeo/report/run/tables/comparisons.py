@@ -7,8 +7,8 @@ from rogeo.errors import listing
 from rogeo.evaluation.statistics import Comparison, Ranking, rank_methods
 from rogeo.evaluation.tuning import is_range
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column, text_column
-from rogeo.report.study import condition_text
-from rogeo.report.summary import Summary
+from rogeo.report.run.study import condition_text
+from rogeo.report.run.summary import Summary
 from rogeo.tables.structure import Protocol
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from rogeo.evaluation.statistics import Measurement
 from rogeo.report.document import Figure
-from rogeo.report.figures import axis_title, new_drawing, plain_log_axis, short, style_of
-from rogeo.report.study import CONDITION_TITLES, Study, condition_clause
-from rogeo.report.summary import Summary
+from rogeo.report.run.figures import axis_title, new_drawing, plain_log_axis, short, style_of
+from rogeo.report.run.study import CONDITION_TITLES, Study, condition_clause
+from rogeo.report.run.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing

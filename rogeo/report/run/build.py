@@ -6,18 +6,28 @@ from dataclasses import replace
 from rogeo.errors import counted
 from rogeo.experiment.storage.folder import FAILURES
 from rogeo.experiment.storage.results import Results
-from rogeo.report import comparison_tables, curves, figures
-from rogeo.report.claims import claims_table
-from rogeo.report.condition_tables import changes_table, conditions_table
-from rogeo.report.cost_tables import cost_table, ratio_table
-from rogeo.report.data_table import data_table
-from rogeo.report.document import DATASET, Block, Document, Heading, Paragraph, Table, text_column
-from rogeo.report.findings import findings
+from rogeo.report.document import (
+    DATASET,
+    IMAGE_METADATA,
+    Block,
+    Document,
+    Heading,
+    Paragraph,
+    Table,
+    text_column,
+)
 from rogeo.report.formats import csv, html, latex, markdown
-from rogeo.report.protocol import failure_log, protocol_blocks
-from rogeo.report.score_tables import score_tables, sweep_table
-from rogeo.report.study import Study, studies_of
-from rogeo.report.summary import ReportOptions, Summary
+from rogeo.report.run import curves, figures
+from rogeo.report.run.findings import findings
+from rogeo.report.run.protocol import failure_log, protocol_blocks
+from rogeo.report.run.study import Study, studies_of
+from rogeo.report.run.summary import ReportOptions, Summary
+from rogeo.report.run.tables import comparisons
+from rogeo.report.run.tables.claims import claims_table
+from rogeo.report.run.tables.conditions import changes_table, conditions_table
+from rogeo.report.run.tables.costs import cost_table, ratio_table
+from rogeo.report.run.tables.datasets import data_table
+from rogeo.report.run.tables.scores import score_tables, sweep_table
 
 
 def title_of(results: Results) -> str:
@@ -56,7 +66,9 @@ def report_files(results: Results, document: Document) -> dict[str, bytes]:
     }
     if failures := results.manifest.failures:
         texts[FAILURES] = failure_log(failures)
-    images = {f.path(suffix): image for f in document.figures for suffix, image in f.images.items()}
+    images = {
+        f.path(suffix): f.image(suffix) for f in document.figures for suffix in IMAGE_METADATA
+    }
     return {name: text.encode() for name, text in texts.items()} | images
 
 
@@ -86,23 +98,21 @@ def _comparisons(study: Study) -> Iterator[Block | None]:
     if len(summary.methods) < 2:
         return
     yield Heading(f"Comparisons of {summary.metric.title}")
-    yield Paragraph(comparison_tables.verdict_rule(summary))
+    yield Paragraph(comparisons.verdict_rule(summary))
     if len(summary.datasets) > 1:
-        yield from study.stacked(lambda each: [comparison_tables.across_sets_table(each)])
-        if ranking := comparison_tables.ranking_of(summary):
+        yield from study.stacked(lambda each: [comparisons.across_sets_table(each)])
+        if ranking := comparisons.ranking_of(summary):
             yield figures.rank_figure(summary, ranking)
     if len(study.summaries) > 1:
         yield changes_table(study)
-    yield from study.stacked(lambda each: [comparison_tables.per_set_table(each)])
+    yield from study.stacked(lambda each: [comparisons.per_set_table(each)])
 
 
 def _costs(study: Study) -> Iterator[Block]:
     def tables(summary: Summary) -> list[Table]:
         oges, roges = summary.with_model("oge"), summary.with_model("roge")
         ratios = ratio_table(summary, oges[0], roges) if oges and roges else None
-        return list(
-            filter(None, [cost_table(summary), ratios, comparison_tables.edge_table(summary)])
-        )
+        return list(filter(None, [cost_table(summary), ratios, comparisons.edge_table(summary)]))
 
     yield Heading("Time and space")
     yield from study.stacked(tables)

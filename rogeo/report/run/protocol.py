@@ -14,8 +14,8 @@ from rogeo.report.document import (
     number_column,
     text_column,
 )
-from rogeo.report.findings import n_lacking_a_class
-from rogeo.report.study import Study
+from rogeo.report.run.findings import n_lacking_a_class
+from rogeo.report.run.study import Study
 from rogeo.tables.structure import Protocol
 
 _SCALING = {

@@ -12,7 +12,7 @@ from rogeo.evaluation.conditions import Condition
 from rogeo.evaluation.metrics import METRICS
 from rogeo.evaluation.statistics import Comparison, Measurement
 from rogeo.experiment.storage.results import Results
-from rogeo.report.scored_folds import ScoredFolds
+from rogeo.report.run.scored_folds import ScoredFolds
 from rogeo.tables.structure import Protocol
 
 NOT_FROM_PAPER = ("geometric", "random-pairs")

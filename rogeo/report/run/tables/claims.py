@@ -7,9 +7,9 @@ from rogeo.errors import counted
 from rogeo.evaluation.conditions import effective
 from rogeo.experiment.storage.manifest import DatasetEntry
 from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
-from rogeo.report.cost_tables import ratios
 from rogeo.report.document import Table, text_column
-from rogeo.report.summary import Summary
+from rogeo.report.run.summary import Summary
+from rogeo.report.run.tables.costs import ratios
 
 Claim = tuple[str, str, str]  # stated, measured, verdict
 _VERY_SLOW = 3  # times OGE

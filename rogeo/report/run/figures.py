@@ -7,8 +7,8 @@ import numpy as np
 
 from rogeo.evaluation.statistics import Ranking
 from rogeo.report.document import Figure
-from rogeo.report.study import condition_clause
-from rogeo.report.summary import Summary
+from rogeo.report.run.study import condition_clause
+from rogeo.report.run.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Drawing

@@ -7,7 +7,7 @@ import numpy as np
 
 from rogeo.errors import listing
 from rogeo.report.document import DATASET, METHOD, NOT_MEASURED, Column, Table, number_column
-from rogeo.report.summary import NOT_FROM_PAPER, Summary
+from rogeo.report.run.summary import NOT_FROM_PAPER, Summary
 from rogeo.tables.structure import Protocol
 
 _MOST_METHODS_BESIDE_NODES = 3

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from rogeo.report.comparison_tables import comparison_columns, comparison_row
 from rogeo.report.document import Column, Table
-from rogeo.report.score_tables import judgement, score_columns
-from rogeo.report.study import Study, condition_text
-from rogeo.report.summary import Summary
+from rogeo.report.run.study import Study, condition_text
+from rogeo.report.run.summary import Summary
+from rogeo.report.run.tables.comparisons import comparison_columns, comparison_row
+from rogeo.report.run.tables.scores import judgement, score_columns
 
 
 def conditions_table(study: Study) -> Table:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rogeo.evaluation.conditions import Condition, combinations
 from rogeo.experiment.storage.results import Results
 from rogeo.report.document import Column, Table
-from rogeo.report.summary import ReportOptions, Summary
+from rogeo.report.run.summary import ReportOptions, Summary
 
 CONDITION_TITLES = {"train_size": "Training size", "label_noise": "Label noise"}
 

@@ -12,8 +12,8 @@ from rogeo.errors import counted, listing
 from rogeo.tables.parsing import durations
 from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind
+from rogeo.trained.contents import ModelContents
 from rogeo.trained.estimate import Estimate
-from rogeo.trained.model import TrainedModel
 
 _WIDTH, _NAME_WIDTH, _KIND_WIDTH = 80, 24, 8
 _RANKED = 20
@@ -27,7 +27,7 @@ _MODEL_NAMES = {
 _NOTATIONS = {".": "decimal point", ",": "decimal comma", NOT_STORED: "decimal mark not stored"}
 
 
-def describe_model(model: TrainedModel) -> str:
+def describe_model(model: ModelContents, importances: np.ndarray) -> str:
     schema = model.schema
     columns = [[c.name, c.kind, "; ".join(_details(c))] for c in schema.columns]
     dropped = [[name, "dropped", reason] for name, reason in schema.dropped.items()]
@@ -35,7 +35,7 @@ def describe_model(model: TrainedModel) -> str:
     cells = [list(map(_wrapped, row, widths)) for row in columns + dropped]
     table = tabulate(cells, ["Column", "Read as", "Details"], disable_numparse=True)
     facts = "\n".join(_wrapped(fact, _WIDTH, indent="  ") for fact in _facts(model))
-    return f"{facts}\n\n{table}\n\n{_ranking(model)}\n"
+    return f"{facts}\n\n{table}\n\n{_ranking(model, importances)}\n"
 
 
 def advice_on_missed_classes(estimate: Estimate, model: str, is_balanced: bool) -> Iterator[str]:
@@ -57,9 +57,9 @@ def advice_on_missed_classes(estimate: Estimate, model: str, is_balanced: bool) 
         yield ", or\n".join(remedies)
 
 
-def _ranking(model: TrainedModel) -> str:
-    order = np.argsort(-model.importances, kind="stable")
-    shares = [(model.schema.columns[c].name, model.importances[c]) for c in order]
+def _ranking(model: ModelContents, importances: np.ndarray) -> str:
+    order = np.argsort(-importances, kind="stable")
+    shares = [(model.schema.columns[c].name, importances[c]) for c in order]
     if len(rest := shares[_RANKED:]) > 1:
         shares[_RANKED:] = [(f"({len(rest):,} other columns)", sum(share for _, share in rest))]
     cells = [[_wrapped(name, _WIDTH // 2), f"{share:.1%}"] for name, share in shares]
@@ -69,7 +69,7 @@ def _ranking(model: TrainedModel) -> str:
     return f"{table}\n\nImportance is a column's share of all the effects that `explain` gives."
 
 
-def _facts(model: TrainedModel) -> Iterator[str]:
+def _facts(model: ModelContents) -> Iterator[str]:
     origin, n_named = model.origin, len(model.named_rows.values)
     yield (
         f"Model: {_MODEL_NAMES.get(origin.model, origin.model)}, with "

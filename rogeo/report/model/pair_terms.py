@@ -1,7 +1,7 @@
 """The tables of the pairs of training rows that weigh most in one prediction."""
 
 from rogeo.report.document import Block, Column, Paragraph, Table, text_column
-from rogeo.report.user_values import row_name, shown
+from rogeo.report.model.user_values import row_name, shown
 from rogeo.trained.explanation.pair_terms import PairTerm, PairTerms
 from rogeo.trained.explanation.user_values import Values
 

@@ -7,10 +7,10 @@ import numpy as np
 from rogeo.errors import counted, listing
 from rogeo.evaluation.conditions import effective
 from rogeo.evaluation.statistics import Comparison
-from rogeo.report.condition_tables import change_from_mildest
-from rogeo.report.cost_tables import ratios
-from rogeo.report.study import Study, condition_clause, condition_text
-from rogeo.report.summary import Summary
+from rogeo.report.run.study import Study, condition_clause, condition_text
+from rogeo.report.run.summary import Summary
+from rogeo.report.run.tables.conditions import change_from_mildest
+from rogeo.report.run.tables.costs import ratios
 
 _MOST_NAMED = 6
 

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from rogeo.report.comparison_tables import comparison_columns, comparison_row
-from rogeo.report.condition_tables import conditions_table
 from rogeo.report.document import METHOD, Column, Document, Paragraph, Table
-from rogeo.report.findings import findings
 from rogeo.report.formats import text
-from rogeo.report.score_tables import score_columns, score_tables
-from rogeo.report.study import Study, condition_clause
-from rogeo.report.summary import Summary
+from rogeo.report.run.findings import findings
+from rogeo.report.run.study import Study, condition_clause
+from rogeo.report.run.summary import Summary
+from rogeo.report.run.tables.comparisons import comparison_columns, comparison_row
+from rogeo.report.run.tables.conditions import conditions_table
+from rogeo.report.run.tables.scores import score_columns, score_tables
 
 WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 36, 4
 

@@ -1,0 +1,1 @@
+"""Documents about a trained model and its predictions."""

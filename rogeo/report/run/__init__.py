@@ -1,0 +1,1 @@
+"""Documents about a finished run."""
