@@ -16,7 +16,7 @@ python:
   load_model: (path)
   load_run: (folder, *more_folders, verbose=False)
   run_experiment: (config, out=None, jobs=None, *, scheduler=None, data_dir='data', source='auto', refit=(),
-    metric=None, verbose=False)
+    metric=None, verbose=False, debug=False)
   sample_boundary_pairs: (X, y, n_pairs, random_state=None)
   model.predict: (table, like=None, **reading)
   model.predict_proba: (table, **reading)
@@ -32,7 +32,7 @@ python:
 commands:
   fetch: [codes, --source, --server, --data-dir]
   cbp: [codes, --format, --data-dir, --source]
-  run: [config, --out, --jobs, --scheduler, --data-dir, --source, --metric, --refit, --full]
+  run: [config, --out, --jobs, --scheduler, --data-dir, --source, --metric, --refit, --full, --debug]
   report: [folder, --format, --metric, --margin, --reference, --table, --out, --method, --dataset, --fragment]
   check: []
   compare: [file, --target, --out, --exclude, --categorical, --numeric, --date, --group, --order, --test,

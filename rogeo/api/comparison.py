@@ -5,12 +5,13 @@ from typing import Any
 
 from joblib import cpu_count
 
-from rogeo.api.experiments import Job
 from rogeo.api.finished_run import Run
+from rogeo.api.job import Job
 from rogeo.api.notices import Notices
 from rogeo.api.proposal import propose
 from rogeo.errors import counted, listing
 from rogeo.experiment.config.schema import DatasetSpec, MetricName
+from rogeo.experiment.execution.runner import Execution
 from rogeo.experiment.inputs import load_for_compare
 from rogeo.experiment.plan import Plan, variants_of
 from rogeo.runtime.files import require_writable
@@ -32,7 +33,8 @@ def compare_on(
     """``settings`` are the other keys of the table as a config's data set."""
     require_writable(out / "config.yaml")
     spec, data, copies = load_for_compare(DatasetSpec(path=str(table), **settings), out)
-    proposal = propose(spec, data, jobs or cpu_count(), metric)
+    where = Execution(jobs or cpu_count())
+    proposal = propose(spec, data, where.jobs, metric)
     plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)
     for line in data.summary:
         notices.inform(line)
@@ -46,4 +48,4 @@ def compare_on(
     )
     for name, reason in proposal.config.skipped.items():
         notices.inform(f"Skipping {name}: {reason}.")
-    return Job(plan, notices, copies=copies).carry_out(out, jobs, None, refit)
+    return Job(plan, notices, copies=copies).carry_out(out, where, refit)

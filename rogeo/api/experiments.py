@@ -2,30 +2,25 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from joblib import cpu_count
 
 from rogeo.api.finished_run import Run
+from rogeo.api.job import Job
 from rogeo.api.notices import Notices
-from rogeo.compat.run_folder import refit_notice
-from rogeo.errors import RogeoError, counted, listing
+from rogeo.errors import RogeoError
 from rogeo.experiment.config.file import find_config, load_config
-from rogeo.experiment.config.schema import Config, parse_config
+from rogeo.experiment.config.schema import parse_config
 from rogeo.experiment.execution.runner import (
-    Runner,
+    Execution,
     check_own_methods,
-    methods_to_refit,
-    runner_for,
 )
 from rogeo.experiment.inputs import InputData, load_input
 from rogeo.experiment.plan import Plan, variants_of
 from rogeo.experiment.storage import folder
-from rogeo.experiment.storage.records import RecordStore
 from rogeo.paper.estimator.validation import is_count, require
-from rogeo.report.run.build import build_report, report_files
 from rogeo.report.run.summary import ReportOptions
 from rogeo.tables.options import as_words
 
@@ -41,6 +36,7 @@ def run_experiment(
     refit: str | Iterable[str] = (),
     metric: str | None = None,
     verbose: bool = False,
+    debug: bool = False,
 ) -> Run:
     """Test a config's methods on its data sets, as `rogeo run` does.
 
@@ -66,6 +62,8 @@ def run_experiment(
     """
     require(jobs is None or is_count(jobs), "jobs", jobs, "None or a whole number from 1")
     require(source in ("auto", "bundled"), "source", source, '"auto" or "bundled"')
+    if debug and scheduler:
+        raise RogeoError("debugging runs every fold in this process; drop the scheduler")
     if isinstance(config, dict):
         path, settings = None, parse_config(config, "the config")
     elif isinstance(config, str | os.PathLike):
@@ -81,7 +79,8 @@ def run_experiment(
     inputs = [load_input(s, base, Path(data_dir), source == "bundled") for s in settings.datasets]
     _say_how_read(inputs, notices)
     job = Job(Plan.of(settings, variants, inputs), notices, base, path)
-    return job.carry_out(None if out is None else Path(out), jobs, scheduler, as_words(refit))
+    where = Execution(jobs or cpu_count(), scheduler, debug)
+    return job.carry_out(None if out is None or debug else Path(out), where, as_words(refit))
 
 
 def default_folder(config: str) -> Path:
@@ -99,88 +98,3 @@ def _say_how_read(inputs: list[InputData], notices: Notices) -> None:
         for data in tables:
             for note in data.dataset.notes:
                 notices.alert(f"{data.name}: Note: {note}.")
-
-
-@dataclass(frozen=True)
-class Job:
-    plan: Plan
-    notices: Notices
-    base: Path = Path()  # where the config's relative paths start
-    config_path: Path | None = None
-    copies: dict[str, bytes] = field(default_factory=dict)  # for the run's folder to keep
-
-    def carry_out(
-        self, out: Path | None, jobs: int | None, scheduler: str | None, refit: tuple[str, ...]
-    ) -> Run:
-        refitted = methods_to_refit(self.plan.variants, refit)
-        modules = (self.base / Path(self.plan.config.modules_in or "").expanduser()).resolve()
-        plan = replace(self.plan, config=self._as_seen_from(out, modules)) if out else self.plan
-        with runner_for(plan, [str(modules)], jobs or cpu_count(), scheduler) as runner:
-            if out is None:
-                run = Run(runner.run(), self.notices)
-            else:
-                with folder.claim(out, self.notices.alert):
-                    run = self._run_into(out, plan.config, runner, refitted)
-        if len(failures := run.failures):
-            first = failures.iloc[0]
-            place = out / folder.FAILURES if out else "the run's `failures`"
-            self.notices.alert(
-                f"{counted(len(failures), 'fold')} failed; {first['method']} on "
-                f"{first['dataset']}: {first['error'].rstrip('.')}. The tracebacks are in {place}."
-            )
-        return run
-
-    def _run_into(self, out: Path, config: Config, runner: Runner, refit: set[str]) -> Run:
-        kept = folder.keep_earlier_version(out)
-        is_input = (
-            self.config_path and self.config_path.resolve() == (out / "config.yaml").resolve()
-        )
-        files = {"config.resolved.yaml" if is_input else "config.yaml": config.as_yaml().encode()}
-        folder.write_outputs(out, files | self.copies, self.notices.alert, remove_stale=False)
-        self._resume(out, runner, refit, kept)
-        try:
-            results = runner.run()
-        except KeyboardInterrupt:
-            self.notices.inform("Finished folds are kept, and the same command resumes.")
-            raise
-        results.save(out)
-        files |= report_files(results, build_report(results, ReportOptions()))
-        folder.write_outputs(out, files, self.notices.alert)
-        return Run(results, self.notices)
-
-    def _resume(self, out: Path, runner: Runner, refit: set[str], kept: Path | None) -> None:
-        """``kept`` is where an earlier release's results now are."""
-        store = RecordStore(out / "records")
-        if changed := runner.resume(store, refit):
-            self.notices.inform(f"Changed since its folds were stored: {listing(changed, 5)}.")
-        if notice := refit_notice(out, kept, bool(runner.records)):
-            self.notices.alert(notice)
-        n_stored = sum(step.key in runner.records for step in self.plan.steps)
-        n_left = len(self.plan.steps) - n_stored
-        self.notices.inform(f"{n_left:,} folds to fit, {n_stored:,} already stored.")
-
-    def _as_seen_from(self, out: Path, modules: Path) -> Config:
-        """The config with its paths relative to the run's folder, so that it runs from there."""
-
-        def moved(location: Any) -> Any:
-            is_path = isinstance(location, str)
-            return _relative(self.base / Path(location).expanduser(), out) if is_path else location
-
-        config = self.plan.config
-        datasets = [
-            spec.model_copy(
-                update={"path": moved(spec.path), "test": moved(spec.test)}
-                | ({"name": spec.label} if spec.path else {})
-            )
-            for spec in config.datasets
-        ]
-        needs_modules = any(variant.method.outside_code for variant in self.plan.variants)
-        modules_in = _relative(modules, out) if needs_modules else None
-        return config.model_copy(update={"datasets": datasets, "modules_in": modules_in})
-
-
-def _relative(path: Path, start: Path) -> str:
-    try:
-        return os.path.relpath(path.resolve(), start.resolve())
-    except ValueError:  # on another drive
-        return str(path.resolve())

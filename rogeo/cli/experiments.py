@@ -1,5 +1,9 @@
 """`run`, `compare`, `report` and `check`."""
 
+import traceback
+from bdb import BdbQuit
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +11,7 @@ import typer
 
 from rogeo.cli import options
 from rogeo.cli.options import notify
-from rogeo.errors import counted
+from rogeo.errors import counted, is_raised_by_method
 from rogeo.tables.options import ReadOptions, Roles
 
 if TYPE_CHECKING:
@@ -24,23 +28,47 @@ def run(
     metric: options.Metric = None,
     refit: options.Refit = None,
     full: options.Full = False,
+    debug: Annotated[
+        bool,
+        typer.Option(
+            "--debug",
+            help="Fit every fold in this process, in order, and write nothing. print(), "
+            "breakpoint() and the first exception then reach you.",
+        ),
+    ] = False,
 ) -> None:
     """Cross-validate a config's methods, resuming where it stopped."""
     from rogeo.api.experiments import default_folder, run_experiment
 
     out = out or default_folder(config)
-    finished = run_experiment(
-        config,
-        out,
-        jobs,
-        scheduler=scheduler,
-        data_dir=data_dir,
-        source=source,
-        refit=refit or (),
-        metric=metric,
-        verbose=True,
-    )
-    _show(finished, out, full)
+    with _traceback_of_methods():
+        finished = run_experiment(
+            config,
+            out,
+            jobs,
+            scheduler=scheduler,
+            data_dir=data_dir,
+            source=source,
+            refit=refit or (),
+            metric=metric,
+            verbose=True,
+            debug=debug,
+        )
+    _show(finished, None if debug else out, full)
+
+
+@contextmanager
+def _traceback_of_methods() -> Iterator[None]:
+    """Show a method's error whole, even one of a type that would otherwise get one line."""
+    try:
+        yield
+    except BdbQuit:
+        raise typer.Abort from None
+    except (Exception, SystemExit) as error:
+        if not is_raised_by_method(error):
+            raise
+        traceback.print_exc()
+        raise typer.Exit(1) from None
 
 
 def compare(
@@ -65,9 +93,10 @@ def compare(
     _show(finished, out, full, f"To change it, edit and `rogeo run` {out / 'config.yaml'}")
 
 
-def _show(finished: "Run", out: Path, full: bool, *advice: str) -> None:
+def _show(finished: "Run", out: Path | None, full: bool, *advice: str) -> None:
     print(finished.report() if full else f"{finished}\n")
-    print(f"The whole report is {out / 'report.html'}", *advice, sep="\n")
+    where = f"The whole report is {out / 'report.html'}" if out else "--debug wrote no files."
+    print(where, *advice, sep="\n")
     if len(finished.failures):
         raise typer.Exit(1)
 

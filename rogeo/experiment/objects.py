@@ -3,7 +3,8 @@
 import io
 import re
 import sys
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -19,12 +20,19 @@ _SCALARS = (str, int, float, bool, type(None))
 
 @dataclass(frozen=True)
 class Packed:
+    """An object as a pickle, with a hash of its content and a description."""
+
     content: bytes
     fingerprint: str
     text: str
+    original: Any = field(default=None, compare=False)  # it stays in the process that packed it
 
     def unpack(self) -> Any:
-        return cloudpickle.loads(self.content)
+        """A copy. Unpickling beside the original would rewrite a class that a script defines."""
+        return cloudpickle.loads(self.content) if self.original is None else deepcopy(self.original)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"original": None}
 
 
 def pack(value: Any) -> Any:
@@ -37,7 +45,8 @@ def pack(value: Any) -> Any:
         return {key: pack(item) for key, item in value.items()}
     try:
         # In this order, as the first pickling of an object leaves a note on its class.
-        return Packed(_dump(_Packer, value), sha256(_dump(_Fingerprinter, value)), _text(value))
+        content, fingerprint = _dump(_Packer, value), sha256(_dump(_Fingerprinter, value))
+        return Packed(content, fingerprint, _text(value), value)
     except Exception as error:  # an object may refuse with any error
         raise RogeoError(
             f"{_text(value)} cannot be sent to a worker process ({one_line(error)}); create that "

@@ -2,12 +2,14 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from rogeo.errors import RogeoError, listing
 from rogeo.experiment.execution.cluster import Cluster
+from rogeo.experiment.execution.debugging import borrowed_process
 from rogeo.experiment.execution.footprint import CurrentCode
 from rogeo.experiment.execution.local import LocalCores, Workplace
 from rogeo.experiment.execution.supervisor import Supervisor
@@ -46,20 +48,33 @@ def methods_to_refit(variants: list[Variant], names: Collection[str]) -> set[str
     return {v.name for v in variants if any(is_named(v, name) for name in names)}
 
 
+@dataclass(frozen=True)
+class Execution:
+    """Where folds run: in local workers, on a Dask cluster, or with ``debug`` in this process."""
+
+    jobs: int
+    scheduler: str | None = None
+    debug: bool = False
+
+
 @contextmanager
-def runner_for(
-    plan: Plan, module_folders: list[str], jobs: int, scheduler: str | None
-) -> Iterator["Runner"]:
-    """It checks every method, so no mistake is left for the fitting to find."""
+def runner_for(plan: Plan, module_folders: list[str], where: Execution) -> Iterator["Runner"]:
+    """A runner whose methods are all checked, so no mistake is left for the fitting to find."""
     timeout = plan.config.timeout
+    workplace: Workplace | None = None
+    build: Callable[[TrialBuild], Record]
     with ExitStack() as stack:
-        # First, so that the supervisor sees Dask's threads, and does not fork beside them.
-        cluster = Cluster(scheduler, module_folders, timeout) if scheduler else None
-        supervisor = stack.enter_context(closing(Supervisor(module_folders, timeout)))
-        workplace: Workplace = cluster or LocalCores(supervisor, jobs)
+        if where.debug:
+            workplace = stack.enter_context(borrowed_process(module_folders))
+            build = workplace.build
+        else:
+            if where.scheduler:  # first, so that the supervisor sees its threads and does not fork
+                workplace = Cluster(where.scheduler, module_folders, timeout)
+            supervisor = stack.enter_context(closing(Supervisor(module_folders, timeout)))
+            workplace, build = workplace or LocalCores(supervisor, where.jobs), supervisor.call
         stack.callback(workplace.close)
         runner = Runner(plan, workplace, CurrentCode([*module_folders, *sys.path]))
-        runner.check_methods(supervisor)
+        runner.check_methods(build)
         yield runner
 
 
@@ -69,14 +84,14 @@ class Runner:
         self._store: RecordStore | None = None
         self.records: dict[str, Record] = {}
 
-    def check_methods(self, supervisor: Supervisor) -> None:
+    def check_methods(self, build: Callable[[TrialBuild], Record]) -> None:
         label_sets = [data.dataset.labels for data in self._plan.inputs]
         check_own_methods(self._plan.variants, label_sets)
         asked_elsewhere = set()
         for variant in sorted(self._plan.variants, key=lambda v: v.method.outside_code):
             request, code = TrialBuild(variant.method, label_sets), variant.method.outside_code
             if code and variant.method.draw == 0:
-                self._check_here(variant.family, supervisor.call(request))
+                self._check_here(variant.family, build(request))
             if code not in asked_elsewhere:
                 asked_elsewhere.add(code)
                 self._check_elsewhere(variant.family, self._workplace.check(request))

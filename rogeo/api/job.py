@@ -1,0 +1,102 @@
+"""Carry out a plan: run its folds, and keep the results in a folder if there is one."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from rogeo.api.finished_run import Run
+from rogeo.api.notices import Notices
+from rogeo.compat.run_folder import refit_notice
+from rogeo.errors import counted, listing
+from rogeo.experiment.config.schema import Config
+from rogeo.experiment.execution.runner import Execution, Runner, methods_to_refit, runner_for
+from rogeo.experiment.plan import Plan
+from rogeo.experiment.storage import folder
+from rogeo.experiment.storage.records import RecordStore
+from rogeo.report.run.build import build_report, report_files
+from rogeo.report.run.summary import ReportOptions
+
+
+@dataclass(frozen=True)
+class Job:
+    plan: Plan
+    notices: Notices
+    base: Path = Path()  # where the config's relative paths start
+    config_path: Path | None = None
+    copies: dict[str, bytes] = field(default_factory=dict)  # for the run's folder to keep
+
+    def carry_out(self, out: Path | None, where: Execution, refit: tuple[str, ...]) -> Run:
+        refitted = methods_to_refit(self.plan.variants, refit)
+        modules = (self.base / Path(self.plan.config.modules_in or "").expanduser()).resolve()
+        plan = replace(self.plan, config=self._as_seen_from(out, modules)) if out else self.plan
+        with runner_for(plan, [str(modules)], where) as runner:
+            if out is None:
+                run = Run(runner.run(), self.notices)
+            else:
+                with folder.claim(out, self.notices.alert):
+                    run = self._run_into(out, plan.config, runner, refitted)
+        if len(failures := run.failures):
+            first = failures.iloc[0]
+            place = out / folder.FAILURES if out else "the run's `failures`"
+            self.notices.alert(
+                f"{counted(len(failures), 'fold')} failed; {first['method']} on "
+                f"{first['dataset']}: {first['error'].rstrip('.')}. The tracebacks are in {place}. "
+                "To stop at the first, use `rogeo run --debug`, or debug=True in Python."
+            )
+        return run
+
+    def _run_into(self, out: Path, config: Config, runner: Runner, refit: set[str]) -> Run:
+        kept = folder.keep_earlier_version(out)
+        is_input = (
+            self.config_path and self.config_path.resolve() == (out / "config.yaml").resolve()
+        )
+        files = {"config.resolved.yaml" if is_input else "config.yaml": config.as_yaml().encode()}
+        folder.write_outputs(out, files | self.copies, self.notices.alert, remove_stale=False)
+        self._resume(out, runner, refit, kept)
+        try:
+            results = runner.run()
+        except KeyboardInterrupt:
+            self.notices.inform("Finished folds are kept, and the same command resumes.")
+            raise
+        results.save(out)
+        files |= report_files(results, build_report(results, ReportOptions()))
+        folder.write_outputs(out, files, self.notices.alert)
+        return Run(results, self.notices)
+
+    def _resume(self, out: Path, runner: Runner, refit: set[str], kept: Path | None) -> None:
+        """``kept`` is where an earlier release's results now are."""
+        store = RecordStore(out / "records")
+        if changed := runner.resume(store, refit):
+            self.notices.inform(f"Changed since its folds were stored: {listing(changed, 5)}.")
+        if notice := refit_notice(out, kept, bool(runner.records)):
+            self.notices.alert(notice)
+        n_stored = sum(step.key in runner.records for step in self.plan.steps)
+        n_left = len(self.plan.steps) - n_stored
+        self.notices.inform(f"{n_left:,} folds to fit, {n_stored:,} already stored.")
+
+    def _as_seen_from(self, out: Path, modules: Path) -> Config:
+        """The config with its paths relative to the run's folder, so that it runs from there."""
+
+        def moved(location: Any) -> Any:
+            is_path = isinstance(location, str)
+            return _relative(self.base / Path(location).expanduser(), out) if is_path else location
+
+        config = self.plan.config
+        datasets = [
+            spec.model_copy(
+                update={"path": moved(spec.path), "test": moved(spec.test)}
+                | ({"name": spec.label} if spec.path else {})
+            )
+            for spec in config.datasets
+        ]
+        needs_modules = any(variant.method.outside_code for variant in self.plan.variants)
+        modules_in = _relative(modules, out) if needs_modules else None
+        return config.model_copy(update={"datasets": datasets, "modules_in": modules_in})
+
+
+def _relative(path: Path, start: Path) -> str:
+    try:
+        return os.path.relpath(path.resolve(), start.resolve())
+    except ValueError:  # on another drive
+        return str(path.resolve())
