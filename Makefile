@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reproduce install test lint bench results
+.PHONY: reproduce install test test-system lint bench results
 
 reproduce: install
 	$(BIN)/rogeo run configs/table2.yaml --source bundled --out runs/table2
 
 install: .venv/installed
 
-# Three test processes keep two cores busy while some tests wait. Each has one BLAS thread; tests of
-# threading ask for more.
-# Files keep their order, as xdist's own leaves the few slow cluster tests to run alone at the end.
+# Each test process has one BLAS thread; tests of threading ask for more.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q
+
 test: .venv/installed-dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not system" -n 2 --dist loadfile
+
+# These mostly wait for other processes, so three keep two cores busy.
+test-system: .venv/installed-dev
+	$(PYTEST) -m system -n 3 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -49,6 +49,7 @@ def test_a_class_too_small_to_test_is_named():
         proposal_for(noisy(50)[0], np.arange(50) < 2)
 
 
+@pytest.mark.system
 def test_compare_three_classes_and_rerun_its_config(cli):
     iris = load_iris(as_frame=True)
     frame = iris.data.assign(species=iris.target_names[iris.target])
@@ -65,6 +66,7 @@ def test_compare_three_classes_and_rerun_its_config(cli):
     assert "AUC" in cli("report", "runs/iris", "--metric", "auc").out
 
 
+@pytest.mark.system
 def test_three_rows_a_class_from_standard_input_are_enough_and_resume(cli, monkeypatch):
     text = b"x,z,y\n1.5,2,a\n2.5,3,a\n3.1,7,a\n5.5,1,b\n6.5,4,b\n7.7,3,b\n"
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text)))

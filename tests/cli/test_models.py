@@ -43,6 +43,7 @@ def test_a_fault_in_a_late_row_leaves_no_partial_output(refusal, monkeypatch):
     assert "'high' in row 302" in refusal("predict", MODEL, "new.csv")
 
 
+@pytest.mark.system
 def test_standard_input(cli):
     text = patients().to_csv(index=False).encode()
     command("fit", "-", "--target", "outcome", "--out", "m", given=text)
@@ -51,6 +52,7 @@ def test_standard_input(cli):
     assert command("predict", "m", "/dev/stdin", "--proba", given=text) == expected
 
 
+@pytest.mark.system
 def test_predicting_imports_no_scikit_learn():
     Path("new.csv").write_text(ROWS, "utf-8")
     code = "import sys, rogeo.cli.main as m; m.invoke(sys.argv[1:]); print(*sys.modules)"

@@ -10,6 +10,7 @@ import pytest
 
 import rogeo
 from tests.support.processes import ROOT, started, wait_until
+from tests.support.samples import patients
 
 
 def test_help_loads_no_scientific_library():
@@ -36,6 +37,7 @@ def test_a_wrong_command_line_gets_one_line(refusal, arguments, cause):
     assert cause in refusal(*arguments.split())
 
 
+@pytest.mark.system
 def test_the_wheel_runs_a_shipped_config_in_an_empty_folder(tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", "dist", ROOT]
     subprocess.run(build, check=True, capture_output=True)
@@ -49,6 +51,7 @@ def test_the_wheel_runs_a_shipped_config_in_an_empty_folder(tmp_path):
     assert "cvr has 5258 CBPs" in Path("empty/runs/quick/report.md").read_text("utf-8")
 
 
+@pytest.mark.system
 def test_the_guides_commands_work():
     guide = (ROOT / "docs/guide.md").read_text("utf-8")
     blocks = re.findall(r"```(sh|python)\n(.*?)```", guide, re.DOTALL)
@@ -62,9 +65,18 @@ def test_the_guides_commands_work():
     )
 
 
+@pytest.mark.system
 def test_ctrl_c_while_the_command_still_loads_gives_one_line():
     Path("typer.py").write_text("import time\nopen('loading', 'w').close()\ntime.sleep(60)")
     with started("rogeo", "run", "quick") as process:  # which finds that slow module first
         wait_until(Path("loading").exists)
         process.send_signal(signal.SIGINT)
         assert (process.communicate(timeout=60)[1], process.returncode) == ("Stopped.\n", 130)
+
+
+def test_the_version_is_shown_by_the_command_in_reports_and_in_models(cli, run_yaml):
+    run_yaml("{datasets: [hab], cv: {folds: 2, repeats: 1}, methods: {A: oge}}")
+    assert f"with rogeo {rogeo.__version__}," in Path("out/report.md").read_text("utf-8")
+    rogeo.TableClassifier(rogeo.OGEClassifier()).fit(patients(), "outcome").save("m")
+    assert f"written by rogeo {rogeo.__version__}." in cli("info", "m").out
+    assert cli("--version").out == "rogeo 1.1.0\n"

@@ -25,6 +25,7 @@ def snapshot():
     return {path.name: path.read_bytes() for path in Path("data").iterdir()}
 
 
+@pytest.mark.system
 def test_the_real_files_agree_with_the_bundle(cli, openml_files):
     codes = [code for code in TWELVE_SETS if code not in ("sph", "bas")]
     with serve(real_files(openml_files)) as url:
@@ -48,6 +49,7 @@ def test_written_numbers_read_back_exactly(cli):
     assert (data.X.min(), data.X.max(), set(data.y)) == (0, 1, {-1, 1})
 
 
+@pytest.mark.system
 def test_a_run_uses_and_records_a_download_made_with_no_home(cli, run_yaml, monkeypatch):
     Path("file").touch()
     monkeypatch.setenv("HOME", str(Path("file/home").resolve()))  # unwritable, even for root
@@ -73,6 +75,7 @@ def test_a_run_uses_and_records_a_download_made_with_no_home(cli, run_yaml, monk
         ("checksum", "checksum"),
     ],
 )
+@pytest.mark.system
 def test_a_faulty_server_changes_nothing(cli, refusal, fault, cause):
     cli("fetch", "hab", "--source", "bundled")
     before = snapshot()
@@ -87,12 +90,15 @@ def test_a_dead_server_gives_one_notice_and_the_bundled_copies(cli):
     assert outcome.out.count("; bundled") == 12
 
 
-def test_a_silent_server_is_given_up_once_for_all_sets(cli):
+@pytest.mark.system
+def test_a_silent_server_is_given_up_once_for_all_sets(cli, monkeypatch):
+    monkeypatch.setattr("rogeo.data.fetch.PATIENCE_SECONDS", 1)
     with serve({}, "stall") as url:
         outcome = cli("fetch", "--server", url)
     assert f"({', '.join(TWELVE_SETS)}: no answer" in outcome.err
 
 
+@pytest.mark.system
 def test_a_changed_value_is_reported_and_not_used(cli):
     rows = bundled_rows(CATALOGUE["hab"])
     rows[0][2] = "2.01"
@@ -116,6 +122,7 @@ def test_an_edited_file_is_not_used_silently(cli, refusal):
     assert "was changed" in refusal("cbp", "hab")
 
 
+@pytest.mark.system
 def test_a_config_takes_an_openml_id_and_resumes_offline(run_yaml, monkeypatch):
     config = "{datasets: [{openml: 43}], cv: {folds: 2, repeats: 1}, methods: {A: oge}}"
     assert "cannot download OpenML id 43" in run_yaml(config, status=2).err

@@ -35,17 +35,20 @@ def loaded(**keys):
 
 
 @pytest.mark.parametrize("refusal", [503, 429, 107])
+@pytest.mark.system
 def test_a_refusal_that_passes_is_retried(server, refusal):
     with server(refusal, once=True):
         assert len(loaded().values) == 12
 
 
+@pytest.mark.system
 def test_a_server_that_stays_busy_is_called_so(server, monkeypatch):
     monkeypatch.setattr(download, "STALL_SECONDS", 2)
     with server(503), pytest.raises(RogeoError, match=r"the server is busy \(HTTP 503\)"):
         loaded()
 
 
+@pytest.mark.system
 def test_only_a_stall_times_out_and_progress_is_shown(server, monkeypatch, capsys):
     monkeypatch.setattr(download, "STALL_SECONDS", 3)
     monkeypatch.setattr("rogeo.runtime.progress._LOG_INTERVAL", 1)
@@ -57,6 +60,7 @@ def test_only_a_stall_times_out_and_progress_is_shown(server, monkeypatch, capsy
         loaded()
 
 
+@pytest.mark.system
 def test_several_targets_need_a_choice_and_the_other_is_no_feature(server):
     with server(default_target_attribute="y,c"):
         with pytest.raises(RogeoError, match="states the targets 'y', 'c'; name one"):
@@ -72,6 +76,7 @@ def test_a_deactivated_set_and_an_absent_column_to_ignore_get_notes(server):
     assert "has deactivated" in said(data) and "ignore 'gone', which the set lacks" in said(data)
 
 
+@pytest.mark.system
 def test_a_login_page_is_never_kept(server):
     with server("html file", once=True):
         with pytest.raises(RogeoError, match="not valid ARFF at line 1"):
@@ -80,6 +85,7 @@ def test_a_login_page_is_never_kept(server):
         assert len(loaded().values) == 12
 
 
+@pytest.mark.system
 def test_a_login_page_that_an_earlier_release_kept_is_replaced(server):
     with server():
         page = {"arff": "<html></html>", "target": "y", "ignore": []}
@@ -89,6 +95,7 @@ def test_a_login_page_that_an_earlier_release_kept_is_replaced(server):
         assert len(loaded().values) == 12
 
 
+@pytest.mark.system
 def test_a_latin_1_file_with_a_right_checksum_reads(server):
     with server(encoding="latin-1"):
         data = loaded()

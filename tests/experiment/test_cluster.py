@@ -1,22 +1,33 @@
 import os
+import pickle
 import signal
-from contextlib import ExitStack, contextmanager
+import sys
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import rogeo
+from rogeo.experiment.execution import cluster as remote
+from rogeo.experiment.execution.worker import TrialBuild
+from rogeo.experiment.methods import Method
 from tests.experiment.test_runner import SLOW, accuracies, records
 from tests.support.processes import ROOT, free_port, started, wait_until
 
-distributed = pytest.importorskip("distributed")
 MINE = "from sklearn.tree import DecisionTreeClassifier\nclass Tree(DecisionTreeClassifier): pass\n"
+IMPATIENT = """
+from rogeo.__main__ import main
+from rogeo.experiment.execution import cluster
+cluster.SILENT_SECONDS, cluster.CONNECT_SECONDS = 4, 2
+main()
+"""
 
 
 @contextmanager
 def cluster(n_workers):
     """Its processes work in another folder, with that folder's modules."""
+    distributed = pytest.importorskip("distributed")
     address, elsewhere = f"tcp://127.0.0.1:{free_port()}", Path("elsewhere").absolute()
     elsewhere.mkdir()
     environment = os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{elsewhere}"}
@@ -31,6 +42,7 @@ def cluster(n_workers):
         yield address, scheduler, workers
 
 
+@pytest.mark.system
 def test_a_cluster_gives_the_local_accuracies_though_a_worker_is_killed(run_yaml):
     run_yaml(SLOW, out="local")
     with (
@@ -45,6 +57,7 @@ def test_a_cluster_gives_the_local_accuracies_though_a_worker_is_killed(run_yaml
     assert accuracies("out").equals(accuracies("local"))
 
 
+@pytest.mark.system
 def test_users_code_runs_on_a_cluster_or_is_refused_at_the_start(monkeypatch):
     class Stump(DecisionTreeClassifier):
         pass
@@ -70,18 +83,37 @@ def test_users_code_runs_on_a_cluster_or_is_refused_at_the_start(monkeypatch):
     assert there.folds["accuracy"].equals(run(methods).folds["accuracy"])
 
 
+@pytest.mark.system
 def test_a_frozen_scheduler_is_an_error_within_a_minute():
+    assert remote.SILENT_SECONDS + 2 * remote.CONNECT_SECONDS < 60  # to give up, and to tidy up
     Path("config.yaml").write_text(SLOW)
+    Path("impatient.py").write_text(IMPATIENT)
     with (
         cluster(1) as (address, scheduler, _),
-        started("rogeo", "run", "config.yaml", "--out", "out", "--scheduler", address) as run,
+        started("impatient", "run", "config.yaml", "--out", "out", "--scheduler", address) as run,
     ):
         wait_until(lambda: len(records()) >= 2)
         scheduler.send_signal(signal.SIGSTOP)
-        error = run.communicate(timeout=60)[1]
+        error = run.communicate(timeout=30)[1]
     assert run.returncode == 2 and "stopped answering" in error and "Traceback" not in error
 
 
-def test_an_unreachable_scheduler(run_yaml):
+@pytest.mark.system
+def test_an_unreachable_scheduler(run_yaml, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(remote, "CONNECT_SECONDS", 1)
     outcome = run_yaml(SLOW, "--scheduler", f"tcp://127.0.0.1:{free_port()}", status=2)
     assert "cannot reach a Dask scheduler" in outcome.err
+
+
+def test_a_scheduler_without_dask_names_the_extra(run_yaml, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "`dask` extra" in run_yaml(SLOW, "--scheduler", "tcp://127.0.0.1:9", status=2).err
+
+
+def test_what_a_dask_worker_is_sent_answers_with_its_own_supervisor():
+    sent = pickle.loads(pickle.dumps(remote._Remote("a run", [], None)))
+    good, bad = (TrialBuild(Method("oge", {"lam": lam}), []) for lam in (1, -1))
+    with closing(sent):
+        assert "error" not in sent.call(good) and "lam must be" in sent.call(bad)["error"]
+    assert not remote._supervisors

@@ -105,6 +105,7 @@ def test_a_dying_worker_fails_only_its_own_folds(run_yaml):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.system
 def test_a_stopped_run_resumes_to_the_same_accuracies(run_yaml, stop):
     run_yaml(SLOW, out="whole")
     with started("rogeo", "run", "config.yaml", "--out", "out", "--jobs", 2) as process:
@@ -119,6 +120,7 @@ def test_a_stopped_run_resumes_to_the_same_accuracies(run_yaml, stop):
     assert accuracies("out").equals(accuracies("whole"))
 
 
+@pytest.mark.system
 def test_two_runs_into_one_folder_take_turns(cli):
     Path("config.yaml").write_text(SLOW)
     command = ("rogeo", "run", "config.yaml", "--out", "out", "--jobs", 1)

@@ -1,6 +1,8 @@
 """Each test edits real files."""
 
+import cProfile
 import os
+import pstats
 import shutil
 import subprocess
 import sys
@@ -9,7 +11,15 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import rogeo
+from rogeo.experiment.config.schema import parse_config
+from rogeo.experiment.execution.footprint import fitting_files
+from rogeo.experiment.inputs import load_input
+from rogeo.experiment.plan import Plan, variants_of
+from rogeo.experiment.task import prepare, run_task
+from rogeo.models.registry import NAMED_MODELS
 from tests.support.processes import ROOT
+from tests.support.samples import patients
 
 START = "datasets: [hab]\ncv: {folds: 2, repeats: 1}\ntimed_folds: 0\n"
 RULE = "def score(X):\n    return +(X[:, 2] - 0.2001)\n"
@@ -95,6 +105,7 @@ def test_a_new_version_of_an_installed_package_refits(run_yaml, monkeypatch):
     assert "2 folds to fit" in run_yaml(config).err
 
 
+@pytest.mark.system
 def test_editing_rogeo_itself_refits():
     shutil.copytree(ROOT / "rogeo", "rogeo")  # `python -m` finds this copy first
     Path("c.yaml").write_text(START + "methods: {A: sklearn.naive_bayes.GaussianNB}")
@@ -104,11 +115,36 @@ def test_editing_rogeo_itself_refits():
         return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
     said()
-    with Path("rogeo/tables/encoding.py").open("a") as file:
-        file.write("# edited\n")
-    assert "rogeo's fitting code.\n2 folds to fit" in said()
+    for name in ("tables/encoding.py", "paper/solver/tikhonov.py"):
+        with Path("rogeo", name).open("a") as file:
+            file.write("# edited\n")
+        assert "rogeo's fitting code.\n2 folds to fit" in said()
 
 
+def test_every_file_that_a_fold_runs_counts_as_fitting_code():
+    weighted = {"model": "geometric", "params": {"class_weight": {"sick": 2, "well": 1}}}
+    searched = {"model": "rbf-svm", "search": {"C": [1, 10]}, "calibrate": True}
+    methods = {name: name for name in NAMED_MODELS} | {"W": weighted, "S": searched}
+    frame = patients().assign(day=pd.date_range("2024-01-01", periods=60))
+    data = {"frame": frame, "target": "outcome", "date": "day"}
+    config = parse_config({"datasets": [data], "cv": {"folds": 2}, "methods": methods}, "")
+    plan = Plan.of(
+        config, variants_of(config), [load_input(config.datasets[0], Path(), Path(), True)]
+    )
+    profile = cProfile.Profile()
+    for step in plan.steps[: len(methods)]:
+        prepare(step.task)
+        profile.runcall(run_task, step.task)
+    ran = {file for file, _, _ in pstats.Stats(profile).stats}
+    package = Path(rogeo.__file__).parent
+    ours = {path for path in map(Path, ran) if path.is_relative_to(package)}
+    kernels = set(package.glob("[pm]*/**/kernels/*.py")) | {package / "paper/tie_rules.py"}
+    # Threads, limits, progress and the finding of old modules change no result.
+    needed = {path for path in ours if path.parent.name not in ("runtime", "compat")} | kernels
+    assert len(needed) > 40 and needed - set(fitting_files()) == set()
+
+
+@pytest.mark.system
 def test_a_class_defined_in_a_script_resumes_until_it_is_edited():
     script = RULE + CLASSIFIER.format(top="import rogeo", inside="")
     script += (

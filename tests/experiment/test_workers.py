@@ -4,12 +4,12 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import sklearn
-from sklearn.linear_model import LogisticRegression
 
 import rogeo
 from rogeo.experiment.execution import forking
@@ -28,6 +28,12 @@ class Witness(DummyClassifier):
         assert not sklearn.get_config()["assume_finite"]
         return super().fit(X, y)
 """
+
+
+@pytest.fixture(autouse=True)
+def as_if_just_imported(monkeypatch):
+    """Or a file that was saved while the suite ran would stop the forking."""
+    monkeypatch.setattr(rogeo, "_IMPORTED_AT", time.time())
 
 
 def run(methods, **options):
@@ -57,9 +63,17 @@ def test_workers_are_forks_that_have_none_of_the_callers_settings():
         assert run({"A": "mine.Witness"}).folds["lam"].tolist() == [FORK, FORK]
 
 
+@pytest.mark.system
 def test_a_library_that_the_caller_has_loaded_gets_a_new_interpreter():
     write_witness("import yaml")
-    assert run({"A": "mine.Witness"}).folds["lam"].tolist() == [INTERPRETER, INTERPRETER]
+    code = """
+import rogeo
+from rogeo.experiment.execution.forking import can_fork
+
+config = dict(datasets=["hab"], cv=dict(folds=2, repeats=1), methods=dict(A="mine.Witness"))
+print(can_fork(), set(rogeo.run_experiment(config, jobs=2).folds["lam"]))
+"""
+    assert python(code) == f"True {{{INTERPRETER:.1f}}}\n"
 
 
 def test_a_process_with_another_thread_or_with_edited_code_is_not_forked(monkeypatch):
@@ -70,18 +84,27 @@ def test_a_process_with_another_thread_or_with_edited_code_is_not_forked(monkeyp
     stop.set()
     thread.join()
     assert not beside_a_thread and forking.can_fork()
+    time.sleep(0.05)  # a file's clock ticks more coarsely
     Path("edited.py").touch()
     monkeypatch.setitem(sys.modules, "edited", SimpleNamespace(__file__="edited.py"))
     assert not forking.can_fork()
 
 
 @pytest.mark.system
-def test_forks_and_new_interpreters_give_the_same_records(monkeypatch):
-    methods = {"OGE": "oge", "ROGE": "roge", "Object": LogisticRegression()}
-    forked = run(methods)
-    monkeypatch.setattr(rogeo, "_IMPORTED_AT", 0)
-    columns = ["method", "accuracy", "lam", "nodes"]
-    assert run(methods).folds[columns].equals(forked.folds[columns])
+def test_forks_and_new_interpreters_give_the_same_records():
+    code = """
+import threading, rogeo
+from sklearn.linear_model import LogisticRegression
+from rogeo.experiment.execution.forking import can_fork
+
+methods = dict(OGE="oge", ROGE="roge", Object=LogisticRegression())
+for _ in range(2):
+    forks, run = can_fork(), rogeo.run_experiment(dict(datasets=["hab"], methods=methods), jobs=2)
+    print(forks, run.folds[["accuracy", "lam", "nodes"]].to_json())
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+"""
+    forked, fresh = (line.split() for line in python(code).splitlines())
+    assert (forked[0], fresh[0]) == ("True", "False") and forked[1] == fresh[1]
 
 
 @pytest.mark.system
@@ -106,3 +129,13 @@ print(run.folds["lam"].tolist(), min(pool["num_threads"] for pool in threadpool_
 """
     printed = python(code, OPENBLAS_NUM_THREADS="2", OMP_NUM_THREADS="2", PYTHONUNBUFFERED="")
     assert printed == "before the fork\n[1.0, 1.0] 2\n"
+
+
+def test_a_module_that_the_caller_imported_is_read_again_and_noted(run_yaml, monkeypatch):
+    write_witness()
+    monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(__file__=__file__))  # an older one
+    config = "{datasets: [hab], cv: {folds: 2, repeats: 1}, methods: {A: mine.Witness}}"
+    run_yaml(config)
+    assert rogeo.load_run("out").folds["lam"].tolist() == [FORK, FORK]
+    write_witness("# edited")
+    assert "stored: mine.\n2 folds to fit" in run_yaml(config).err

@@ -136,6 +136,7 @@ def python(code):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
+@pytest.mark.system
 def test_a_cap_on_the_process_is_seen():
     ended = python(
         "import psutil; model = rogeo.OGEClassifier().fit(*noisy(30))\n"
@@ -146,6 +147,7 @@ def test_a_cap_on_the_process_is_seen():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's accounting")
+@pytest.mark.system
 def test_oge_on_ger_stays_under_a_gibibyte():
     ended = python(
         "data = rogeo.load_dataset('ger'); model = rogeo.OGEClassifier().fit(data.X, data.y)\n"

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
+from matplotlib.figure import Figure as Drawing
 from rich.cells import cell_len
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
@@ -75,6 +76,7 @@ def test_names_stay_text_in_markdown(folder):
     )
 
 
+@pytest.mark.system
 def test_names_stay_text_in_a_real_browser(folder, tmp_path):
     page = shutil.copy(folder / "report.html", tmp_path)  # away from its figures
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
@@ -87,6 +89,7 @@ def test_names_stay_text_in_a_real_browser(folder, tmp_path):
     assert len(images) == 3 and all(image["src"].startswith("data:image/png") for image in images)
 
 
+@pytest.mark.system
 def test_latex_compiles_and_names_stay_text(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "copy")
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
@@ -231,6 +234,7 @@ def test_csv_columns_keep_their_order(folder):
 
 
 @pytest.mark.parametrize("packages", ["", r"\usepackage{booktabs,graphicx}"])
+@pytest.mark.system
 def test_fragments_compile_in_a_two_column_article(cli, folder, packages):
     Path("tables.tex").write_text(cli("report", folder, "--fragment").out, "utf-8")
     Path("auc.tex").write_text(
@@ -287,3 +291,16 @@ def test_version_1_folders_still_open(cli):
     assert pd.read_csv(io.StringIO(printed))["OGE mean"].item() == pytest.approx(100 * accuracy)
     fetched = rogeo.load_dataset("hab", data_dir=stored / "data")
     assert fetched.source == "fetched (bundled)" and fetched.X.shape == (306, 3)
+
+
+def test_a_figure_is_drawn_only_in_the_formats_that_are_wanted(folder, monkeypatch):
+    saved, savefig = [], Drawing.savefig
+
+    def counting(self, file, **options):
+        saved.append(options["format"])
+        savefig(self, file, **options)
+
+    monkeypatch.setattr(Drawing, "savefig", counting)
+    run = rogeo.load_run(folder).select(NAMES[:2])
+    assert repr(run) and run.report() and run.report("latex") and len(run.table()) and not saved
+    assert "<img" in run.report("html") and saved == ["png"]

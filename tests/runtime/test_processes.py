@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.samples import patients
 
+pytestmark = pytest.mark.system
+
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and fork")
 
 KERNEL = """

@@ -35,9 +35,13 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 @cache
 def own_footprint() -> Footprint:
     """What every fold depends on."""
+    return {_OURS: _hash_files(fitting_files())} | library_versions()
+
+
+def fitting_files() -> list[Path]:
+    """The files of rogeo in which an edit can change a fold's result."""
     package = Path(rogeo.__file__).parent
-    sources = [path for pattern in _FITTING_CODE for path in sorted(package.glob(pattern))]
-    return {_OURS: _hash_files(sources)} | library_versions()
+    return [path for pattern in _FITTING_CODE for path in sorted(package.glob(pattern))]
 
 
 def find_module(name: str, search_path: Iterable[str]) -> ModuleSpec | None:

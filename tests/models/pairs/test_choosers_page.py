@@ -4,10 +4,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import rogeo
 from tests.support.processes import ROOT
 
 
+@pytest.mark.system
 def test_the_page_leads_from_a_function_to_a_report_against_roge():
     page = (ROOT / "docs/choosers.md").read_text("utf-8")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
