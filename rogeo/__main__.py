@@ -2,7 +2,7 @@ import sys
 
 
 def main() -> None:
-    """Kept this small so that Ctrl-C is handled from the start, while the rest still loads."""
+    """Run the command. It imports inside the `try`, so that Ctrl-C is handled from the start."""
     try:
         from rogeo.cli.main import main as run_command
 

@@ -1,1 +1,1 @@
-"""The runner's Python interface, of which the command line is a thin call."""
+"""The workflows: `run_experiment`, `load_run`, and what each command calls."""

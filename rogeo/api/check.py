@@ -1,4 +1,4 @@
-"""Recompute the paper's counts, our reference values and a small cross-validation."""
+"""`rogeo check`: recompute the paper's counts, our reference values and a cross-validation."""
 
 import csv
 import json

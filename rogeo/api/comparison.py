@@ -30,7 +30,7 @@ def compare_on(
     metric: MetricName | None,
     refit: tuple[str, ...],
 ) -> Run:
-    """``settings`` are the other keys of the table as a config's data set."""
+    """Compare methods on a table. ``settings`` are its other keys as a config's data set."""
     require_writable(out / "config.yaml")
     spec, data, copies = load_for_compare(DatasetSpec(path=str(table), **settings), out)
     where = Execution(jobs or cpu_count())

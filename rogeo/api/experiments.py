@@ -51,14 +51,33 @@ def run_experiment(
         Worker processes. None means one for each core.
     scheduler : str, default=None
         The address of a Dask scheduler, whose workers then fit the folds.
-    data_dir, source
-        Where fetched sets are, and "bundled" to ignore them.
+    data_dir : path, default="data"
+        The folder of fetched sets.
+    source : {"auto", "bundled"}, default="auto"
+        "bundled" ignores the fetched sets.
     refit : str or list of str, default=()
         Methods whose stored folds are fitted again, or "all".
     metric : str, default=None
         What the report is about, in place of the config's ``metric``.
     verbose : bool, default=False
         Say on standard error how the tables were read and how much is left to fit.
+    debug : bool, default=False
+        Fit the folds in this process and in order, so that `print`, `breakpoint` and the first
+        exception reach you. Every fold is fitted afresh, and nothing is written. ``out``, ``jobs``
+        and the config's ``timeout`` then have no effect.
+
+    Returns
+    -------
+    Run
+        The finished run, with its `folds`, its tables and its report.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> config = {"datasets": ["hab"], "cv": {"folds": 3, "repeats": 1}, "methods": {"OGE": "oge"}}
+    >>> run = rogeo.run_experiment(config, jobs=1)
+    >>> run.folds["fold"].tolist()
+    [0, 1, 2]
     """
     require(jobs is None or is_count(jobs), "jobs", jobs, "None or a whole number from 1")
     require(source in ("auto", "bundled"), "source", source, '"auto" or "bundled"')
@@ -89,7 +108,7 @@ def default_folder(config: str) -> Path:
 
 
 def _say_how_read(inputs: list[InputData], notices: Notices) -> None:
-    """Of several tables only the guesses, as the report describes each."""
+    """Say how the tables were read. Of several, give only the guesses."""
     tables = [data for data in inputs if data.summary]
     if notices.verbose and len(tables) == 1:
         for line in tables[0].summary:

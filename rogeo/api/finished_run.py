@@ -23,9 +23,25 @@ from rogeo.tables.options import as_words
 
 
 class Run:
-    """What `run_experiment` and `load_run` return. Nothing here fits anything.
+    """A finished run, as `run_experiment` and `load_run` return it. Nothing here fits anything.
 
-    ``metric``, ``margin`` and ``reference`` are the config's, and its first method, by default.
+    In its methods, ``metric`` and ``margin`` are the config's by default, and ``reference`` is its
+    first method. Printing a run shows one screen.
+
+    Attributes
+    ----------
+    folds : DataFrame
+        One row for each finished fold, as in `folds.csv`.
+    failures : DataFrame
+        One row for each failed fold, with its cause and its traceback.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> config = {"datasets": ["hab"], "cv": {"folds": 3, "repeats": 1}, "methods": {"OGE": "oge"}}
+    >>> run = rogeo.run_experiment(config, jobs=1)
+    >>> run.table("table1")[["dataset", "cbps"]].values.tolist()
+    [['hab', 407]]
     """
 
     def __init__(self, results: Results, notices: Notices) -> None:
@@ -33,12 +49,12 @@ class Run:
 
     @property
     def folds(self) -> pd.DataFrame:
-        """One row for each finished fold, as in `folds.csv`."""
+        """A DataFrame with one row for each finished fold, as in `folds.csv`."""
         return self._results.csv_table().to_pandas()
 
     @property
     def failures(self) -> pd.DataFrame:
-        """One row for each failed fold, with its cause and its traceback."""
+        """A DataFrame with one row for each failed fold, with its cause and its traceback."""
         columns = ["dataset", "method", "repeat", "fold", *self._results.conditions]
         failures = [failure.model_dump() for failure in self._results.manifest.failures]
         return pd.DataFrame(failures, columns=[*columns, "error", "traceback"])
@@ -103,9 +119,27 @@ class Run:
 def load_run(
     folder: str | os.PathLike[str], *more_folders: str | os.PathLike[str], verbose: bool = False
 ) -> Run:
-    """Open a finished run. Several that share their data and splits are joined into one.
+    """Open a finished run, or join several that share their data and splits.
 
-    With ``verbose``, what would be a warning is printed on standard error.
+    Parameters
+    ----------
+    folder, *more_folders : path
+        Folders written by ``rogeo run`` or `run_experiment`, in this or an earlier release.
+    verbose : bool, default=False
+        Print on standard error what would otherwise be a warning.
+
+    Returns
+    -------
+    Run
+        The finished run, with its `folds`, its tables and its report.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> config = {"datasets": ["hab"], "cv": {"folds": 3, "repeats": 1}, "methods": {"OGE": "oge"}}
+    >>> _ = rogeo.run_experiment(config, out="runs/hab", jobs=1)
+    >>> len(rogeo.load_run("runs/hab").folds)
+    3
     """
     runs = [(os.fspath(name), Results.load(Path(name))) for name in (folder, *more_folders)]
     notices = Notices(verbose)

@@ -20,6 +20,8 @@ from rogeo.report.run.summary import ReportOptions
 
 @dataclass(frozen=True)
 class Job:
+    """A plan, with where its config came from and how it talks to the user."""
+
     plan: Plan
     notices: Notices
     base: Path = Path()  # where the config's relative paths start
@@ -65,7 +67,7 @@ class Job:
         return Run(results, self.notices)
 
     def _resume(self, out: Path, runner: Runner, refit: set[str], kept: Path | None) -> None:
-        """``kept`` is where an earlier release's results now are."""
+        """Load the folds that ``out`` has stored. ``kept`` is where any older results now are."""
         store = RecordStore(out / "records")
         if changed := runner.resume(store, refit):
             self.notices.inform(f"Changed since its folds were stored: {listing(changed, 5)}.")

@@ -1,4 +1,4 @@
-"""What a run has to say while it works."""
+"""The messages that a run gives while it works."""
 
 import sys
 import textwrap
@@ -13,12 +13,13 @@ class Notices:
     verbose: bool
 
     def inform(self, message: str) -> None:
+        """Print a message, if the run is verbose."""
         if self.verbose:
             wrapper = textwrap.TextWrapper(80, break_long_words=False, break_on_hyphens=False)
             print(wrapper.fill(one_line(message)), file=sys.stderr, flush=True)
 
     def alert(self, message: str) -> None:
-        """For what a user must not miss, even in a quiet call."""
+        """Give a message that the user must not miss: printed if verbose, and else as a warning."""
         if self.verbose:
             self.inform(message)
         else:

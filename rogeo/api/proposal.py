@@ -40,6 +40,7 @@ class Proposal:
 def propose(
     spec: DatasetSpec, table: InputData, jobs: int, metric: MetricName | None = None
 ) -> Proposal:
+    """Choose the protocol and the methods for a table, by their estimated cost."""
     data, is_test = table.dataset, table.dataset.structure.is_test
     sizes = np.bincount(data.classes if is_test is None else data.classes[~is_test])
     if sizes.min() < _FEWEST_IN_CLASS:
@@ -114,7 +115,7 @@ def _search_metric(method: MethodSpec, metric: MetricName | None) -> MetricName:
 
 
 def _fit_to_few_rows(methods: dict[str, MethodSpec], data: Dataset, rows: np.ndarray) -> None:
-    """``rows`` are the smallest fold's training rows."""
+    """Narrow the searches to what the smallest fold's training ``rows`` allow."""
     if "k-NN" in methods:  # no more neighbours than an inner fold has rows
         inner = inner_splits(data.classes[rows], data.structure.within(rows), seed=0)
         most = max(1, 0.7 * min((len(s.train) for s in inner), default=len(rows)))
@@ -123,7 +124,7 @@ def _fit_to_few_rows(methods: dict[str, MethodSpec], data: Dataset, rows: np.nda
 
 
 def _seconds_per_fit(rows: float, features: int, nodes: float) -> dict[str, float]:
-    """Rough costs on one core, from the shape alone, so that a table always gets one protocol."""
+    """Each method's rough cost on one core, from the shape alone, so the protocol is repeatable."""
     side, searched = min(rows, nodes), min(rows, LARGE_ROWS)
     svm_per_pair = 2e-9 * (features + 25)  # of rows
     working = min(rows, 20_000)

@@ -47,7 +47,7 @@ def notify(message: str) -> None:
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn each parameter that is a dataclass of options into one flag for each of its fields."""
+    """Give a command one flag for each field of its `Roles` and `ReadOptions` parameters."""
     own = inspect.signature(command).parameters
     groups = {name: p.annotation for name, p in own.items() if p.annotation in (Roles, ReadOptions)}
 

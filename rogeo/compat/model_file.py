@@ -1,4 +1,4 @@
-"""Bring the contents of an older model file up to the current format."""
+"""Model files of format versions 1 and 2."""
 
 from dataclasses import asdict, fields
 from typing import Any
@@ -39,7 +39,7 @@ def add_old_similarity(scorer: Scorer, header: dict[str, Any], arrays: dict[str,
 
 
 def from_version_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
-    """Version 1 had only numbers and categories, fixed missing words, and no notation."""
+    """Add what version 1 lacks: it had no dates, no notations, and fixed words for a gap."""
     schema = header["schema"]
     columns = [_column(old) for old in schema["columns"]]
     used = {schema["target"], *(column["name"] for column in columns)}

@@ -34,7 +34,7 @@ class Similarity:
         return SoftScorer(*shared, self, classifier.slope_)
 
     def place(self, X: np.ndarray) -> np.ndarray:
-        """The rows in both spaces, with shape (spaces, rows, features)."""
+        """The rows' positions in both spaces, with shape (spaces, rows, features)."""
         low, span = self.knots[:, 0], np.ptp(self.knots, axis=1)
         placed = np.empty((len(Space), *X.shape))
         placed[Space.PLAIN] = np.clip((X - low) / np.where(span > 0, span, np.inf), -1e6, 1e6)
@@ -49,7 +49,7 @@ class Similarity:
         return np.ascontiguousarray(self.place(nodes.ends).transpose(0, 2, 1))
 
     def outputs(self, nodes: Nodes, X: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """Shape (rows, nodes). ``ends`` is what `place_ends` gave."""
+        """The nodes' outputs, with shape (rows, nodes). ``ends`` is what `place_ends` gave."""
         filled = np.empty((len(X), len(nodes)))
         n_jobs = thread_count() if filled.size > _OUTPUTS_WORTH_THREADS else 1
 
@@ -63,7 +63,7 @@ class Similarity:
 
 @dataclass(frozen=True)
 class SoftScorer(ProbabilityScorer):
-    """The ensemble's in model files of versions 1 and 2."""
+    """The scorer of an ensemble from a model file of version 1 or 2."""
 
     similarity: Similarity
     slope: float

@@ -1,1 +1,1 @@
-"""The catalogue, its bundled tables, and OpenML."""
+"""The catalogue of data sets, their bundled copies, and downloads from OpenML."""

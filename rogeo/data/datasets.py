@@ -30,10 +30,23 @@ def load_dataset(
     Parameters
     ----------
     code : str
+        Such as "sph", "cvr" or "ion". docs/datasets.md lists the sets, and credits their authors.
     scaled : bool, default=True
         Scale each feature to [0, 1].
-    data_dir : path, optional
+    data_dir : path, default=None
         A folder written by ``rogeo fetch``. Its copy is used if it has one, else the bundled one.
+
+    Returns
+    -------
+    CatalogueSet
+        With ``X`` of shape (n_rows, n_features), ``y`` of +1 and -1, ``source`` and ``sha256``.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> data = rogeo.load_dataset("sph")
+    >>> data.X.shape, data.source
+    ((267, 22), 'bundled')
     """
     entry = look_up(code)
     fetched = DataFolder(Path(data_dir)).read(code) if data_dir is not None else None

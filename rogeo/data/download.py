@@ -51,7 +51,7 @@ def server_url(server: str | None = None) -> str:
 def download(
     ids: Iterable[int], server: str, patience: float, deadline: float = math.inf
 ) -> dict[int, Download | str]:
-    """Each id's download, or why it failed.
+    """Download each id, and map it to its `Download` or to the reason that it failed.
 
     ``patience`` bounds a silence, and ``deadline`` a server that only trickles, in seconds.
     """
@@ -72,7 +72,7 @@ def download(
 
 
 def _run_client(command: list[str], settings: dict[str, str], folder: Path, deadline: float) -> str:
-    """Return the cause of any id that is left unfinished."""
+    """Run the client's process, and return the reason for any id that it left unfinished."""
     started = time.monotonic()
     with (
         subprocess.Popen(
@@ -113,7 +113,7 @@ def download_path(data_id: int, data_dir: Path) -> Path:
 
 
 def download_once(data_id: int, data_dir: Path) -> Download:
-    """OpenML never changes an id's content, so a kept copy lets a run resume offline."""
+    """Download an id, or reuse the kept copy, as OpenML never changes an id's content."""
     path = download_path(data_id, data_dir)
     if path.exists():
         kept = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)

@@ -26,7 +26,7 @@ class Fetched:
 
 
 def fetch(codes: Sequence[str], source: str, server: str, data_dir: Path) -> Fetched:
-    """``source`` is "bundled", "openml", or "auto", which falls back on the bundled copy."""
+    """Write sets into ``data_dir`` from "openml", "bundled", or "auto", which tries both."""
     entries = {code: look_up(code) for code in codes}
     sources = dict.fromkeys(entries, "bundled")
     failures: dict[str, list[str]] = {}

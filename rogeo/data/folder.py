@@ -17,7 +17,7 @@ FORMAT, VERSION = "rogeo data manifest", 1
 
 
 def as_csv(X: np.ndarray, y: np.ndarray) -> str:
-    """Numbers that read back exactly, since rounding them would break ties."""
+    """The set as CSV, with numbers that read back exactly, since rounding would break ties."""
     header = [*(f"x{number}" for number in range(1, X.shape[1] + 1)), "label"]
     rows = ([*row, label] for row, label in zip(X.tolist(), y.tolist(), strict=True))
     return "".join(",".join(map(str, row)) + "\n" for row in (header, *rows))

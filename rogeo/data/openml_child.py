@@ -23,7 +23,7 @@ _DATABASE_IS_BUSY = "<oml:code>107</oml:code>"
 
 
 class Busy(Exception):
-    """A refusal that may pass."""
+    """The server is busy, so asking again later may work."""
 
     def __init__(self, response: requests.Response) -> None:
         super().__init__(f"the server is busy (HTTP {response.status_code})")
@@ -38,7 +38,7 @@ def raise_if_busy(response: requests.Response, **_: Any) -> None:
 
 
 def with_retries(request: Callable[[], Result], patience: float) -> Result:
-    """Pauses double, and use at most half the patience."""
+    """Retry while the server is busy, with pauses that double, for up to half of ``patience``."""
     pause, paused = _FIRST_PAUSE, 0.0
     while True:
         try:
@@ -69,7 +69,7 @@ def download(data_id: int, folder: Path, patience: float) -> dict[str, Any]:
 
 
 def save(url: str, path: Path) -> str:
-    """Return the file's md5."""
+    """Download a file, and return its md5."""
     checksum = hashlib.md5(usedforsecurity=False)
     with requests.get(url, stream=True) as response, path.open("wb", buffering=0) as file:
         response.raise_for_status()

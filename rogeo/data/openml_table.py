@@ -32,7 +32,7 @@ def read_download(
 
 
 def _columns_in(entry: str | None, source: Source) -> list[str]:
-    """One column's name, or several with commas between them."""
+    """The columns that a description's entry names: one, or several separated by commas."""
     if not entry or source.find(entry):
         return [entry] if entry else []
     return [name.strip(' "') for name in entry.split(",")]

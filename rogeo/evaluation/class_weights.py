@@ -1,4 +1,4 @@
-"""Classifiers see classes as 0, 1, ..., while their users weight them by their labels."""
+"""Rewrite the keys of ``class_weight``, as users name labels and classifiers see 0, 1, ..."""
 
 from collections.abc import Callable
 from typing import Any

@@ -13,18 +13,19 @@ _NO_CHANGE = {"train_size": 1, "label_noise": 0}
 
 
 def combinations(values: dict[str, list[float]]) -> list[Condition]:
-    """With no conditions there is one, which is empty."""
+    """Every combination of the conditions' values. With no conditions there is one, empty."""
     return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
 
 
 def effective(condition: Condition) -> Condition:
+    """The condition without its values that change nothing, such as a noise of 0."""
     return {name: value for name, value in condition.items() if value != _NO_CHANGE[name]}
 
 
 def training_rows(
     condition: Condition, rows: np.ndarray, classes: np.ndarray, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows to train on and their classes.
+    """Apply a condition, and return the rows to train on and their classes.
 
     One seed gives nested draws: a smaller sample lies within a larger, and so do the wrong labels
     of less noise. A curve therefore moves with its condition and not with luck.

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 def refit_costs(
     fitted: Any, unfitted: Any, X: np.ndarray, y: np.ndarray, restart_clock: Callable[[], None]
 ) -> dict[str, float]:
+    """Time the refits, and measure one's peak allocation, as columns of a fold's record."""
     refits, seconds = _refits(fitted, unfitted, len(X)), {}
     for classifier in refits.values():
         if id(classifier) not in seconds:  # one refit may go by two names
@@ -24,7 +25,7 @@ def refit_costs(
 
 
 def _refits(fitted: Any, unfitted: Any, n_rows: int) -> dict[str, Any]:
-    """A model that chooses values of its own offers copies with those settled."""
+    """The classifiers to refit, by name. A model that chooses values offers copies with them."""
     if isinstance(fitted, Pipeline):
         name, model = unfitted.steps[-1]
         lasts = _refits(fitted.steps[-1][1], model, n_rows)

@@ -35,13 +35,15 @@ class FoldData:
 
     @classmethod
     def of(cls, data: Dataset, split: Split, **settings: Any) -> "FoldData":
-        """Without the schema's words, as a fold may travel to another process."""
+        """Take only the data set's arrays, as a fold may be sent to another process."""
         arrays = data.values, data.schema.kinds, data.classes, data.labels, data.structure
         return cls(*arrays, split, **settings)
 
 
 @dataclass(frozen=True)
 class FoldOutcome:
+    """A fold's fitted classifier and predictions, with the rows that they came from."""
+
     train: TrainingRows
     X_test: np.ndarray
     fitted: Fitted

@@ -1,4 +1,4 @@
-"""Metrics of some predictions. Each takes a weight for each row, for the bootstrap."""
+"""The metrics. Each takes a weight for each row, which is how the bootstrap resamples."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ _MOST_GROUPS, _ROWS_PER_GROUP = 10, 20
 
 @dataclass(frozen=True)
 class Predictions:
+    """One fold's true and predicted classes, with any scores and probabilities."""
+
     n_classes: int
     truth: np.ndarray
     predicted: np.ndarray
@@ -42,7 +44,7 @@ def _mean_of(values: np.ndarray) -> Weighted:
 
 
 def _mean_ratio(above: np.ndarray, below: np.ndarray) -> float:
-    """In percent, over the classes that have one."""
+    """The mean of ``above / below`` in per cent, over the classes whose ``below`` is not 0."""
     return 100 * float(np.mean(above[below > 0] / below[below > 0])) if below.any() else np.nan
 
 
@@ -64,7 +66,7 @@ def _f1(fold: Predictions) -> Weighted:
 
 
 def _auc(fold: Predictions) -> Weighted | None:
-    """Each class against the rest: the share of such pairs that are in order, with ties as half."""
+    """The one-against-rest AUC: the share of pairs that are in order, with ties as half."""
     if fold.scores is None or np.isnan(fold.scores).any():
         return None
     scores = fold.scores.reshape(len(fold.truth), -1)
@@ -94,7 +96,7 @@ def _log_loss(fold: Predictions) -> Weighted | None:
 
 
 def reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[tuple[int, float, float]]:
-    """For equal groups of rising probability: their rows, that probability, and the rate seen.
+    """A reliability curve: the rows, mean probability and rate seen of equal groups of rows.
 
     It is the probability of the second of two classes, or else of the predicted class.
     """

@@ -31,7 +31,7 @@ def most_folds(classes: np.ndarray, structure: Structure) -> int:
 def split(
     classes: np.ndarray, structure: Structure, n_folds: int, repeats: int, seed: int | None
 ) -> list[Split]:
-    """Ordered folds and a fixed split have nothing to draw, so they ignore ``repeats``."""
+    """Split the rows by their protocol. Ordered folds and a fixed split ignore ``repeats``."""
     if structure.is_test is not None:
         return [Split(np.flatnonzero(~structure.is_test), np.flatnonzero(structure.is_test))]
     if structure.order is not None:
@@ -64,7 +64,7 @@ def require_tests(splits: list[Split], name: str) -> None:
 
 
 def subsample(classes: np.ndarray, n_rows: int, rng: np.random.Generator) -> np.ndarray:
-    """Positions of a stratified sample with every class. A smaller one lies within a larger."""
+    """The positions of a stratified sample with every class. A smaller one lies within a larger."""
     turn = np.empty(len(classes))
     for code in np.unique(classes):
         own = np.flatnonzero(classes == code)

@@ -27,7 +27,7 @@ class Measurement:
 
 
 def over_folds(values: np.ndarray, test_share: float, floor: float) -> Measurement:
-    """Nadeau and Bengio's correction allows for the overlap of the folds' training rows.
+    """The mean over folds, with Nadeau and Bengio's correction for overlapping training rows.
 
     ``test_share`` is test rows over training rows.
     """
@@ -36,12 +36,12 @@ def over_folds(values: np.ndarray, test_share: float, floor: float) -> Measureme
 
 
 def over_resamples(value: float, resampled: np.ndarray, floor: float) -> Measurement:
-    """For one split. A resample that lacks a class may have no value."""
+    """One split's value, with its bootstrap error. A resample that lacks a class may be NaN."""
     return Measurement(value, max(float(np.nanstd(resampled, ddof=1)), floor), np.inf)
 
 
 def over_sets(values: np.ndarray, floors: np.ndarray) -> Measurement:
-    """A plain t interval of at least two sets' means, for conclusions about sets like them."""
+    """The mean over two or more sets, with a t interval that speaks of sets like them."""
     error = max(np.std(values, ddof=1) / np.sqrt(len(values)), np.linalg.norm(floors) / len(values))
     return Measurement(float(np.mean(values)), float(error), len(values) - 1)
 
@@ -64,7 +64,7 @@ class Comparison:
 
 
 def compare_family(gains: dict[str, Measurement], margin: float) -> dict[str, Comparison]:
-    """Several methods against one reference."""
+    """Judge several methods against one reference, with Holm's correction over all of them."""
     p_values = [2 * gain.chance_beyond(abs(gain.mean)) for gain in gains.values()]
     corrected, family = holm(np.array(p_values)).tolist(), {}
     for (name, gain), p_value, p_corrected in zip(gains.items(), p_values, corrected, strict=True):
@@ -124,6 +124,7 @@ def _wilcoxon(differences: np.ndarray) -> float:
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
+    """The p-values after Holm's correction."""
     order = np.argsort(p_values)
     adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(1, adjusted)[np.argsort(order)]

@@ -57,7 +57,7 @@ class Trainer:
 
 @dataclass(frozen=True)
 class Fitted:
-    """Gives a classifier's outputs in terms of all classes, those it never saw included."""
+    """A fitted classifier, whose outputs cover all classes, those that it never saw included."""
 
     classifier: Any
     present: np.ndarray  # the classes that it was fitted to
@@ -66,7 +66,7 @@ class Fitted:
     scores_by_probability: bool = False  # so that the scores of several fits can be pooled
 
     def predictions(self, X: np.ndarray, truth: np.ndarray, predicted: np.ndarray) -> Predictions:
-        """``predicted`` is what `predict` gave, with any scores and probabilities added."""
+        """Add any scores and probabilities to the ``predicted`` classes that `predict` gave."""
         probabilities = self.probabilities(X)
         scores = self._scores(X, probabilities)
         return Predictions(self.n_classes, truth, predicted, scores, probabilities)

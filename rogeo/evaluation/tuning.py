@@ -18,7 +18,7 @@ from rogeo.evaluation.trainer import Fitted, Trainer, TrainingRows
 def search(
     trainer: Trainer, train: TrainingRows, grid: dict[str, list[Any]], metric_name: str, seed: int
 ) -> dict[str, Any]:
-    """The best values by inner cross-validation. Of equals, those that the grid lists first win."""
+    """Choose a grid's values by inner cross-validation. Of equals, the first in the grid wins."""
     metric = METRICS[metric_name]
     splits = inner_splits(train.y, train.structure, seed)
     splits = [s for s in splits if metric.is_defined(train.y[s.test], trainer.n_classes)]
@@ -49,7 +49,7 @@ def is_range(values: list[Any]) -> bool:
 
 
 def calibrated(fitted: Fitted, trainer: Trainer, train: TrainingRows, seed: int) -> Fitted:
-    """Platt's scaling, learnt on scores of rows that were held out from their fit."""
+    """Add probabilities by Platt's scaling, learnt on scores of rows held out from their fit."""
     X, codes, n_present = train.X, np.searchsorted(fitted.present, train.y), len(fitted.present)
     splits = inner_splits(codes, train.structure, seed)
     splits = [s for s in splits if len(np.unique(codes[s.train])) == n_present]
@@ -72,7 +72,7 @@ def calibrated(fitted: Fitted, trainer: Trainer, train: TrainingRows, seed: int)
 
 
 def _raw_scores(classifier: Any, X: np.ndarray) -> np.ndarray:
-    """One column for two classes, else one for each."""
+    """The classifier's scores: one column for two classes, else one for each class."""
     if hasattr(classifier, "decision_function"):
         return np.reshape(classifier.decision_function(X), (len(X), -1))
     probabilities = np.asarray(classifier.predict_proba(X))
@@ -80,7 +80,7 @@ def _raw_scores(classifier: Any, X: np.ndarray) -> np.ndarray:
 
 
 class _GivenScores(DummyClassifier):
-    """Hands scores to scikit-learn's calibrator, whose own folds cannot be in time order."""
+    """Passes given scores to scikit-learn's calibrator, whose own folds cannot be in time order."""
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         return X[:, 0] if X.shape[1] == 1 else X

@@ -1,1 +1,1 @@
-"""A config becomes tasks, each task one record; records are stored and compared."""
+"""Experiments: a config becomes a plan of tasks, each task a record, and the records results."""

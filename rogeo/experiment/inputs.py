@@ -74,7 +74,7 @@ class InputData:
 
 
 def load_input(spec: DatasetSpec, base: Path, data_dir: Path, bundled_only: bool) -> InputData:
-    """``base`` is the folder that a relative path starts from."""
+    """Load one data set of a config. ``base`` is the folder that a relative path starts from."""
     if spec.code is not None:
         return _from_catalogue(spec, spec.code, None if bundled_only else data_dir)
     if spec.openml is not None:
@@ -121,7 +121,7 @@ def _with_test_table(data: Dataset, spec: DatasetSpec, base: Path) -> Dataset:
 def load_for_compare(
     spec: DatasetSpec, run_folder: Path
 ) -> tuple[DatasetSpec, InputData, dict[str, bytes]]:
-    """The spec to record, the data, and by name any copy that the run's folder must keep.
+    """Load the table of `rogeo compare`. Return the spec to record, the data, and any copy to keep.
 
     A pipe can be read only once, so the recorded config names a copy of it.
     """

@@ -24,7 +24,7 @@ _LAST_STEP = "model"
 
 @dataclass(frozen=True)
 class Method:
-    """Everything about a method that bears on a result; its name does not."""
+    """All of a method's settings that can change a result, which its name cannot."""
 
     model: str | Packed
     params: dict[str, Any] = field(default_factory=dict)
@@ -44,7 +44,10 @@ class Method:
 
     @cached_property
     def outside_code(self) -> tuple[str, ...]:
-        """What it names that is neither ours nor scikit-learn's. Only a worker may import that."""
+        """The modules and objects that it names beyond rogeo's and scikit-learn's import paths.
+
+        Only a worker may load these, unless the run is being debugged.
+        """
         steps = list(map(_as_mapping, self.before))
         return tuple(sorted(set(_outside_code(self.settings() | {"before": steps}))))
 
@@ -67,7 +70,7 @@ def _outside_code(value: Any) -> Iterator[str]:
 
 
 def build(method: Method, chosen: dict[str, Any], seed: int) -> Any:
-    """A new classifier. A parameter named ``step__name`` goes to that step before the model."""
+    """Build a new classifier. A parameter ``step__name`` goes to that step before the model."""
     steps = dict(_with_names([_estimator(_as_mapping(step), seed) for step in method.before]))
     params = method.params | chosen
     of_steps = {k: _value(v, seed) for k, v in params.items() if k.rpartition("__")[0] in steps}
@@ -144,7 +147,7 @@ def _construct(cls: type, params: dict[str, Any], name: str, seed: int) -> Any:
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
-    """An unfitted copy of a user's object, with each random state that was left open set."""
+    """An unfitted copy of a user's object, with the seed in each ``random_state`` that is None."""
     if not hasattr(estimator, "get_params"):
         return estimator
     unset = [
@@ -187,7 +190,7 @@ def _value(value: Any, seed: int) -> Any:
 
 
 def _with_names(items: list[Any]) -> list[Any]:
-    """As scikit-learn lists estimators. One with no name gets its class's, in lower case."""
+    """Make a list of (name, estimator). One with no name gets its class's, in lower case."""
     named: list[Any] = []
     for item in items:
         if hasattr(item, "fit"):
@@ -199,6 +202,7 @@ def _with_names(items: list[Any]) -> list[Any]:
 
 
 def check_method(method: Method, label_sets: list[Labels]) -> None:
+    """Build the method with each value that it searches, and refuse any mistake in its settings."""
     if method.model == CONTROL and method.search:
         raise RogeoError(f"{CONTROL} copies ROGE's size, so it takes no search")
     first = {name: values[0] for name, values in method.search.items()}

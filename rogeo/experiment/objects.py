@@ -28,7 +28,11 @@ class Packed:
     original: Any = field(default=None, compare=False)  # it stays in the process that packed it
 
     def unpack(self) -> Any:
-        """A copy. Unpickling beside the original would rewrite a class that a script defines."""
+        """A copy of the object.
+
+        Beside the original it is a deep copy, as unpickling there would rewrite a class that the
+        user's script defines.
+        """
         return cloudpickle.loads(self.content) if self.original is None else deepcopy(self.original)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -36,7 +40,7 @@ class Packed:
 
 
 def pack(value: Any) -> Any:
-    """Plain data as it is, with every other object inside it `Packed`."""
+    """Replace every object inside plain data with its `Packed` form."""
     if type(value) in _SCALARS:
         return value
     if type(value) in (list, tuple):
@@ -55,7 +59,7 @@ def pack(value: Any) -> Any:
 
 
 def as_plain(value: Any) -> Any:
-    """For YAML and JSON, where an object stands as its description in angle brackets."""
+    """Convert for YAML and JSON, with each object as its description in angle brackets."""
     if type(value) in _SCALARS:
         return value
     if isinstance(value, list | tuple):
@@ -74,7 +78,7 @@ def _text(value: Any) -> str:
 
 
 class _Packer(cloudpickle.Pickler):
-    """Code that a worker could not import by name travels with the object."""
+    """A pickler that includes the code of any module which a worker could not import."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -91,7 +95,7 @@ class _Packer(cloudpickle.Pickler):
 
 
 class _Fingerprinter(_Packer):
-    """Leaves out what differs between two processes that define the same code."""
+    """A pickler for hashing, which leaves out what differs between two runs of the same code."""
 
     def persistent_id(self, obj: Any) -> Any:
         if isinstance(obj, CodeType):  # without its file and lines

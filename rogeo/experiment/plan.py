@@ -58,6 +58,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Plan:
+    """Everything that a run is to fit."""
+
     config: Config
     variants: list[Variant]
     inputs: list[InputData]
@@ -146,7 +148,7 @@ def _require_rows(data: InputData, splits: list[Split], sizes: list[float]) -> N
 
 
 def _require_variety(data: InputData, splits: list[Split]) -> None:
-    """Our methods need two training rows that differ."""
+    """Refuse a data set in which a fold's training rows are all equal, as they give no pair."""
     values = data.dataset.values
     for rows in (s.train for s in splits if np.ptp(data.dataset.classes[s.train])):
         if all(np.array_equal(values[row], values[rows[0]], equal_nan=True) for row in rows):
@@ -159,7 +161,7 @@ def _require_variety(data: InputData, splits: list[Split]) -> None:
 def _steps(
     config: Config, variants: list[Variant], data: InputData, splits: list[Split], cv_seed: int
 ) -> Iterator[Step]:
-    """No name enters a seed or a key, so renaming and reordering change nothing."""
+    """Yield one data set's steps. No name enters a seed or a key, so renaming changes nothing."""
 
     @cache
     def seeds(repeat: int, fold: int, draw: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Fit and test one method on one fold. The runner knows no model here: each offers what it has."""
+"""A task is one method on one fold. Running it gives a record of predictions and costs."""
 
 import random
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class Task:
 
 
 def prepare(task: Task) -> None:
-    """Import and compile before any clock starts."""
+    """Import and compile what the task needs, before any clock starts."""
     first = {name: values[0] for name, values in task.method.search.items()}
     for part in parts_of(build(task.method, first, task.seed)):
         if hasattr(part, "load_kernels"):
@@ -93,6 +93,7 @@ def _search(task: Task, trainer: Trainer, train: TrainingRows) -> dict[str, Any]
 
 
 def _figures(model: Any) -> Record:
+    """The figures that a fitted model offers, such as its lambda, by the record's column."""
     return {
         column: convert(value)
         for column, (attribute, convert) in _FIGURES.items()

@@ -1,1 +1,1 @@
-"""The Tikhonov solve, choosing lambda and the nodes, and thin estimators over them."""
+"""Our own models, which are not from the paper, and the baselines."""

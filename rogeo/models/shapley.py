@@ -1,7 +1,7 @@
-"""Each column's Shapley value in a score, against a background of independent columns.
+"""Shapley values of the input columns in a score, estimated by sampling for any model.
 
-A column is all the features that share a ``source``. The background's rows only list each column's
-values: one column's value says nothing about another's.
+A column is all the features that share a ``source``. The background has independent columns: its
+rows only list each column's values, and one column's value says nothing about another's.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ VALUES_PER_BLOCK = 2**22
 
 @dataclass(frozen=True)
 class Shares:
-    """In each row, the values and the base sum to the score."""
+    """Shapley values. In each row, the values and the base sum to the score."""
 
     values: np.ndarray  # (rows, columns)
     base: np.ndarray  # (rows,): the background's mean score
@@ -24,9 +24,10 @@ class Shares:
 
 
 class SampledShapley:
-    """For any scorer: walk from a background row to the row, a column at a time, in random orders.
+    """Permutation sampling: change a background row into the row, a column at a time.
 
-    Every row takes the same walks, so its values do not depend on the rows that come with it.
+    Each such walk takes the columns in a random order. Every row takes the same walks, so its
+    values do not depend on the rows that come with it.
     """
 
     def __init__(
@@ -44,7 +45,7 @@ class SampledShapley:
         self._starts = np.take_along_axis(background, rows[:, source], axis=0)
 
     def shares(self, X: np.ndarray, outputs: np.ndarray) -> Shares:
-        """``outputs`` says which of its scores to split, for each row."""
+        """The Shapley values of each row, in the one of its scores that ``outputs`` names."""
         values, base, errors = zip(*map(self._of_row, X, outputs), strict=True)
         return Shares(np.array(values), np.array(base), np.array(errors))
 

@@ -1,4 +1,4 @@
-"""The network that OGE and ROGE share."""
+"""The network that OGE and ROGE share: one hidden layer of signs, with Tikhonov weights."""
 
 from abc import abstractmethod
 from functools import cache
@@ -16,7 +16,7 @@ from rogeo.paper.weights import Choice, fit_signs
 
 
 class SignNetwork(PairNetwork):
-    """Each node outputs the side of its hyperplane. Subclasses only choose the nodes."""
+    """Chooses nodes, and then fits their weights. A subclass says only how it chooses."""
 
     lam: float | str
     fit_intercept: bool
@@ -45,13 +45,14 @@ class SignNetwork(PairNetwork):
         load_sign_kernels()
 
     def _copy_with(self, **settled: Any) -> Any:
-        """A subclass's constructor may take fewer parameters."""
+        """An unfitted copy with these parameters, less any that a subclass does not take."""
         taken = self.get_params(deep=False)
         return clone(self).set_params(**{k: v for k, v in settled.items() if k in taken})
 
 
 @cache
 def load_sign_kernels() -> None:
+    """Compile or load the kernels of the hidden layer and the solver, by a tiny fit."""
     X, classes = np.random.default_rng(0).random((20, 2)), np.arange(20) % 2
     choice = Choice(np.argwhere(classes[:, None] > classes), is_size_open=True)
     fitted = fit_signs(X, classes, choice, "auto", False)

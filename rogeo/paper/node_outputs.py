@@ -1,4 +1,9 @@
-"""The paper's hidden layer: on which side of each node's hyperplane each row lies."""
+"""Step 4: the hidden layer, which says on which side of each node's hyperplane each row lies.
+
+The output is +1 on the side of the pair's positive row and -1 on the other. `tie_rules.side` is the
+formula. `Signs.of` computes all outputs as the matrix A, and `Signs.dense` shows them. The other
+methods are the products with A that the solver needs, computed on bits for speed.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,14 +27,18 @@ _FEW_OUTPUTS = 3  # for more, it pays to unpack the bits for BLAS
 
 @dataclass(frozen=True)
 class Signs:
-    """A rows-by-nodes matrix of +1, 0 and -1, at two bits an entry."""
+    """The hidden layer A: a rows-by-nodes matrix of +1, 0 and -1, at two bits an entry."""
 
     bits: np.ndarray  # as `kernels.signs` lays them out
     n_nodes: int
 
     @classmethod
     def of(cls, nodes: Nodes, X: np.ndarray, part: slice = slice(None)) -> "Signs":
-        """+1 where a row is nearer to a node's first end. Nodes share their ends' distances."""
+        """Compute the outputs of the nodes in ``part`` for the rows X.
+
+        An output is +1 where a row is nearer to the node's first end. So it takes only each row's
+        distance to each end, and nodes that share an end share that distance.
+        """
         pairs = nodes.pairs[part]
         bits = np.zeros((2, -(-len(pairs) // 64), len(X)), dtype=np.int64)
         signs, groups = cls(bits, len(pairs)), list(_groups(nodes.ends, pairs))
@@ -59,7 +68,7 @@ class Signs:
         return by_node.T
 
     def transposed(self) -> "Signs":
-        """With the nodes as the rows, so that what is said of rows below holds for nodes."""
+        """The transpose ``A.T``, so that the methods on rows apply to nodes."""
         bits = np.zeros((2, -(-self.n_rows // 64), self.n_nodes), dtype=np.int64)
         for plane, out in zip(self.bits, bits, strict=True):
             if plane.any():
@@ -67,25 +76,25 @@ class Signs:
         return Signs(bits, self.n_rows)
 
     def squared_norms(self) -> np.ndarray:
-        """Of each row."""
+        """The squared norm of each row of A, which is its count of outputs other than 0."""
         zero = self.bits[1]
         return self.n_nodes - _count_bits(zero[zero.any(axis=1)])
 
     def products_with(self, row: int) -> np.ndarray:
-        """``A @ A[row]``"""
+        """The dot product of every row with one row: ``A @ A[row]``."""
         products = np.full(self.n_rows, self.n_nodes - 64 * self.bits.shape[1])
         kernels.products_with(self.bits, row, products)
         return products
 
     def times(self, weights: np.ndarray) -> np.ndarray:
-        """``A @ weights``, for weights of shape (nodes, outputs)."""
+        """The product ``A @ weights``, for weights of shape (nodes, outputs)."""
         sums = np.zeros((self.n_rows, weights.shape[1]))
         for part, block in self._blocks():
             sums += block @ weights[part]
         return sums
 
     def transposed_times(self, values: np.ndarray) -> np.ndarray:
-        """``A.T @ values``, for values of shape (rows, outputs)."""
+        """The product ``A.T @ values``, for values of shape (rows, outputs)."""
         if values.shape[1] > _FEW_OUTPUTS:
             return np.concatenate([block.T @ values for _, block in self._blocks()])
         plus, zero = self.bits
@@ -97,7 +106,7 @@ class Signs:
         return sums.reshape(len(sums), -1)[:, : self.n_nodes].T
 
     def tally(self, votes: np.ndarray) -> np.ndarray:
-        """As `times`, and quicker for votes, which take few values."""
+        """The product ``A @ votes``, quicker than `times` as votes take few distinct values."""
         if votes.shape[1] > _FEW_OUTPUTS:
             return self.times(votes)
         sums = np.zeros((self.n_rows, votes.shape[1]))
@@ -111,7 +120,7 @@ class Signs:
         return sums
 
     def add_row_products(self, gram: np.ndarray) -> None:
-        """Add ``A @ A.T`` to the lower triangle of ``gram``, and anything to the rest.
+        """Add the Gram matrix ``A @ A.T`` to the lower triangle of ``gram``, and spoil the rest.
 
         ``a . b = (|a|^2 + |b|^2 - |a - b|^2) / 2``. With H for the count of bits that differ,
         ``|a - b|^2 = 2 H(plus) + 2 H(minus) - H(zero)``, which is ``4 H(plus)`` with no zeros.
@@ -143,7 +152,7 @@ class Signs:
 
 
 def _groups(ends: np.ndarray, pairs: np.ndarray) -> Iterator[tuple[int, tuple[np.ndarray, ...]]]:
-    """Each group's first node, and its ends, pairs and margins as `set_signs` takes them.
+    """Yield groups of nodes: the first one's index, and the ends, pairs and margins.
 
     Nodes that share many ends stay together. Others go in groups whose distances fit the cache.
     """
@@ -158,7 +167,7 @@ def _groups(ends: np.ndarray, pairs: np.ndarray) -> Iterator[tuple[int, tuple[np
 
 
 def _count_bits(words: np.ndarray) -> np.ndarray:
-    """For each row, from words of shape (words, rows)."""
+    """Count each row's set bits, in words of shape (words, rows)."""
     return np.bitwise_count(words.view(np.uint64)).sum(axis=0, dtype=np.int64)
 
 

@@ -1,4 +1,4 @@
-"""OGE."""
+"""OGE, the optimized geometric ensemble: every boundary pair is a node."""
 
 import numpy as np
 
@@ -18,21 +18,43 @@ class OGEClassifier(SignNetwork):
     Parameters
     ----------
     lam : float or "auto", default="auto"
-        Tikhonov's lambda, not its square. "auto" takes the lowest leave-one-out squared error
-        over ``logspace(-1, 3, 17)``.
+        Tikhonov's lambda, not its square. "auto", which is our choice, takes the lowest
+        leave-one-out squared error over ``logspace(-1, 3, 17)``.
     fit_intercept : bool, default=False
-        Fit an unpenalised intercept, which helps on imbalanced classes.
+        Fit an unpenalised intercept, which helps on imbalanced classes. The paper's is 0.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-    pairs_ : ndarray of shape (n_nodes, 2)
-    weights_ : ndarray of shape (n_nodes,), or (n_nodes, n_classes) for more than two classes
+        The sorted labels.
+    pairs_ : ndarray of shape (n_nodes_, 2)
+        Each node's two training rows, sorted, with the greater label's row first.
+    weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
+        Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)
+        0 unless ``fit_intercept`` is set.
     n_nodes_ : int
+        The number of nodes.
     lam_ : float
+        The lambda that was used.
     n_cbps_ : int
-        The number of boundary pairs, those between identical rows included.
+        The paper's CN: the number of boundary pairs, those between identical rows included.
+
+    References
+    ----------
+    Li, Meng and Gui, "Random optimized geometric ensembles", Neurocomputing 94 (2012), 159-163.
+    doi:10.1016/j.neucom.2012.03.005
+    Pujol and Masip, "Geometry-based ensembles" (2009), introduced OGE.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> data = rogeo.load_dataset("cvr")
+    >>> model = rogeo.OGEClassifier().fit(data.X, data.y)
+    >>> model.n_cbps_  # as the paper states
+    5258
+    >>> model.score(data.X, data.y) > 0.95
+    True
     """
 
     def __init__(self, lam: float | str = "auto", fit_intercept: bool = False) -> None:
@@ -46,7 +68,7 @@ class OGEClassifier(SignNetwork):
 
 
 def list_pairs_if_room(X: np.ndarray, classes: np.ndarray, share: float) -> np.ndarray:
-    """List all pairs, unless a quick estimate shows that ``share`` of them cannot be fitted."""
+    """List all boundary pairs, unless an estimate shows that ``share`` of them cannot be fitted."""
     if not fits_in_memory(bytes_needed(len(X), share * count_opposite_pairs(classes), classes)):
         require_room(len(X), share * estimate_pair_count(X, classes), classes)
     return list_pairs(X, classes)

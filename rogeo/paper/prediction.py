@@ -1,4 +1,8 @@
-"""Predict by the weighted vote of the nodes."""
+"""Step 6: predict by the sign of the weighted vote, ``sum_k w_k output_k(x) + intercept``.
+
+Our choices: a score of exactly 0 predicts the lesser label, and with more than two classes the
+greatest of their scores wins. Nothing here needs scikit-learn, which is slow to import.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -19,7 +23,10 @@ SharedState = tuple[Nodes, np.ndarray, np.ndarray, float]  # the fields of `Scor
 
 @dataclass(frozen=True)
 class Scorer(ABC):
-    """A row's scores are the same to the last bit, whatever other rows come with it."""
+    """A fitted network as plain arrays, which scores rows.
+
+    A row's scores are the same to the last bit, whatever other rows come with it.
+    """
 
     nodes: Nodes
     weights: np.ndarray  # (n_nodes, n_outputs); two classes share one output
@@ -27,7 +34,7 @@ class Scorer(ABC):
     lam: float
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        """Shape (n_rows,), positive for class 1, or (n_rows, n_classes)."""
+        """Scores of shape (n_rows,), positive for class 1, or of shape (n_rows, n_classes)."""
         scores = np.empty((len(X), len(self.intercept)))
         for rows in spans(len(X), _ROWS_PER_BLOCK):
             scores[rows] = self._weighted_sums(X[rows]) + self.intercept
@@ -40,12 +47,12 @@ class Scorer(ABC):
         return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
 
     def fitted_attributes(self) -> dict[str, Any]:
-        """Any further state, by the names that a fitted classifier gives it."""
+        """The state that a subclass adds, under the names that a fitted classifier gives it."""
         return {}
 
     @abstractmethod
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        """The hidden layer of a few rows, with shape (n_rows, n_nodes)."""
+        """The nodes' outputs, with shape (n_rows, n_nodes). Pass few rows, as it is dense."""
 
     @abstractmethod
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray: ...
@@ -53,7 +60,7 @@ class Scorer(ABC):
 
 @dataclass(frozen=True)
 class SignScorer(Scorer):
-    """The paper's: each node outputs the side of its hyperplane."""
+    """The paper's network, in which each node outputs the side of its hyperplane."""
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
         return Signs.of(self.nodes, X).dense()
@@ -66,7 +73,7 @@ class SignScorer(Scorer):
 
     @cached_property
     def _on_grid(self) -> np.ndarray:
-        """The weights as multiples of 2^-52 of their total size.
+        """The weights, rounded to multiples of 2^-52 of their absolute sum.
 
         Every signed sum of these is exact, so the order in which BLAS adds them cannot matter.
         """
@@ -75,5 +82,6 @@ class SignScorer(Scorer):
 
 
 def for_each_class(scores: np.ndarray) -> np.ndarray:
+    """Scores with a column for each class. Two classes share one score s, giving -s and s."""
     is_single = scores.ndim == 1 or scores.shape[1] == 1
     return np.column_stack([-scores, scores]) if is_single else scores

@@ -1,4 +1,4 @@
-"""OGE and ROGE: one network, and two ways to choose its nodes."""
+"""ROGE, the random optimized geometric ensemble: OGE on a random subset of its nodes."""
 
 from typing import Any
 
@@ -17,17 +17,21 @@ from rogeo.paper.weights import Choice, require_room_to_choose
 class ROGEClassifier(SignNetwork):
     """Random optimized geometric ensemble: OGE on a uniform random subset of its nodes.
 
+    X is taken as given, so scale its features to [0, 1] first, in float64.
+
     Parameters
     ----------
     n_nodes : int, float or "auto", default="auto"
-        A count, or a fraction of the boundary pairs (so 1 is one node and 1.0 is all). "auto"
-        keeps the best of 16, 32, ... ``max_nodes`` by leave-one-out squared error.
+        A count, or a fraction of the boundary pairs (so 1 is one node and 1.0 is all). "auto",
+        which is our choice, keeps the best of 16, 32, ... ``max_nodes`` by leave-one-out error.
     max_nodes : int, default=512
-        The ceiling for "auto".
+        The ceiling for "auto". It is our choice too, and "auto" often ends on it.
     lam : float or "auto", default="auto"
         Tikhonov's lambda, not its square. "auto" is chosen together with the size.
     fit_intercept : bool, default=False
+        Fit an unpenalised intercept. The paper's is 0.
     random_state : int, RandomState, Generator or None, default=None
+        Seeds the draw of the nodes.
     selection : {"auto", "list", "sample"}, default="auto"
         "list" finds all boundary pairs and then chooses, as the paper does. "sample" draws from
         the same distribution without listing. "auto" lists up to 2,000 rows. A fraction needs
@@ -36,14 +40,32 @@ class ROGEClassifier(SignNetwork):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
     pairs_ : ndarray of shape (n_nodes_, 2)
-        The boundary pairs that were drawn.
+        Each node's two training rows, sorted, with the greater label's row first.
     weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
+        Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)
+        0 unless ``fit_intercept`` is set.
     n_nodes_ : int
+        The number of nodes.
     lam_ : float
+        The lambda that was used.
     n_cbps_ : int or None
-        The number of all boundary pairs, or None if they were not listed.
+        The paper's CN: the number of all boundary pairs, or None if they were not listed.
+
+    References
+    ----------
+    Li, Meng and Gui, "Random optimized geometric ensembles", Neurocomputing 94 (2012), 159-163.
+    doi:10.1016/j.neucom.2012.03.005
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> data = rogeo.load_dataset("cvr")
+    >>> model = rogeo.ROGEClassifier(n_nodes=0.1, random_state=0).fit(data.X, data.y)
+    >>> model.n_nodes_, model.n_cbps_
+    (526, 5258)
     """
 
     def __init__(
@@ -73,12 +95,13 @@ class ROGEClassifier(SignNetwork):
     def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
         rng = generator(self.random_state)
         self.n_cbps_: int | None = None
-        if is_fraction(self.n_nodes):
+        if is_fraction(self.n_nodes):  # a share of CN, so the pairs must be counted
             pairs = list_pairs_if_room(X, classes, share=self.n_nodes)
             count = max(1, round(self.n_nodes * len(pairs)))
         else:
             count = int(self.n_nodes) if is_count(self.n_nodes) else int(self.max_nodes)
             require_room_to_choose(X, classes, count)
+            # Our choice: many rows are sampled from, where the paper always lists the pairs.
             is_large = len(X) > MOST_ROWS_TO_LIST
             if self.selection == "sample" or (self.selection == "auto" and is_large):
                 return Choice(sample_nodes(X, classes, count, rng), is_auto(self.n_nodes))
@@ -90,7 +113,7 @@ class ROGEClassifier(SignNetwork):
         return Choice(draw_from(nodes, count, rng), is_auto(self.n_nodes))
 
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
-        """Also the other way to select the nodes, where that is affordable."""
+        """Copies at the chosen size and lambda: one that lists the pairs, and one that samples."""
         size = self.n_nodes_ if is_auto(self.n_nodes) else self.n_nodes
         refit = self._copy_with(lam=self.lam_, n_nodes=size)
         if self.n_cbps_ is not None:

@@ -1,4 +1,9 @@
-"""Draw distinct nodes exactly uniformly, without listing all boundary pairs where that pays."""
+"""ROGE's step: draw a random subset of the nodes.
+
+Our choice: the draw is uniform, without replacement. The paper lists all boundary points and then
+draws, as `draw_from` does. `sample_nodes` gives the same distribution without listing them, which
+is ours too, and is what lets ROGE fit a million rows.
+"""
 
 from typing import Any
 
@@ -27,10 +32,34 @@ def sample_boundary_pairs(
 
     A node is a boundary pair whose two rows differ.
 
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+        Finite numbers, taken as given.
+    y : array-like of shape (n_rows,)
+        The labels, of two or more classes.
+    n_pairs : int
+        How many to draw. If there are fewer nodes, all are returned.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the draw.
+
     Returns
     -------
     ndarray of shape (n_pairs, 2)
-        As `boundary_pairs` does. If there are fewer than ``n_pairs`` nodes, all of them.
+        Sorted row indices, as `boundary_pairs` gives them.
+
+    References
+    ----------
+    Li, Meng and Gui, "Random optimized geometric ensembles", Neurocomputing 94 (2012), 159-163.
+    doi:10.1016/j.neucom.2012.03.005
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> data = rogeo.load_dataset("bas")
+    >>> pairs = rogeo.sample_boundary_pairs(data.X, data.y, 3, random_state=0)
+    >>> data.y[pairs].tolist()
+    [[1, -1], [1, -1], [1, -1]]
     """
     require(is_count(n_pairs), "n_pairs", n_pairs, "a positive whole number")
     pairs = sample_nodes(*checked_arrays(X, y), int(n_pairs), generator(random_state))
@@ -45,10 +74,10 @@ def draw_from(nodes: np.ndarray, n_nodes: int, rng: np.random.Generator) -> np.n
 def sample_nodes(
     X: np.ndarray, classes: np.ndarray, n_nodes: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """``n_nodes`` distinct nodes in random order, or every node if there are fewer.
+    """Draw ``n_nodes`` distinct nodes in random order, or every node if there are fewer.
 
-    Rejection is tried first, and gives way to an exact search once it promises to cost more. That
-    choice looks only at how many draws passed, never at which, so it favours no node.
+    It starts with rejection sampling, and changes to an exact search once that promises to cost
+    less. The change depends only on how many draws passed, never on which, so it favours no node.
     """
     n_candidates = count_opposite_pairs(classes)
     n_nodes = min(n_nodes, n_candidates)
@@ -85,7 +114,7 @@ def _first_occurrences(pairs: np.ndarray) -> np.ndarray:
 
 
 def _sample_by_search(search: Search, n_nodes: int, rng: np.random.Generator) -> np.ndarray:
-    """Number the nodes through the pairs of distinct rows, so that copies are never listed."""
+    """Draw from a list of the pairs of distinct rows, each weighted by its number of copies."""
     distinct, work = search.distinct, search.work
     if work > work_limit():
         raise LimitError(

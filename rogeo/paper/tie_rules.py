@@ -1,4 +1,10 @@
-"""The method's rules as they are defined, and the distances that the other kernels share."""
+"""The two geometric tests as plain formulas, and our choice of how they treat ties.
+
+The paper says which rows block a pair, and on which side of a hyperplane a row lies. It does not
+say what happens exactly on the ball or on the hyperplane, which is common in discrete data. The
+tolerance of 1e-9 is our choice: with it, the paper's three counts of boundary points come out
+exactly. The fast searches leave every close call to these functions.
+"""
 
 import numpy as np
 
@@ -9,7 +15,7 @@ TIE_TOLERANCE = 1e-9
 
 @helper()
 def squared_length(X: np.ndarray, i: np.uint64, j: np.uint64) -> float:
-    """``|xi - xj|^2``"""
+    """The squared distance between rows i and j: ``|xi - xj|^2``."""
     total = 0.0
     for f in range(X.shape[1]):
         gap = X[i, f] - X[j, f]
@@ -19,7 +25,11 @@ def squared_length(X: np.ndarray, i: np.uint64, j: np.uint64) -> float:
 
 @helper()
 def blocks(X: np.ndarray, k: np.uint64, i: np.uint64, j: np.uint64, length: float) -> bool:
-    """The tie rule: ``(xk - xi) . (xk - xj) < -1e-9 |xi - xj|^2``."""
+    """Whether row k lies inside the ball that has rows i and j as its diameter.
+
+    The test is ``(xk - xi) . (xk - xj) < -1e-9 |xi - xj|^2``, and ``length`` is that last square.
+    Our choice: a row on the sphere does not block, and nor does a copy of row i or j.
+    """
     total = 0.0
     for f in range(X.shape[1]):
         total += (X[k, f] - X[i, f]) * (X[k, f] - X[j, f])
@@ -28,7 +38,10 @@ def blocks(X: np.ndarray, k: np.uint64, i: np.uint64, j: np.uint64, length: floa
 
 @helper()
 def side(ends: np.ndarray, i: np.uint64, j: np.uint64, columns: np.ndarray, k: int) -> int:
-    """The node rule: the sign of ``(xi - xj) . (xk - midpoint)``, or 0 within the tolerance."""
+    """A node's output for row k: the sign of ``(xi - xj) . (xk - midpoint)``.
+
+    Our choice: the output is 0 for a row on the hyperplane, within the tolerance.
+    """
     total, length = 0.0, 0.0
     for f in range(ends.shape[1]):
         normal = ends[i, f] - ends[j, f]

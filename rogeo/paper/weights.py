@@ -1,4 +1,13 @@
-"""The paper's network less its choice of nodes: one hidden layer of signs, and one solver."""
+"""Step 5: fit the nodes' weights by Tikhonov regularisation.
+
+The paper names the method and its parameter lambda. The text that we have gives no objective, so
+this one is our choice. With A the outputs of the N nodes, the weights w minimise
+
+``|A w - labels|^2 + lambda^2 |w - 1/N|^2``
+
+which pulls them toward a plain majority vote. Also ours: "auto" takes the lambda with the least
+leave-one-out squared error, an intercept is optional, and there may be more than two classes.
+"""
 
 from dataclasses import dataclass
 
@@ -19,16 +28,18 @@ _FIRST_SIZE = 16
 
 @dataclass(frozen=True)
 class Choice:
+    """The nodes that a model has chosen, whose weights are still to be fitted."""
+
     pairs: np.ndarray  # (n_nodes, 2): training rows
     is_size_open: bool = False  # if so, the solver keeps the best of their `doublings`
 
     def fitted_to(self, X: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and targets that the weights are fitted to: by default the training ones."""
+        """The rows and targets that the weights are fitted to: here, the training ones."""
         return X, targets
 
 
 def doublings(n_nodes: int) -> list[int]:
-    """16, 32 and so on, and at last ``n_nodes``."""
+    """The sizes that ``n_nodes="auto"`` tries, by our choice: 16, 32, ... and ``n_nodes``."""
     sizes = (_FIRST_SIZE << step for step in range(n_nodes.bit_length()))
     return [*(size for size in sizes if size < n_nodes), n_nodes]
 
@@ -36,7 +47,7 @@ def doublings(n_nodes: int) -> list[int]:
 def fit_signs(
     X: np.ndarray, classes: np.ndarray, choice: Choice, lam: float | str, fit_intercept: bool
 ) -> SignScorer:
-    """The network on those nodes, which it sorts by their rows."""
+    """Fit the weights of the chosen nodes, and return the network with its nodes sorted."""
     pairs, targets = require_nodes(choice.pairs), class_targets(classes)
     fitted_rows, fitted_targets = choice.fitted_to(X, targets)
     require_room(len(fitted_rows), len(pairs), classes)
@@ -63,11 +74,13 @@ def require_nodes(pairs: np.ndarray) -> np.ndarray:
 
 
 def bytes_needed(n_rows: int, n_nodes: float, classes: np.ndarray) -> float:
+    """The memory that a fit of this size takes."""
     n_outputs = n_classes if (n_classes := int(classes.max()) + 1) > 2 else 1
     return tikhonov.bytes_needed(n_rows, n_nodes, n_outputs) + BYTES_PER_PAIR * n_nodes
 
 
 def require_room(n_rows: int, n_nodes: float, classes: np.ndarray) -> None:
+    """Refuse a fit that would pass the memory limit."""
     require_memory(
         bytes_needed(n_rows, n_nodes, classes),
         f"a fit of {n_rows:,} rows with about {n_nodes:,.0f} nodes",
@@ -76,6 +89,6 @@ def require_room(n_rows: int, n_nodes: float, classes: np.ndarray) -> None:
 
 
 def require_room_to_choose(X: np.ndarray, classes: np.ndarray, n_nodes: int) -> None:
-    """Refuse before a long search, unless there are too few boundary pairs to run out of room."""
+    """Refuse a fit before its nodes are searched for, if that many exist and would not fit."""
     if not fits_in_memory(bytes_needed(len(X), n_nodes, classes)):
         require_room(len(X), min(n_nodes, estimate_pair_count(X, classes)), classes)

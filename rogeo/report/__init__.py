@@ -1,1 +1,1 @@
-"""A run's records become one document, which is rendered to each format."""
+"""Reports: `run` and `model` turn finished results into documents, and `formats` renders them."""

@@ -16,7 +16,7 @@ _M_ARENA_MAX = -8
 
 
 def require_address_space() -> float:
-    """The bytes beyond what the libraries need on one thread."""
+    """Refuse a memory cap that the libraries cannot load in, and return the bytes to spare."""
     if sys.platform != "linux":  # elsewhere such caps are absent or not enforced
         return float("inf")
     import resource
@@ -38,7 +38,7 @@ def require_address_space() -> float:
 
 
 def fit_libraries_to_address_space() -> None:
-    """For a process that is ours to configure."""
+    """Set the libraries' threads and allocators to fit a memory cap. Only commands call this."""
     if (spare := require_address_space()) == float("inf"):
         return
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves a gigabyte

@@ -7,7 +7,7 @@ _CACHE_LINE = 64
 
 
 def aligned(size: int, dtype: DTypeLike) -> np.ndarray:
-    """An empty array that starts a cache line, so that no vector of it straddles two."""
+    """An empty array that starts on a cache line, so that no vector load straddles two lines."""
     n_bytes = size * np.dtype(dtype).itemsize
     room = np.empty(n_bytes + _CACHE_LINE, dtype=np.uint8)
     start = -room.ctypes.data % _CACHE_LINE

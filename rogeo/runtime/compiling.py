@@ -1,7 +1,12 @@
-"""Compile loops with Numba on first use, say so, and keep the result on disk.
+"""Kernels: inner loops that Numba compiles on first use, and caches on disk.
 
-A newcomer waits for this, so kernels are plain loops over arrays that their callers allocate. An
-array expression, an allocation or even `min` inside one takes longer to compile than the loop.
+A newcomer waits for the compiling, so kernels are plain loops over arrays that their callers
+allocate. An array expression, an allocation or even `min` inside one takes longer to compile than
+the loop.
+
+This is the only file that uses Numba's private names: the `_nrt` and wrapper options, the
+compiler's lock, and llvmlite's set of attributes. They are why pyproject.toml gives Numba an upper
+bound.
 """
 
 import inspect

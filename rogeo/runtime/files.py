@@ -13,7 +13,7 @@ from rogeo.errors import RogeoError
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """Readers see the old file or the whole new one, even if this process is killed."""
+    """Write a file so that readers see the old one or the whole new one, even after a kill."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
@@ -26,7 +26,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 
 def require_writable(path: Path) -> None:
-    """Fail now, and not after the work whose result is to go there."""
+    """Refuse a path that cannot be written, before the work whose result is to go there."""
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     try:
         tempfile.TemporaryFile(dir=folder).close()

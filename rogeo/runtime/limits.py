@@ -17,12 +17,12 @@ _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.lim
 
 
 def work_limit() -> float:
-    """How many tests one search may make: pairs of rows in a scan, or visits in a tree."""
+    """The most tests that one search may make: pairs of rows in a scan, or visits in a tree."""
     return _setting("ROGEO_MAX_WORK") or DEFAULT_MAX_WORK
 
 
 def memory_limit() -> float:
-    """Bytes that one job may allocate: the user's setting, else 80% of what is free."""
+    """The most bytes that one job may allocate: the user's setting, else 80% of what is free."""
     if setting := _setting("ROGEO_MAX_MEMORY_GB"):
         return setting * GIB
     process = psutil.Process()
@@ -45,6 +45,7 @@ def fits_in_memory(n_bytes: float) -> bool:
 
 
 def require_memory(n_bytes: float, job: str, remedy: str) -> None:
+    """Raise `LimitError` if the job needs more memory than the limit allows."""
     if not fits_in_memory(n_bytes):
         raise LimitError(
             f"{job} needs about {n_bytes / GIB:,.2f} GiB of memory and the limit is "

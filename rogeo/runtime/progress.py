@@ -12,7 +12,7 @@ _nested: ContextVar[bool] = ContextVar("nested", default=False)
 
 
 def announce(text: str) -> bool:
-    """Say why there will be a wait, unless progress is hidden. Returns whether it was said."""
+    """Print why there will be a wait, unless progress is hidden. Return whether it was printed."""
     is_shown = os.environ.get("ROGEO_PROGRESS") != "0" and sys.stderr is not None
     if is_shown:
         print(text, file=sys.stderr, flush=True)
@@ -23,7 +23,10 @@ def announce(text: str) -> bool:
 def progress(
     label: str, total: float | None, delay: float = 2.0
 ) -> Iterator[Callable[[float], None]]:
-    """Yield a function that takes the amount done. Jobs shorter than ``delay`` show nothing."""
+    """Show a job's progress, once it has run for ``delay`` seconds.
+
+    It yields a function to call with the amount done so far.
+    """
     if _nested.get() or os.environ.get("ROGEO_PROGRESS") == "0":
         yield lambda done: None
         return
@@ -51,7 +54,7 @@ def progress(
 
 @contextmanager
 def silenced() -> Iterator[None]:
-    """Show nothing for the jobs inside, which are parts of a larger one."""
+    """Hide the progress of the jobs inside, which are parts of a larger one."""
     token = _nested.set(True)
     try:
         yield

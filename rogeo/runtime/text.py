@@ -1,4 +1,4 @@
-"""Bytes to text, for tables, configs and downloads alike."""
+"""Decode bytes as text, for tables, configs and downloads alike."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ _BLOCK = 2**20
 
 @contextmanager
 def open_text(open_bytes: OpenBytes, name: str, encoding: str | None) -> Iterator[IO[str]]:
-    """The text, with every kind of line end as a line feed."""
+    """Open bytes as text, in which every kind of line end reads as a line feed."""
     with open_bytes() as stream:
         encoding = encoding or encoding_of(open_bytes)
         try:
@@ -29,7 +29,7 @@ def open_text(open_bytes: OpenBytes, name: str, encoding: str | None) -> Iterato
 
 
 def encoding_of(open_bytes: OpenBytes) -> str:
-    """Beautiful Soup's verdict on the first lines beyond ASCII, as no others tell anything."""
+    """Guess the encoding with Beautiful Soup, from the first block that is not plain ASCII."""
     from bs4 import UnicodeDammit
 
     with open_bytes() as stream:

@@ -35,7 +35,11 @@ def _libraries(user_api: str) -> list[LibController]:
 
 
 class _OneThread:
-    """The setting is process-wide: without the lock, two threads could restore each other's 1."""
+    """A context manager that limits BLAS to one thread.
+
+    The setting is process-wide, so it takes a lock. Otherwise one thread could save the 1 that
+    another had set, and restore it for good.
+    """
 
     def __init__(self) -> None:
         self._lock = RLock()
@@ -56,7 +60,7 @@ class _OneThread:
                 self._restore()
 
     def after_fork(self) -> None:
-        """If another thread held the limit, the child lacks the thread that would lift it."""
+        """Lift the limit in a forked child, if a thread that the child lacks was holding it."""
         if self._lock.acquire(blocking=False):
             self._lock.release()
         else:
@@ -80,6 +84,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def thread_count() -> int:
+    """How many threads the kernels may use now."""
     if one_thread.counts_before is not None:
         return 1
     if counts := [library.num_threads for library in _libraries("blas")]:
@@ -95,7 +100,7 @@ def thread_count() -> int:
 def threaded_map(
     work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None = None
 ) -> Iterator[Result]:
-    """Yield results in order. Few jobs are queued at once, so Ctrl-C takes effect quickly."""
+    """`map` on threads, in order. Few jobs are queued at once, so Ctrl-C takes effect quickly."""
     later = iter(jobs)
     first_two = list(islice(later, 2))
     jobs = chain(first_two, later)

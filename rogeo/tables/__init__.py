@@ -1,8 +1,9 @@
-"""Users' tables, guessed once.
+"""Read users' tables. Training guesses once, and prediction only applies those guesses.
 
-sources   a file or DataFrame -> batches of Arrow arrays; typed sources keep their types
-infer     all the guessing, on training data only -> a schema and a dataset
-schema    plain, stored data: each column's type, notation, missing words and role
-apply     schema + batches -> values: one row for each record, or a refusal
-encoding  values -> the features that a classifier takes
+sources   open a file or a DataFrame as batches of Arrow arrays
+parsing   read one kind of cell: a number, a date, a duration or a category
+infer     guess about a training table, which gives a schema and a data set
+schema    each column's type, notation and missing words, as plain data that a model stores
+apply     read new rows by a schema: one row of values for each record, or a refusal
+encoding  turn values into the features that a classifier takes
 """

@@ -1,4 +1,4 @@
-"""Read new rows by a schema: one row of values for each record, or a refusal that names it."""
+"""Apply a schema to new rows: one row of values for each record, or a refusal that names it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -25,6 +25,8 @@ _NOTATION_WORDS = {".": "a decimal point", ",": "a decimal comma"}
 
 @dataclass(frozen=True)
 class ParsedRows:
+    """A batch of new rows, read as numbers."""
+
     values: np.ndarray  # (n_rows, n_columns), as a `Dataset` has them
     kept: Batch  # the cells of the columns asked for beside them
 
@@ -36,7 +38,7 @@ def read_rows(
     notify: Callable[[str], None],
     keep: Sequence[str] = (),
 ) -> Iterator[ParsedRows]:
-    """Yield the rows in batches, and then tell what was unusual about them."""
+    """Yield the table's rows in batches, and at the end ``notify`` of anything unusual in them."""
     with open_source(table, options, Expected(schema=schema)) as source:
         reading = _Reading(schema, source, options)
         kept = list(dict.fromkeys(map(reading.resolve, keep)))
@@ -49,6 +51,8 @@ def read_rows(
 
 
 class _Reading:
+    """One pass over a new table, which settles its notations and gathers notes."""
+
     def __init__(self, schema: Schema, source: Source, options: ReadOptions) -> None:
         self._schema, self._source, self._options = schema, source, options
         self._by_position = _by_position(schema, source)
@@ -105,7 +109,7 @@ class _Reading:
         return NumberCells(cells, missing, column.unit, column.is_flag)
 
     def _survey(self) -> dict[str, str | None]:
-        """Go through the whole table first, so that no row's reading depends on its place."""
+        """Settle the notations from the whole table, so that no row depends on its place."""
         columns = [column for column in self._schema.columns if column.kind != Kind.CATEGORY]
         evidence = {column.name: Evidence() for column in columns}
         for batch in self._source.batches([self.sources[name] for name in evidence], []):
@@ -158,7 +162,7 @@ class _Reading:
 
 
 def _by_position(schema: Schema, source: Source) -> dict[str, str]:
-    """The table's column for each of the training table's, if there are no names to match."""
+    """Match the training table's columns to this one's by position, if there are no names."""
     if source.has_header and (schema.has_header or source.find(schema.columns[0].name)):
         return {}
     if (names := schema.names_in_order(len(source.columns))) is None:
@@ -171,7 +175,7 @@ def _by_position(schema: Schema, source: Source) -> dict[str, str]:
 
 
 def _sources(schema: Schema, source: Source, by_position: dict[str, str]) -> dict[str, str]:
-    """The table's column for each that the model uses."""
+    """Map each column that the model uses to the table's column that holds it."""
     found = {c.name: by_position.get(c.name) or source.find(c.name) for c in schema.columns}
     if missing := [name for name, column in found.items() if column is None]:
         hint = "" if source.is_typed else " (if that is data, pass --no-header)"

@@ -1,4 +1,4 @@
-"""The form in which every source gives its records: batches of columns of Arrow arrays."""
+"""Batches of records as Arrow arrays: the form in which every source gives its cells."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ _MOST_THREADS = 4  # more would wait for the text to be decoded, each holding a 
 
 
 def reading_threads() -> int:
-    """As many as Arrow would use, which follows OMP_NUM_THREADS."""
+    """How many threads read a table: as many as Arrow would use, which follows OMP_NUM_THREADS."""
     return min(_MOST_THREADS, pa.cpu_count())
 
 
@@ -40,7 +40,7 @@ def rows_per_batch(n_columns: int) -> int:
 
 @dataclass(frozen=True)
 class Words:
-    """A column as its distinct spellings."""
+    """A dictionary-encoded column: its distinct spellings, and each row's position among them."""
 
     spellings: pa.Array  # of text; "" stands for an empty cell
     codes: np.ndarray  # (n_rows,): positions in `spellings`
@@ -71,14 +71,14 @@ class Cells:
 
     @property
     def uncomputed(self) -> np.ndarray | None:
-        """Which cells are formulas with no value, if any are."""
+        """A mask of the formulas that have no stored value, or None if there are none."""
         for part in self.parts:
             if part.type == UNCOMPUTED and part.null_count < len(part):
                 return as_mask(part.is_valid())
         return None
 
     def words(self) -> Words:
-        """Typed values are spelled as Python prints them, to serve as categories or labels."""
+        """The cells as text, for categories or labels. Typed values are spelled as Python does."""
         spellings, codes, n_known = [pa.array([""], TEXT)], np.zeros(len(self), np.int64), 1
         for part in self.parts:
             encoded = part.dictionary_encode()
@@ -96,7 +96,7 @@ class Cells:
         return words.spellings.take(words.codes).to_pylist()
 
     def fault(self, faulty: np.ndarray, problem: str, remedy: str) -> RogeoError:
-        """``faulty`` is a mask. The message quotes its first cell."""
+        """An error that quotes the first cell in the mask ``faulty``, and gives its row."""
         first, n_others = int(faulty.argmax()), int(faulty.sum()) - 1
         one = slice(first, first + 1)
         cell = Cells(self.table, self.name, self.rows[one], tuple(p[one] for p in self.parts))
@@ -117,6 +117,8 @@ class Cells:
 
 @dataclass(frozen=True)
 class Batch:
+    """Some consecutive records of a table, by column."""
+
     table: str
     rows: np.ndarray  # each record's row number in the source
     columns: dict[str, Parts]
@@ -139,7 +141,7 @@ class Batch:
         return self._with(self.rows[positions], lambda part: part.take(chosen))
 
     def part(self, rows: slice) -> "Batch":
-        """Some rows, with no copy."""
+        """A slice of the rows, with no copy."""
         return self._with(self.rows[rows], lambda part: part[rows])
 
     def _with(self, rows: np.ndarray, select: Callable[[pa.Array], pa.Array]) -> "Batch":
@@ -151,7 +153,7 @@ class Batch:
 
 
 def join(batches: Sequence[Batch]) -> Batch:
-    """One batch of all the records."""
+    """Concatenate batches into one."""
     if len(batches) == 1:
         return batches[0]
 
@@ -174,18 +176,18 @@ def join(batches: Sequence[Batch]) -> Batch:
 def for_columns(
     work: Callable[[str], Result], names: Iterable[str], n_rows: int
 ) -> Iterator[Result]:
-    """Each column's result in order, on threads if the columns are long."""
+    """Apply ``work`` to each column in order, on threads if the columns are long."""
     return threaded_map(work, names, reading_threads() if n_rows >= _ROWS_WORTH_THREADS else 1)
 
 
 def may_hold(text: pa.Array, character: str) -> bool:
-    """A look at the raw bytes, far quicker than a search by cell. Only a no is certain."""
+    """Whether any cell may hold the character, by a quick look at the bytes. Only False is sure."""
     content = text.buffers()[2]
     return content is not None and character.encode() in content.to_pybytes()
 
 
 def as_mask(flags: pa.Array) -> np.ndarray:
-    """Arrow's booleans as NumPy's, with null as false."""
+    """Convert Arrow's booleans to NumPy's, with null as False."""
     return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
 
 

@@ -37,7 +37,7 @@ class Dataset:
         return cls(schema, X, classes, labels, np.arange(1, len(X) + 1))
 
     def encoded(self) -> np.ndarray:
-        """The whole set, scaled: for describing it, never for testing a method."""
+        """The whole set as scaled features. Use it to describe the set, never to test a method."""
         encoder = Encoder.fit(self.values, self.schema.kinds).scaled_to(self.values)
         return encoder.transform(self.values)
 
@@ -56,6 +56,7 @@ class Dataset:
         return replace(self, values=values, schema=replace(self.schema, columns=columns))
 
     def summary(self) -> Iterator[str]:
+        """Yield sentences that say how the table was read."""
         columns = self.schema.columns
         names = {kind: [c.name for c in columns if c.kind == kind] for kind in Kind}
         dates = f", and {counted(len(names[Kind.DATE]), 'date')}" if names[Kind.DATE] else ""

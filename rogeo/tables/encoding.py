@@ -15,7 +15,7 @@ MOST_CATEGORIES = 100  # for one column; rarer ones become all zeros, as unseen 
 
 
 class Feature(IntEnum):
-    """What a feature says about its column."""
+    """The kinds of feature that a column can give."""
 
     NUMBER = 0
     CATEGORY = 1  # 1 for one category
@@ -34,7 +34,7 @@ _CENTRE = 0.5
 
 @dataclass(frozen=True)
 class Encoder:
-    """Plain arrays with one entry for each feature, so that a model file can hold them."""
+    """The encoding, as plain arrays with one entry for each feature, which a model file holds."""
 
     source: np.ndarray  # the input column
     feature: np.ndarray  # a `Feature`
@@ -47,7 +47,7 @@ class Encoder:
 
     @classmethod
     def fit(cls, values: np.ndarray, kinds: Sequence[Kind]) -> "Encoder":
-        """An encoder that does not scale."""
+        """Learn the features from training values. The encoder does not scale until `scaled_to`."""
         features = [
             (source, *feature)
             for source, kind in enumerate(kinds)
@@ -62,13 +62,14 @@ class Encoder:
         return cls(source, feature, category, fill, earliest, latest, *unscaled)
 
     def scaled_to(self, values: np.ndarray) -> "Encoder":
-        """The same encoder, now mapping each feature's range in ``values`` to [0, 1]."""
+        """A copy that maps each feature's range in ``values`` to [0, 1]."""
         low, high = np.fmin.reduce(values)[self.source], np.fmax.reduce(values)[self.source]
         has_range = np.isin(self.feature, (Feature.NUMBER, Feature.TREND))
         span = np.where(has_range & (high > low), high - low, 1.0)
         return replace(self, low=np.where(has_range, np.nan_to_num(low), 0.0), span=span)
 
     def transform(self, values: np.ndarray) -> np.ndarray:
+        """The features of these rows, with shape (n_rows, n_features) and no gaps."""
         job = f"encoding {len(values):,} rows as {len(self.source):,} features"
         require_memory(10 * len(values) * len(self.source), job, "exclude some columns")
         X = values.take(self.source, axis=1)
@@ -93,14 +94,14 @@ class Encoder:
 
 
 def commonest(codes: np.ndarray) -> np.ndarray:
-    """The categories that get a feature, in ascending order."""
+    """The codes of the categories that get a feature, in ascending order."""
     counts = np.bincount(codes[codes >= 0].astype(int))
     kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
     return kept[counts[kept] > 0]
 
 
 def _features_of(column: np.ndarray, kind: Kind) -> Iterator[tuple[Feature, int, float]]:
-    """Each feature of one column, with its category and its fill."""
+    """Yield each feature of one column: its kind, its category, and what fills a gap."""
     if kind == Kind.CATEGORY:
         yield from ((Feature.CATEGORY, code, 0.0) for code in commonest(column))
         return
@@ -120,7 +121,7 @@ def _steps(days: np.ndarray, cycle: Feature) -> np.ndarray:
 
 
 def _on_circle(days: np.ndarray, feature: Feature) -> np.ndarray:
-    """One coordinate on a circle that fills [0, 1], NaN where the date is missing."""
+    """One coordinate of each date's point on a circle within [0, 1], or NaN if it is missing."""
     is_y = feature not in _CYCLES
     cycle = Feature(feature - is_y)
     angles = np.linspace(0, 2 * np.pi, _CYCLES[cycle][1], endpoint=False)

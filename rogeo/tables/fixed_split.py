@@ -17,7 +17,7 @@ from rogeo.tables.structure import Structure
 
 
 def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
-    """A class that only the test table has comes after the others."""
+    """Append the test table's rows, marked as such. Classes that only it has come last."""
     name = str(table) if isinstance(table, str | PathLike) else "the test table"
     told: list[str] = []
     group = [column for column, reason in data.schema.dropped.items() if reason == GROUP]
@@ -57,7 +57,7 @@ def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
 
 
 def classes_in_test(labels: Labels, cells: Cells) -> tuple[Labels, np.ndarray]:
-    """The labels with any that only the test rows have, and each row's class or NO_LABEL."""
+    """The labels plus any that only the test rows have, and each row's class or NO_LABEL."""
     is_unknown = labels.classes_of(cells) == UNKNOWN
     new = {word_key(word): word.strip() for word in np.array(cells.spelled(), object)[is_unknown]}
     if new and 2 * is_unknown.sum() > len(cells):  # more likely another spelling than new classes

@@ -1,4 +1,4 @@
-"""The target column: its classes, and the Python values that stand for them."""
+"""A target's classes, and the Python values that stand for them."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ UNKNOWN, NO_LABEL = -1, -2
 
 @dataclass(frozen=True)
 class Labels:
+    """The classes' spellings. A class is a position among them."""
+
     spellings: list[str]
     is_text: bool = False  # the source typed them as strings, so "1" is not the number
 
@@ -23,7 +25,7 @@ class Labels:
         return len(self.spellings)
 
     def values(self) -> np.ndarray:
-        """Booleans or numbers if Python would print all of them so, else the spellings."""
+        """The labels as booleans or numbers if Python would print them all so, else as text."""
         if not self.is_text:
             if self.spellings == ["False", "True"]:
                 return np.array([False, True])
@@ -34,7 +36,7 @@ class Labels:
         return np.array(self.spellings, dtype=object)
 
     def classes_of(self, cells: Cells) -> np.ndarray:
-        """The class of each of some true labels, whatever their type; else UNKNOWN or NO_LABEL."""
+        """Each true label's class, whatever its type, or else UNKNOWN or NO_LABEL."""
         words, known = cells.words(), Vocabulary(self.spellings)
 
         def class_of(word: str) -> int:
@@ -45,7 +47,7 @@ class Labels:
         return np.array(list(map(class_of, words.spellings.to_pylist())))[words.codes]
 
     def weights_by_class(self, weights: dict[Any, float]) -> dict[int, float]:
-        """``class_weight`` with each label replaced by its class."""
+        """Key a ``class_weight`` by class, in place of by label."""
         known = Vocabulary(self.spellings)
         if unknown := [str(label) for label in weights if known.find(str(label)) < 0]:
             raise RogeoError(
@@ -54,7 +56,7 @@ class Labels:
         return {known.find(str(label)): weight for label, weight in weights.items()}
 
     def values_like(self, examples: np.ndarray, cells: Cells) -> np.ndarray:
-        """The labels as ``examples`` has them; ``cells`` are the same examples."""
+        """The labels in the type and spelling of ``examples``, also given as ``cells``."""
         values: list[Any] = list(self.spellings)
         if examples.dtype.kind in "biuf":  # so that even a class with no example has the type
             for code, label in enumerate(self.spellings):

@@ -10,7 +10,7 @@ from rogeo.errors import RogeoError
 
 
 def option(meaning: str, flags: str | None = None, shown_default: str | bool = True) -> Any:
-    """A field that is unset by default, with its help text and any flags beyond its own name."""
+    """A dataclass field that is unset by default, with its help text and any special flags."""
     return field(default=None, metadata={"help": meaning, "flags": flags, "default": shown_default})
 
 
@@ -61,7 +61,7 @@ class Roles:
 
 
 def options_of(settings: object) -> tuple[Roles, ReadOptions]:
-    """From anything with attributes of the same names, such as a config's data set."""
+    """Gather the options from an object with attributes of their names, like `DatasetSpec`."""
 
     def values_for(cls: Any) -> dict[str, Any]:
         return {item.name: getattr(settings, item.name) for item in fields(cls)}
@@ -70,7 +70,7 @@ def options_of(settings: object) -> tuple[Roles, ReadOptions]:
 
 
 def as_words(given: object) -> tuple[str, ...]:
-    """None, one name or number, or several, as a tuple of text."""
+    """Turn None, one name or number, or several, into a tuple of text."""
     if given is None:
         return ()
     several = hasattr(given, "__iter__") and not isinstance(given, str)

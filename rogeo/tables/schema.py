@@ -1,4 +1,4 @@
-"""What training decided about a table. It is plain data, which the model file stores."""
+"""The schema: how training read each column. It is plain data, which the model file stores."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -20,7 +20,7 @@ NOT_STORED = "not stored"
 
 @dataclass(frozen=True)
 class InputColumn:
-    """A column that the model uses."""
+    """How one column that the model uses is read."""
 
     name: str
     kind: Kind
@@ -50,7 +50,7 @@ class Schema:
         return [column.kind for column in self.columns]
 
     def names_in_order(self, n_columns: int) -> list[str] | None:
-        """The columns of a table with no header: the training table's, perhaps less the target."""
+        """The names for a table with no header: the training table's, perhaps less the target."""
         if n_columns == len(self.all_columns):
             return self.all_columns
         without_target = [name for name in self.all_columns if name != self.target]

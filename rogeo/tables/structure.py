@@ -1,4 +1,4 @@
-"""What a table says about which rows may test which."""
+"""The groups, order or fixed test rows that constrain how a table may be split."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,7 +15,7 @@ class Protocol(StrEnum):
 
 @dataclass(frozen=True)
 class Structure:
-    """Each array has one entry for each row. With none, the rows are independent."""
+    """Arrays with one entry for each row. If all are None, the rows are independent."""
 
     groups: np.ndarray | None = None  # codes; no group may be on both sides of a split
     order: np.ndarray | None = None  # training rows must come before test rows
@@ -31,9 +31,9 @@ class Structure:
 
     @property
     def role(self) -> str:
-        """Which column decides grouped or ordered folds, for a message about too few of them."""
+        """ "order" or "group", whichever decides the folds, for a message about too few of them."""
         return "order" if self.protocol == Protocol.ORDERED else "group"
 
     def within(self, rows: np.ndarray) -> "Structure":
-        """That of some training rows, for splitting them again."""
+        """The structure of some training rows, for splitting them again."""
         return Structure(*(None if a is None else a[rows] for a in (self.groups, self.order)))

@@ -1,1 +1,1 @@
-"""A user's model: encoding plus classifier, its file, and explanations."""
+"""A user's model: a schema and a classifier, with its file, predictions and explanations."""

@@ -35,7 +35,7 @@ def _classifier_has(method: str) -> Callable[["TableClassifier"], bool]:
 
 
 def _weights_of(data: Dataset, given: Any) -> np.ndarray | None:
-    """As they were given, less those of the rows with no label."""
+    """Validate ``sample_weight``, and drop the weights of the rows that have no label."""
     if given is None:
         return None
     if data.is_labelled is None:
@@ -60,11 +60,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     missing : list of str, default=None
         Replaces the words that mean missing, such as "NA" and "?".
     decimal : {".", ","}, default=None
+        The decimal mark, where the training table leaves it open.
     day_first : bool, default=None
-        These two settle a notation that the training table leaves open.
+        Whether a date such as 01/02/2024 has the day first, where the table leaves that open.
     header : bool, default=None
+        Whether the training file has a header. None guesses.
     encoding, sheet : str, default=None
-        These three concern the training file.
+        The training file's text encoding, or its sheet if it is a workbook.
     estimate : bool, default=False
         Also cross-validate, as ``rogeo fit`` does.
     verbose : bool, default=False
@@ -75,6 +77,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The labels, in the order of `predict_proba`.
     classifier_ : classifier
         Fitted to the encoded features, and to positions in ``classes_``.
     estimate_ : object or None
@@ -83,8 +86,19 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     feature_importances_ : Series
         By input column, summing to 1. Only rogeo's classifiers have it.
     n_features_in_ : int
+        The number of the table's columns, less the target.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         The table's columns less the target, if it has a header.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"dose": [1.5, 2.5, None, 7.5, 8.5, 9.5], "site": list("ababab")})
+    >>> table["outcome"] = ["well"] * 3 + ["sick"] * 3
+    >>> model = rogeo.TableClassifier().fit(table, "outcome")
+    >>> model.predict(pd.DataFrame({"dose": [2.0, 9.0], "site": ["a", "b"]})).tolist()
+    ['well', 'sick']
     """
 
     def __init__(
@@ -125,7 +139,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, test: Any = None, sample_weight: Any = None) -> Self:
-        """``y`` is a label for each row, or the name of the column of X that holds them.
+        """Fit to the table X. ``y`` is a label for each row, or the name of X's label column.
 
         ``test`` is a table that has that column too. It gives `estimate_`, in place of folds.
         ``sample_weight`` has a weight for each row of X, and goes to the classifier.
@@ -159,20 +173,22 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any, **reading: Any) -> np.ndarray:
-        """``reading`` is as in a loaded model's methods."""
+        """The predicted label of each row. ``reading`` takes the options of a loaded model."""
         classes = self._apply(self._method("predict", "classes"), X, reading)
         return self.classes_[classes.astype(int)]
 
     @available_if(_classifier_has("predict_proba"))
     def predict_proba(self, X: Any, **reading: Any) -> np.ndarray:
+        """The probabilities, with shape (n_rows, n_classes), in the order of ``classes_``."""
         return self._apply(self._method("predict_proba", "probabilities"), X, reading)
 
     @available_if(_classifier_has("decision_function"))
     def decision_function(self, X: Any, **reading: Any) -> np.ndarray:
+        """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
         return self._apply(self._method("decision_function", "scores"), X, reading)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """Accuracy. ``y`` is the true labels or their column, by default the training target."""
+        """The accuracy. ``y`` is the true labels or their column, by default the target."""
         classify = self._method("predict", "classes")
         return accuracy(
             self._preparation, classify, self._labels, X, y, ReadOptions(), sample_weight
@@ -198,7 +214,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self._ours("saved as a model file (joblib.dump stores any)").save(path)
 
     def set_params(self, **params: Any) -> Self:
-        """A search over ``classifier__max_nodes`` works with the default classifier too."""
+        """Set parameters. ``classifier__max_nodes`` and the like work on the default one too."""
         is_nested = any(name.startswith("classifier__") for name in params)
         if is_nested and params.get("classifier", self.classifier) is None:
             seed = params.get("random_state", self.random_state)
@@ -216,7 +232,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         return self.classifier
 
     def _read(self, X: Any, y: Any) -> tuple[Dataset, np.ndarray]:
-        """The dataset, and its classes as the caller has them."""
+        """Read the table, and return it with its labels in the type that the caller gave them."""
         roles, options = options_of(self)
         if isinstance(y, str):
             data = read_dataset(X, y, roles, options)
@@ -236,7 +252,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
                 warn(f"Note: {note}.")
 
     def _method(self, classifiers: str, scorers: str) -> Callable[[np.ndarray], np.ndarray]:
-        """Ours have a scorer, which skips the checks that the table's reading has made."""
+        """The named method of our scorer, which repeats no checks, or else of the classifier."""
         check_is_fitted(self)
         if self._model is None:
             return getattr(self.classifier_, classifiers)

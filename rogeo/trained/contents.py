@@ -54,10 +54,13 @@ class ModelContents:
 
     @property
     def labels(self) -> list[str]:
-        """As the user spelled them."""
+        """The labels as the user spelled them."""
         return self.target_labels.spellings
 
     @property
     def background_values(self) -> np.ndarray:
-        """Values that stand for each column's training distribution."""
+        """The values that stand for each column's training distribution.
+
+        They are the stored quantiles or, where a file has none, the rows that the nodes name.
+        """
         return self.named_rows.values if self.background is None else self.background

@@ -23,7 +23,7 @@ _ENOUGH_TEST_ROWS = 10_000  # more would barely narrow the estimate
 def cross_validate(
     data: Dataset, trainer: Trainer, seed: int | None, weights: np.ndarray | None
 ) -> Estimate:
-    """Test the whole procedure, encoding included. The weights count in training only."""
+    """Cross-validate the whole procedure, encoding included. Weights count in training only."""
 
     def fit(train: TrainingRows) -> Fitted:
         if not np.ptp(train.X, axis=0).any():  # nothing to learn, but which class is commonest

@@ -88,14 +88,14 @@ def save_model(model: ModelContents, path: Path) -> None:
 
 
 def _plain(parameter: object) -> object:
-    """A parameter that JSON lacks: a NumPy number, or a chooser or generator whose job is done."""
+    """Convert a parameter that JSON lacks: a NumPy number, a function, or a random generator."""
     if callable(parameter):
         return f"<{getattr(parameter, '__name__', type(parameter).__name__)}>"
     return parameter.item() if isinstance(parameter, np.generic) else None
 
 
 def require_replaceable(path: Path) -> None:
-    """Only an earlier model may be overwritten."""
+    """Refuse a path that cannot be written, or that holds anything but an earlier model."""
     require_writable(path)
     if path.exists():
         try:

@@ -30,6 +30,7 @@ def judge(
     options: ReadOptions,
     notify: Callable[[str], None],
 ) -> Judgement:
+    """Predict a labelled table, and set the predictions beside its true classes."""
     scorer, parts, kept = model.scorer, [], []
     for rows in model.preparation.rows(table, options, [target or model.schema.target], notify):
         parts.append(model.preparation.on_values(scorer.scores, rows.values))

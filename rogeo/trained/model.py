@@ -1,4 +1,4 @@
-"""A trained model as its user meets it: tables in, their own labels out."""
+"""A loaded model: tables go in, and the user's own labels come out."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,9 +28,28 @@ _ROWS_PER_BLOCK = 1024
 
 @dataclass(frozen=True)
 class TrainedModel(ModelContents):
-    """Each method takes a DataFrame or a file's path, and matches its columns by name.
+    """A model that `load_model` has opened.
 
-    ``reading`` is any of header, decimal, day_first, missing, encoding and sheet.
+    Each method takes a DataFrame or a file's path, and matches its columns by name. ``reading`` is
+    any of header, decimal, day_first, missing, encoding and sheet.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, in the order of `predict_proba`.
+    feature_importances_ : Series
+        Each input column's share of the absolute attributions.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"dose": [1.5, 2.5, None, 7.5, 8.5, 9.5], "site": list("ababab")})
+    >>> table["outcome"] = ["well"] * 3 + ["sick"] * 3
+    >>> rogeo.TableClassifier().fit(table, "outcome").save("trial.rogeo")
+    >>> model = rogeo.load_model("trial.rogeo")
+    >>> model.attributions(table).columns.tolist()
+    ['dose', 'site', 'base']
     """
 
     @cached_property
@@ -46,7 +65,7 @@ class TrainedModel(ModelContents):
         return MODELS[self.origin.model](**self.origin.params).restore(self.scorer)
 
     def predict(self, table: Any, like: Any = None, **reading: Any) -> np.ndarray:
-        """``like`` is some true labels, whose type and spelling the predictions then have."""
+        """The predicted label of each row, in the type and spelling of the labels ``like``."""
         labels = self.classes_
         if like is not None:
             labels = self.target_labels.values_like(np.asarray(like).ravel(), label_cells(like))
@@ -58,17 +77,18 @@ class TrainedModel(ModelContents):
         return self.preparation.on_table(method, table, ReadOptions(**reading))
 
     def decision_function(self, table: Any, **reading: Any) -> np.ndarray:
+        """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
         return self.preparation.on_table(self.scorer.scores, table, ReadOptions(**reading))
 
     def score(self, table: Any, y: Any = None, **reading: Any) -> float:
-        """Accuracy. ``y`` is the true labels or their column, by default the training target."""
+        """The accuracy. ``y`` is the true labels or their column, by default the target."""
         options = ReadOptions(**reading)
         return accuracy(
             self.preparation, self.scorer.classes, self.target_labels, table, y, options
         )
 
     def explain(self, table: Any, top: int | None = 5, **reading: Any) -> "pd.DataFrame":
-        """For each row, the ``top`` pairs by weight (None for all), the rest, and the intercept.
+        """Split each score among its ``top`` pairs (None for all), the rest and the intercept.
 
         A row's contributions sum to its ``score``.
         """
@@ -125,6 +145,7 @@ class TrainedModel(ModelContents):
         save_model(self, Path(path))
 
     def with_probabilities(self) -> ProbabilityScorer:
+        """The scorer, if it gives probabilities. Otherwise a refusal."""
         if not isinstance(self.scorer, ProbabilityScorer):
             raise RogeoError(
                 "OGE, ROGE and pairs give no probabilities; fit with --model geometric"
@@ -133,5 +154,26 @@ class TrainedModel(ModelContents):
 
 
 def load_model(path: str | PathLike[str]) -> TrainedModel:
-    """Open a file written by ``rogeo fit`` or `TableClassifier.save`."""
+    """Open a model file. Loading runs no code from the file.
+
+    Parameters
+    ----------
+    path : path
+        A file written by ``rogeo fit`` or `TableClassifier.save`, in this or an earlier release.
+
+    Returns
+    -------
+    TrainedModel
+        With `predict`, `predict_proba`, `score`, `attributions` and `explain`.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"dose": [1.5, 2.5, None, 7.5, 8.5, 9.5], "site": list("ababab")})
+    >>> table["outcome"] = ["well"] * 3 + ["sick"] * 3
+    >>> rogeo.TableClassifier().fit(table, "outcome").save("trial.rogeo")
+    >>> rogeo.load_model("trial.rogeo").classes_.tolist()
+    ['sick', 'well']
+    """
     return TrainedModel(**vars(read_model(Path(path))))

@@ -14,6 +14,8 @@ from rogeo.trained.model import TrainedModel
 
 @dataclass(frozen=True)
 class Threshold:
+    """The rule to predict the ``positive`` class wherever its probability is high enough."""
+
     probability: float
     positive: int  # the class
 

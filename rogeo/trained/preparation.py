@@ -25,6 +25,8 @@ def warn(note: str) -> None:
 
 @dataclass(frozen=True)
 class Preparation:
+    """The schema that reads a table, and the encoder that turns its values into features."""
+
     schema: Schema
     encoder: Encoder
 
@@ -35,7 +37,7 @@ class Preparation:
         keep: Sequence[str] = (),
         notify: Callable[[str], None] = warn,
     ) -> Iterator[ParsedRows]:
-        """Yield the rows in batches, and then tell what was unusual about them."""
+        """Yield the table's rows in batches, and at the end ``notify`` of anything unusual."""
         counts = np.zeros(len(self.schema.columns), dtype=int)
         for rows in read_rows(self.schema, table, options, notify, keep):
             counts += self.is_far(rows.values).sum(axis=0)
@@ -79,5 +81,6 @@ class Preparation:
     def on_table(
         self, method: Callable[[np.ndarray], np.ndarray], table: Any, options: ReadOptions
     ) -> np.ndarray:
+        """Apply ``method`` to the features of a whole table."""
         parts = [self.on_values(method, rows.values) for rows in self.rows(table, options)]
         return np.concatenate(parts or [method(np.zeros((1, len(self.encoder.source))))[:0]])

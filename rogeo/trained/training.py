@@ -1,4 +1,4 @@
-"""Train a classifier on a dataset."""
+"""From a data set to a trained model: the estimate, the final fit, and what a file needs."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -37,7 +37,11 @@ def train(
     cross_validates: bool,
     seed: int | None,
 ) -> Training:
-    """Estimate, fit to all rows, and gather the model. ``with_test_rows`` replaces the folds."""
+    """Estimate, fit to all rows, and gather the model.
+
+    ``with_test_rows`` is the data set with a test table appended, which then gives the estimate in
+    place of cross-validation.
+    """
     classifier = recode_class_weights(
         clone(classifier), lambda _, by_label: data.labels.weights_by_class(by_label)
     )
@@ -59,7 +63,7 @@ def train(
 def _as_model(
     data: Dataset, preparation: Preparation, fitted: Any, estimate: Estimate | None
 ) -> TrainedModel | None:
-    """None for a classifier that is not ours, which a model file cannot hold."""
+    """The model to save and explain, or None for a classifier that is not ours."""
     name = next((name for name, cls in MODELS.items() if type(fitted) is cls), None)
     if name is None:
         return None

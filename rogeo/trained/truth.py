@@ -24,7 +24,7 @@ def label_cells(y: Any) -> Cells:
 
 
 def exact_labels(y: Any) -> tuple[np.ndarray, Labels, np.ndarray]:
-    """The sorted values as scikit-learn has them, their spellings, and each row's class."""
+    """Return y's sorted values as scikit-learn has them, their spellings, and each row's class."""
     import pandas as pd
 
     values = _flat(y)
@@ -55,7 +55,7 @@ def accuracy(
     options: ReadOptions,
     weights: Any = None,
 ) -> float:
-    """Labels match whatever their type. A row with none is left out; an unknown one is an error."""
+    """The accuracy on a table. A row with no label is left out, and an unknown label is a miss."""
     if y is None or isinstance(y, str):
         predicted_parts, true_parts = [np.zeros(0, int)], [np.zeros(0, int)]
         for rows in preparation.rows(table, options, keep=[y or preparation.schema.target]):

@@ -11,7 +11,7 @@ from rogeo.runtime.text import decode
 
 
 class _StrictLoader(yaml.SafeLoader):
-    """Refuses a repeated key, and reads neither dates nor 010 as anything surprising."""
+    """A YAML loader that refuses a repeated key, keeps dates as text, and reads 010 as 10."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()

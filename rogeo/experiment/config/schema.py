@@ -29,7 +29,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def _numbers_from_text(value: Any) -> Any:
-    """YAML reads 1e-3 as text."""
+    """Convert text that spells a number, since YAML reads 1e-3 as text."""
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, dict):
@@ -220,7 +220,7 @@ class Config(_Section):
         return self
 
     def resolved(self) -> dict[str, Any]:
-        """Plain data that reads back as this config, with the protocol's defaults spelled out."""
+        """The config as plain data that reads back the same, with the protocol spelled out."""
         datasets = [d.changed() | ({"cv": dict(d.cv)} if d.cv else {}) for d in self.datasets]
         plain = dict(self) | {
             "datasets": [d["code"] if list(d) == ["code"] else d for d in datasets],

@@ -28,7 +28,7 @@ _lock = threading.Lock()
 
 @dataclass(frozen=True)
 class _Remote:
-    """One run's part of a Dask worker. Each run starts new processes, which see any edits."""
+    """What a run sends to a Dask worker. Each run starts new processes, which see any edits."""
 
     name: str
     module_folders: list[str]
@@ -49,6 +49,8 @@ class _Remote:
 
 
 class Cluster:
+    """A `Workplace` whose folds run on the workers of a Dask scheduler."""
+
     def __init__(self, address: str, module_folders: list[str], timeout: float | None) -> None:
         try:
             from distributed import Client
@@ -106,7 +108,7 @@ class Cluster:
         return future.result()
 
     def _workers(self) -> dict[str, int]:
-        """Each worker's number of threads. It also ends a wait that has become hopeless."""
+        """Each worker's number of threads. It raises if the scheduler or all workers are gone."""
         try:
             workers = _within(SILENT_SECONDS, self._client.nthreads)
         except Exception as error:  # a closed client has several ways to say so
@@ -128,7 +130,7 @@ class Cluster:
 
 
 def _within(seconds: float, call: Callable[[], Any]) -> Any:
-    """Dask's own calls wait for ever on a scheduler that is connected but frozen."""
+    """Call with a time limit, since Dask waits for ever on a scheduler that has frozen."""
     outcome: Future[Any] = Future()
 
     def attempt() -> None:

@@ -1,4 +1,4 @@
-"""The code that a fold ran, by name and hash, and whether that code is still the same.
+"""A fold's footprint: the name and hash of the code that it ran, to tell when it is stale.
 
 A worker notes each module as it loads it. A later run finds the same names without importing them.
 """
@@ -34,7 +34,7 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 @cache
 def own_footprint() -> Footprint:
-    """What every fold depends on."""
+    """The part that every fold has: rogeo's fitting code, and the numerical libraries' versions."""
     return {_OURS: _hash_files(fitting_files())} | library_versions()
 
 
@@ -45,6 +45,7 @@ def fitting_files() -> list[Path]:
 
 
 def find_module(name: str, search_path: Iterable[str]) -> ModuleSpec | None:
+    """Find where a module would be imported from, without importing it."""
     top, *parts = name.split(".")
     specs = (
         finder.find_spec(top, list(search_path) if finder is PathFinder else None)
@@ -57,7 +58,7 @@ def find_module(name: str, search_path: Iterable[str]) -> ModuleSpec | None:
 
 
 class CurrentCode:
-    """The code as it is on this machine. Each name is read once."""
+    """The hashes of the code as it is now on this machine. Each is computed once."""
 
     def __init__(self, search_path: list[str]) -> None:
         invalidate_caches()
@@ -69,7 +70,7 @@ class CurrentCode:
         return [name for name, then in footprint.items() if self.hash_of(name) != then]
 
     def hash_of(self, name: str) -> str | None:
-        """``name`` is a module's, or the path of a file that was loaded by its path."""
+        """The hash of a module, or of a file that was loaded by its path, or None if it is gone."""
         if name not in self._hashes:
             try:
                 is_path = os.path.isabs(name)
@@ -92,7 +93,7 @@ class CurrentCode:
 
 
 class Recorder:
-    """In a worker: notes all code that is loaded after it is made."""
+    """Records the footprint of all code that a worker loads after this is made."""
 
     def __init__(self) -> None:
         self._ignored = {name.partition(".")[0] for name in sys.modules} - {"pandas"}

@@ -1,4 +1,4 @@
-"""Where folds run: the interface, and this machine's cores."""
+"""The interface of a place where folds run, and the usual one: this machine's cores."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -15,9 +15,10 @@ Finished = Iterator[tuple[Step, Record]]
 
 class Workplace(Protocol):
     def check(self, request: TrialBuild) -> dict[str, Record]:
-        """The answer of each other machine that would fit the method, by its address."""
+        """Try a method on each other machine that would fit it. Return the answers by address."""
 
-    def run(self, steps: Sequence[Step]) -> Finished: ...
+    def run(self, steps: Sequence[Step]) -> Finished:
+        """Yield each step with its record, as they finish."""
 
     def close(self) -> None: ...
 

@@ -28,7 +28,7 @@ EVERY_METHOD = "all"
 
 
 def check_own_methods(variants: list[Variant], label_sets: list[Labels]) -> None:
-    """Those that need no outside code, and so no worker."""
+    """Check the methods that have no outside code, and so need no worker."""
     for variant in variants:
         if not variant.method.outside_code and variant.method.draw == 0:
             try:
@@ -59,7 +59,7 @@ class Execution:
 
 @contextmanager
 def runner_for(plan: Plan, module_folders: list[str], where: Execution) -> Iterator["Runner"]:
-    """A runner whose methods are all checked, so no mistake is left for the fitting to find."""
+    """Yield a runner whose methods have all been checked, so mistakes come before any fitting."""
     timeout = plan.config.timeout
     workplace: Workplace | None = None
     build: Callable[[TrialBuild], Record]
@@ -111,7 +111,7 @@ class Runner:
                 )
 
     def resume(self, store: RecordStore, refit: set[str]) -> list[str]:
-        """Take the stored folds that still hold. Returns the code whose change outdated others."""
+        """Load the stored folds that are current. Return the code that outdated the rest."""
         self._store, changed = store, set()
         for step in self._plan.steps:
             if step.method in refit:  # now, or a run that is stopped would resume with them

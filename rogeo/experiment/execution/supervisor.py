@@ -54,13 +54,14 @@ class Supervisor:
         self._lock, self._is_closed = threading.Lock(), False
 
     def call(self, request: Request) -> Record:
-        """The record, or ``{"error": cause, "traceback": text}``."""
+        """Have a worker answer: with a record, or ``{"error": cause, "traceback": text}``."""
         return self.reserve(request)()
 
     def reserve(self, request: Request) -> Callable[[], Record]:
         """Take a worker now, and return the rest of `call` for another thread to wait on.
 
-        So a fork never catches the run's main thread holding a lock, as it does in an import.
+        Workers are thus forked while the main thread waits, and never while it holds a lock, as it
+        does during an import.
         """
         return partial(self._ask, self._take(request.method.outside_code), request)
 
@@ -114,6 +115,8 @@ class Supervisor:
 
 
 class _Worker:
+    """One worker process, with its pipes and its log."""
+
     def __init__(self, outside_code: tuple[str, ...], folders: list[str], is_fork: bool) -> None:
         self.outside_code = outside_code
         self._log = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (it lasts as long as the process)
@@ -127,7 +130,7 @@ class _Worker:
         self._listener.start()
 
     def ask(self, request: Request, timeout: float | None) -> Record | None:
-        """The record, or None if this worker is a fork that cannot serve the request."""
+        """Send a request and wait for its record, or for None from a fork that cannot serve it."""
         assert self._process.stdin
         self._log.truncate(0)
         with suppress(OSError):  # it has died, which the loop reports

@@ -53,6 +53,7 @@ def serve_standard_streams(module_folders: list[str]) -> None:
 def serve(
     module_folders: list[str], requests: IO[bytes], answers: IO[bytes], is_fork: bool = True
 ) -> None:
+    """Answer requests until the pipe closes."""
     faulthandler.enable()
     if hasattr(signal, "SIGUSR1"):
         faulthandler.register(signal.SIGUSR1, all_threads=True)
@@ -122,5 +123,5 @@ def _measure(task: Task, restart_clock: Callable[[], None]) -> Record:
 
 @cache
 def _thread_pools() -> ThreadpoolController:
-    """Cached, as finding them is slow. One that loads later obeys the worker's environment."""
+    """The libraries' thread pools. One that loads later obeys the worker's environment."""
     return ThreadpoolController()

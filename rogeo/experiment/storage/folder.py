@@ -49,7 +49,7 @@ def claim(folder: Path, notify: Notify) -> Iterator[None]:
 
 
 def _stored_version(folder: Path) -> int | None:
-    """None if the manifest is absent or damaged, so that a run writes it anew."""
+    """The folder's format version, or None if its manifest is absent or damaged."""
     try:
         header = json.loads((folder / results.MANIFEST).read_bytes())
         return int(header["version"]) if header["format"] == results.FORMAT else None
@@ -93,6 +93,6 @@ def write_outputs(
 
 
 def _is_optional(name: str) -> bool:
-    """Which of these a report has depends on the config, so an earlier one's may be stale."""
+    """Whether only some reports have this file, so that one from an earlier run may be stale."""
     in_subfolder = Path(name).parent.name in ("tables", "figures") and len(Path(name).parts) == 2
     return in_subfolder or name == FAILURES

@@ -1,4 +1,4 @@
-"""Several runs as one, and a part of a run."""
+"""Join several runs into one, and select a part of a run."""
 
 from collections.abc import Callable, Collection
 from typing import Any
@@ -13,7 +13,7 @@ _PLACE = ("dataset", "repeat", "fold")
 
 
 def select(results: Results, methods: Collection[str], datasets: Collection[str]) -> Results:
-    """Methods come in the order given, so the first is the reference. Naming none keeps all."""
+    """Keep these methods, in this order, and these data sets. Naming none keeps all."""
     manifest = results.manifest
     for name in methods:
         if not any(name in method.names for method in manifest.methods):
@@ -37,7 +37,7 @@ def select(results: Results, methods: Collection[str], datasets: Collection[str]
 
 
 def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Results:
-    """The runs' methods side by side, on the data sets that all of them have."""
+    """Set the runs' methods side by side, on the data sets that all of them have."""
     names = [[data.name for data in run.manifest.datasets] for _, run in runs]
     shared = [name for name in names[0] if all(name in others for others in names)]
     folders = listing(folder for folder, _ in runs)
@@ -56,6 +56,7 @@ def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Resu
 
 
 def _difference(one: Results, other: Results) -> str | None:
+    """The reason that two runs cannot be joined, or None."""
     for key in ("scaling", "conditions"):
         ours, theirs = (getattr(run.manifest.config, key) or "none" for run in (one, other))
         if ours != theirs:
@@ -84,7 +85,7 @@ def _by_fold(table: pa.Table, *columns: str) -> dict[tuple[Any, ...], Any]:
 
 
 def _with_methods_of(joined: Results, part: Results, folder: str) -> Results:
-    """A method of both counts once if its results agree, and else gains the folder's name."""
+    """Add a run's methods. One of a taken name counts once if it agrees, and else is renamed."""
     first, second = joined.manifest, part.manifest
     methods, failures, tables = list(first.methods), list(first.failures), [joined.table]
     for family in dict.fromkeys(method.family for method in second.methods):

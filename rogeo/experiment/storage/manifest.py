@@ -10,7 +10,7 @@ from rogeo.tables.structure import Protocol
 
 
 class _Part(BaseModel):
-    """Keys that no code reads are kept, for people who read the file."""
+    """A part of the manifest. It keeps keys that no code reads, for people who read the file."""
 
     model_config = ConfigDict(extra="allow", use_enum_values=True, frozen=True)
 

@@ -1,4 +1,4 @@
-"""Where and with what a result was made."""
+"""The machine and the software that made a result."""
 
 import platform
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The slope and the offsets that turn scores into the logarithms of probabilities."""
+"""Calibration: a slope, and an offset for each class, that turn scores into logits."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class Calibration:
 def calibrate(
     scores: np.ndarray, rows: WeightedRows, usual_slope: float, start: Calibration | None = None
 ) -> Calibration:
-    """The least log loss on left-out scores of shape (rows, classes), by Newton's method.
+    """Minimise the log loss of leave-one-out scores of shape (rows, classes), by Newton's method.
 
     Priors worth about one row pull toward ``usual_slope`` and the classes' shares. They keep the
     slope positive on noise, and finite where the classes separate.

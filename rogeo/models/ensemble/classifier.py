@@ -1,4 +1,4 @@
-"""The geometric ensemble for practical use. It is not from the paper."""
+"""The geometric ensemble as a scikit-learn classifier."""
 
 from functools import cache
 from typing import Any, Self
@@ -33,26 +33,40 @@ class GeometricEnsembleClassifier(PairNetwork):
 
     A node says how much more a row resembles one of its two training rows than the other. The
     measure of resemblance is learnt from the training rows, so the features' units do not matter.
+    The model is ours, not the paper's: docs/ensemble.md has its formulas.
 
     Parameters
     ----------
     max_nodes : int or "auto", default="auto"
         "auto" is 2,000. A model has at most one node fewer than it has distinct training rows.
     random_state : int, RandomState, Generator or None, default=None
+        Seeds the batches and the choice of rows.
     class_weight : dict, "balanced" or None, default=None
         The cost of an error on each class. Probabilities then follow the reweighted classes.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
     pairs_ : ndarray of shape (n_nodes_, 2)
         Each node's two training rows, the greater label first.
     weights_ : ndarray of shape (n_nodes_,) or (n_nodes_, n_classes)
+        Each node's weight in the score.
     intercept_ : float or ndarray of shape (n_classes,)
-        With the calibration folded in, so that the scores are log-odds or logits.
+        The weights and the intercept include the calibration, so scores are log-odds or logits.
     n_nodes_ : int
+        The number of nodes.
     lam_ : float
         The square root of the learnt ridge.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = rogeo.GeometricEnsembleClassifier(random_state=0).fit(X, y)
+    >>> model.predict_proba(X[:1]).round(1)
+    array([[1., 0., 0.]])
     """
 
     _recipe = Recipe()
@@ -66,7 +80,7 @@ class GeometricEnsembleClassifier(PairNetwork):
         self.class_weight = class_weight
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """``sample_weight`` is the relative cost of an error on each row; 0 leaves a row out."""
+        """Fit to X and y. ``sample_weight`` is the relative cost of an error on each row, or 0."""
         self.check_parameters()
         with all_or_nothing(self):
             rows, self.classes_, classes = training_data(self, X, y)

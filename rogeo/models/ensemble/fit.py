@@ -1,4 +1,4 @@
-"""The whole fit: learn the similarity, choose the rows, fit their weights and pair them."""
+"""The ensemble's fit: learn the similarity, choose the ends, fit their weights and pair them."""
 
 import numpy as np
 from scipy.special import softmax
@@ -59,9 +59,10 @@ def _require_memory(rows: WeightedRows, n_ends: int) -> None:
 def _by_doubt(
     rows: WeightedRows, rulers: Rulers, ridge: float, rng: np.random.Generator
 ) -> WeightedRows:
-    """In a random order that favours the rows near a pilot model's boundary.
+    """Shuffle the rows so that those near a pilot model's boundary tend to come first.
 
-    Not the rows that it gets wrong: choosing by their labels would spoil the left-out scores.
+    It does not favour the rows that the pilot gets wrong: choosing by the labels would spoil the
+    leave-one-out scores.
     """
     pilot = rows.sample(_PILOT_ROWS, rng)
     basis = Basis(rulers, pilot.X)
@@ -75,7 +76,7 @@ def _by_doubt(
 
 
 def _distinct(rows: WeightedRows, size: int) -> WeightedRows:
-    """The first rows that differ from each other, starting with two of different classes."""
+    """The first ``size`` distinct rows, starting with two of different classes."""
     for first in (0, int(np.argmax(rows.classes != rows.classes[0]))):
         is_partner = (rows.classes != rows.classes[first]) & (rows.X[first] != rows.X).any(axis=1)
         if is_partner.any():
@@ -92,7 +93,7 @@ def _distinct(rows: WeightedRows, size: int) -> WeightedRows:
 def _as_nodes(
     basis: Basis, ends: WeightedRows, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Sorted pairs of training rows, the greater class first, and weights for the same scores."""
+    """Turn the ends' weights into sorted pairs of training rows, and those pairs' weights."""
     tree = spanning_pairs(basis.between_ends, ends.classes)
     weights = pair_weights(tree, np.vstack([-weights.sum(axis=0), weights]))
     is_reversed = ends.classes[tree[:, 0]] < ends.classes[tree[:, 1]]

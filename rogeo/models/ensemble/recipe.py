@@ -1,11 +1,11 @@
-"""The design's settings, named so that benchmarks/ablation.py can change each."""
+"""The ensemble's fixed settings, named so that benchmarks/ablation.py can change each."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 
 class Term(NamedTuple):
-    """Where one term of the similarity starts."""
+    """The starting values of one term of the similarity."""
 
     power: int  # 1 for city-block distance, 2 for squared Euclidean
     mean_distance: float

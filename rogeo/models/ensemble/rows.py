@@ -1,4 +1,4 @@
-"""Training rows with their costs, and fair samples of them."""
+"""Training rows with their costs, and stratified samples of them."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ class WeightedRows:
 
     @classmethod
     def of(cls, X: np.ndarray, classes: np.ndarray, costs: np.ndarray) -> "WeightedRows":
-        """Without the rows that cost nothing."""
+        """Drop the rows that cost nothing, and scale the costs to the effective sample size."""
         prior = np.bincount(classes, costs) / costs.sum()
         index = np.flatnonzero(costs)
         kept = X if len(index) == len(X) else X[index]
@@ -30,11 +30,11 @@ class WeightedRows:
         return WeightedRows(*(part[rows] for part in parts), self.prior)  # type: ignore[call-arg]
 
     def indicators(self) -> np.ndarray:
-        """Shape (rows, classes): 1 for the row's own class, else 0."""
+        """The classes one-hot encoded, with shape (rows, classes)."""
         return np.eye(len(self.prior))[self.classes]
 
     def sample(self, size: int, rng: np.random.Generator) -> "WeightedRows":
-        """About ``size`` rows in random order. A rare class keeps more rows, at lower cost each."""
+        """Draw about ``size`` rows. A rare class keeps more of its rows, at a lower cost each."""
         sizes = np.bincount(self.classes)
         fair = np.maximum(np.ceil(sizes * size / len(self)), size // (4 * len(sizes)))
         kept = np.minimum(sizes, fair).astype(int)

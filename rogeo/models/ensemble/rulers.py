@@ -19,19 +19,24 @@ _ROWS_PER_JOB = 128
 
 @dataclass(frozen=True)
 class Rulers:
+    """The learnt similarity: a ruler for each term and feature, and each term's settings."""
+
     knots: np.ndarray  # (features, knots), from the least training value to the greatest
     marks: np.ndarray  # (terms, features, knots): where each knot lies on each ruler
     powers: np.ndarray  # (terms,): 1 or 2
     heights: np.ndarray  # (terms,)
 
     def place(self, X: np.ndarray) -> np.ndarray:
-        """Shape (terms, rows, features). A value beyond a ruler stays at its end."""
+        """Each value's position on its rulers, with shape (terms, rows, features).
+
+        A value beyond a ruler stays at its end.
+        """
         placed = np.empty((len(self.marks), *X.shape))
         kernels.place(self.knots, self.marks, np.ascontiguousarray(X), placed)
         return placed
 
     def trust(self, X: np.ndarray) -> np.ndarray:
-        """For each value, 1, or less the further it lies outside the training range."""
+        """A factor for each value: 1 near the training range, falling toward 0 far from it."""
         low, high = self.knots[:, 0], self.knots[:, -1]
         if (X.min(axis=0) >= low).all() and (X.max(axis=0) <= high).all():
             return np.ones(X.shape)
@@ -41,13 +46,13 @@ class Rulers:
         return 1 / (1 + (excess / _HALF_TRUST) ** 2)
 
     def factor(self, term: int, features: np.ndarray) -> "Rulers":
-        """What some features contribute to one term, which is a product over its features."""
+        """One term's similarity on some features alone. A term is a product of such factors."""
         marks = np.ascontiguousarray(self.marks[term : term + 1, features])
         return Rulers(self.knots[features], marks, self.powers[term : term + 1], np.ones(1))
 
 
 class Landmarks:
-    """WeightedRows that are laid out for being compared with many others."""
+    """The rows that others are compared with (the inducing points), laid out for the kernels."""
 
     def __init__(self, rulers: Rulers, rows: np.ndarray) -> None:
         self._rulers, self._n_rows = rulers, len(rows)
@@ -55,6 +60,7 @@ class Landmarks:
         self._terms = list(map(self._laid_out, rulers.place(rows), rulers.powers))
 
     def _laid_out(self, places: np.ndarray, power: int) -> tuple[np.ndarray, tuple]:
+        """Each feature's usual and only other position, and the positions cut into tiles."""
         middle = np.sort(places, axis=0)[len(places) // 2]
         # Skipping the usual place costs a second step for each other one, so it must be common.
         usual = np.where((places == middle).mean(axis=0) > 0.5, middle, np.nan)
@@ -68,7 +74,7 @@ class Landmarks:
         return np.array([usual, other]), (tiles, from_usual.reshape(-1, self._width))
 
     def similarities(self, X: np.ndarray) -> np.ndarray:
-        """Shape (rows, landmarks). A row's do not depend on the rows that come with it."""
+        """The similarity matrix, of shape (rows, landmarks). No row affects another's values."""
         found, rulers = np.zeros((len(X), self._n_rows)), self._rulers
 
         def fill(part: slice) -> None:

@@ -1,4 +1,4 @@
-"""A fitted network as plain arrays, and its scores. Using one needs no scikit-learn."""
+"""A fitted geometric ensemble as plain arrays, which scores rows without scikit-learn."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -16,13 +16,13 @@ _ROWS_IN_CACHE = 2**7
 
 @dataclass(frozen=True)
 class ProbabilityScorer(Scorer):
-    """Each node outputs a difference of two similarities, and the scores give probabilities."""
+    """A network whose nodes output a difference of two similarities, and that has probabilities."""
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         return self.probabilities_of(self.scores(X))
 
     def probabilities_of(self, scores: np.ndarray) -> np.ndarray:
-        """A softmax, which cannot change which class leads."""
+        """The softmax of the scores, in which the class with the greatest score still leads."""
         logits = self._slope() * for_each_class(scores)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
@@ -36,7 +36,7 @@ class ProbabilityScorer(Scorer):
 
 @dataclass(frozen=True)
 class RulerScorer(ProbabilityScorer):
-    """The geometric ensemble's. Its scores are the log-odds, or logits that sum to zero.
+    """The geometric ensemble's scorer. Its scores are the log-odds, or logits that sum to zero.
 
     Far outside the training range the outputs fade to ones at which every score is 0.
     """
@@ -56,7 +56,7 @@ class RulerScorer(ProbabilityScorer):
 
     @cached_property
     def end_weights(self) -> np.ndarray:
-        """Shape (n_outputs, n_ends): what each end's similarity adds, through all its nodes."""
+        """The weight of each end's similarity, summed over its nodes: shape (n_outputs, n_ends)."""
         sums = np.zeros((len(self.nodes.ends), len(self.intercept)))
         np.add.at(sums, self.nodes.pairs[:, 0], self.weights)
         np.subtract.at(sums, self.nodes.pairs[:, 1], self.weights)
@@ -87,5 +87,5 @@ class RulerScorer(ProbabilityScorer):
 
 
 def row_products(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """``values @ weights.T``, but not by BLAS, whose rounding depends on a row's place."""
+    """The product ``values @ weights.T``, without BLAS, whose rounding depends on a row's place."""
     return np.einsum("rn,cn->rc", values, weights)

@@ -15,7 +15,7 @@ _ENDS_PER_TILE = 256
 
 
 class ExactShapley:
-    """Each term of the similarity is a product over the columns, which has a closed form."""
+    """Shapley values in closed form, as each term of the similarity is a product over columns."""
 
     def __init__(self, scorer: RulerScorer, source: np.ndarray, background: np.ndarray) -> None:
         self._scorer, rulers = scorer, scorer.rulers
@@ -33,7 +33,7 @@ class ExactShapley:
         self._rule = np.array([(points + 1) / 2, weights / 2])
 
     def shares(self, X: np.ndarray, outputs: np.ndarray) -> Shares:
-        """``outputs`` says which of its scores to split, for each row."""
+        """The Shapley values of each row, in the one of its scores that ``outputs`` names."""
         size = min(128, VALUES_PER_BLOCK // (self._shape[1] * self._shape[2]))
         blocks = threaded_map(
             lambda rows: self._values(X[rows], outputs[rows]), spans(len(X), size)

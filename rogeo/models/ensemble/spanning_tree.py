@@ -1,4 +1,4 @@
-"""Join rows of opposite class into a tree of pairs.
+"""Join the ends into a spanning tree of opposite-class pairs, which become the nodes.
 
 The n - 1 differences along a tree of n rows can express every weighting of those rows that sums
 to zero. No other n - 1 pairs of them can express more.
@@ -8,7 +8,7 @@ import numpy as np
 
 
 def spanning_pairs(similarities: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Prim's tree of the most similar opposite-class pairs, as (new row, earlier row) in order."""
+    """The maximum spanning tree by Prim's algorithm, as pairs (new row, earlier row) in order."""
     n = len(classes)
     best, partner = np.full(n, -np.inf), np.zeros(n, dtype=int)
     is_waiting, pairs, row = np.ones(n, dtype=bool), np.empty((n - 1, 2), dtype=int), 0
@@ -22,7 +22,10 @@ def spanning_pairs(similarities: np.ndarray, classes: np.ndarray) -> np.ndarray:
 
 
 def pair_weights(pairs: np.ndarray, row_weights: np.ndarray) -> np.ndarray:
-    """The weights that, added to each pair's new row and taken from the other, give the rows'."""
+    """Turn weights on rows into weights on the tree's pairs that give the same scores.
+
+    A pair adds its weight to its new row, and takes it from its earlier one.
+    """
     carried = row_weights.copy()
     for new, earlier in pairs[::-1]:
         carried[earlier] += carried[new]

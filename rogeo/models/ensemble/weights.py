@@ -1,4 +1,4 @@
-"""Fit the output weights twice, by squared loss and by log loss. All classes share each solve."""
+"""Fit the output weights by squared loss and by log loss, and average the two fits."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,9 +26,10 @@ Design = Callable[[slice], np.ndarray]
 
 
 class Basis:
-    """A constant, and each further end's similarity less the first end's.
+    """The functions that a score is a weighted sum of: a constant, and similarities to the ends.
 
-    Any tree of pairs over the ends spans the same scores, and this one is the quickest to compute.
+    Each is one end's similarity less the first end's. Any tree of pairs over the ends spans the
+    same scores, and this one is the quickest to compute.
     """
 
     def __init__(self, rulers: Rulers, ends: np.ndarray) -> None:
@@ -41,6 +42,7 @@ class Basis:
         self.penalty = penalty
 
     def design(self, X: np.ndarray) -> np.ndarray:
+        """The design matrix: each basis function at each row."""
         found = self._landmarks.similarities(X)
         found -= found[:, :1].copy()
         found[:, 0] = 1
@@ -60,13 +62,13 @@ class Basis:
 
 @dataclass(frozen=True)
 class Fit:
-    """Both give logits less the logarithm of the prior, with a column for each class."""
+    """Fitted weights and their leave-one-out scores, both as logits less the log of the prior."""
 
     weights: np.ndarray  # (basis, classes)
     left_out: np.ndarray  # (scored rows, classes)
 
     def calibrated(self, rows: WeightedRows, usual_slope: float) -> tuple["Fit", float]:
-        """And the slope that it took."""
+        """The fit with its calibration folded in, and the calibration's slope."""
         found = calibrate(self.left_out, rows[:SCORED_ROWS], usual_slope)
         weights, shifts = found.slope * self.weights, found.offsets - np.log(rows.prior)
         weights[0] += shifts
@@ -82,7 +84,7 @@ class Fit:
 def fit_weights(
     basis: Basis, rows: WeightedRows, everything: WeightedRows, ridge: float, squared_share: float
 ) -> np.ndarray:
-    """Shape (basis, classes). They give calibrated logits, less the logarithm of the prior."""
+    """The weights, of shape (basis, classes), for calibrated logits less the log of the prior."""
     design = basis.design(rows.X)
     factor = basis.factor(design, rows.costs, ridge)
     squared, slope = squared_fit(design, factor, rows)
@@ -96,7 +98,7 @@ def fit_weights(
 
 
 def squared_fit(design: np.ndarray, factor: np.ndarray, rows: WeightedRows) -> tuple[Fit, float]:
-    """Kernel ridge on the class indicators, calibrated, and the slope of that."""
+    """Kernel ridge regression on the one-hot classes: the calibrated fit, and its slope."""
     targets = rows.indicators() - rows.prior
     weights = linalg.cho_solve((factor, True), design.T @ (rows.costs[:, None] * targets))
     design, targets, costs = design[:SCORED_ROWS], targets[:SCORED_ROWS], rows.costs[:SCORED_ROWS]
@@ -113,9 +115,10 @@ def logistic_fit(
     ridge: float,
     start: np.ndarray,
 ) -> Fit:
-    """The least log loss plus ``ridge / 2`` times the squared norm, on ``rows`` and then on all.
+    """Penalised logistic regression, first on the working ``rows`` and then on all rows.
 
-    One curvature for each row stands in for its Hessian, so one factor guides every class.
+    It minimises the log loss plus ``ridge / 2`` times the squared norm. One curvature for each row
+    stands in for that row's Hessian, so one Cholesky factor preconditions every class.
     """
     log_prior = np.log(rows.prior)
     curvatures = _curvatures(softmax(design @ start + log_prior, axis=1))
@@ -140,12 +143,13 @@ def logistic_fit(
 
 
 def _variances(factor: np.ndarray, design: np.ndarray) -> np.ndarray:
+    """Each row's ``x' H^-1 x``, where ``factor`` is the Cholesky factor of H."""
     solved = linalg.solve_triangular(factor, design.T, lower=True, check_finite=False)
     return np.einsum("ij,ij->j", solved, solved)
 
 
 def _curvatures(probabilities: np.ndarray) -> np.ndarray:
-    """The Hessian's trace, shared between the one or two directions in which a row is in doubt."""
+    """One curvature for each row: its Hessian's trace, shared between one or two directions."""
     doubt = np.maximum(1 - np.square(probabilities).sum(axis=1), 1e-9)
     doubt[doubt < 0.01 * doubt.mean()] = 0  # so that the factor can skip these rows
     return doubt / min(2, probabilities.shape[1] - 1)
@@ -159,7 +163,7 @@ def _descend_on_all(
     start: np.ndarray,
     n_passes: int,
 ) -> np.ndarray:
-    """Computing the design a block at a time, as it would not fit in memory."""
+    """`_descend` on rows whose design matrix is too large to keep, computing it in blocks."""
     n_done = 0
     with progress("Fitting the weights to all rows", n_passes * len(rows)) as show:
 
@@ -183,7 +187,7 @@ def _descend(
     n_passes: int,
     count: Callable[[int], None] = lambda n_rows: None,
 ) -> np.ndarray:
-    """L-BFGS, in coordinates in which ``factor`` is the identity."""
+    """Minimise the penalised log loss by L-BFGS, with ``factor`` as the preconditioner."""
     contrasts = linalg.helmert(len(rows.prior))  # logits that sum to zero need one column fewer
     log_prior, threads = np.log(rows.prior), thread_count()
 

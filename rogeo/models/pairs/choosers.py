@@ -1,6 +1,6 @@
-"""Choosers: ``(X, classes, n_nodes, rng)`` to the pairs of rows that become nodes, the best first.
+"""Choosers: functions ``(X, classes, n_nodes, rng)`` that return pairs of rows, the best first.
 
-Each named one that keeps to the Gabriel rule has a twin that takes any opposite-class pairs.
+Each named chooser that keeps to the Gabriel rule has a twin that takes any opposite-class pairs.
 """
 
 import inspect
@@ -25,7 +25,7 @@ MOST_AUTO_NODES = 512  # the ceiling of n_nodes="auto", as in ROGE
 def uniform(
     X: np.ndarray, classes: np.ndarray, n_nodes: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """ROGE's draw, and for one seed the very nodes that ROGE draws."""
+    """Draw boundary pairs uniformly. For one seed, these are the very nodes that ROGE draws."""
     if len(X) > MOST_ROWS_TO_LIST:
         return sample_nodes(X, classes, n_nodes, rng)
     return draw_from(usable_nodes(X, list_pairs(X, classes)), n_nodes, rng)
@@ -34,6 +34,7 @@ def uniform(
 def shortest(
     X: np.ndarray, classes: np.ndarray, n_nodes: int, rng: np.random.Generator
 ) -> np.ndarray:
+    """The shortest boundary pairs."""
     return shortest_of(X, usable_nodes(X, list_pairs(X, classes)), n_nodes, rng)
 
 
@@ -57,7 +58,7 @@ def check_chooser(choose: Any) -> None:
 
 
 def find_chooser(choose: Any) -> Chooser:
-    """From a name, a function or a function's import path."""
+    """The chooser for a name, a function or an import path. A user's answers are checked."""
     if isinstance(choose, str) and choose in CHOOSERS:
         return CHOOSERS[choose]
     function = import_named(choose) if is_import_path(choose) else choose
@@ -115,7 +116,7 @@ def _row_indices(returned: Any, name: str, n_rows: int, n_nodes: int) -> np.ndar
 
 
 def _as_nodes(pairs: np.ndarray, name: str, X: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Each pair once, the row of the greater class first, and none of identical rows."""
+    """Drop repeated pairs and pairs of identical rows, and put the greater class's row first."""
     _, first = np.unique(np.sort(pairs, axis=1), axis=0, return_index=True)
     nodes = usable_nodes(X, pairs[np.sort(first)])
     if not len(nodes):

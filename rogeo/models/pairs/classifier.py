@@ -1,4 +1,4 @@
-"""The paper's network with any choice of nodes, and its hidden layer alone."""
+"""The paper's network with any chooser of nodes, and its hidden layer as a transformer."""
 
 from typing import Any, Self
 
@@ -36,7 +36,8 @@ from rogeo.runtime.limits import require_memory
 class PairEnsembleClassifier(SignNetwork):
     """OGE's hidden layer and solver, on the nodes that a chooser picks.
 
-    X is taken as given, so scale its features to [0, 1] first, in float64.
+    It is ours, not the paper's: docs/choosers.md describes it. X is taken as given, so scale its
+    features to [0, 1] first, in float64.
 
     Parameters
     ----------
@@ -62,13 +63,25 @@ class PairEnsembleClassifier(SignNetwork):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
     pairs_ : ndarray of shape (n_nodes_, 2)
-        Each node's training rows, sorted, the greater label first.
+        Each node's two training rows, sorted, with the greater label's row first.
     weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
+        Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)
+        0 unless ``fit_intercept`` is set.
     n_nodes_ : int
-        Below ``n_nodes`` if the chooser found no more.
+        The number of nodes, which is below ``n_nodes`` if the chooser found no more.
     lam_ : float
+        The lambda that was used.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> data = rogeo.load_dataset("cvr")
+    >>> model = rogeo.PairEnsembleClassifier("shortest", n_nodes=16, random_state=0)
+    >>> model.fit(data.X, data.y).pairs_.shape
+    (16, 2)
     """
 
     def __init__(
@@ -92,7 +105,7 @@ class PairEnsembleClassifier(SignNetwork):
         check_chooser(self.choose)
 
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
-        """A refit chooses its nodes again, and so trains any teacher again."""
+        """A copy at the chosen size and lambda. It chooses its nodes again, teacher included."""
         size = self.n_nodes_ if is_auto(self.n_nodes) else self.n_nodes
         return {"refit": self._copy_with(lam=self.lam_, n_nodes=size)}
 
@@ -113,14 +126,23 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     choose : str or function, default="uniform"
         Any chooser that `PairEnsembleClassifier` takes.
     n_nodes : int, default=512
+        The most features to make.
     random_state : int, RandomState, Generator or None, default=None
+        Seeds the chooser's ``rng``.
 
     Attributes
     ----------
     pairs_ : ndarray of shape (n_nodes_, 2)
         Each feature's training rows, in the chooser's order. It is +1 nearer to the first.
     n_nodes_ : int
-        Below ``n_nodes`` if the chooser found no more.
+        The number of features, which is below ``n_nodes`` if the chooser found no more.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> features = rogeo.NodeFeatures().fit([[0.0], [1.0]], ["no", "yes"])
+    >>> features.transform([[0.2], [0.5], [0.9]]).ravel().tolist()
+    [-1.0, 0.0, 1.0]
     """
 
     def __init__(
@@ -131,6 +153,7 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Choose the nodes from X of shape (n_rows, n_features) and the labels y."""
         self.check_parameters()
         with all_or_nothing(self):
             rows, _, classes = training_data(self, X, y)
@@ -143,7 +166,7 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        """Shape (n_rows, n_nodes_)."""
+        """The nodes' outputs, with shape (n_rows, n_nodes_)."""
         rows = new_rows(self, X)
         job = f"a table of {len(rows):,} rows by {self.n_nodes_:,} nodes"
         require_memory(8 * len(rows) * self.n_nodes_, job, "use fewer nodes")

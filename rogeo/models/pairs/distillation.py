@@ -1,4 +1,4 @@
-"""Pick a few nodes, and the scores to fit them to, so that they imitate a large network.
+"""Distillation: pick a few nodes, the student, that imitate a large network, the teacher.
 
 Picking by the labels overfits noisy data. A teacher's scores are smooth, and it can also score rows
 that are made up, which shows the student what it does between the training rows.
@@ -53,7 +53,7 @@ def distil(
     fit_intercept: bool,
     rng: np.random.Generator,
 ) -> Choice:
-    """With ``n_nodes=None``, the fewest of 16, 32, ... that imitate the teacher well."""
+    """Pick ``n_nodes`` nodes or, for None, the fewest of 16, 32, ... that imitate well."""
     n_wanted = n_nodes or MOST_AUTO_NODES
     n_pool = max(_POOL, 2 * n_wanted)
     require_room_to_choose(X, classes, n_pool)
@@ -97,7 +97,10 @@ def _fit_teacher(
 
 
 def _lesson_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Training rows, and where they are few, rows that take each feature from one of two."""
+    """The rows for the teacher to score: training rows and, if those are few, made-up ones.
+
+    A made-up row takes each feature at random from a training row or from one of its neighbours.
+    """
     from scipy.spatial.distance import cdist  # slow to import
 
     real = X[rng.permutation(len(X))[:_LESSON_ROWS]]
@@ -113,7 +116,10 @@ def _lesson_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _expected_loss(student: SignScorer, lesson: Lesson) -> float:
-    """The accuracy that the student loses, if each teacher's score is ``K p - 1`` for K classes."""
+    """The accuracy that the student loses, reading each teacher's score as ``K p - 1``.
+
+    K is the number of classes, and p a class's probability.
+    """
     scores = for_each_class(lesson.targets)
     taken = scores[np.arange(len(scores)), student.classes(lesson.X)]
     return float(np.mean(scores.max(axis=1) - taken) / scores.shape[1])

@@ -1,4 +1,4 @@
-"""Pick nodes one at a time, each the one that most lowers ``|A w - targets|^2 + ridge |w|^2``.
+"""Forward selection: pick each node to most lower ``|A w - targets|^2 + ridge |w|^2``.
 
 With the chosen nodes projected out, a candidate that has the correlation c with the targets and the
 squared norm d lowers it by ``|c|^2 / d``. A pick updates every c and d by one column of the Gram
@@ -16,7 +16,7 @@ from rogeo.runtime.threads import one_thread
 def select_forward(
     candidates: Signs, targets: np.ndarray, n_nodes: int, ridge: float, fit_intercept: bool
 ) -> np.ndarray:
-    """The positions of ``n_nodes`` of the candidates, in the order of their picking."""
+    """The positions of the ``n_nodes`` picked candidates, in the order that they were picked."""
     require_memory(8 * n_nodes * candidates.n_nodes, f"picking {n_nodes:,} nodes", "ask for fewer")
     by_node, n_rows = candidates.transposed(), candidates.n_rows
     factor, chosen = np.zeros((1 + n_nodes, candidates.n_nodes)), np.empty(n_nodes, dtype=np.int64)

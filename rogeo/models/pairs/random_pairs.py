@@ -8,7 +8,7 @@ from rogeo.paper.nodes import usable_nodes
 def sample_opposite_pairs(
     X: np.ndarray, classes: np.ndarray, n_pairs: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Distinct opposite-class pairs of different rows, whether or not a row blocks them."""
+    """Draw distinct opposite-class pairs of different rows, whether or not a row blocks them."""
     sizes = np.bincount(classes)
     starts = np.cumsum(sizes) - sizes
     by_class = np.argsort(classes, kind="stable")

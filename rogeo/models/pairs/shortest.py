@@ -1,4 +1,4 @@
-"""The shortest pairs. Lengths that differ by rounding only are ties, and a seed breaks those."""
+"""Find the shortest pairs. Lengths that differ only by rounding are ties, broken at random."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _BITS_COMPARED = 32
 def shortest_of(
     X: np.ndarray, pairs: np.ndarray, n_pairs: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """The shortest first."""
+    """The ``n_pairs`` shortest of these pairs, the shortest first."""
     return pairs[
         np.lexsort([rng.random(len(pairs)), _rounded(squared_lengths(X, pairs))])[:n_pairs]
     ]

@@ -1,4 +1,4 @@
-"""What all the classifiers share: one hidden layer of pairs, one output for each class."""
+"""The base class of all classifiers here: one hidden layer whose nodes are pairs of rows."""
 
 from abc import ABC, abstractmethod
 from typing import Self
@@ -13,7 +13,7 @@ from rogeo.paper.prediction import Scorer, SharedState
 
 
 class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
-    """Subclasses choose the pairs and the weights, and say what each node adds to a score."""
+    """A scikit-learn classifier whose subclasses choose the pairs and fit their weights."""
 
     nodes_: Nodes
     weights_: np.ndarray
@@ -29,11 +29,12 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Scores: shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
+        """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
         rows = new_rows(self, X)
         return self.scorer().scores(rows)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """The predicted label of each row."""
         rows = new_rows(self, X)
         return self.classes_[self.scorer().classes(rows)]
 
@@ -50,7 +51,7 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
         return hasattr(self, "weights_")
 
     def node_outputs(self, X: ArrayLike) -> np.ndarray:
-        """Shape (n_rows, n_nodes): positive where a row falls on the side of a pair's first row.
+        """The hidden layer, of shape (n_rows, n_nodes): positive on the side of a pair's first row.
 
         ``node_outputs(X) @ weights_ + intercept_`` is the decision function.
         """
@@ -58,19 +59,19 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
         return self.scorer().outputs(rows)
 
     def refits(self, n_rows: int) -> dict[str, "PairNetwork"]:
-        """For a runner to time: unfitted copies with the values that this fit chose, by name."""
+        """Unfitted copies with the values that this fit chose, by name, for the runner to time."""
         return {"refit": clone(self)}
 
     @abstractmethod
     def load_kernels(self, n_rows: int, n_features: int) -> None:
-        """Compile or load all that such a fit may need, so that a runner does not time that."""
+        """Compile or load the kernels that a fit of this shape needs, so that it is not timed."""
 
     @abstractmethod
     def scorer(self) -> Scorer:
         """The fitted state, as plain arrays."""
 
     def restore(self, scorer: Scorer) -> Self:
-        """Take the state that `scorer` gave, as if fitted to the classes 0, 1 and so on."""
+        """Become a fitted classifier with the state of ``scorer``, and the classes 0, 1, ..."""
         self.classes_ = np.arange(max(2, len(scorer.intercept)))
         self.nodes_, self.lam_ = scorer.nodes, scorer.lam
         self.n_features_in_ = scorer.nodes.ends.shape[1]
@@ -97,7 +98,11 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
 
 
 def class_targets(classes: np.ndarray) -> np.ndarray:
-    """Two classes have one output of +1 or -1. K have K outputs: K - 1 for its own, else -1."""
+    """The regression targets of each row, with shape (n_rows, n_outputs).
+
+    Two classes have one output, +1 or -1, as in the paper. Our choice for K classes is K outputs,
+    with K - 1 for the row's own class and -1 for the others.
+    """
     n_classes = classes.max() + 1
     targets = n_classes * (classes[:, None] == np.arange(n_classes)) - 1.0
     return targets[:, 1:] if n_classes == 2 else targets

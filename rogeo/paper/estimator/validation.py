@@ -32,7 +32,7 @@ def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def training_data(
     estimator: Any, X: ArrayLike, y: ArrayLike
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows as the kernels take them, the sorted labels, and each row's class."""
+    """Validate X and y, and return float64 rows, the sorted labels and each row's class."""
     rows, given = validate_data(estimator, X, y, dtype=np.float64, order="C")
     if len(set(given[:1000].tolist())) != 2 or len(np.unique(given)) != 2:
         check_classification_targets(given)  # any two labels work, even 0.5 and 1.5
@@ -44,7 +44,7 @@ def training_data(
 
 
 def row_weights(weights: ArrayLike | None, n_rows: int) -> np.ndarray:
-    """``sample_weight`` as an array."""
+    """Validate ``sample_weight``, and return it as an array."""
     if weights is None:
         return np.ones(n_rows)
     given = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
@@ -56,6 +56,7 @@ def row_weights(weights: ArrayLike | None, n_rows: int) -> np.ndarray:
 
 
 def new_rows(estimator: Any, X: ArrayLike) -> np.ndarray:
+    """Validate the rows that a fitted estimator is to predict."""
     check_is_fitted(estimator)
     rows = validate_data(estimator, X, dtype=np.float64, order="C", reset=False)
     check_magnitude(rows)
@@ -64,7 +65,7 @@ def new_rows(estimator: Any, X: ArrayLike) -> np.ndarray:
 
 @contextmanager
 def all_or_nothing(estimator: object) -> Iterator[None]:
-    """A fit that fails or is interrupted leaves the earlier one whole, or none."""
+    """Restore the estimator's attributes if the fit inside fails or is interrupted."""
     before = vars(estimator).copy()
     try:
         yield
@@ -75,7 +76,7 @@ def all_or_nothing(estimator: object) -> Iterator[None]:
 
 
 def generator(random_state: Any) -> np.random.Generator:
-    """Accept what scikit-learn does, and NumPy's newer generators."""
+    """A NumPy `Generator`, from one or from any ``random_state`` that scikit-learn takes."""
     if isinstance(random_state, np.random.Generator | Integral):
         return np.random.default_rng(random_state)  # type: ignore[arg-type]
     return np.random.default_rng(check_random_state(random_state).randint(2**31, size=4))
@@ -103,6 +104,7 @@ def require(holds: bool, name: str, value: object, expected: str) -> None:
 
 
 def checked_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Validate X and y for a search, and return float64 rows and each row's class."""
     # Not scikit-learn's check_X_y, which takes as long as the search itself on a small set.
     rows, labels = np.require(X, np.float64, ["C", "W", "E"]), np.asarray(y)
     if rows.ndim != 2 or not rows.size or labels.shape != (len(rows),):

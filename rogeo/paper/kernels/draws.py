@@ -1,7 +1,7 @@
-"""Test pairs that seldom share a row, as random draws do, against all rows.
+"""Test randomly drawn pairs against all rows, for rejection sampling.
 
-With the rows in random order nearly every pair falls to one of the first few. Both kernels move
-the positions of the pairs that survive to the front of ``live``, and count them.
+With the rows in random order, nearly every pair is blocked by one of the first few. Both kernels
+move the positions of the unblocked pairs to the front of ``live``, and return their count.
 """
 
 import math
@@ -17,7 +17,10 @@ from rogeo.runtime.compiling import kernel
 def survive_first_rows(
     X: np.ndarray, n_rows: int, pairs: np.ndarray, lengths: np.ndarray, live: np.ndarray
 ) -> int:
-    """Also fills ``lengths``. Pairs of identical rows are left out: nothing lies between them."""
+    """Test the pairs against the first ``n_rows`` rows, and fill in their squared ``lengths``.
+
+    Pairs of identical rows are left out of ``live``, as nothing can block them.
+    """
     for p in range(len(pairs)):
         lengths[p] = squared_length(X, np.uint64(pairs[p, 0]), np.uint64(pairs[p, 1]))
     n_live = 0
@@ -39,7 +42,11 @@ def survive_tiles(
     live: np.ndarray,
     room: tuple[np.ndarray, np.ndarray],
 ) -> int:
-    """``rows`` is X and its columns, and ``room`` holds a row and the widest tile's distances."""
+    """Test the ``live`` pairs against the remaining rows, one tile between ``edges`` at a time.
+
+    ``rows`` is X and its transpose. ``room`` is scratch space for a midpoint and a tile's
+    distances.
+    """
     (X, columns), (middle, from_middle) = rows, room
     d, n_live = X.shape[1], len(live)
     for t in range(len(edges) - 1):

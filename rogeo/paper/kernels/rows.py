@@ -18,7 +18,7 @@ def squared_lengths(X: np.ndarray, pairs: np.ndarray, out: np.ndarray) -> None:
 
 @kernel()
 def remoteness(X: np.ndarray, viewpoint: np.ndarray, out: np.ndarray) -> None:
-    """``|x - viewpoint|^2``, summed in one order, so that copies get the very same number."""
+    """Each row's squared distance from ``viewpoint``, summed in one order so that copies tie."""
     for i in range(len(X)):
         total = 0.0
         for f in range(X.shape[1]):

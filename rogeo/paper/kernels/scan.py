@@ -15,7 +15,7 @@ _JUST_UNDER_ONE = np.float32(1 - 2**-22)
 
 @helper()
 def _least(a: float, b: float) -> float:
-    """`min`, in the form that compiles to one vector instruction."""
+    """The smaller of two numbers, written so that it compiles to one vector instruction."""
     return a if a < b else b
 
 
@@ -23,7 +23,10 @@ def _least(a: float, b: float) -> float:
 def lift(
     X: np.ndarray, centre: np.ndarray, scale: float, left: np.ndarray, right: np.ndarray
 ) -> None:
-    """``left = (z, |z|^2, 1)`` and ``right = (-2 z, 1, |z|^2)``, for ``z = scale (x - centre)``."""
+    """Fill two matrices whose product ``left @ right.T`` is the rows' squared distances.
+
+    ``left = (z, |z|^2, 1)`` and ``right = (-2 z, 1, |z|^2)``, for ``z = scale (x - centre)``.
+    """
     d = X.shape[1]
     for i in range(len(X)):
         norm = 0.0
@@ -38,9 +41,10 @@ def lift(
 def keep_nearest(
     table: np.ndarray, start: int, tile: int, legs: np.ndarray, witnesses: np.ndarray
 ) -> None:
-    """For each anchor, update the nearest row in each of a few interleaved groups of rows.
+    """Update each anchor's witnesses: its nearest row in each of a few interleaved groups.
 
-    That is almost the nearest rows overall, at a fraction of the cost of selecting them.
+    These are almost its nearest rows overall, at a fraction of the cost of selecting those.
+    ``legs`` holds their squared distances from the anchor.
     """
     size, n_groups = table.shape[1], legs.shape[1]
     for a in range(len(table)):
@@ -96,10 +100,11 @@ def screen(
 
 @kernel()
 def least_to_others(table: np.ndarray, named: np.ndarray, tile: int, out: np.ndarray) -> None:
-    """Make each row's distance to itself infinite, as it blocks no pair of its own; then `min`.
+    """Write each row's least distance to another row of the tile.
 
-    The floats come as their bits. Those sort alike, and only a minimum of integers is vectorised.
-    Of distances that rounding made negative any may win, and each is below the true one.
+    A row's distance to itself is made infinite first, as it blocks no pair of its own. The floats
+    come as their bits, which sort alike, because only a minimum of integers is vectorised. If
+    rounding has made several distances negative any may win, and each is below the true one.
     """
     use_widest_vectors()
     for a in range(len(table)):
@@ -120,10 +125,11 @@ def mark_blocked(
     tile: int,
     blocked: np.ndarray,
 ) -> None:
-    """Mark the candidates that a row of the tile blocks.
+    """Mark the candidate pairs that a row of the tile blocks.
 
-    They come as pairs, their rows' slots, the ``d(i, k) + d(k, j)`` that blocks, and slack by slot.
-    A test costs one addition, and the two rows' least distances often clear the whole tile.
+    ``candidates`` holds the pairs, their rows' slots in ``table``, the sum ``d(i, k) + d(k, j)``
+    below which row k blocks, and each slot's rounding error. A test costs one addition, and the two
+    rows' least distances often clear the whole tile.
     """
     use_widest_vectors()
     pairs, slots, reach, slack = candidates

@@ -17,7 +17,7 @@ from rogeo.runtime.compiling import kernel, use_widest_vectors
 
 @kernel()
 def distance_table(ends: np.ndarray, columns: np.ndarray, table: np.ndarray) -> None:
-    """``table[a, k] = |end a - row k|^2``"""
+    """Fill in the squared distances ``table[a, k] = |end a - row k|^2``."""
     use_widest_vectors()
     for a in range(len(ends)):
         distances_to(ends[a], columns, np.uint64(0), columns.shape[1], table[a])
@@ -31,7 +31,7 @@ def set_signs(
     corner: tuple[int, int],
     bits: np.ndarray,
 ) -> None:
-    """Set the cleared bits from the node and row ``corner`` on, by which end is nearer.
+    """Set the outputs' bits by which end is nearer, starting at the (node, row) in ``corner``.
 
     ``nodes`` is the ends, the pairs, and the gap in distance below which each pair's output is 0.
     """
@@ -59,7 +59,7 @@ def set_signs(
 
 @kernel()
 def unpack(bits: np.ndarray, first: int, out: np.ndarray) -> None:
-    """``out[p, k]`` is the output of node ``first + p`` on row k."""
+    """Unpack the bits, so that ``out[p, k]`` is the output of node ``first + p`` on row k."""
     use_widest_vectors()
     for p in range(len(out)):
         word, bit = np.uint64((first + p) // 64), 1 << (first + p) % 64
@@ -70,7 +70,7 @@ def unpack(bits: np.ndarray, first: int, out: np.ndarray) -> None:
 
 @kernel()
 def transpose(words: np.ndarray, out: np.ndarray) -> None:
-    """Set bit k of ``out`` for column p, where ``words`` has bit p set for column k."""
+    """Transpose a matrix of bits: bit p of column k becomes bit k of column p."""
     use_widest_vectors()
     for word in range(len(out)):
         first = np.uint64(64 * word)
@@ -84,7 +84,7 @@ def transpose(words: np.ndarray, out: np.ndarray) -> None:
 
 @kernel()
 def products_with(bits: np.ndarray, row: int, out: np.ndarray) -> None:
-    """``out[k]`` grows by the dot product of row k and ``row``, plus the bits that no node has."""
+    """Add to ``out[k]`` the dot product of row k and ``row``, counting unused bits as agreeing."""
     use_widest_vectors()
     for word in range(bits.shape[1]):
         plus, zero = bits[0, word, row], bits[1, word, row]

@@ -21,7 +21,7 @@ _NO_ROW = -1
 
 
 class Tree(NamedTuple):
-    """Box m holds the boxes 2m and 2m + 1, from the root at 1. The leaves have equal sizes."""
+    """A k-d tree with leaves of equal size. Box 1 is the root, and box m holds 2m and 2m + 1."""
 
     X: np.ndarray  # (rows, features), in the order of the leaves
     ranks: np.ndarray  # (rows,): a row is paired with those of higher rank
@@ -34,7 +34,7 @@ class Tree(NamedTuple):
 
 
 class Room(NamedTuple):
-    """What one walk works in."""
+    """Scratch space for one walk through the tree."""
 
     witnesses: np.ndarray  # (most witnesses, features + 1): u, and then |u|^2
     partner_stack: np.ndarray  # the boxes yet to visit
@@ -46,7 +46,7 @@ class Room(NamedTuple):
 def _is_shadowed(
     low: np.ndarray, high: np.ndarray, m: int, anchor: np.ndarray, witnesses: np.ndarray, count: int
 ) -> bool:
-    """Does one of ``count`` witnesses block every partner in box m? A row is a box too."""
+    """Whether one of ``count`` witnesses blocks every partner in box m, which may be one row."""
     d, box, farthest = len(anchor), np.uint64(m), 0.0
     for f in range(d):
         below, above = anchor[f] - low[box, f], high[box, f] - anchor[f]
@@ -67,7 +67,7 @@ def _is_shadowed(
 
 @helper()
 def _add_witness(row: np.ndarray, anchor: np.ndarray, witnesses: np.ndarray, count: int) -> int:
-    """Returns the new count. With no room left it replaces the last."""
+    """Add a witness, in place of the last if there is no room, and return the new count."""
     place, length = count if count < len(witnesses) else count - 1, 0.0
     for f in range(len(row)):
         witnesses[place, f] = row[f] - anchor[f]
@@ -78,7 +78,7 @@ def _add_witness(row: np.ndarray, anchor: np.ndarray, witnesses: np.ndarray, cou
 
 @helper()
 def _stack_outwards(tree: Tree, i: np.uint64, stack: np.ndarray) -> int:
-    """Stack boxes that hold all rows: row i's leaf on top of the siblings of it and its parents."""
+    """Push boxes that together hold all rows, so that those nearest to row i are popped first."""
     leaf = tree.n_leaves + np.int64(i) // tree.leaf_size
     for level in range(tree.n_levels):
         stack[level] = leaf >> (tree.n_levels - 1 - level) ^ 1
@@ -88,7 +88,10 @@ def _stack_outwards(tree: Tree, i: np.uint64, stack: np.ndarray) -> int:
 
 @helper()
 def _nearer_child(tree: Tree, m: int, anchor: np.ndarray) -> int:
-    """By city-block distance, which to a range is half of ``|low - x| + |high - x| - width``."""
+    """The child of box m that is nearer to the anchor, by city-block distance.
+
+    The distance from x to a range is half of ``|low - x| + |high - x| - width``.
+    """
     lead, left = 0.0, np.uint64(2 * m)
     right = left + np.uint64(1)
     for f in range(len(anchor)):
@@ -102,7 +105,7 @@ def _nearer_child(tree: Tree, m: int, anchor: np.ndarray) -> int:
 
 @helper()
 def _find_blocker(tree: Tree, i: np.uint64, j: np.uint64, room: Room) -> int:
-    """A row inside the ball on rows i and j, near i if possible, as that one shadows the most."""
+    """Find a row inside the ball on rows i and j, preferably near i, where it shadows the most."""
     X, stack, length = tree.X, room.blocker_stack, squared_length(tree.X, i, j)
     depth = _stack_outwards(tree, i, stack)
     while depth:

@@ -31,7 +31,7 @@ class DistinctRows:
         return cls(X.take(first, axis=0), classes[first], members, starts)
 
     def class_ends(self) -> np.ndarray:
-        """Where each class but the last ends."""
+        """The index after the last row of each class, for all classes but the last."""
         return np.flatnonzero(self.classes[1:] != self.classes[:-1]) + 1
 
     def count_copies(self, pairs: np.ndarray) -> int:
@@ -39,7 +39,7 @@ class DistinctRows:
         return kernels.expand(pairs, self.members, self.starts, np.empty(0, dtype=np.int64))
 
     def expand(self, pairs: np.ndarray, total: int) -> np.ndarray:
-        """Those ``total`` pairs, sorted."""
+        """List the ``total`` pairs of original rows that these pairs stand for, sorted."""
         kernels.expand(pairs, self.members, self.starts, packed := np.empty(total, dtype=np.int64))
         packed.sort()
         listed = np.empty((total, 2), dtype=np.int64)

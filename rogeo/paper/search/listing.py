@@ -27,14 +27,18 @@ _ROWS_WORTH_THREADS = 900
 
 
 def _is_tree_worth_trying(n_opposite_pairs: float, n_features: int) -> bool:
-    """A row has about ``2 ** n_features`` neighbours, and a walk meets some dozens for each."""
+    """Whether the tree might beat the scan.
+
+    A row has about ``2 ** n_features`` Gabriel neighbours, and a walk visits some dozens of rows
+    for each.
+    """
     enough = min(2**19 << min(n_features, 11), work_limit())
     return n_features <= MOST_TREE_FEATURES and n_opposite_pairs > enough
 
 
 @dataclass(frozen=True)
 class Search:
-    """The cheaper way to search some rows."""
+    """A search of some rows for boundary pairs, by the tree or the scan, whichever is cheaper."""
 
     distinct: DistinctRows
     work: float  # in tests: the pairs of a scan, or the rows and boxes that a walk visits
@@ -52,7 +56,7 @@ class Search:
 
     @property
     def cost(self) -> float:
-        """As the pairs that a scan meets in the same time."""
+        """The search's cost, as the number of pairs that a scan tests in the same time."""
         return self.work * (_VISIT_COST if self.tree else 1)
 
     def distinct_pairs(self) -> np.ndarray:
@@ -92,7 +96,7 @@ def list_pairs(X: np.ndarray, classes: np.ndarray) -> np.ndarray:
 
 
 def load_search_kernels(n_rows: int, n_features: int) -> None:
-    """Compile or load all that listing and sampling may need on so many rows."""
+    """Compile or load the kernels that listing and sampling may need for data of this shape."""
     _exercise(with_tree=_is_tree_worth_trying(n_rows**2 / 2, n_features))
 
 

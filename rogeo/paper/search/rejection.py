@@ -1,4 +1,4 @@
-"""Draw opposite-class pairs at random and keep those that no row blocks."""
+"""Rejection sampling: draw opposite-class pairs at random, and keep those that no row blocks."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def count_opposite_pairs(classes: np.ndarray) -> int:
 
 
 def unblocked(X: np.ndarray, columns: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """Positions of the pairs that no row blocks. The tiles of rows start small and grow."""
+    """The positions of the pairs that no row blocks. Rows are tested in tiles of growing size."""
     n, d = X.shape
     widest = max(64, min(512, 3072 // d))  # a tile stays in the first-level cache
     sizes = np.full(4 + n // widest, widest)
@@ -80,7 +80,7 @@ class PairDrawer:
 
 
 def estimate_pair_count(X: np.ndarray, classes: np.ndarray) -> float:
-    """The number of boundary pairs to about 15%, or roughly where they are very rare."""
+    """Estimate the number of boundary pairs: to about 15%, or roughly if they are very rare."""
     drawer = PairDrawer(X, classes, np.random.default_rng(0))
     n_candidates = count_opposite_pairs(classes)
     while drawer.n_passed < 50 and drawer.n_drawn < min(n_candidates, 2 * _LARGEST_BATCH):

@@ -1,7 +1,8 @@
-"""The search that meets every opposite pair, at a cost that barely depends on the dimension.
+"""The scan: a search that tests every opposite-class pair, in any dimension.
 
-Each row is paired with the rows of the later classes. A few of its nearest rows rule out most of
-those pairs, and the rest are verified against all rows. Distances come from BLAS, a tile at a time.
+Each row, the anchor, is paired with the rows of the later classes, its partners. A few of the
+anchor's nearest rows, its witnesses, block most of those pairs, and the rest are verified against
+all rows. Distances come from BLAS, for one tile of rows at a time.
 """
 
 import math
@@ -49,7 +50,7 @@ class _Lifted:
 
     @classmethod
     def of(cls, X: np.ndarray) -> tuple["_Lifted", "_Lifted"]:
-        """In float32 and in float64."""
+        """Lift the rows twice: in float32 for screening, and in float64 for verifying."""
         n, d = X.shape
         probes = X.take([n // 10, 3 * n // 10, n // 2, 7 * n // 10, 9 * n // 10], axis=0)
         probes.sort(axis=0)  # the centre is a median, which one outlier cannot drag away
@@ -69,7 +70,7 @@ class _Lifted:
     def tiles(
         self, n_rows: int, others: slice, width: int
     ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """Each tile's first row, its right factor, and reused room for ``n_rows`` of distances."""
+        """Yield each tile's first row, its right factor, and a reused buffer for its distances."""
         stop = others.stop + (others.start - others.stop) % _VECTOR
         room = aligned(n_rows * min(width, stop - others.start), self.left.dtype)
         for tile in range(others.start, stop, width):
@@ -109,7 +110,7 @@ def scan_order(distinct: DistinctRows, pairs: np.ndarray) -> np.ndarray:
 
 
 def _jobs(distinct: DistinctRows, n_threads: int) -> list[tuple[slice, int]]:
-    """Some anchor rows of one class, and the first row of the classes that follow it."""
+    """Cut the search into jobs: some anchors of one class, and the index of their first partner."""
     jobs, first = [], 0
     for partners in distinct.class_ends().tolist():
         n_anchors, n_partners = partners - first, len(distinct.X) - partners
@@ -120,14 +121,14 @@ def _jobs(distinct: DistinctRows, n_threads: int) -> list[tuple[slice, int]]:
 
 
 def _bands(n_rows: int, right: np.ndarray) -> list[slice]:
-    """BLAS is quickest on products that it need not repack, and these also stay in the cache."""
+    """Cut a matrix product into bands of rows that BLAS need not repack, and that fit the cache."""
     depth, width = right.shape
     n_entries = _SMALL_PRODUCT // depth if depth <= _FEW_FEATURES else _ENTRIES_IN_CACHE
     return spans(n_rows, n_entries // width)
 
 
 def _screen(lifted: _Lifted, anchors: slice, partners: int) -> list[np.ndarray]:
-    """Pair the anchors with the rows from ``partners`` on, unless a near row surely blocks."""
+    """The anchors' pairs with the rows from ``partners`` on that no witness surely blocks."""
     n, n_anchors = len(lifted.left) - _VECTOR, anchors.stop - anchors.start
     rows = np.zeros((1 + _WITNESSES) * n_anchors, dtype=np.int32)
     rows[:n_anchors] = np.arange(anchors.start, anchors.stop)
@@ -153,7 +154,7 @@ def _screen(lifted: _Lifted, anchors: slice, partners: int) -> list[np.ndarray]:
 def _verify(
     X: np.ndarray, lifted: _Lifted, pairs: np.ndarray, n_threads: int
 ) -> Iterator[np.ndarray]:
-    """Yield no pairs as a sign of life, and at last those that no row at all blocks."""
+    """Yield the pairs that no row blocks, after empty batches that let progress be shown."""
     if not len(pairs):
         return
     named, slots = number_rows(pairs, len(X))

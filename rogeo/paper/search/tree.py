@@ -1,4 +1,4 @@
-"""The search that walks a tree of boxes, and in few dimensions meets only each row's surroundings.
+"""The tree: a search that walks a k-d tree, and in few dimensions visits only nearby rows.
 
 `rogeo.paper.kernels.tree` explains the walk, and why it is exact.
 """
@@ -24,7 +24,7 @@ _PADDING = -1
 
 @dataclass(frozen=True)
 class Forecast:
-    """What a whole walk will take and find, judging by a few rows."""
+    """The visits and the pairs of a whole walk, estimated from a few rows."""
 
     visits: float
     n_pairs: float
@@ -38,7 +38,7 @@ class TreeSearch:
 
     @classmethod
     def of(cls, distinct: DistinctRows) -> "TreeSearch":
-        """Halve each box, a whole level of the tree at a time."""
+        """Build the tree, by halving all the boxes of one level at a time."""
         n, d = distinct.X.shape
         n_levels = ((n - 1) // _LEAF_SIZE).bit_length()
         n_leaves = 1 << n_levels
@@ -63,7 +63,7 @@ class TreeSearch:
         return cls(tree, originals[order].astype(np.int32), anchors)
 
     def forecast(self, most_visits: float) -> Forecast:
-        """Try about one anchor in a hundred. Past ``most_visits``, it gives lower bounds."""
+        """Walk from about one anchor in a hundred. Past ``most_visits``, it gives lower bounds."""
         n = len(self.anchors)
         n_tried = min(n, max(_FEWEST_TRIED, min(n // 100, _MOST_TRIED)))
         tried = self.anchors[np.random.default_rng(0).choice(n, n_tried, replace=False)]
@@ -96,7 +96,7 @@ class TreeSearch:
     def _walk(
         self, anchors: np.ndarray, most_visits: float, most_kept: int
     ) -> tuple[np.ndarray, int, int]:
-        """The first pairs, the count of all, and the count of visits."""
+        """Walk from these anchors. Return up to ``most_kept`` pairs, their count, and visits."""
         witnesses = np.empty((_MOST_WITNESSES, self.tree.X.shape[1] + 1))
         partner_stack, blocker_stack = np.empty((2, self.tree.n_levels + 2), dtype=np.int64)
         room = Room(witnesses, partner_stack, blocker_stack, visits=np.zeros(1, dtype=np.int64))
@@ -106,10 +106,11 @@ class TreeSearch:
 
 
 def _halved(by_box: np.ndarray) -> np.ndarray:
-    """The order that puts each box's lower half first, from shape (features, boxes, rows).
+    """The order that puts each box's lower half first, given shape (features, boxes, rows).
 
-    A box is cut where its rows spread most; its longest side may be due to one of them. Rows that
-    tie there, as in a column of 0 and 1, are parted by the runner-up, or the halves would overlap.
+    A box is cut along the feature of greatest standard deviation, as its longest side may be due to
+    one outlier. Rows that tie there, as in a column of 0 and 1, are parted by the next feature, or
+    the halves would overlap.
     """
     n_boxes, size = by_box.shape[1:]
     boxes, spreads = np.arange(n_boxes), by_box[:, :, :: 1 + size // _SPREAD_SAMPLE].std(axis=2)

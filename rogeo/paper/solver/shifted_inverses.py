@@ -1,7 +1,8 @@
-"""``(G + lam^2 I)^-1`` for many lambdas at once, as leave-one-out errors need it.
+"""The inverse ``(G + lam^2 I)^-1`` of a Gram matrix G, for many lambdas at once.
 
-One orthogonal Q with ``G = Q T Q'`` serves them all. A tridiagonal T costs little over half of a
-diagonal one. Then ``T + lam^2 I = L D L'``, with L bidiagonal.
+Leave-one-out errors need it for each lambda, and one orthogonal Q with ``G = Q T Q'`` serves them
+all. A tridiagonal T costs little over half of a diagonal one. Then ``T + lam^2 I = L D L'``, with L
+bidiagonal.
 """
 
 from dataclasses import dataclass
@@ -26,12 +27,13 @@ class ShiftedInverses:
 
     @classmethod
     def diagonal(cls, gram: np.ndarray, lams: np.ndarray) -> "ShiftedInverses":
-        """Slower to make, and quicker for each vector that it is then applied to."""
+        """Factorise by eigendecomposition: slower to make, but quicker to apply to many vectors."""
         values, vectors = linalg.eigh(gram, driver="evd", check_finite=False)
         return cls(vectors, np.maximum(values, 0) + lams[:, None] ** 2, None)
 
     @classmethod
     def tridiagonal(cls, gram: np.ndarray, lams: np.ndarray) -> "ShiftedInverses":
+        """Factorise by reduction to tridiagonal form."""
         if len(gram) < 3:  # which SciPy's wrappers refuse
             return cls.diagonal(gram, lams)
         room = _LAPACK_BLOCK * len(gram)

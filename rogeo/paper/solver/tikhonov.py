@@ -17,7 +17,7 @@ from rogeo.paper.solver.shifted_inverses import ShiftedInverses
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread, spans, thread_count, threaded_map
 
-LAMBDAS = np.logspace(-1, 3, 17)
+LAMBDAS = np.logspace(-1, 3, 17)  # our choice of the values that lam="auto" tries
 BLOCK_ENTRIES = 2**22
 # Past this many multiplications, leverages are worth computing in float32. They only rank the
 # candidates; the weights always come from float64.
@@ -28,6 +28,8 @@ _SIGNS_PER_BLOCK, _MOST_SIGNS_KEPT = 2**26, 2**28  # at four to a byte
 
 @dataclass(frozen=True)
 class Problem:
+    """The nodes, rows and targets of one least-squares problem."""
+
     nodes: Nodes
     X: np.ndarray
     targets: np.ndarray  # (n_rows, n_outputs)
@@ -35,6 +37,7 @@ class Problem:
     fit_intercept: bool
 
     def over_nodes(self, start: int, stop: int) -> Iterator[tuple[slice, Signs]]:
+        """Yield the hidden layer of the nodes from ``start`` to ``stop``, a block at a time."""
         for part in spans(stop - start, max(1024, _SIGNS_PER_BLOCK // len(self.X))):
             nodes = slice(start + part.start, start + part.stop)
             yield nodes, Signs.of(self.nodes, self.X, nodes)
@@ -48,7 +51,7 @@ class Solution:
 
 
 def solve(problem: Problem, sizes: Sequence[int], lams: np.ndarray) -> Solution:
-    """Fit the first N nodes, for the N in ascending ``sizes`` and the lambda that do best."""
+    """Fit the first N nodes, choosing N from ``sizes`` and lambda by leave-one-out error."""
     n_rows = len(problem.targets)
     narrow = [size for size in sizes if size <= n_rows]
     systems: list[_NodeSystem | _RowSystem] = [
@@ -66,7 +69,7 @@ def solve(problem: Problem, sizes: Sequence[int], lams: np.ndarray) -> Solution:
 
 
 def bytes_needed(n_rows: int, n_nodes: float, n_outputs: int) -> float:
-    """The most that `solve` allocates: a Gram matrix, its factors and LAPACK's workspace."""
+    """The most memory that `solve` allocates: a Gram matrix, its factors and LAPACK's workspace."""
     side = min(n_rows, n_nodes)
     block = min(n_rows * n_nodes, max(BLOCK_ENTRIES, 256 * side))
     return (
@@ -97,7 +100,7 @@ def _solve_shifted(gram: np.ndarray, lam: float, right_side: np.ndarray) -> np.n
 
 @dataclass(frozen=True)
 class _NodeSystem:
-    """The normal equations for the weights' departure from the prior."""
+    """The primal form: normal equations for the weights' departure from the prior."""
 
     gram: np.ndarray
     right_side: np.ndarray
@@ -112,7 +115,7 @@ class _NodeSystem:
 
 
 def _node_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_NodeSystem]:
-    """One pass over the rows serves every size: a smaller Gram matrix is a corner of a larger."""
+    """Yield each size's primal system in one pass, as each Gram matrix is part of the next."""
     if not sizes:
         return
     targets, most = problem.targets, sizes[-1]
@@ -182,7 +185,7 @@ def _node_errors(problem: Problem, systems: list[_NodeSystem], lams: np.ndarray)
 
 @dataclass(frozen=True)
 class _RowSystem:
-    """The same problem with one unknown for each row."""
+    """The dual form, with one unknown for each row, for when there are more nodes than rows."""
 
     problem: Problem
     size: int
@@ -214,7 +217,7 @@ class _RowSystem:
 
 
 def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_RowSystem]:
-    """One pass over the nodes serves every size: each Gram matrix adds to the one before."""
+    """Yield each size's dual system, from one pass: each Gram matrix adds to the one before."""
     if not sizes:
         return
     n_rows = len(problem.targets)

@@ -26,7 +26,7 @@ def render_records(records: list[dict[str, Any]], keys: list[str] | None = None)
 
 
 def render(document: Document) -> str:
-    """One rectangle. With several tables, a first column says which table a row is from."""
+    """The tables as one rectangle. With several, a first column says which table a row is from."""
     if len(document.tables) == 1:
         return render_records(document.tables[0].records())
     return render_records(

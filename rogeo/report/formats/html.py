@@ -39,7 +39,7 @@ def render(document: Document) -> str:
 
 
 def render_inline(document: Document) -> str:
-    """For a notebook, whose own styles apply. Its formula typesetter is told to keep out."""
+    """HTML for a notebook, whose own styles apply. MathJax is told to leave it alone."""
     opening = f'<div class="tex2jax_ignore mathjax_ignore"><h3>{escape(document.title)}</h3>'
     return "\n".join([opening, *_blocks(document), "</div>"])
 
@@ -64,7 +64,7 @@ def _blocks(document: Document) -> list[str]:
 
 
 def _bars(table: Table) -> list[str]:
-    """For each row, a last cell with a bar from its middle, if a column asks for that."""
+    """Each row's last cell, with a bar left or right of its middle, if a column asks for bars."""
     key = next((column.keys[0] for column in table.columns if column.has_bars), None)
     if key is None:
         return [""] * len(table.rows)

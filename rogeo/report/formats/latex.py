@@ -78,7 +78,7 @@ def _together(first: str, second: str) -> str:
 
 
 def _table(table: Table) -> str:
-    """A long table continues in further parts."""
+    """A table with its caption. A long one continues in further parts."""
     header = table_row(escape(column.header) for column in table.columns)
     body = [table_row(map(escape, row)) for row in table.cells()]
     long_column, parts = r">{\raggedright\arraybackslash}p{6cm}", []
@@ -94,7 +94,7 @@ def table_row(cells: Iterable[str]) -> str:
 
 
 def tabular(table: Table, header: str, body: list[str], long_column: str) -> list[str]:
-    """It shrinks to the text's width."""
+    """The lines of a tabular, which shrinks to the text's width."""
     alignment = "".join(
         long_column
         if any(len(column.text(row)) > _LONG_CELL for row in table.rows)

@@ -35,7 +35,7 @@ def render(document: Document, width: int | None = None) -> str:
 
 
 def parts(table: Table, width: int) -> list[dict[int, int]]:
-    """Each part's columns, with the least width of each. Every part repeats the key columns."""
+    """Split a table's columns into parts that fit, each with the key columns and least widths."""
     least = dict(enumerate(_least_width(table, index) for index in range(len(table.columns))))
     keys = {index: least[index] for index, column in enumerate(table.columns) if column.is_key}
     found = [dict(keys)]
@@ -91,6 +91,6 @@ def _grid(table: Table, least: dict[int, int], width: int) -> str:
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    """Chopped as well, as a wide character takes two cells of a terminal."""
+    """Wrap text to a width in terminal cells, of which a wide character takes two."""
     lines = textwrap.wrap(one_line(text), width, break_on_hyphens=width < _WIDEST_CELL)
     return [piece for line in lines for piece in chop_cells(line, width)]

@@ -17,7 +17,7 @@ _COLUMN = Column("Column", ("column",), absent="", is_key=True)
 def row_document(
     explanation: Explanation, pairs: PairTerms | None, row: int, is_whole: bool
 ) -> Document:
-    """For a reader, or with ``is_whole`` for a program, with every column and class."""
+    """The explanation of one row. ``is_whole`` keeps every column and class, for a program."""
     title = f"Row {row}: the prediction is {explanation.prediction}"
     blocks: list[Block] = []
     if explanation.probabilities:
@@ -52,7 +52,7 @@ def row_document(
 
 
 def _per_cent(probability: float) -> str:
-    """Never rounded to a certainty."""
+    """A probability in per cent, never rounded to 0 or 100."""
     if 0.001 <= probability <= 0.999:
         return f"{probability:.1%}"
     return "over 99.9%" if probability > 0.5 else "under 0.1%"
@@ -105,7 +105,7 @@ def _effects(explanation: Explanation, n_shown: int | None) -> Table:
 def _neighbours(
     explanation: Explanation, name: str, caption: str, found: list[TrainingRow], is_whole: bool
 ) -> Table:
-    """Where they differ from this row, in the order of the effects."""
+    """A table of where similar training rows differ from this row, in the order of the effects."""
     own, keys = explanation.values, ("first", "second")[: len(found)]
     names = [effect.column for effect in explanation.effects]
     differing = [

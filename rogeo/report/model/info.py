@@ -1,4 +1,4 @@
-"""What a model file holds and what its estimate calls for, in a terminal of 80 columns."""
+"""Describe a model file, and advise on its estimate, in a terminal of 80 columns."""
 
 import re
 import shlex

@@ -10,6 +10,6 @@ def shown(value: float | str | None) -> str:
 
 
 def row_name(row: TrainingRow) -> str:
-    """A row is numbered as `--row` counts. An older model file has only its line."""
+    """Name a training row as `--row` counts, or by its line where the file has no more."""
     where = f"line {row.number}" if row.position is None else f"row {row.position}"
     return f"training {where} ({row.label})"

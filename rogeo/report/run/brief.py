@@ -16,7 +16,7 @@ WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 36, 4
 
 
 def brief(studies: list[Study], title: str) -> Document:
-    """With the most detailed table that fits."""
+    """The findings, with the most detailed table that still fits one screen."""
     words = [Paragraph(paragraph) for paragraph in findings(studies)]
 
     def fits(table: Table) -> bool:

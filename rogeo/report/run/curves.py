@@ -27,7 +27,7 @@ class _Point:
 
 
 def sweep_figures(summary: Summary) -> Iterator[Figure]:
-    """Methods that sweep the same parameter first share a figure."""
+    """Yield a figure for each parameter that some method sweeps first."""
     lines: dict[str, dict[str, list[_Point]]] = {}
     for method in summary.swept():
         (parameter, value), *others = summary.methods[method].swept.items()
@@ -42,7 +42,7 @@ def sweep_figures(summary: Summary) -> Iterator[Figure]:
 
 
 def condition_figures(study: Study) -> Iterator[Figure]:
-    """One for each condition that varies, at each value of the other."""
+    """Yield a figure for each condition that varies, at each value of the other condition."""
     for name in (name for name, values in study.conditions.items() if len(values) > 1):
         groups: dict[str, list[Summary]] = {}
         for summary in study.summaries:
@@ -120,7 +120,7 @@ def _draw_panel(
 
 
 def _place(point: _Point, datasets: list[str], by_nodes: bool) -> Any:
-    """A number of nodes may be asked for as a share, or be more than there are."""
+    """A point's x. For nodes it is the number used, as a sweep may ask for a share or too many."""
     if not by_nodes:
         return point.x
     used = float(np.median([point.summary.median(d, point.method, "nodes") for d in datasets]))

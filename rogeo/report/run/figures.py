@@ -33,7 +33,7 @@ def short(name: str) -> str:
 
 
 def plain_log_axis(axes: Any, base: int = 10) -> None:
-    """Matplotlib's own labels for a log axis are formulas, which are switched off."""
+    """Make the x axis logarithmic with plain labels, as formulas are switched off."""
     from matplotlib import ticker
 
     axes.set_xscale("log", base=base)

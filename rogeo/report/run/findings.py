@@ -16,7 +16,7 @@ _MOST_NAMED = 6
 
 
 def findings(studies: list[Study]) -> list[str]:
-    """Paragraphs, each at most a few lines long however large the run."""
+    """The findings as paragraphs, each at most a few lines long however large the run."""
     study = studies[0]
     paragraphs = [_cautions(studies), [*_standing(study.mildest)]]
     if study.harshest is not study.mildest:
@@ -46,7 +46,7 @@ def _cautions(studies: list[Study]) -> list[str]:
 
 
 def n_lacking_a_class(summary: Summary, dataset: str) -> tuple[int, int]:
-    """How many folds do in their training rows, and how many in their test rows."""
+    """Count the folds that lack a class in their training rows, and in their test rows."""
     splits, n_classes = summary.splits(dataset), len(summary.datasets[dataset].labels)
     in_test = sum(len(np.unique(truth)) < n_classes for truth in splits["truth"])
     return int((splits["train_classes"] < n_classes).sum()), in_test
@@ -117,7 +117,7 @@ def _resistance(study: Study) -> Iterator[str]:
 
 
 def _savings(summary: Summary) -> Iterator[str]:
-    """Only where they are what the run is about."""
+    """Yield ROGE's savings over OGE, if the run has no other methods."""
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
     if oges and roges and len(oges + roges) == len(summary.methods):
         medians = ratios(summary, roges[0], oges[0]).median(skipna=False)

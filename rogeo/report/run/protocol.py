@@ -84,7 +84,7 @@ def _described(data: DatasetEntry) -> str:
 
 
 def failure_log(failures: list[Failure]) -> str:
-    """Each distinct traceback once, under the folds that ended with it."""
+    """The text of `failures.log`: each distinct traceback once, under the folds that had it."""
     places: dict[tuple[str, str], list[str]] = {}
     for failure in failures:
         place = ", ".join(f"{k} {v}" for k, v in failure.place.items())

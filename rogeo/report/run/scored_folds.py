@@ -9,9 +9,10 @@ from rogeo.experiment.storage.results import Results
 
 
 class ScoredFolds:
-    """A method run with several seeds counts once, as its mean over them in each fold.
+    """A metric's value in each fold, by data set and method.
 
-    A method that lacks any fold of a data set has no figures for that set at all.
+    A method run with several seeds counts once, as its mean over them in each fold. A method that
+    lacks any fold of a data set has no figures for that set at all.
     """
 
     def __init__(self, results: Results, metric: str | None, condition: Condition) -> None:
@@ -37,10 +38,11 @@ class ScoredFolds:
         self._by_seed = {key: self._scored(key[0], cell) for key, cell in self._cells.items()}
 
     def cell(self, dataset: str, method: str) -> pd.DataFrame:
+        """The records of one method on one data set."""
         return self._cells.get((dataset, method), self.folds.iloc[:0])
 
     def splits(self, dataset: str) -> pd.DataFrame:
-        """One record for each fold."""
+        """One record for each fold of the data set, from any method that has them all."""
         return self._splits.get(dataset, self.folds.iloc[:0])
 
     def tested_sizes(self, dataset: str) -> np.ndarray:
@@ -64,7 +66,7 @@ class ScoredFolds:
         return float(np.median(measured)) if len(measured) else np.nan
 
     def means(self) -> pd.DataFrame:
-        """Data sets by methods."""
+        """The metric's means, with a row for each data set and a column for each method."""
         table = [[self.mean(d, m) for m in self.methods] for d in self.datasets]
         return pd.DataFrame(table, index=list(self.datasets), columns=list(self.methods))
 
@@ -85,7 +87,7 @@ class ScoredFolds:
         return [Predictions(n_classes, *fold) for fold in columns.itertuples(index=False)]
 
     def _scored(self, dataset: str, cell: pd.DataFrame) -> np.ndarray:
-        """Without the folds whose test rows leave the metric undefined for every method."""
+        """The metric by fold and seed, without the folds whose test rows leave it undefined."""
         folds = self._predictions(dataset, cell)
         values = [self.metric.of(f) for f in folds if self.metric.is_defined(f.truth, f.n_classes)]
         n_seeds = cell["method"].nunique()

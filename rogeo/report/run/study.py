@@ -25,7 +25,7 @@ class Study:
         ]
 
     def stacked(self, tables_of: Callable[[Summary], list[Table]]) -> list[Table]:
-        """Each table once, with the rows of every condition."""
+        """Make each condition's tables, and stack those of the same name into one."""
         found: dict[str, list[tuple[Condition, Table]]] = {}
         for summary in self.summaries:
             for table in tables_of(summary):
@@ -45,7 +45,7 @@ class Study:
 
 
 def studies_of(results: Results, options: ReportOptions) -> list[Study]:
-    """The last is under the report's own metric. Any before it are those it leads with."""
+    """A study for each metric that the report leads with, and last one for its own metric."""
     config = results.manifest.config
     leading = [] if options.metric else [m for m in config.lead_with if m != config.metric]
     return [Study(results, replace(options, metric=m)) for m in [*leading, options.metric]]
@@ -56,7 +56,7 @@ def condition_text(condition: Condition) -> str:
 
 
 def condition_clause(condition: Condition) -> str:
-    """To append to a phrase. It is empty where there is no condition."""
+    """A clause such as ", with label noise 0.1", or nothing where there is no condition."""
     return f", with {condition_text(condition)}" if condition else ""
 
 

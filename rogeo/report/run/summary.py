@@ -21,7 +21,7 @@ _RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLED_ROWS = 1000, 200, 20_000_000
 
 @dataclass(frozen=True)
 class ReportOptions:
-    """None stands for what the config says."""
+    """The reader's choices for a report. None stands for what the config says."""
 
     metric: str | None = None
     margin: float | None = None
@@ -35,6 +35,8 @@ class ReportOptions:
 
 
 class Summary(ScoredFolds):
+    """Scored folds, with the comparisons between their methods."""
+
     def __init__(self, results: Results, options: ReportOptions, condition: Condition) -> None:
         super().__init__(results, options.metric, condition)
         if options.reference not in (None, *self.methods):
@@ -55,7 +57,7 @@ class Summary(ScoredFolds):
         return counted(self.margin, "point" if self.metric.unit == "%" else "nat")
 
     def series(self, dataset: str, method: str) -> np.ndarray:
-        """Values that pair up with any other method's, and with any other condition's.
+        """A method's values on one set, which pair up with any other method's or condition's.
 
         They are the folds' values, or a fixed split's one value and then its resamples'.
         """
@@ -69,7 +71,7 @@ class Summary(ScoredFolds):
     def measure(
         self, datasets: list[str], series_of: Callable[[str], np.ndarray]
     ) -> Measurement | None:
-        """On one set, or across several. None where values are missing or too few."""
+        """A series' mean and error on one set or across several, or None if values are lacking."""
         if len(datasets) == 1:
             return self._on_one_set(datasets[0], series_of(datasets[0]))
         means = np.array([self._mean_of(dataset, series_of(dataset)) for dataset in datasets])
@@ -78,7 +80,7 @@ class Summary(ScoredFolds):
         return statistics.over_sets(means, np.array([self._floors[d] for d in datasets]))
 
     def level(self, datasets: list[str], method: str) -> Measurement | None:
-        """A method's mean on these very sets."""
+        """A method's mean and error on these very sets."""
         parts = [self._on_one_set(dataset, self.series(dataset, method)) for dataset in datasets]
         return statistics.pooled(list(filter(None, parts))) if all(parts) else None
 
@@ -88,7 +90,7 @@ class Summary(ScoredFolds):
         datasets: list[str],
         series_of: Callable[[str, str], np.ndarray] | None = None,
     ) -> dict[str, Comparison]:
-        """One family of comparisons. A gain favours the method, whichever way the metric runs."""
+        """Compare every method with the reference. A positive gain always favours the method."""
         series, sign = series_of or self.series, self.metric.direction
 
         def gain(method: str) -> Measurement | None:
@@ -105,7 +107,7 @@ class Summary(ScoredFolds):
         return self.against(self.reference, list(self.datasets))
 
     def _first_with_the_metric(self) -> str:
-        """OGE, for one, gives no probabilities, so nothing can be compared with its log loss."""
+        """The first method that gives the metric. OGE, for example, has no log loss."""
         scored = {method for (_, method), v in self._by_seed.items() if not np.isnan(v).all()}
         capable = scored | {method for _, method in self.failed}
         return next((m for m in self.methods if m in capable), next(iter(self.methods)))
@@ -133,7 +135,7 @@ class Summary(ScoredFolds):
 
     @cached_property
     def _floors(self) -> dict[str, float]:
-        """Tied folds show no certainty, so an error is never below one test row's worth."""
+        """Each set's least standard error: one test row's worth, as ties show no certainty."""
         return {
             dataset: self.metric.one_row(self.tested_sizes(dataset)) for dataset in self._splits
         }

@@ -1,4 +1,4 @@
-"""Turn a training table's other columns into a schema's columns and their values."""
+"""Read a training table's feature columns: each one's entry in the schema, and its values."""
 
 from dataclasses import dataclass, field
 
@@ -48,7 +48,7 @@ class ColumnReader:
         )
 
     def read(self, batch: Batch) -> tuple[list[InputColumn], np.ndarray]:
-        """The columns that are kept, and their values with shape (n_rows, n_columns)."""
+        """Return the columns that are kept, and their values with shape (n_rows, n_columns)."""
         job = f"reading {len(batch):,} rows of {len(batch.columns):,} columns"
         require_memory(24 * len(batch) * len(batch.columns), job, "use fewer rows")
         self._values = np.zeros((len(batch.columns), len(batch)))
@@ -83,7 +83,7 @@ class ColumnReader:
     def _guess(
         self, cells: Cells, floats: np.ndarray | None
     ) -> tuple[Guess | str, NumberCells | None]:
-        """The column's type or why it is dropped, and its reader if it is a number."""
+        """The column's type or the reason to drop it, and its reader if it holds numbers."""
         asked = self.asked.get(cells.name)
         if asked is None and floats is not None:
             return Guess(Kind.NUMBER), NumberCells(cells, self._missing, floats=floats)

@@ -23,7 +23,7 @@ def read_groups(cells: Cells, grouping: Grouping) -> tuple[np.ndarray, tuple[str
 
 
 def read_order(batch: Batch, name: str, source: Source, options: ReadOptions) -> np.ndarray:
-    """Numbers or dates. Words have no order that we could trust."""
+    """Read the order column, as numbers or dates. Words have no order that we could trust."""
     missing = missing_keys(options.missing)
     reader = NumberCells(batch[name], missing)
     is_number = reader.plain or guess_type(reader, missing, is_typed=False).kind == Kind.NUMBER

@@ -18,7 +18,7 @@ _OUTLYING = 50  # times the range of the other values
 
 
 def unnamed_at_the_front(source: Source) -> list[str]:
-    """Where pandas and R write a table's index."""
+    """The leading columns that have no name, which is where pandas and R write an index."""
     found = []
     for number, name in enumerate(source.columns if source.has_header else (), 1):
         if name != name_by_position(number) and not _PANDAS_UNNAMED.fullmatch(name):
@@ -28,6 +28,7 @@ def unnamed_at_the_front(source: Source) -> list[str]:
 
 
 def why_no_categories(groups: Groups) -> str | None:
+    """The reason to drop a column of categories, or None to keep it."""
     n_gaps = int((groups.codes == 0).sum()) if groups.names[0] == "" else 0
     n_cells, n_distinct = len(groups.codes) - n_gaps, len(groups.spellings) - bool(n_gaps)
     if not n_cells:
@@ -42,7 +43,7 @@ def why_no_categories(groups: Groups) -> str | None:
 def why_no_numbers(
     name: str, values: np.ndarray, low: float, high: float, is_unnamed: bool
 ) -> str | None:
-    """``low`` and ``high`` are the extremes, which rule most columns out at no cost."""
+    """The reason to drop a column of numbers, whose extremes are ``low`` and ``high``, or None."""
     if np.isnan(low):
         return "empty"
     if low == high:
@@ -63,12 +64,12 @@ def why_no_numbers(
 
 
 def distinct_share(values: np.ndarray) -> float:
-    """Of whole numbers; 0 if any is a fraction or a gap."""
+    """The share of the values that are distinct, or 0 unless all are whole numbers."""
     return len(np.unique(values)) / len(values) if (values == np.round(values)).all() else 0
 
 
 def outliers(columns: np.ndarray, low: np.ndarray, high: np.ndarray) -> dict[int, int]:
-    """Each column that one extreme value would squeeze to a point, and a row of that value.
+    """Find the columns that one extreme value would squeeze to a point, and a row of that value.
 
     ``columns`` has shape (n_columns, n_rows).
     """

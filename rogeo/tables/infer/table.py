@@ -36,13 +36,14 @@ class GivenLabels:
 def read_dataset(
     table: Any, target: str | GivenLabels, roles: Roles, options: ReadOptions
 ) -> Dataset:
-    """``table`` is anything that `open_source` takes."""
+    """Read a labelled table, which is anything that `open_source` takes."""
     expected = Expected(target=target if isinstance(target, str) else None)
     with open_source(table, options, expected) as source:
         return infer(source, target, roles, options)
 
 
 def infer(source: Source, target: str | GivenLabels, roles: Roles, options: ReadOptions) -> Dataset:
+    """Read an open source: its target, then its groups and order, then its features."""
     excluded = set(map(source.resolve, roles.exclude))
     group, order = (
         None if one is None else source.resolve(one) for one in (roles.group, roles.order)

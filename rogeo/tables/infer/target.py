@@ -17,7 +17,11 @@ _USUAL_MOST_NUMBERS = 30  # beyond which whole numbers are more often a quantity
 def read_labels(
     cells: Cells, grouping: Grouping, is_vouched_for: bool, notes: list[str]
 ) -> tuple[Labels, np.ndarray]:
-    """The labels, and each row's class or -1. A user can vouch that numbers are classes."""
+    """Return the labels, and each row's class or -1 if it has none.
+
+    ``is_vouched_for`` says that the user or the format declared the target categorical, so that
+    numbers in it are not refused as continuous.
+    """
     groups = grouping.group(cells, notes)
     order = [position for position, name in enumerate(groups.names) if name]
     names = [groups.names[position] for position in order]

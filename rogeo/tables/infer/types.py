@@ -32,7 +32,7 @@ def is_nearly_all_distinct(n_distinct: int, n_cells: int) -> bool:
 
 
 def guess_type(read: NumberCells, missing: tuple[str, ...], is_typed: bool) -> Guess:
-    """``is_typed`` says that the source declares its strings to be strings."""
+    """Guess a column's type. ``is_typed`` says that the source declares which cells are strings."""
     cells = read.cells
     kinds = [part.type for part in cells.parts if part.type != TEXT]
     if all(map(numbers.is_typed, kinds)):
@@ -45,7 +45,7 @@ def guess_type(read: NumberCells, missing: tuple[str, ...], is_typed: bool) -> G
 
 
 def guess_declared(cells: Cells, missing: tuple[str, ...]) -> Guess:
-    """Declared categories stay so, unless they are dates, which can leak the label."""
+    """Guess the type of declared categories: as declared, unless they are dates, which can leak."""
     return _dates(_Census(cells, missing)) or _CATEGORIES
 
 
@@ -67,7 +67,7 @@ def _plain_numbers(read: NumberCells, is_declared_text: bool) -> Guess:
 
 
 def _code_among(text: pa.Array, values: np.ndarray) -> str | None:
-    """A cell with a leading zero, if all cells are digits. The cheapest tests come first."""
+    """An example of a code with a leading zero, if all cells are digits. Cheap tests come first."""
     if not (text[0].as_py() or "0").isdigit():
         return None
     if pc.starts_with(text, "0").true_count == np.count_nonzero(values == 0):
@@ -79,7 +79,7 @@ def _code_among(text: pa.Array, values: np.ndarray) -> str | None:
 
 
 class _Census:
-    """A column's distinct filled texts with their counts, and its typed cells by type."""
+    """Counts of a column's cells: its distinct texts, and its typed cells by type."""
 
     def __init__(self, cells: Cells, missing: tuple[str, ...]) -> None:
         self.cells = cells
@@ -183,7 +183,7 @@ def _numbers_or_words(census: _Census) -> Guess:
 
 
 def _are_codes(census: _Census) -> bool:
-    """Tickets such as 113803 and PC 17111: whole numbers, and many words that hold digits too."""
+    """Whether the cells are codes like 113803 and PC 17111: integers, and words with digits."""
     if (census.is_number & ~matches(census.text, r"\d+")).any():
         return False
     is_code = ~census.is_number & matches(census.text, r".*(?:\p{Lu}.*\d|\d.*\p{Lu}).*")

@@ -16,6 +16,8 @@ _ANSWERS = {"YES", "NO", "TRUE", "FALSE"}
 
 @dataclass(frozen=True)
 class Groups:
+    """A column's categories, each a group of spellings that count as the same."""
+
     spellings: list[list[str]]  # of each group, the commonest first; [""] is that of the gaps
     codes: np.ndarray  # (n_rows,): positions in `spellings`
     missing: tuple[str, ...]  # the missing words, less any that are a group here
@@ -31,7 +33,7 @@ class Groups:
 
 @dataclass(frozen=True)
 class Grouping:
-    """How far a column's spellings are taken at their word."""
+    """The rules for which spellings of a column are merged, and which mean missing."""
 
     missing: tuple[str, ...]
     is_missing_given: bool = False  # the user named the words, so they mean missing everywhere
@@ -40,7 +42,7 @@ class Grouping:
     keep_case: bool = False
 
     def group(self, cells: Cells, notes: list[str]) -> Groups:
-        """The groups are in the order of their keys."""
+        """Group the cells' spellings, in sorted order, and add to ``notes`` on any guess."""
         cells.require_computed()
         words = cells.words()
         spellings, counts = words.spellings.to_pylist(), words.counts
@@ -83,7 +85,7 @@ class Grouping:
 def category_codes(
     column: InputColumn, cells: Cells, missing: Sequence[str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's position in the column's categories or -1, and whether it is missing."""
+    """Each cell's position in the column's categories or -1, and a mask of the missing cells."""
     cells.require_computed()
     words = cells.words()
     spellings = words.spellings.to_pylist()

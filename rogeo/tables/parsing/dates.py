@@ -1,4 +1,4 @@
-"""Read a column as dates, in days since 1970 by the clock as written."""
+"""Read a column as dates, in days since 1970. A time counts as written, whatever its zone."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -56,11 +56,13 @@ def order_of(day_first: bool | None) -> str | None:
 
 
 def as_moments(days: np.ndarray) -> np.ndarray:
-    """NumPy's datetimes, to the nearest second."""
+    """Convert days since 1970 to NumPy's datetimes, to the nearest second."""
     return np.round(days * _DAY_SECONDS).astype("datetime64[s]")
 
 
 class DateCells:
+    """A column's cells as dates, with the day or the month first."""
+
     def __init__(self, cells: Cells, missing: Sequence[str]) -> None:
         self.cells = cells
         self._typed = [part for part in cells.parts if is_typed(part.type)]
@@ -74,7 +76,7 @@ class DateCells:
         return Evidence.of(self._readings, self._could_be_either)
 
     def values(self, order: str | None, remedy: str = "") -> np.ndarray:
-        """NaN where missing. ``order`` may be None if no cell depends on it."""
+        """Days since 1970, NaN where missing. ``order`` may be None if no cell needs it."""
         self.cells.require_computed()
         values = self._readings[order or DAY_FIRST]
         unfit = as_mask(self._text.is_valid())[self._codes] & np.isnan(values)
@@ -110,7 +112,7 @@ class DateCells:
 
 
 def _days(fields: dict[str, pa.Array]) -> np.ndarray:
-    """NaN where the fields are absent or name no moment, as 31 April does."""
+    """The days since 1970, or NaN where the fields are absent or impossible, as 31 April is."""
     year, hour, minute, second = (
         durations.field_values(fields[name]) for name in ("year", "hour", "minute", "second")
     )

@@ -36,7 +36,7 @@ def unit_of(text: pa.Array) -> str:
 
 
 def read_text(text: pa.Array, unit: str) -> np.ndarray:
-    """Values in the last field's unit, NaN where a cell is not in ``unit``."""
+    """The durations in the unit of their last field, or NaN where a cell does not fit ``unit``."""
     fitting = pc.if_else(matches(text, _PATTERNS[unit]), text, None)
     fields = pc.extract_regex(pc.replace_substring(fitting, ",", "."), _FIELDS).flatten()
     hours, minutes, seconds = map(field_values, fields)
@@ -44,16 +44,16 @@ def read_text(text: pa.Array, unit: str) -> np.ndarray:
 
 
 def read_typed(part: pa.Array) -> np.ndarray:
-    """Seconds."""
+    """An Arrow array of durations, times or timestamps, in seconds."""
     return ticks(part) / _PER_SECOND[part.type.unit]
 
 
 def ticks(part: pa.Array) -> np.ndarray:
-    """The counts that a temporal array stores, NaN where null."""
+    """The raw counts that a temporal Arrow array stores, or NaN where null."""
     whole = part.view(pa.int32() if part.type.bit_width == 32 else pa.int64())
     return whole.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
 def field_values(digits: pa.Array) -> np.ndarray:
-    """A pattern's group as floats: 0 where it is empty, and NaN where the pattern failed."""
+    """A regular expression's group as floats: 0 where it is empty, NaN where nothing matched."""
     return pc.ascii_lpad(digits, 1, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)

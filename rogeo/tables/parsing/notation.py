@@ -16,7 +16,7 @@ from rogeo.tables.schema import NOT_STORED
 
 @dataclass
 class Evidence:
-    """What one column's cells show."""
+    """What one column's cells show about its notation."""
 
     proofs: Counter[str] = field(default_factory=Counter)  # the cells that only one notation reads
     unclear: RogeoError | None = None  # names a cell that the two notations read differently
@@ -26,7 +26,7 @@ class Evidence:
     def of(
         cls, readings: Mapping[str, np.ndarray], refusal: Callable[[np.ndarray], RogeoError]
     ) -> "Evidence":
-        """``readings`` are the cells' values in both notations, NaN where they do not fit."""
+        """Compare the cells' ``readings`` in two notations, NaN where they do not fit."""
         (one, as_one), (other, as_other) = readings.items()
         fits_one, fits_other = ~np.isnan(as_one), ~np.isnan(as_other)
         proofs = {
@@ -47,7 +47,7 @@ class Evidence:
 
     @property
     def proved(self) -> str | None:
-        """If both are, the commoner: reading then refuses the cells in the other."""
+        """The notation that the cells prove. If they prove both, it is the commoner one."""
         return max(self.proofs, key=self.proofs.__getitem__, default=None)
 
 
@@ -57,7 +57,7 @@ def settle(
     given: str | None,
     assume: Callable[[str], str | None] = lambda name: None,
 ) -> dict[str, str | None]:
-    """Each column's notation, or None where no cell depends on it.
+    """Choose each column's notation, or None where no cell depends on it.
 
     A column's own proof comes first, then the user's option, then the notation stored in training
     unless the file proves another, then what the file's other columns prove, and last ``assume``.

@@ -46,7 +46,7 @@ def is_number(text: str) -> bool:
 
 
 def filled_text(text: pa.Array, missing: Sequence[str]) -> pa.Array:
-    """Tidied for reading as numbers or dates, and null where missing."""
+    """Tidy text for reading as numbers or dates, and make the missing cells null."""
     if pc.string_is_ascii(text).false_count:
         encoded = text.dictionary_encode()
         tidied = pa.array([plain_text(cell) for cell in encoded.dictionary.to_pylist()], TEXT)
@@ -57,7 +57,7 @@ def filled_text(text: pa.Array, missing: Sequence[str]) -> pa.Array:
 
 
 def split_units(text: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """Each cell's number with its sign, and its unit: ($5) is -5 in $. Null if it ends in none."""
+    """Split each cell into its signed number and its unit: ($5) is -5 in $. Else both are null."""
     for accountants, signed in (
         (rf"^({_CURRENCY} ?)?\((.*)\)(%?)$", r"\1-\2\3"),
         (rf"^([+-])({_CURRENCY}) ?", r"\2\1"),
@@ -106,7 +106,7 @@ class NumberCells:
         return found
 
     def values(self, mark: str | None, remedy: str = "") -> np.ndarray:
-        """Floats, NaN where missing. ``mark`` may be None if no cell depends on it."""
+        """The numbers, NaN where missing. The decimal ``mark`` may be None if no cell needs it."""
         values = None
         for part in self.cells.parts:
             if part.type == TEXT:
@@ -140,7 +140,7 @@ class NumberCells:
 
     @cached_property
     def _readings(self) -> dict[str, np.ndarray]:
-        """The text's values under each mark, NaN where it does not fit."""
+        """The text's values under each decimal mark, NaN where a cell does not fit."""
         assert self.text is not None
         encoded = self.text.dictionary_encode()
         number, unit = split_units(encoded.dictionary)
@@ -209,7 +209,7 @@ def is_typed(kind: pa.DataType) -> bool:
 
 
 def point_by_convention(found: Evidence, separator: str | None) -> str | None:
-    """With no proof, 6.100 is taken as programs write it, unless semicolons hint at commas."""
+    """The decimal mark to assume with no proof: a point, unless the file hints at commas."""
     return None if found.has_unclear_comma or separator == ";" else "."
 
 
@@ -229,7 +229,7 @@ def plain_columns(batch: Batch) -> dict[str, np.ndarray]:
 
 
 def _read_plain(text: pa.Array) -> tuple[str, np.ndarray] | None:
-    """The mark and the values, if every cell is a number with no unit, padding or grouping."""
+    """The decimal mark and the values, if every cell is a bare number with no unit or grouping."""
     # Arrow is slow to fail on a whole column of words, so one cell is asked first.
     first = text[0].as_py() if len(text) else None
     if first is not None and not _ONE_NUMBER.fullmatch(first):

@@ -11,21 +11,22 @@ _TRUTH = {"false": "0", "true": "1"}
 
 
 def tidy(text: str) -> str:
+    """Normalise Unicode, and collapse white space."""
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def plain_text(text: str) -> str:
-    """Tidy, and with a typographer's minus and apostrophe as a keyboard has them."""
+    """`tidy`, and replace a typographer's minus and apostrophe with the keyboard's."""
     return tidy(text).replace("\u2212", "-").replace("\u2019", "'")
 
 
 def name_key(text: str) -> str:
-    """Column names match whatever their case, spaces and underscores."""
+    """The key by which column names match, whatever their case, spaces and underscores."""
     return " ".join(tidy(text).casefold().replace("_", " ").split())
 
 
 def word_key(text: str, keep_case: bool = False) -> str:
-    """Labels and categories match whatever their case and spaces; 1 and 1.0 match too."""
+    """The key by which labels and categories match, whatever their case and spaces. 1 is 1.0."""
     text = plain_text(text)
     if number := _PLAIN_NUMBER.fullmatch(text):
         whole, fraction = number[1].removeprefix("+"), (number[2] or "").rstrip("0")
@@ -35,7 +36,10 @@ def word_key(text: str, keep_case: bool = False) -> str:
 
 
 def drifted_key(text: str, keep_case: bool = False) -> str:
-    """What survives another program's typing: 02116 is 2116, True is 1, and a day its midnight."""
+    """A looser key, for values whose type another program changed.
+
+    Under it 02116 is 2116, True is 1, and a date is its midnight.
+    """
     key = word_key(text, keep_case).removesuffix(" 00:00:00")
     if key.isdigit():
         return key.lstrip("0") or "0"
@@ -50,7 +54,7 @@ def missing_keys(words: Iterable[str] | None) -> tuple[str, ...]:
 
 
 class Vocabulary:
-    """Finds a spelling among known words: as it is, else by ever looser keys."""
+    """Finds a spelling among known words: exactly if it can, else by looser and looser keys."""
 
     def __init__(self, words: Sequence[str], keep_case: bool = False) -> None:
         self._words = words

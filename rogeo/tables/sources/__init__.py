@@ -1,4 +1,4 @@
-"""A file, a folder or a DataFrame as batches of records."""
+"""Open a file, a folder or a DataFrame as batches of records."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -16,7 +16,7 @@ _FORMATS = "CSV, TSV, ARFF, xlsx or Parquet"
 
 @contextmanager
 def open_source(table: Any, options: ReadOptions, expected: Expected) -> Iterator[Source]:
-    """``table`` is a path, "-" for standard input, a DataFrame or an array.
+    """Open ``table``: a path, "-" for standard input, a DataFrame or an array.
 
     Each format's library is imported only for that format, to keep a small prediction quick.
     """

@@ -1,4 +1,4 @@
-"""A pipe or a compressed file as a plain one, which a reader can go through more than once."""
+"""Turn a pipe or a compressed file into a plain file, which can be read more than once."""
 
 import lzma
 import shutil
@@ -34,12 +34,12 @@ class PlainFile(NamedTuple):
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it can be read only once."""
+    """Whether the path is a pipe, which can be read only once."""
     return path in _STANDARD_INPUT or path.is_fifo()
 
 
 def table_name(path: Path) -> str:
-    """trial, for trial.csv and trial.csv.gz alike."""
+    """The table's name without suffixes: trial, for trial.csv and trial.csv.gz alike."""
     if path in _STANDARD_INPUT:
         return "stdin"
     is_packed = path.suffix.lower() in (*_DECOMPRESSORS, ".zip")
@@ -48,7 +48,7 @@ def table_name(path: Path) -> str:
 
 @contextmanager
 def plain_file(path: Path) -> Iterator[PlainFile]:
-    """Any copy is a temporary file."""
+    """Yield the path as a plain file, copying or unpacking it to a temporary one if need be."""
     name = "standard input" if path in _STANDARD_INPUT else str(path)
     suffix = path.suffix.lower()
     with ExitStack() as stack:

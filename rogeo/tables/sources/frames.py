@@ -16,7 +16,7 @@ NAME = "the table"
 
 
 def frame_source(table: Any) -> Source:
-    """A DataFrame's index is no column. An array has no header."""
+    """Open a DataFrame, less its index, or an array, which has no header."""
     has_header = isinstance(table, pd.DataFrame)
     frame = table if has_header else _frame_of(table)
     names = column_names((str(name) if has_header else "" for name in frame.columns), NAME)
@@ -32,7 +32,7 @@ def frame_source(table: Any) -> Source:
 
 
 def parts_of(values: Any) -> Parts:
-    """``values`` is the array behind a Series."""
+    """Convert the array behind a Series to Arrow arrays, one for each type among its cells."""
     if isinstance(values, pd.Categorical):
         codes = pa.array(values.codes, mask=values.codes < 0)
         return tuple(part.take(codes) for part in parts_of(values.categories.array))

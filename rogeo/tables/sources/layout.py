@@ -30,7 +30,10 @@ class Layout:
 def find_layout(
     head: list[Row], table: str, options: ReadOptions, expected: Expected, is_text: bool
 ) -> Layout:
-    """``head`` is the first rows. In text they have all their cells; a sheet omits empty ones."""
+    """Find the header and the first record among ``head``, the first rows.
+
+    Rows of text have all their cells, while a sheet omits the empty ones at the end.
+    """
     filled = [row for row in head if not (is_blank(row[1]) or is_rule(row[1]))]
     if not filled:
         raise RogeoError(f"{table} is empty")
@@ -102,7 +105,7 @@ def _width(first: Sequence[str], below: list[list[str]], is_text: bool) -> int:
 
 
 def _width_by_position(schema: Schema, rows: list[list[str]], table: str, is_text: bool) -> int:
-    """With no header, only the schema can tell gaps in the last column from padding."""
+    """The width of a table with no header, where only the schema can tell gaps from padding."""
     widest, n_columns = max(map(span, rows)), len(schema.all_columns)
     width = min(len(rows[0]), n_columns) if is_text else n_columns - 1
     if widest < width == n_columns and schema.all_columns[-1] != schema.target:
@@ -184,19 +187,19 @@ def _looks_like_header(first: Sequence[str], below: list[list[str]], expected: E
 
 
 def _are_array_names(cells: Sequence[str]) -> bool:
-    """The names that pandas gives an array's columns, perhaps with a label's at the end."""
+    """Whether the cells are 0, 1, 2, ..., as pandas names an array's columns, bar the last one."""
     return len(cells) > 3 and all(cell.strip() == str(i) for i, cell in enumerate(cells[:-1]))
 
 
 def _are_row_numbers(cells: Sequence[str]) -> bool:
-    """R writes no name above them. Anything else might be the front of a decimal comma."""
+    """Whether the cells are 1, 2, 3, ..., which R writes with no name above them."""
     return all(cell.strip() == str(number) for number, cell in enumerate(cells, 1))
 
 
 def _is_units_row(
     rows: list[list[str]], columns: list[InputColumn | None], options: ReadOptions
 ) -> bool:
-    """Whether the first row has several words, each above numbers, and nothing else."""
+    """Whether the first row gives units: several words, each above numbers, and nothing else."""
     (cells, *below), missing = rows, missing_keys(options.missing)
     n_units = 0
     for position, (cell, column) in enumerate(zip(cells, columns, strict=False)):

@@ -57,7 +57,7 @@ def parquet_source(path: Path, name: str) -> Source:
 
 
 def parquet_parts(folder: Path) -> list[Path]:
-    """Part 2 comes before part 10. Names that start with _ or . are a writer's bookkeeping."""
+    """The folder's Parquet files, part 2 before part 10, less names that start with _ or a dot."""
     parts = [
         file
         for file in folder.rglob("*")
@@ -69,7 +69,7 @@ def parquet_parts(folder: Path) -> list[Path]:
 
 
 def _partition_keys(relative: Path) -> dict[str, str | None]:
-    """A folder named site=York gives its rows a column."""
+    """The columns that a part's folders give its rows, such as site from site=York."""
     steps = (unquote(step).partition("=") for step in relative.parent.parts)
     return {key: None if value == _HIVE_NULL else value for key, equals, value in steps if equals}
 

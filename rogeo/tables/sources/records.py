@@ -1,4 +1,4 @@
-"""Tell records from the rows that are there for the eye: rules, totals, remarks and padding."""
+"""Tell a table's records from its other rows: rules, totals, remarks and padding."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +21,7 @@ _MOST_ROWS_TO_NAME = 5
 
 
 class Records:
-    """One pass over the rows below a header."""
+    """Filters the rows below a header in one pass, and notes what it skips."""
 
     def __init__(
         self, table: str, columns: list[str], expected: Expected, notes: list[str]
@@ -33,7 +33,7 @@ class Records:
         self._n_skipped = self._n_empty = self._n_records = 0
 
     def fitted(self, number: int, cells: Sequence[str]) -> list[str] | None:
-        """A row of the wrong length as a record, or None if it is none."""
+        """Fit a row of the wrong length to the table: a record, None to skip it, or a refusal."""
         width = len(self._columns)
         if span(cells) <= width <= len(cells):
             return list(cells[:width])
@@ -53,7 +53,7 @@ class Records:
         )
 
     def among(self, batches: Iterable[Batch], wanted: Sequence[str]) -> Iterator[Batch]:
-        """Empty rows and totals are records unless they end the table, so they wait for that."""
+        """Yield the records. An empty row or a total is one only if a certain record follows it."""
         waiting: list[tuple[Batch, np.ndarray]] = []
         for rows in batches:
             batch, is_empty, is_total = self._sorted_out(rows)
@@ -75,7 +75,7 @@ class Records:
         yield from self._ending(waiting, wanted)
 
     def _sorted_out(self, batch: Batch) -> tuple[Batch, np.ndarray, np.ndarray]:
-        """The batch less the rows that are surely no records; its empty rows; its likely totals."""
+        """Drop the rows that are surely no records, and mark empty rows and likely totals."""
         is_empty = np.ones(len(batch), bool)
         for name in self._columns:
             is_empty &= _are_empty(batch[name])
@@ -144,7 +144,7 @@ class Records:
         return bool(column and column.kind == Kind.CATEGORY and column.vocabulary.find(word) >= 0)
 
     def _is_remark(self, text: str) -> bool:
-        """A lone cell could also be a record, cut short, quoted whole or split otherwise."""
+        """Whether a lone cell is a remark, and not a record that is cut short or wrongly split."""
         if self._is_predicting and (
             _LIKE_AN_IDENTIFIER.fullmatch(text.strip())
             or max(map(text.count, ",;\t|")) >= len(self._columns) - 1

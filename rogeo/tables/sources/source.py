@@ -1,4 +1,4 @@
-"""What every source offers, and what it may be told in advance."""
+"""`Source`, the interface of every table format."""
 
 import re
 from collections import Counter
@@ -16,13 +16,13 @@ MOST_COLUMNS = 100_000
 
 @dataclass(frozen=True)
 class Expected:
-    """What tells a header from a record: the target's name in training, the schema later."""
+    """What helps to tell a header from a record: the target's name, or in prediction the schema."""
 
     target: str | None = None
     schema: Schema | None = None
 
     def columns_by_position(self, names: Sequence[str]) -> list[InputColumn | None]:
-        """The model's column under each of a table's, by name or else by place."""
+        """The model's column for each of the table's columns, by name or else by position."""
         if self.schema is None:
             return [None] * len(names)
         known = {name_key(column.name): column for column in self.schema.columns}
@@ -35,6 +35,8 @@ class Expected:
 
 @dataclass(frozen=True)
 class Source:
+    """An open table: its columns' names, and a way to go through its records."""
+
     name: str
     columns: list[str]
     # Takes the columns wanted and a list for notes. It can be called again, for another pass.

@@ -1,4 +1,4 @@
-"""Typed values, from Arrow or from Python, as a column's parts."""
+"""Convert typed values, from Arrow or from Python, to a column's arrays."""
 
 import datetime as dt
 from collections.abc import Callable, Sequence
@@ -43,7 +43,7 @@ _PYTHON_TYPES: list[tuple[Any, pa.DataType, Callable[[Any], Any]]] = [
 
 
 def python_parts(values: Sequence[Any]) -> Parts:
-    """None is a gap."""
+    """Convert Python values to one Arrow array for each type among them. None is a gap."""
     by_type: dict[int, list[Any]] = {}
     for position, value in enumerate(values):
         if value is not None:

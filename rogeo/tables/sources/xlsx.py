@@ -50,7 +50,10 @@ def _in_batches(rows: Iterator[NumberedRow], name: str, columns: list[str]) -> I
 
 
 def _rows(path: Path, name: str, title: str) -> Iterator[NumberedRow]:
-    """openpyxl gives either values or formulas, so a cell with no value takes a second reading."""
+    """Yield each row's number and values.
+
+    openpyxl gives either values or formulas, so a cell with no value takes a second reading.
+    """
     with closing(_cells(path, name, title, data_only=False)) as formulas:
         n_read = 0
         for number, cells in enumerate(_cells(path, name, title, data_only=True), 1):

@@ -13,18 +13,23 @@ _RANKING_ROWS, _FEWEST_RANKING_ROWS, _RANKING_CELLS = 200, 16, 20_000
 
 
 def background_of(values: np.ndarray) -> np.ndarray:
-    """Evenly spaced quantiles of each column, gaps included. No row of the table is kept whole."""
+    """The background for Shapley values: evenly spaced quantiles of each column, gaps included.
+
+    No row of the table is kept whole.
+    """
     n_kept = min(len(values), BACKGROUND_VALUES)
     ranks = ((np.arange(n_kept) + 0.5) * len(values) / n_kept).astype(int)
     return np.column_stack([np.sort(column)[ranks] for column in values.T])
 
 
 def explained_outputs(model: ModelContents, X: np.ndarray) -> np.ndarray:
-    """Two classes have one score. With more, each row's is its predicted class's."""
+    """Which score to explain in each row: the only one, or the predicted class's."""
     return np.zeros(len(X), dtype=int) if len(model.labels) == 2 else model.scorer.classes(X)
 
 
 class Attributor:
+    """Computes a model's Shapley values: exactly for the ensemble, and otherwise by sampling."""
+
     def __init__(self, model: ModelContents, most_walks: int = _MOST_WALKS) -> None:
         self._model = model
         self.background = (

@@ -49,7 +49,7 @@ class PairTerms:
 
 
 def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> PairTerms:
-    """With more than two classes, the score explained is the predicted class's."""
+    """Split a row's score, or its predicted class's score, among its ``top`` pairs."""
     scorer, X = model.scorer, model.encoder.transform(values[None])
     predicted = int(scorer.classes(X)[0])
     output, favoured = (0, 1) if len(model.labels) == 2 else (predicted, predicted)

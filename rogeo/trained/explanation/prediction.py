@@ -1,4 +1,4 @@
-"""All that explains one prediction: its probability, the columns, and similar training rows."""
+"""Explain one prediction: its probability, the columns' effects, and similar training rows."""
 
 from dataclasses import dataclass
 
@@ -73,7 +73,10 @@ def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
 
 
 def _by_similarity(model: TrainedModel, X: np.ndarray) -> np.ndarray:
-    """The rows that the model holds, the most similar first: by its own measure, if it has one."""
+    """Order the rows that the model holds, the most similar to X first.
+
+    The ensemble uses its own similarity, and the other models Euclidean distance.
+    """
     if isinstance(model.scorer, RulerScorer):
         return np.argsort(-model.scorer.landmarks.similarities(X)[0], kind="stable")
     return np.argsort(np.square(model.scorer.nodes.ends - X).sum(axis=1), kind="stable")

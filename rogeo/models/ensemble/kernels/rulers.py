@@ -1,4 +1,4 @@
-"""The similarity of the geometric ensemble: rows are placed on rulers, and compared there."""
+"""The inner loops of the ensemble's similarity."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _NEGLIGIBLE = 40.0  # a distance whose exp(-t) is below float64's rounding
 
 @kernel()
 def place(knots: np.ndarray, marks: np.ndarray, X: np.ndarray, out: np.ndarray) -> None:
-    """``out[t, row, f] = interp(X[row, f], knots[f], marks[t, f])``"""
+    """Place values on rulers: ``out[t, row, f] = interp(X[row, f], knots[f], marks[t, f])``."""
     last = knots.shape[1] - 1
     for row in range(len(X)):
         for f in range(X.shape[1]):
@@ -45,11 +45,15 @@ def _distance(a: float, b: float, power: int) -> float:
 def list_steps(
     X: np.ndarray, common: np.ndarray, power: int, out: tuple[np.ndarray, np.ndarray, np.ndarray]
 ) -> None:
-    """What turns the usual row's distances into each row's: an offset, and some steps.
+    """Write each row as a sparse list of differences from the usual row, for `add_term`.
 
-    A step (feature, place, factor) adds ``factor |end_f - place|^power``. A feature needs none
-    where a row has its usual place, as most of a category's indicators do. ``common`` holds the
-    ends' usual place, and their only other place, or NaN for none. Steps come in fours.
+    The usual row has each feature's commonest position. A row's distance to an end is the usual
+    row's distance, plus an offset, plus some steps. A step (feature, position, factor) adds
+    ``factor |end_f - position|^power``. A feature needs no step where the row has the usual
+    position, as most of a category's indicators do.
+
+    ``common`` holds each feature's usual position among the ends, and its only other position, or
+    NaN for none. Each row's steps are padded to a multiple of four.
     """
     (offsets, starts, steps), n = out, 0
     for row in range(len(X)):
@@ -85,10 +89,11 @@ def add_term(
     distances: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """``out[row, end] += height exp(-sum_f |row_f - end_f|^power)``
+    """Add one term of the similarity: ``out[row, end] += height exp(-distance(row, end))``.
 
-    ``ends`` holds their places (tiles, features, tile) and their distances from the usual row
-    (tiles, tile). ``rows`` is what `list_steps` filled, and ``distances`` is room for one tile.
+    The distance is ``sum_f |row_f - end_f|^power``. ``ends`` holds their positions (tiles,
+    features, tile) and their distances from the usual row (tiles, tile). ``rows`` is what
+    `list_steps` filled, and ``distances`` is scratch space for one tile.
     """
     use_widest_vectors()
     (places, from_usual), (offsets, starts, steps), width = ends, rows, len(distances)

@@ -20,7 +20,7 @@ _GOLDEN = 0.618  # its multiples spread evenly over [0, 1)
 
 
 class Adam:
-    """Steps of about ``rate`` for each number whose gradient keeps its sign."""
+    """The Adam optimiser. A number whose gradient keeps its sign moves by about ``rate`` a step."""
 
     def __init__(self) -> None:
         self._mean, self._square, self._n_steps = np.zeros(()), np.zeros(()), 0
@@ -36,7 +36,7 @@ class Adam:
 def learn_rulers(
     rows: WeightedRows, extremes: np.ndarray, recipe: Recipe, rng: np.random.Generator
 ) -> tuple[Rulers, float]:
-    """The similarity, and the ridge that suits it. ``extremes`` are the features' ranges."""
+    """Learn the similarity and its ridge. ``extremes`` holds each feature's range."""
     parameters, calibration = Parameters(rows, extremes, recipe), None
     optimisers = {name: Adam() for name in recipe.learnt}
     is_large = len(rows) > _BATCHES_WORTH_LOCAL * recipe.batch_rows
@@ -63,9 +63,10 @@ def learn_rulers(
 def _local_batch(
     rows: WeightedRows, size: int, rulers: Rulers, density: float, rng: np.random.Generator
 ) -> WeightedRows:
-    """A few neighbourhoods in a pool: of one batch at ``density`` 0, and of all the rows at 1.
+    """Draw a batch made of a few neighbourhoods in a random pool of rows.
 
-    A random batch of a large table is far sparser than the table, and would teach coarse rulers.
+    The pool is the size of one batch at ``density`` 0, and is all the rows at 1. A random batch of
+    a large table is far sparser than the table, and would teach coarse rulers.
     """
     pool = rows.sample(round(size * (len(rows) / size) ** density), rng)
     summed = rulers.marks[rulers.powers == rulers.powers.min()].sum(axis=0, keepdims=True)

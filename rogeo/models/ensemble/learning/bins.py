@@ -7,7 +7,7 @@ _TWO_VALUES_APART = 0.35  # about the mean distance between two values on any ot
 
 
 def knots_of(column: np.ndarray, low: float, high: float) -> np.ndarray:
-    """The bins' edges, from ``low`` to ``high``. With few values, the last edge repeats."""
+    """The edges of a feature's quantile bins. With few distinct values, the last edge repeats."""
     values, counts = np.unique(np.append(column, [low, high]), return_counts=True)
     if len(values) > N_BINS + 1:
         # A value that most rows share, such as 0, counts for little, so the rest get the bins.
@@ -18,7 +18,10 @@ def knots_of(column: np.ndarray, low: float, high: float) -> np.ndarray:
 
 
 def first_lengths(column: np.ndarray, knots: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    """Shape (terms, bins): the mean of equal lengths, lengths by rank and lengths by value."""
+    """The bins' starting lengths, of shape (terms, bins).
+
+    Each is the mean of an equal share, the bin's share of the rows, and its width in value.
+    """
     is_bin = np.diff(knots) > 0
     if is_bin.sum() <= 1:
         return np.outer(_TWO_VALUES_APART ** (1 / powers), is_bin)

@@ -1,6 +1,6 @@
-"""The loss by which the similarity is learnt: the log loss of kernel ridge's left-out scores.
+"""The loss that the similarity is learnt by: the leave-one-out log loss of kernel ridge.
 
-It is computed in float32, as a noisy batch deserves no more.
+It is computed in float32, which is precise enough for a noisy batch.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _COSTS_AS_NOISE = 1e-6, 10.0  # a row's cost divides its ridge, within these bou
 
 @dataclass(frozen=True)
 class Gradient:
-    """Of the loss, summed over the rows."""
+    """The gradient of the loss, summed over the rows."""
 
     places: np.ndarray  # (terms, rows, features)
     log_heights: np.ndarray  # (terms,)
@@ -31,7 +31,7 @@ class Gradient:
 
 
 def distances(places: np.ndarray, power: int, n_first: int | None = None) -> np.ndarray:
-    """From the first rows to all the rows, which have shape (rows, features)."""
+    """The distances from the first ``n_first`` rows to all rows of ``places`` (rows, features)."""
     first = places[:n_first]
     if power == 1:
         found = np.zeros((len(first), len(places)), dtype=np.float32)
@@ -47,6 +47,7 @@ def distances(places: np.ndarray, power: int, n_first: int | None = None) -> np.
 def left_out_gradient(
     rulers: Rulers, ridge: float, rows: WeightedRows, start: Calibration | None
 ) -> Gradient:
+    """The gradient of the leave-one-out log loss on one batch. docs/ensemble.md derives it."""
     places, powers, heights = rulers.place(rows.X), rulers.powers, rulers.heights
     terms = [_term(*term) for term in zip(places, powers, heights, strict=True)]
     shares = 1 / np.clip(rows.costs, *_COSTS_AS_NOISE)
@@ -79,7 +80,7 @@ def _term(places: np.ndarray, power: int, height: float) -> np.ndarray:
 
 
 def _inverse(terms: list[np.ndarray], ridges: np.ndarray) -> np.ndarray:
-    """Of the kernel matrix plus the ridges, with a free intercept projected out."""
+    """The inverse of the kernel matrix plus the ridges, with a free intercept projected out."""
     for inflation in (1, 1e1, 1e2, 1e4):  # where rounding leaves it short of positive definite
         system = terms[0].copy()
         for term in terms[1:]:
@@ -99,7 +100,7 @@ def _inverse(terms: list[np.ndarray], ridges: np.ndarray) -> np.ndarray:
 
 
 def _distance_gradient(places: np.ndarray, power: int, weights: np.ndarray) -> np.ndarray:
-    """``sum_j weights[i, j]`` times the gradient of the distance from row j to row i, in row i."""
+    """For each row i, the gradient of ``sum_j weights[i, j] distance(i, j)`` in row i."""
     centred = (places - places.mean(axis=0)).astype(np.float32)
     if power == 2:
         return 2 * (weights.sum(axis=1)[:, None] * centred - weights @ centred)

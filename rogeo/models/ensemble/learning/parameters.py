@@ -1,4 +1,4 @@
-"""What is learnt about the similarity, as logarithms of factors that start at 1."""
+"""The similarity's learnt parameters, as logarithms of factors that start at 1."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ Logs = dict[str, np.ndarray]  # by what they scale
 
 
 class Parameters:
-    """A bin's distance is its first one times a factor for its term, its feature and itself."""
+    """A bin's distance is its starting one, times factors for its term, its feature and itself."""
 
     def __init__(self, rows: WeightedRows, extremes: np.ndarray, recipe: Recipe) -> None:
         self._recipe = recipe
@@ -35,7 +35,7 @@ class Parameters:
                 self._lengths[t] *= (wanted[t] / found) ** (1 / self._powers[t])
 
     def lengths(self) -> np.ndarray:
-        """Shape (terms, features, bins)."""
+        """The bins' lengths, with shape (terms, features, bins)."""
         logs = self.logs["term"] + self.logs["feature"] + self.logs["bin"]
         return self._lengths * np.exp(logs / self._powers[:, None, None])
 
@@ -47,7 +47,7 @@ class Parameters:
         return self._recipe.ridge * float(np.exp(self.logs["ridge"]))
 
     def pull(self, name: str) -> np.ndarray:
-        """The gradient of minus the logarithm of the prior."""
+        """The gradient of the negative log prior of one kind of parameter."""
         logs, recipe = self.logs[name], self._recipe
         if name not in ("feature", "bin"):
             return recipe.term_prior * logs
@@ -55,7 +55,10 @@ class Parameters:
         return recipe.ruler_prior * logs / (1 + recipe.heavy_tails * logs**2)
 
     def gradient(self, found: Gradient, X: np.ndarray) -> Logs:
-        """The same gradient, in the logarithms. A bin moves the rows above it, and those in it."""
+        """Turn a gradient in the rows' positions into one in the parameters, by the chain rule.
+
+        Lengthening a bin moves the rows above it, and in part the rows inside it.
+        """
         n_features = X.shape[1]
         counting = np.tile(np.arange(N_BINS + 1.0), (1, n_features, 1))
         positions = Rulers(self._knots, counting, self._powers[:1], self._heights[:1]).place(X)[0]

@@ -22,7 +22,7 @@ _ON_PAR = {
 
 
 def claims_table(summary: Summary) -> Table | None:
-    """Only for a run that tests them: OGE against ROGE, by accuracy, on the paper's own terms."""
+    """The paper's claims, if the run tests them: OGE against ROGE, by accuracy, on its sets."""
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
     sets = [data for data in summary.datasets.values() if data.code in TWELVE_SETS]
     is_plain = summary.metric_name == "accuracy" and not effective(summary.condition)

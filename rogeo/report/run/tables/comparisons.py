@@ -71,7 +71,7 @@ def per_set_table(summary: Summary) -> Table:
 
 
 def ranking_of(summary: Summary) -> Ranking | None:
-    """Among the methods that have every data set."""
+    """Rank the methods that have every data set, if there are at least three of each."""
     means = summary.means()[summary.unswept()].dropna(axis=1)
     if len(means) < 3 or means.shape[1] < 3:
         return None
@@ -79,7 +79,7 @@ def ranking_of(summary: Summary) -> Ranking | None:
 
 
 def across_sets_table(summary: Summary) -> Table:
-    """Every pair of methods, unless the reader has named the one to compare with."""
+    """Compare every pair of methods across the sets, or each with the reference that was named."""
     reference, ranking = summary.reference, ranking_of(summary)
     pairs = [] if summary.has_chosen_reference else list(combinations(summary.unswept(), 2))
     pairs += [(reference, m) for m in summary.methods if (reference, m) not in pairs]

@@ -1,4 +1,4 @@
-"""How the methods fare from one condition to the next."""
+"""Tables of how the methods fare from one condition to the next."""
 
 from collections.abc import Callable
 from typing import Any

@@ -68,7 +68,10 @@ def _costs(summary: Summary, dataset: str, method: str) -> dict[str, float]:
 
 
 def ratios(summary: Summary, method: str, oge: str) -> pd.DataFrame:
-    """Data sets by costs: ``method`` over ``oge``. Both of ROGE's refits meet OGE's one."""
+    """The costs of ``method`` over those of ``oge``, with a row for each data set.
+
+    OGE has one refit, so ROGE's listed and sampled refits are both divided by that.
+    """
     table = {}
     for dataset in summary.datasets:
         ours, theirs = _costs(summary, dataset, method), _costs(summary, dataset, oge)

@@ -35,7 +35,7 @@ def score_columns(
 def judgement(
     summary: Summary, row: dict[str, Any], methods: list[str], datasets: list[str]
 ) -> dict[str, Any]:
-    """What a paper's table marks in a row. Methods that look equal when rounded are both best."""
+    """A row's verdicts and best methods, for a paper's table. Rounded equals are all best."""
     shown = {key: round(row[key], summary.decimals) for key in (f"{m} mean" for m in methods)}
     merits = {key: summary.metric.direction * v for key, v in shown.items() if not np.isnan(v)}
     family = summary.against(summary.reference, datasets)

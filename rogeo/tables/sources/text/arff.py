@@ -60,7 +60,7 @@ def arff_source(open_bytes: OpenBytes, name: str, encoding: str | None = None) -
 
 
 def arff_rows(open_bytes: OpenBytes, name: str) -> tuple[list[str], list[Values]]:
-    """The attributes' names, and every value as it is written."""
+    """Return the attributes' names, and every row's values as they are written."""
     with _reading(open_bytes, name, None) as (attributes, rows):
         return [attribute.name for attribute in attributes], [values for _, values in rows]
 
@@ -69,7 +69,7 @@ def arff_rows(open_bytes: OpenBytes, name: str) -> tuple[list[str], list[Values]
 def _reading(
     open_bytes: OpenBytes, name: str, encoding: str | None
 ) -> Iterator[tuple[list[Attribute], Iterator[tuple[int, Values]]]]:
-    """The attributes, and then each row's line and values."""
+    """Open the file, and yield its attributes and an iterator of each row's line and values."""
 
     def rows() -> Iterator[tuple[int, Values]]:
         for number, line in lines:
@@ -144,7 +144,7 @@ def _typed(
 
 
 def _moments(text: pa.Array, java_format: str) -> pa.Array:
-    """Null where a value does not fit the format."""
+    """Parse dates by a Java pattern, with null where a value does not fit."""
 
     def field(found: re.Match[str]) -> str:
         if found[1] is not None:

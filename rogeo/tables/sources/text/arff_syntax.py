@@ -1,4 +1,4 @@
-"""ARFF's lines, as Weka specifies them. No pattern here can backtrack."""
+"""Parse ARFF's lines, as Weka specifies them. No regular expression here can backtrack."""
 
 import re
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ def tokens_of(line: str) -> list[str]:
 
 
 def attribute_of(tokens: list[str]) -> Attribute:
-    """``tokens`` follow the word @attribute."""
+    """Parse an attribute from the tokens that follow the word @attribute."""
     if len(tokens) < 2:
         raise SyntaxProblem("an attribute needs a name and a type")
     name, kind, rest = _unquoted(tokens[0]), tokens[1].lower(), tokens[2:]

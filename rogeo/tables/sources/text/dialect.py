@@ -12,13 +12,13 @@ _HANDICAPS = {" ": 0.3, ",": 0.7}  # both also occur inside cells and titles
 
 
 def stated_separator(first_line: str) -> str | None:
-    """Excel's "sep=;" line."""
+    """The separator that a first line such as Excel's "sep=;" states, if any."""
     stated = first_line[4:5]
     return stated if first_line.lower().startswith("sep=") and stated in _SEPARATORS else None
 
 
 def find_separator(lines: list[str], schema: Schema | None) -> str:
-    """The one that gives the model's column names, and then the most regular rows."""
+    """The separator that gives the model's column names, or else the most regular rows."""
 
     def merit(separator: str) -> tuple[bool, float]:
         rows = [cells for _, cells in split(lines, separator) if not is_blank(cells)]
@@ -34,7 +34,7 @@ def find_separator(lines: list[str], schema: Schema | None) -> str:
 
 
 def split(lines: Iterable[str], separator: str, strict: bool = False) -> list[Row]:
-    """A few rows whose lengths may differ, which Arrow cannot give."""
+    """Split a few lines with Python's csv, which unlike Arrow allows rows of unequal length."""
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)

@@ -10,7 +10,7 @@ MOST_ROW_CHARACTERS = 50_000_000
 
 
 def blocks(text: IO[str], table: str, size: int, number: int) -> Iterator[str]:
-    """Blocks of ``size`` characters and the rest of a line. ``number`` is the first line's."""
+    """Yield ``size`` characters at a time, to the end of a line. ``number`` is the first line's."""
     while block := text.read(size) + (rest := text.readline(MOST_ROW_CHARACTERS + 1)):
         if "\0" in block:
             line = number + block.count("\n", 0, block.index("\0"))

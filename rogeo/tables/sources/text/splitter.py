@@ -31,7 +31,7 @@ class _Parsed(NamedTuple):
 
 
 class Splitter:
-    """``n_cells`` is the usual length of a row, which trailing separators make above the width."""
+    """Splits text into batches. ``n_cells`` is a row's usual length, with any padding."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class Splitter:
         )
 
     def batches(self, blocks: Iterable[str], number: int) -> Iterator[Batch]:
-        """``number`` is that of the first line."""
+        """Yield the records of the blocks, whose first line has the given ``number``."""
         unfinished = ""
         # Blocks are parsed ahead, in the hope that no quoted cell runs from one into the next.
         for parsed in threaded_map(self._parse, blocks, reading_threads()):
@@ -70,7 +70,7 @@ class Splitter:
             raise RogeoError(f"{self._table}: a quote in row {number} is never closed; close it")
 
     def _unpadded(self, text: str) -> str:
-        """Arrow takes a space before a quote, or each of several spaces, at its word."""
+        """Remove the spaces that Arrow would misread: before a quote, or in a run of them."""
         if self._separator == " ":
             if text.startswith(" ") or any(padding in text for padding in ("  ", "\n ", " \n")):
                 return re.sub(rf"(?m)((?:^|(?<= )){_QUOTED})|^ +| +$| +(?= )", r"\1", text)
@@ -80,7 +80,7 @@ class Splitter:
         return text
 
     def _split(self, parsed: _Parsed, number: int) -> tuple[Batch, int, str]:
-        """The records, the lines that they cover, and the text of a last row that has not ended."""
+        """Return a block's records, its count of lines, and the text of an unfinished row."""
         _, text, has_quotes, columns, misfits = parsed
         n_rows = len(columns[0]) + len(misfits)
         is_regular = np.ones(n_rows, bool)
@@ -148,7 +148,7 @@ class Splitter:
         return _Parsed(block, text, has_quotes, columns, misfits)
 
     def _cells(self, lines: list[str], number: int) -> list[str]:
-        """One row's cells. Two stray quotes can make several rows look like one."""
+        """Split one row. Refuse it if two stray quotes have made several rows look like one."""
         ended = [f"{line}\n" for line in lines]
         cells = split(ended, self._separator)[0][1]
         n_separators = max(1, len(self._columns) - 1)
@@ -187,7 +187,7 @@ class Splitter:
 
 
 def _has_blank_row(columns: list[pa.Array]) -> bool:
-    """Arrow gives an empty line as a row of nulls."""
+    """Whether any row is all null, which is how Arrow gives an empty line."""
     if not all(column.null_count for column in columns):
         return False
     return bool(np.all([as_mask(column.is_null()) for column in columns], axis=0).any())
