@@ -1,0 +1,91 @@
+"""The package's layout, as docs/architecture.md describes it."""
+
+import ast
+import re
+from graphlib import CycleError, TopologicalSorter
+
+import pytest
+
+from tests.support.processes import ROOT
+
+# A layer may import only from those before it.
+LAYERS = ["errors", "runtime", "paper", "models", "tables", "data", "evaluation", "trained"]
+LAYERS += ["experiment", "report", "api", "cli", "__main__"]
+KNOWS_NOTHING_OF = {
+    "tables": {"paper", "models"},
+    "data": {"models"},
+    "evaluation": {"paper", "models", "data"},
+    "experiment": {"trained"},
+    "cli": {"paper", "models", "evaluation", "trained", "experiment", "report"},
+}
+MAY_IMPORT_COMPAT = {
+    "rogeo",
+    "rogeo.trained.file",
+    "rogeo.experiment.storage.folder",
+    "rogeo.experiment.storage.results",
+    "rogeo.api.job",
+}
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "rogeo").rglob("*.py")
+}
+
+
+def imports_of(module):
+    """The package's modules that it names in any import, also inside a function."""
+    names = set()
+    for node in ast.walk(ast.parse(FILES[module].read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{module} has a relative import"
+            inner = [f"{node.module}.{alias.name}" for alias in node.names]
+            names |= {name if name in FILES else node.module for name in inner}
+    return names & FILES.keys()
+
+
+IMPORTS = {module: imports_of(module) for module in FILES}
+# `rogeo` itself names every public class, for type checkers, and loads each on its first use.
+EDGES = [(a, b) for a, imported in IMPORTS.items() for b in imported if "rogeo" not in (a, b)]
+
+
+def layer(module):
+    return module.split(".")[1]
+
+
+def test_imports_point_only_to_earlier_layers():
+    between_layers = [(a, b) for a, b in EDGES if "compat" not in (layer(a), layer(b))]
+    assert len(between_layers) > 500
+    assert [
+        (a, b) for a, b in between_layers if LAYERS.index(layer(b)) > LAYERS.index(layer(a))
+    ] == []
+
+
+def test_a_layer_does_not_import_what_it_should_not_know():
+    assert [(a, b) for a, b in EDGES if layer(b) in KNOWS_NOTHING_OF.get(layer(a), ())] == []
+
+
+def test_only_loaders_import_compat():
+    importers = {a for a, imported in IMPORTS.items() for b in imported if ".compat." in b}
+    assert {name for name in importers if ".compat." not in name} == MAY_IMPORT_COMPAT
+
+
+def test_there_is_no_cycle():
+    try:
+        TopologicalSorter({name: IMPORTS[name] for name in FILES if name != "rogeo"}).prepare()
+    except CycleError as error:
+        pytest.fail(" <- ".join(error.args[1]))
+
+
+def test_the_papers_map_names_each_of_its_files():
+    named = set(re.findall(r"`(\w+)`", FILES["rogeo.paper"].read_text("utf-8")))
+    assert {name.split(".")[2] for name in FILES if name.startswith("rogeo.paper.")} <= named
+
+
+def test_the_architecture_page_names_only_files_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    paths = set(re.findall(r"`([\w/]+(?:/|\.py))`", page))
+    assert {f"{name}/" for name in LAYERS[1:-1]} < paths
+    assert [
+        p for p in paths if not any((root / p).exists() for root in (ROOT / "rogeo", ROOT))
+    ] == []
