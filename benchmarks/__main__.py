@@ -18,8 +18,8 @@ SECTIONS = (
     "choosers",
     "scale",
     "tables",
-    "reproduce",
     "runner",
+    "start_up",
     "ablation",
 )
 

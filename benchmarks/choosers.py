@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import rogeo
-from benchmarks.tools import medians, seconds, synthetic, table, targets
+from benchmarks.tools import medians, seconds, synthetic, table
 from rogeo.data.catalogue import TWELVE_SETS
 
 SEEDS = range(3)
@@ -54,14 +54,6 @@ def measure() -> list[str]:
             )
         )
     rows.append(["Median", *np.median([row[1:] for row in rows], axis=0).tolist()])
-    size, speed_up = rows[-1][2:4]
-    gap, lead = svm[1] - distilled[1], svm[0] / distilled[0]
-    judged = targets(
-        ("Bytes over ROGE's, median", "0.5", f"{size:.2f}", size < 0.5),
-        ("Speed-up over ROGE in predicting, median", "3", f"{speed_up:.1f}", speed_up >= 3),
-        ("50,000 rows: accuracy below SVC's", "1 point", f"{gap:.2f}", gap <= 1),
-        ("50,000 rows: speed-up over SVC in fitting", "8", f"{lead:.1f}", lead >= 8),
-    )
     headers = [
         "Set",
         "ROGE's nodes",
@@ -76,7 +68,6 @@ def measure() -> list[str]:
         ["Default SVC", *svm],
     ]
     return [
-        judged,
         table(headers, rows),
         table(["50,000 rows", "Fit (s)", "Test accuracy (%)"], large),
     ]

@@ -1,9 +1,5 @@
-"""Fit one model to one split of a raw table, on one thread.
+"""Fit one model to one split of a raw table, on one thread."""
 
-The previous ensemble runs this file too, in a process that imports the older rogeo.
-"""
-
-import sys
 import time
 import warnings
 
@@ -12,13 +8,10 @@ import pandas as pd
 from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
+import rogeo
 
-def start(code: str) -> None:
-    """Make this process use the rogeo in that folder, with its kernels ready."""
-    sys.path.insert(0, code)
-    import rogeo
 
-    assert rogeo.__file__.startswith(code), rogeo.__file__
+def load_kernels() -> None:
     rogeo.GeometricEnsembleClassifier().load_kernels(20_000, 4)
 
 
@@ -27,8 +20,6 @@ def _text_columns(frame: pd.DataFrame) -> list[str]:
 
 
 def _ensemble(split):
-    import rogeo
-
     return rogeo.TableClassifier(), split.train, split.test
 
 

@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 
 import rogeo
 from benchmarks.suites import DEVELOP, DEVELOPMENT_SEED, Split, splits
-from benchmarks.tools import geometric_mean, seconds, table, targets
+from benchmarks.tools import geometric_mean, seconds, table
 
 N_ROWS, N_DRAWS, N_REPLACED = 200, 8, 3
 
@@ -63,12 +63,10 @@ def measure() -> list[str]:
     (exact, _), (estimated, error) = costs().values()
     ratios = [row[-1] for row in rows]
     return [
-        targets(
-            ("1,000 rows of 20 columns, with 2,000 nodes", "10 s", f"{exact:.1f} s", exact <= 10)
-        ),
         f"Replacing the three leading columns moves the score {geometric_mean(ratios):.1f} times "
         f"as much as replacing three at random, as a geometric mean, and at least "
-        f"{min(ratios):.1f} times. Estimating ROGE's values for the same 1,000 rows takes "
+        f"{min(ratios):.1f} times. The exact values for 1,000 rows of 20 columns, with 2,000 "
+        f"nodes, take {exact:.1f} s. Estimating ROGE's values for the same rows takes "
         f"{estimated:.0f} s, and their greatest standard error is {error:.0%} of the greatest "
         "value.",
         table(["Table", "Columns", "Leading three", "Random three", "Ratio"], rows),

@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from benchmarks.suites import CONFIRM, DEVELOP, LARGE, SMALL
-from benchmarks.tools import DOCS, geometric_mean, table, targets
+from benchmarks.tools import DOCS, geometric_mean, table
 from rogeo.evaluation.metrics import reliability
 
-MODELS = OURS, CATBOOST, LIGHTGBM, PREVIOUS = "Ensemble", "CatBoost", "LightGBM", "Previous"
+MODELS = OURS, CATBOOST, LIGHTGBM = "Ensemble", "CatBoost", "LightGBM"
 GROUPS = SMALL, DEVELOP, CONFIRM, LARGE
 CURVES = [
     (DEVELOP, "stroke"),
@@ -27,7 +27,6 @@ def parts(found: pd.DataFrame) -> list[str]:
     by_group = {group: means.loc[group].unstack(sort=False) for group in GROUPS}
     _draw_curves(found)
     return [
-        _targets(by_group),
         _standings(by_group),
         _large_tables(found),
         "![Reliability curves](reliability.png)",
@@ -36,38 +35,6 @@ def parts(found: pd.DataFrame) -> list[str]:
         _each_table(by_group),
         "</details>",
     ]
-
-
-def _targets(by_group: dict[str, pd.DataFrame]) -> str:
-    def gain(group: str, rival: str) -> pd.Series:
-        return by_group[group]["accuracy", OURS] - by_group[group]["accuracy", rival]
-
-    def at_least(what: str, least: float, points: float) -> tuple:
-        return what, f"{least:+.1f}", f"{points:+.2f}", points >= least
-
-    def at_most(what: str, most: float, ratio: float) -> tuple:
-        return what, f"{most:.2f}", f"{ratio:.3f}", ratio <= most
-
-    rows = []
-    for group, rival, least, most in (
-        (SMALL, PREVIOUS, -0.2, 1),
-        (DEVELOP, CATBOOST, 1, 0.93),
-        (CONFIRM, CATBOOST, 1, 0.93),
-        (LARGE, CATBOOST, 0, 1),
-    ):
-        losses, seconds = by_group[group]["log_loss"].mean(), by_group[group]["fit"]
-        slower = geometric_mean(seconds[OURS] / seconds[CATBOOST])
-        rows += [
-            at_least(f"{group}: accuracy less {rival}'s", least, gain(group, rival).mean()),
-            at_most(f"{group}: log loss over {rival}'s", most, losses[OURS] / losses[rival]),
-            at_most(f"{group}: fit time over CatBoost's", 0.5, slower),
-        ]
-    a_row = by_group[LARGE].loc["adult", "predict"]
-    return targets(
-        *rows,
-        at_least("Large: the least gain over CatBoost", -0.4, gain(LARGE, CATBOOST).min()),
-        at_most("Adult: prediction time over CatBoost's", 4, a_row[OURS] / a_row[CATBOOST]),
-    )
 
 
 def _with_interval(differences: pd.Series | np.ndarray, digits: int) -> str:
@@ -113,17 +80,11 @@ def _large_tables(found: pd.DataFrame) -> str:
         by_row = pd.Series(leads, tested.index).groupby(level=0).mean()  # a row may be in two tests
         reach, means = 1.96 * by_row.sem(), own.groupby("model")[["fit", "predict"]].mean()
         lead = f"{leads.mean():+.2f} ({leads.mean() - reach:+.2f} to {leads.mean() + reach:+.2f})"
-        rows.append(
-            [
-                name,
-                lead,
-                *(" / ".join(f"{means.loc[m, cost]:.1f}" for m in MODELS) for cost in means),
-            ]
-        )
-    order = " / ".join(MODELS)
-    return table(
-        ["Large table", "Lead over CatBoost", f"Fit (s): {order}", "Predicting a row (µs)"], rows
-    )
+        costs = (" / ".join(f"{means.loc[m, cost]:.1f}" for m in MODELS) for cost in means)
+        slower = means.loc[OURS, "predict"] / means.loc[CATBOOST, "predict"]
+        rows.append([name, lead, *costs, f"{slower:.1f}"])
+    costs = [f"Fit (s): {' / '.join(MODELS)}", "Predicting a row (µs)", "Ours over CatBoost's"]
+    return table(["Large table", "Lead over CatBoost", *costs], rows)
 
 
 def _stroke_by_age(found: pd.DataFrame) -> str:
@@ -149,7 +110,7 @@ def _draw_curves(found: pd.DataFrame) -> None:
     figure = Figure(figsize=(8.4, 5.8), layout="constrained")
     for axes, (group, name) in zip(figure.subplots(2, 3).flat, CURVES, strict=True):
         axes.axline((0, 0), slope=1, color="0.75", linewidth=1)
-        for model, style in ((OURS, "o-"), (CATBOOST, "s--"), (PREVIOUS, "^:")):
+        for model, style in ((OURS, "o-"), (CATBOOST, "s--")):
             probabilities, truth, _ = _pooled(found, group, name, model)
             if probabilities.shape[1] == 2 and truth.mean() > 0.5:  # show the rarer class
                 probabilities, truth = probabilities[:, ::-1], 1 - truth

@@ -1,25 +1,20 @@
-"""The geometric ensemble against CatBoost, LightGBM and its previous design, on raw tables."""
+"""The geometric ensemble against CatBoost and LightGBM, on raw tables."""
 
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
-from pathlib import Path
-from queue import SimpleQueue
 
 import pandas as pd
 from joblib import cpu_count
 
 from benchmarks import contenders, rival_tables
 from benchmarks.suites import CONFIRM, DEVELOP, LARGE, REPORTED_SEED, SMALL, Split, splits
-from benchmarks.tools import ROOT, released
 
-PREVIOUS_DESIGN = "de4ec5a"  # the last commit with the ensemble of model file versions 1 and 2
 REPEATS = 2
 
 
-def _process(code: Path) -> ProcessPoolExecutor:
-    context = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(1, context, contenders.start, (str(code),))
+def on_split(split: Split) -> dict[str, dict]:
+    return {name: contenders.judge(name.lower(), split) for name in rival_tables.MODELS}
 
 
 def compete() -> pd.DataFrame:
@@ -29,33 +24,14 @@ def compete() -> pd.DataFrame:
         for group in (LARGE, DEVELOP, CONFIRM, SMALL)
         for split in splits(group, REPORTED_SEED, REPEATS)
     ]
-    with released(PREVIOUS_DESIGN) as previous, ThreadPoolExecutor(cpu_count()) as cores:
-        idle: SimpleQueue = SimpleQueue()
-        for _ in range(cpu_count()):
-            idle.put((_process(ROOT), _process(previous)))
-
-        def on_split(job: tuple[str, Split]) -> list[dict]:
-            (group, split), (now, before) = job, idle.get()
-            entries = {
-                "Ensemble": (now, "ensemble"),
-                "CatBoost": (now, "catboost"),
-                "LightGBM": (now, "lightgbm"),
-                "Previous": (before, "ensemble"),
-            }
-            try:
-                return [
-                    process.submit(contenders.judge, contender, split).result()
-                    | {"group": group, "model": name, "split": split}
-                    for name, (process, contender) in entries.items()
-                ]
-            finally:
-                idle.put((now, before))
-
-        found = pd.DataFrame(line for lines in cores.map(on_split, jobs) for line in lines)
-        while not idle.empty():
-            for process in idle.get():
-                process.shutdown()
-    return found
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(cpu_count(), context, contenders.load_kernels) as cores:
+        outcomes = list(cores.map(on_split, [split for _, split in jobs]))
+    return pd.DataFrame(
+        line | {"group": group, "model": name, "split": split}
+        for (group, split), by_model in zip(jobs, outcomes, strict=True)
+        for name, line in by_model.items()
+    )
 
 
 def measure() -> list[str]:

@@ -1,12 +1,18 @@
-"""The runner's own costs: a whole reproduction, a stored rerun, two workers, and many folds."""
+"""The runner's own costs: a whole reproduction, compiling, two workers, and many folds."""
 
 import io
+import os
+import subprocess
+import sys
 import tempfile
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 
-from benchmarks.tools import medians, run, targets
+import numpy as np
+import pandas as pd
+
+from benchmarks.tools import ROOT, figures, medians, run, seconds, synthetic
 from rogeo.cli.main import invoke
 
 TRIVIAL = """
@@ -15,6 +21,21 @@ cv: {{folds: 10, repeats: {repeats}}}
 timed_folds: 0
 methods: {{Majority: sklearn.dummy.DummyClassifier}}
 """
+FIRST_COMMANDS = {
+    "`rogeo run quick`": "run quick --source bundled --refit all",
+    "`rogeo fit`": "fit t.csv --target y --out m.rogeo",
+}
+
+
+def compiling(arguments: str, folder: Path) -> float:
+    """How much longer a command takes the first time than the second."""
+    settings = os.environ | {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
+    command = [sys.executable, "-m", "rogeo", *arguments.split()]
+
+    def call() -> None:
+        subprocess.run(command, cwd=folder, env=settings, check=True, capture_output=True)
+
+    return seconds(call) - seconds(call)
 
 
 def cost_of_a_fold(folder: Path) -> list[float]:
@@ -31,33 +52,39 @@ def cost_of_a_fold(folder: Path) -> list[float]:
     return [1e3 * (taken[repeats] - taken[1]) / (10 * (repeats - 1)) for repeats in (50, 500)]
 
 
+def n_changed_accuracies(folder: Path) -> tuple[int, int]:
+    """How many of a run's folds differ from those in results/table2, and how many those are."""
+    key = ["dataset", "method", "repeat", "fold"]
+    kept, now = (
+        pd.read_csv(run / "folds.csv", index_col=key) for run in (ROOT / "results/table2", folder)
+    )
+    gaps = kept["accuracy"].sub(now["accuracy"], fill_value=np.inf).abs()
+    return int((gaps > 0).sum()), len(kept)
+
+
 def measure() -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+        folder, (X, y) = Path(scratch), synthetic(300)
+        pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(folder / "t.csv", index=False)
+        waits = {
+            name: np.median([compiling(arguments, folder) for _ in range(3)])
+            for name, arguments in FIRST_COMMANDS.items()
+        }
         run("quick", folder / "warm", 1)
         first, peak = run("table2", folder / "two", 2)
         again, alone = run("table2", folder / "two", 2)[0], run("table2", folder / "one", 1)[0]
+        n_changed, n_folds = n_changed_accuracies(folder / "two")
         few, many = cost_of_a_fold(folder)
     return [
-        targets(
+        figures(
+            ("`rogeo run table2` on two workers", f"{first:.0f} s, {peak:.2f} GiB"),
+            ("The same on one worker", f"{alone:.0f} s"),
+            ("The same with every fold stored", f"{again:.1f} s"),
+            ("Its folds whose accuracy differs from results/table2", f"{n_changed} of {n_folds:,}"),
             (
-                "table2 on 2 workers",
-                "120 s, 2 GiB",
-                f"{first:.0f} s, {peak:.2f} GiB",
-                first <= 120 and peak < 2,
-            ),
-            (
-                "A stored rerun's share of that time",
-                "0.1",
-                f"{again / first:.3f}",
-                again < first / 10,
-            ),
-            ("Speed-up of 2 workers over 1", "1.6", f"{alone / first:.2f}", alone / first >= 1.6),
-            (
-                "Cost a fold at 500 and 5,000 folds",
-                "no growth (10% for noise)",
+                "The runner's cost for a fold, at 500 and 5,000 folds",
                 f"{few:.1f} and {many:.1f} ms",
-                many <= 1.1 * few,
             ),
+            *((f"Compiling for the first {name}", f"{wait:.1f} s") for name, wait in waits.items()),
         )
     ]

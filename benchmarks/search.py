@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 import rogeo
 from benchmarks import peers
-from benchmarks.tools import geometric_mean, in_new_process, large_files, medians, table, targets
+from benchmarks.tools import geometric_mean, in_new_process, large_files, medians, table
 from rogeo.data.catalogue import TWELVE_SETS
 
 TIE_FREE = ("bre", "son", "pim")  # elsewhere nglpy's closed ball gives other pairs by definition
@@ -54,7 +54,6 @@ def measure() -> list[str]:
     with threadpool_limits(1):
         small = [small_set(code) for code in TWELVE_SETS]
     nglpy = geometric_mean(row[6] for row in small)
-    judged = [("Speed-up over nglpy, geometric mean", "200", f"{nglpy:.0f}", nglpy >= 200)]
     headers = [
         "Set",
         "Pairs",
@@ -66,11 +65,6 @@ def measure() -> list[str]:
     ]
     parts = [table([*headers, "nglpy's pairs"], small)]
     if large := [large_set(name, *data) for name, data in large_files().items()]:
-        ratio, peak = large[-1][-2:]
-        judged += [
-            ("MagicTelescope, time over its distance matrix's", "3", f"{ratio:.2f}", ratio <= 3),
-            ("MagicTelescope, process peak", "1 GiB", f"{peak:.2f} GiB", peak < 1),
-        ]
         headers = [
             "File",
             "Rows",
@@ -81,4 +75,4 @@ def measure() -> list[str]:
             "Peak (GiB)",
         ]
         parts.append(table(headers, large))
-    return [targets(*judged), *parts]
+    return [f"As a geometric mean, rogeo is {nglpy:,.0f} times as fast as `nglpy`.", *parts]

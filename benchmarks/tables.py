@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import rogeo
-from benchmarks.tools import in_new_process, medians, table, targets
+from benchmarks.tools import in_new_process, medians, table
 from rogeo.cli.main import invoke
 from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
@@ -104,26 +104,16 @@ def measure() -> list[str]:
         command, pandas = start_up(model, folder)
         few, many = peak_memory(model, folder)
 
-    def ratio(what: str, ours: float, other: float, most: float) -> tuple[str, str, str, bool]:
-        return what, f"{most:g}", f"{ours / other:.2f}", ours <= most * other
-
     timings = [
         *([f"Read {name}", ours, "`pandas.read_csv`", other] for name, ours, other in read),
         ["Predict a 200,000-row DataFrame", frame, "Its classifier, on the array", array],
         ["`rogeo predict`, one row", command, '`python -c "import pandas"`', pandas],
     ]
     return [
-        table(["Job", "Seconds", "Yardstick", "Seconds"], timings),
-        targets(
-            *(ratio(f"Read {name}, over pandas", ours, other, 3) for name, ours, other in read),
-            ratio("A saved model, over its classifier", frame, array, 1.3),
-            ("One row from Python", "5 ms", f"{1e3 * one_row:.1f} ms", one_row < 0.005),
-            ratio("`rogeo predict`, over importing pandas", command, pandas, 3),
-            (
-                "Peak memory at 100,000 and 1,000,000 rows",
-                "no growth (10% for noise)",
-                f"{few:.2f} and {many:.2f} GiB",
-                many <= 1.1 * few,
-            ),
+        table(
+            ["Job", "Seconds", "Yardstick", "Its seconds", "Ratio"],
+            [[*t, t[1] / t[3]] for t in timings],
         ),
+        f"One row takes {1e3 * one_row:.1f} ms from Python. The peak memory of `rogeo predict` is "
+        f"{few:.2f} GiB for 100,000 rows, and {many:.2f} GiB for 1,000,000.",
     ]

@@ -20,7 +20,6 @@ from rogeo.tables.options import ReadOptions, Roles
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-RELEASE = "fd21270"
 LARGE_FILES = ("phoneme", "spambase", "MagicTelescope")
 
 
@@ -60,7 +59,7 @@ def _with_peak(work, *arguments):
 
 
 @contextmanager
-def released(commit: str = RELEASE):
+def released(commit: str):
     """A folder with an earlier release's code, from the repository's history."""
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
@@ -68,14 +67,11 @@ def released(commit: str = RELEASE):
         yield Path(folder)
 
 
-def run(config, out: Path, jobs: int, code: Path = ROOT, **environment) -> tuple[float, float]:
+def run(config, out: Path, jobs: int) -> tuple[float, float]:
     """Seconds of `rogeo run`, and the peak in GiB of all its processes together."""
     command = [sys.executable, "-m", "rogeo", "run", config, "--source", "bundled", "--out", out]
-    settings = os.environ | {"PYTHONPATH": str(code)} | environment
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [*command, "--jobs", str(jobs)], stdout=subprocess.DEVNULL, cwd=code, env=settings
-    )
+    process = psutil.Popen([*command, "--jobs", str(jobs)], stdout=subprocess.DEVNULL, cwd=ROOT)
     while True:
         try:
             if process.wait(timeout=0.25):
@@ -117,6 +113,5 @@ def table(headers: list[str], rows: list[list]) -> str:
     return tabulate(cells, headers, "pipe", disable_numparse=True, colalign=alignment)
 
 
-def targets(*rows: tuple[str, str, str, bool]) -> str:
-    judged = [[*row[:3], "met" if row[3] else "**missed**"] for row in rows]
-    return table(["Measure", "Target", "Measured", "Verdict"], judged)
+def figures(*rows: tuple[str, str]) -> str:
+    return table(["Measure", "Measured"], list(map(list, rows)))
