@@ -13,10 +13,7 @@ from rogeo.api.notices import Notices
 from rogeo.errors import RogeoError
 from rogeo.experiment.config.file import find_config, load_config
 from rogeo.experiment.config.schema import parse_config
-from rogeo.experiment.execution.runner import (
-    Execution,
-    check_own_methods,
-)
+from rogeo.experiment.execution.runner import Execution, check_own_methods
 from rogeo.experiment.inputs import InputData, load_input
 from rogeo.experiment.plan import Plan, variants_of
 from rogeo.experiment.storage import folder

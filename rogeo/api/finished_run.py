@@ -16,7 +16,7 @@ from rogeo.report.document import Document
 from rogeo.report.formats import fragment as latex_fragment
 from rogeo.report.formats import html, text
 from rogeo.report.run import brief
-from rogeo.report.run.build import build_report, report_files, title_of
+from rogeo.report.run.build import build_report, report_files
 from rogeo.report.run.study import studies_of
 from rogeo.report.run.summary import ReportOptions
 from rogeo.tables.options import as_words
@@ -113,7 +113,7 @@ class Run:
         return html.render_inline(self._brief())
 
     def _brief(self) -> Document:
-        return brief.brief(studies_of(self._results, ReportOptions()), title_of(self._results))
+        return brief.brief(studies_of(self._results, ReportOptions()))
 
 
 def load_run(

@@ -27,10 +27,8 @@ def fit_model(
     fitted = TableClassifier(classifier, estimate=True, verbose=True, random_state=seed, **settings)
     fitted.fit(table, target, test).save(out)
     assert fitted.estimate_ is not None
-    advice, kept = (
-        advice_on_missed_classes(fitted.estimate_, model, balanced),
-        fitted.classifier_.nodes_,
-    )
+    advice = advice_on_missed_classes(fitted.estimate_, model, balanced)
+    kept = fitted.classifier_.nodes_
     saved = f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows."
     return "\n".join([str(fitted.estimate_), *advice, saved])
 

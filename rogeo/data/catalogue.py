@@ -22,11 +22,7 @@ class Entry:
 CATALOGUE = {
     "sph": Entry("SPECT heart, F22 as label", "spect", 336, 1),
     "cvr": Entry(
-        "Congressional voting records",
-        "vote",
-        56,
-        "republican",
-        words={"n": 0, "y": 1, "?": 0.5},
+        "Congressional voting records", "vote", 56, "republican", words={"n": 0, "y": 1, "?": 0.5}
     ),
     "bas": Entry("Balance scale", "balance-scale", 11, "L"),
     "bre": Entry("Wisconsin diagnostic breast cancer", "wdbc", 1510, 2),

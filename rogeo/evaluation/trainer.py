@@ -9,7 +9,6 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils.validation import has_fit_parameter
 
 from rogeo.errors import RogeoError, listing
-from rogeo.evaluation.class_weights import recode_class_weights
 from rogeo.evaluation.metrics import Predictions
 from rogeo.tables.structure import Structure
 
@@ -108,3 +107,17 @@ class Fitted:
         whole = np.full((len(given), self.n_classes), absent)
         whole[:, self.present] = given
         return whole
+
+
+def recode_class_weights(classifier: Any, recode: Callable[[str, dict], dict]) -> Any:
+    """Set every ``class_weight`` in place, nested ones too, to ``recode(its name, its value)``.
+
+    Users name their labels, and a classifier sees the classes 0, 1, ...
+    """
+    params = classifier.get_params() if hasattr(classifier, "get_params") else {}
+    recoded = {
+        name: recode(name, weights)
+        for name, weights in params.items()
+        if name.rpartition("__")[2] == "class_weight" and isinstance(weights, dict)
+    }
+    return classifier.set_params(**recoded) if recoded else classifier

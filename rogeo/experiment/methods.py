@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from rogeo.errors import RogeoError, listing, one_line
-from rogeo.evaluation.class_weights import recode_class_weights
+from rogeo.evaluation.trainer import recode_class_weights
 from rogeo.experiment.objects import Packed
 from rogeo.models.pairs.classifier import NodeFeatures
 from rogeo.models.registry import CONTROL, NAMED_MODELS

@@ -38,9 +38,7 @@ class SampledShapley:
         # Each order is also walked backwards, and each column starts from values spread evenly.
         turns = rng.permuted(np.tile(np.arange(n_columns), (n_walks // 2, 1)), axis=1)
         self._turns = np.concatenate([turns, n_columns - 1 - turns])
-        spread = ((np.arange(len(self._turns)) + 0.5) * len(background) / len(self._turns)).astype(
-            int
-        )
+        spread = evenly_spaced(len(self._turns), len(background))
         rows = rng.permuted(np.tile(spread, (n_columns, 1)), axis=1).T
         self._starts = np.take_along_axis(background, rows[:, source], axis=0)
 
@@ -62,3 +60,8 @@ class SampledShapley:
         there_and_back = changes.reshape(2, -1, n_columns).mean(axis=0)
         errors = there_and_back.std(axis=0, ddof=1) / np.sqrt(len(there_and_back))
         return changes.mean(axis=0), walks[:, 0].mean(), errors
+
+
+def evenly_spaced(count: int, n_values: int) -> np.ndarray:
+    """The middle positions of ``count`` equal stretches of ``n_values``."""
+    return ((np.arange(count) + 0.5) * n_values / count).astype(int)

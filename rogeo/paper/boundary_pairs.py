@@ -8,9 +8,7 @@ calls their number CN. `tie_rules.blocks` is the test, and `search` finds all pa
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rogeo.paper.estimator.validation import (
-    checked_arrays,
-)
+from rogeo.paper.estimator.validation import checked_arrays
 from rogeo.paper.search.listing import list_pairs
 
 

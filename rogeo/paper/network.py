@@ -42,7 +42,7 @@ class SignNetwork(PairNetwork):
 
     def load_kernels(self, n_rows: int, n_features: int) -> None:
         load_search_kernels(n_rows, n_features)
-        load_sign_kernels()
+        _load_sign_kernels()
 
     def _copy_with(self, **settled: Any) -> Any:
         """An unfitted copy with these parameters, less any that a subclass does not take."""
@@ -51,7 +51,7 @@ class SignNetwork(PairNetwork):
 
 
 @cache
-def load_sign_kernels() -> None:
+def _load_sign_kernels() -> None:
     """Compile or load the kernels of the hidden layer and the solver, by a tiny fit."""
     X, classes = np.random.default_rng(0).random((20, 2)), np.arange(20) % 2
     choice = Choice(np.argwhere(classes[:, None] > classes), is_size_open=True)

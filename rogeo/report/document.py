@@ -5,16 +5,13 @@ import warnings
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Drawing
-
 NOT_MEASURED = "-"
 # By suffix. With no version or date in it, a figure is the same file each time.
-IMAGE_METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
+_METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
 # Users' names stay text, never formulas.
 _STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
 
@@ -74,11 +71,15 @@ class Table:
 class Figure:
     name: str
     caption: str
-    draw: Callable[[], "Drawing"]
+    inches: tuple[float, float]  # its width and height
+    draw: Callable[[Any], None]  # on an empty Matplotlib figure
     _images: dict[str, bytes] = field(default_factory=dict, init=False)
 
     def path(self, suffix: str) -> str:
         return f"figures/{self.name}.{suffix}"
+
+    def files(self) -> dict[str, bytes]:
+        return {self.path(suffix): self.image(suffix) for suffix in _METADATA}
 
     def image(self, suffix: str) -> bytes:
         """The figure as "png" or "pdf". Nothing is drawn until it is asked for."""
@@ -88,14 +89,17 @@ class Figure:
             warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
             if suffix not in self._images:
                 buffer, drawing = io.BytesIO(), self._drawing
-                drawing.savefig(buffer, format=suffix, dpi=130, metadata=IMAGE_METADATA[suffix])
+                drawing.savefig(buffer, format=suffix, dpi=130, metadata=_METADATA[suffix])
                 drawing.set_layout_engine("none")  # laying out is the slow part, and is done
                 self._images[suffix] = buffer.getvalue()
         return self._images[suffix]
 
     @cached_property
-    def _drawing(self) -> "Drawing":
-        return self.draw()
+    def _drawing(self) -> Any:
+        from matplotlib.figure import Figure as Drawing
+
+        self.draw(drawing := Drawing(figsize=self.inches, layout="constrained"))
+        return drawing
 
 
 Block = Heading | Paragraph | Table | Figure

@@ -155,16 +155,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         trained = train(data, classifier, weights, both, self.estimate, self.random_state)
 
         # Set together at the end, so that a fit that fails leaves the earlier one whole.
-        self._model, self._preparation, self._labels = (
-            trained.model,
-            trained.preparation,
-            data.labels,
-        )
-        self.classifier_, self.classes_, self.estimate_ = (
-            trained.classifier,
-            classes,
-            trained.estimate,
-        )
+        self._model, self._preparation = trained.model, trained.preparation
+        self.classifier_, self.estimate_ = trained.classifier, trained.estimate
+        self._labels, self.classes_ = data.labels, classes
         names = [name for name in data.schema.all_columns if name != data.schema.target]
         self.n_features_in_ = len(names)
         self.__dict__.pop("feature_names_in_", None)

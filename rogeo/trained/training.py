@@ -7,8 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 import rogeo
-from rogeo.evaluation.class_weights import recode_class_weights
-from rogeo.evaluation.trainer import Trainer, TrainingRows
+from rogeo.evaluation.trainer import Trainer, TrainingRows, recode_class_weights
 from rogeo.models.registry import MODELS
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder

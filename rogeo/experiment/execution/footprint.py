@@ -23,8 +23,8 @@ _FITTING_CODE = (
     "models/**/*.py",
     *(f"tables/{name}.py" for name in ("encoding", "labels", "structure")),
     *(f"tables/parsing/{name}.py" for name in ("dates", "words")),
-    *(f"evaluation/{name}.py" for name in ("class_weights", "conditions", "costs", "fold")),
-    *(f"evaluation/{name}.py" for name in ("metrics", "splits", "trainer", "tuning")),
+    *(f"evaluation/{name}.py" for name in ("conditions", "costs", "fold", "metrics", "splits")),
+    *(f"evaluation/{name}.py" for name in ("trainer", "tuning")),
     *(f"experiment/{name}.py" for name in ("methods", "objects", "task")),
 )
 _OURS = "rogeo's fitting code"

@@ -17,6 +17,7 @@ from contextlib import suppress
 from typing import IO, Any, NoReturn
 
 import numba
+import psutil
 from threadpoolctl import threadpool_limits
 
 import rogeo
@@ -45,7 +46,7 @@ def can_fork() -> bool:
         return False
 
 
-class ForkedProcess:
+class ForkedProcess(psutil.Process):
     """Runs ``serve`` in a copy of this process, and has the methods of `subprocess.Popen`."""
 
     def __init__(self, serve: Serve, log: IO[bytes]) -> None:
@@ -58,31 +59,15 @@ class ForkedProcess:
 
         # A new thread has none of the caller's settings, nor its OpenMP pool, which would hang.
         with ThreadPoolExecutor(1) as thread:
-            self.pid = thread.submit(fork).result()
+            super().__init__(thread.submit(fork).result())
         os.close(their_input)
         os.close(their_output)
         self.stdin, self.stdout = os.fdopen(our_output, "wb"), os.fdopen(our_input, "rb")
-        self.returncode: int | None = None
-        self._lock = threading.Lock()
 
     def poll(self) -> int | None:
-        return self._reap(os.WNOHANG)
-
-    def wait(self) -> int | None:
-        return self._reap(0)
-
-    def send_signal(self, number: int) -> None:
-        os.kill(self.pid, number)
-
-    def _reap(self, flags: int) -> int | None:
-        with self._lock:
-            if self.returncode is None:
-                try:
-                    has_ended, status = os.waitpid(self.pid, flags)
-                except ChildProcessError:  # the program ignores SIGCHLD, so the status is lost
-                    has_ended, status = True, 0
-                self.returncode = os.waitstatus_to_exitcode(status) if has_ended else None
-            return self.returncode
+        with suppress(psutil.TimeoutExpired):
+            return self.wait(0) or 0  # the status is lost in a program that ignores SIGCHLD
+        return None
 
 
 def forget_outside_modules(give_up: Callable[[], NoReturn]) -> None:

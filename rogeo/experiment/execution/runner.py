@@ -38,14 +38,12 @@ def check_own_methods(variants: list[Variant], label_sets: list[Labels]) -> None
 
 
 def methods_to_refit(variants: list[Variant], names: Collection[str]) -> set[str]:
-    def is_named(variant: Variant, name: str) -> bool:
-        return name in (EVERY_METHOD, variant.family, variant.group, variant.name)
-
+    by_variant = {v.name: {EVERY_METHOD, v.family, v.group, v.name} for v in variants}
     for name in names:
-        if not any(is_named(variant, name) for variant in variants):
+        if not any(name in known for known in by_variant.values()):
             families = listing(dict.fromkeys(variant.family for variant in variants))
             raise RogeoError(f"no method {name!r} to refit; choose {EVERY_METHOD} or {families}")
-    return {v.name for v in variants if any(is_named(v, name) for name in names)}
+    return {variant for variant, known in by_variant.items() if known.intersection(names)}
 
 
 @dataclass(frozen=True)

@@ -92,15 +92,15 @@ class Results:
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or first["msg"].removeprefix("Value error, ")
-            raise RogeoError(
-                f"{path} is damaged ({place}); repeat the run to restore it"
-            ) from error
+            raise _damaged(path, place) from error
         table = pq.ParquetFile(io.BytesIO(content)).read()
-        for column, key in (("dataset", "datasets"), ("method", "methods")):
-            if set(table[column].unique().to_pylist()) - {
-                item.name for item in getattr(manifest, key)
-            }:
-                raise RogeoError(f"{path} is damaged ({key}); repeat the run to restore it")
+        for column, entries in (("dataset", manifest.datasets), ("method", manifest.methods)):
+            if set(table[column].unique().to_pylist()) - {entry.name for entry in entries}:
+                raise _damaged(path, f"{column}s")
         if is_earlier:
             return cls.of(manifest, upgrade_records(table.to_pylist(), stored))
         return cls(manifest, table)
+
+
+def _damaged(path: Path, place: str) -> RogeoError:
+    return RogeoError(f"{path} is damaged ({place}); repeat the run to restore it")

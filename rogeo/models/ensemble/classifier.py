@@ -14,7 +14,7 @@ from rogeo.models.ensemble.rulers import Rulers
 from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
 from rogeo.paper.estimator.base import PairNetwork
 from rogeo.paper.estimator.validation import (
-    all_or_nothing,
+    fitting,
     generator,
     is_auto,
     is_count,
@@ -22,7 +22,6 @@ from rogeo.paper.estimator.validation import (
     new_rows,
     require,
     row_weights,
-    training_data,
 )
 
 _AUTO_NODES = 2000
@@ -81,9 +80,7 @@ class GeometricEnsembleClassifier(PairNetwork):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X and y. ``sample_weight`` is the relative cost of an error on each row, or 0."""
-        self.check_parameters()
-        with all_or_nothing(self):
-            rows, self.classes_, classes = training_data(self, X, y)
+        with fitting(self, X, y) as (rows, self.classes_, classes):
             self._fit(rows, classes, sample_weight)
         return self
 

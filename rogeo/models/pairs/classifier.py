@@ -17,18 +17,16 @@ from rogeo.models.pairs.choosers import (
 from rogeo.models.pairs.distillation import distil
 from rogeo.paper.estimator.base import PairNetwork
 from rogeo.paper.estimator.validation import (
-    all_or_nothing,
+    fitting,
     generator,
     is_auto,
     is_count,
     new_rows,
     require,
-    training_data,
 )
-from rogeo.paper.network import SignNetwork, load_sign_kernels
+from rogeo.paper.network import SignNetwork
 from rogeo.paper.node_outputs import Signs
 from rogeo.paper.nodes import Nodes
-from rogeo.paper.search.listing import load_search_kernels
 from rogeo.paper.weights import Choice, require_nodes, require_room_to_choose
 from rogeo.runtime.limits import require_memory
 
@@ -113,7 +111,7 @@ class PairEnsembleClassifier(SignNetwork):
         n_nodes = int(self.n_nodes) if is_count(self.n_nodes) else None
         if n_nodes and isinstance(self.choose, str) and self.choose in CHOOSERS:
             require_room_to_choose(X, classes, n_nodes)
-        return _choose(X, classes, self.choose, n_nodes, self.fit_intercept, self.random_state)
+        return _choose(self, X, classes, n_nodes, self.fit_intercept)
 
 
 class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -154,12 +152,8 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose the nodes from X of shape (n_rows, n_features) and the labels y."""
-        self.check_parameters()
-        with all_or_nothing(self):
-            rows, _, classes = training_data(self, X, y)
-            choice = _choose(
-                rows, classes, self.choose, int(self.n_nodes), False, self.random_state
-            )
+        with fitting(self, X, y) as (rows, _, classes):
+            choice = _choose(self, rows, classes, int(self.n_nodes), fit_intercept=False)
             self.pairs_ = require_nodes(choice.pairs)
             self.nodes_, self.n_nodes_ = Nodes.of(rows, self.pairs_), len(self.pairs_)
             self._n_features_out = self.n_nodes_
@@ -176,9 +170,7 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         require(is_count(self.n_nodes), "n_nodes", self.n_nodes, "a positive whole number")
         check_chooser(self.choose)
 
-    def load_kernels(self, n_rows: int, n_features: int) -> None:
-        load_search_kernels(n_rows, n_features)
-        load_sign_kernels()
+    load_kernels = SignNetwork.load_kernels
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -187,15 +179,10 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
 
 def _choose(
-    X: np.ndarray,
-    classes: np.ndarray,
-    choose: Any,
-    n_nodes: int | None,
-    fit_intercept: bool,
-    random_state: Any,
+    model: Any, X: np.ndarray, classes: np.ndarray, n_nodes: int | None, fit_intercept: bool
 ) -> Choice:
-    """``n_nodes`` is None for "auto"."""
-    rng = generator(random_state)
+    """Call the chooser of ``model``, with its seed. ``n_nodes`` is None for "auto"."""
+    choose, rng = model.choose, generator(model.random_state)
     if is_distilled(choose):
         return distil(X, classes, choose, n_nodes, bool(fit_intercept), rng)
     pairs = find_chooser(choose)(X, classes, n_nodes or MOST_AUTO_NODES, rng)

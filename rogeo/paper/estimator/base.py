@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
-from rogeo.paper.estimator.validation import all_or_nothing, new_rows, training_data
+from rogeo.paper.estimator.validation import fitting, new_rows
 from rogeo.paper.nodes import Nodes
 from rogeo.paper.prediction import Scorer, SharedState
 
@@ -22,9 +22,7 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n_rows, n_features) and labels y of shape (n_rows,)."""
-        self.check_parameters()
-        with all_or_nothing(self):
-            rows, self.classes_, classes = training_data(self, X, y)
+        with fitting(self, X, y) as (rows, self.classes_, classes):
             self._fit(rows, classes)
         return self
 

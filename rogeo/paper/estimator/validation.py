@@ -29,18 +29,27 @@ def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return labels, labels.searchsorted(y)
 
 
-def training_data(
-    estimator: Any, X: ArrayLike, y: ArrayLike
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Validate X and y, and return float64 rows, the sorted labels and each row's class."""
-    rows, given = validate_data(estimator, X, y, dtype=np.float64, order="C")
-    if len(set(given[:1000].tolist())) != 2 or len(np.unique(given)) != 2:
-        check_classification_targets(given)  # any two labels work, even 0.5 and 1.5
-    check_magnitude(rows)
-    labels, classes = encode_labels(given)
-    if not np.ptp(rows, axis=0).any():
-        raise RogeoError("no usable node: all training rows are identical")
-    return np.require(rows, requirements="W"), labels, classes
+@contextmanager
+def fitting(estimator: Any, X: ArrayLike, y: ArrayLike) -> Iterator[tuple[np.ndarray, ...]]:
+    """Start a fit: check its input, and yield the rows, the sorted labels and each row's class.
+
+    If the fit fails, the estimator is left as it was, so that an earlier fit stays whole.
+    """
+    estimator.check_parameters()
+    before = vars(estimator).copy()
+    try:
+        rows, given = validate_data(estimator, X, y, dtype=np.float64, order="C")
+        if len(set(given[:1000].tolist())) != 2 or len(np.unique(given)) != 2:
+            check_classification_targets(given)  # any two labels work, even 0.5 and 1.5
+        check_magnitude(rows)
+        labels, classes = encode_labels(given)
+        if not np.ptp(rows, axis=0).any():
+            raise RogeoError("no usable node: all training rows are identical")
+        yield np.require(rows, requirements="W"), labels, classes
+    except BaseException:
+        vars(estimator).clear()
+        vars(estimator).update(before)
+        raise
 
 
 def row_weights(weights: ArrayLike | None, n_rows: int) -> np.ndarray:
@@ -61,18 +70,6 @@ def new_rows(estimator: Any, X: ArrayLike) -> np.ndarray:
     rows = validate_data(estimator, X, dtype=np.float64, order="C", reset=False)
     check_magnitude(rows)
     return np.require(rows, requirements="W")  # one array type, so one compilation
-
-
-@contextmanager
-def all_or_nothing(estimator: object) -> Iterator[None]:
-    """Restore the estimator's attributes if the fit inside fails or is interrupted."""
-    before = vars(estimator).copy()
-    try:
-        yield
-    except BaseException:
-        vars(estimator).clear()
-        vars(estimator).update(before)
-        raise
 
 
 def generator(random_state: Any) -> np.random.Generator:

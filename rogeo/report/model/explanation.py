@@ -35,14 +35,11 @@ def row_document(
         )
     blocks.append(_effects(explanation, None if is_whole else _SHOWN_COLUMNS))
     others_are = repr(explanation.rival) if explanation.rival else "another class"
-    for name, caption, rows in (
-        (
-            "alike",
-            f"The most similar training rows of {explanation.prediction!r}",
-            explanation.alike,
-        ),
-        ("unlike", f"The most similar training rows of {others_are}", explanation.unlike),
+    for name, kind, rows in (
+        ("alike", repr(explanation.prediction), explanation.alike),
+        ("unlike", others_are, explanation.unlike),
     ):
+        caption = f"The most similar training rows of {kind}"
         blocks += [_neighbours(explanation, name, caption, rows, is_whole)] if rows else []
     if pairs:
         more = pair_blocks(pairs, explanation.values)

@@ -1,26 +1,14 @@
 """How a model did on a labelled table, as a document."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rogeo.errors import counted
 from rogeo.evaluation.metrics import METRICS, Predictions, reliability
-from rogeo.report.document import (
-    Block,
-    Column,
-    Document,
-    Figure,
-    Paragraph,
-    Table,
-    number_column,
-    text_column,
-)
+from rogeo.report.document import Block, Column, Document, Figure, Paragraph, Table, number_column
 from rogeo.trained.judging import Judgement
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Drawing
 
 _THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 _FEWER_THRESHOLDS = (0.2, 0.5, 0.9)  # for each of more than two classes
@@ -39,7 +27,8 @@ def judgement_document(judgement: Judgement, with_figure: bool) -> Document:
     else:
         blocks += [_by_threshold(judgement), calibration := _calibration(judgement)]
         caption = "On the diagonal, the probabilities are right."
-        blocks += [Figure("reliability", caption, partial(_curve, calibration))] * with_figure
+        curve = Figure("reliability", caption, (3.6, 3.4), partial(_curve, calibration))
+        blocks += [curve] * with_figure
     return Document(f"Scores on {counted(len(judgement.everything.truth), 'row')}", blocks)
 
 
@@ -117,7 +106,7 @@ def _calibration(judgement: Judgement) -> Table:
         for size, expected, seen in groups
     ]
     columns = [
-        text_column("Probability of", "class"),
+        Column("Probability of", ("class",)),
         number_column("Rows", "rows"),
         number_column("Mean probability (%)", "probability", ".1f"),
         number_column("Seen (%)", "seen", ".1f"),
@@ -130,14 +119,10 @@ def _probabilities(known: Predictions) -> np.ndarray:
     return known.probabilities.reshape(len(known.truth), -1)
 
 
-def _curve(calibration: Table) -> "Drawing":
-    from matplotlib.figure import Figure as Drawing
-
+def _curve(calibration: Table, drawing: Any) -> None:
     expected, seen = ([row[key] for row in calibration.rows] for key in ("probability", "seen"))
     ends = [min(expected + seen), max(expected + seen)]
-    drawing = Drawing(figsize=(3.6, 3.4), layout="constrained")
     axes = drawing.subplots()
     axes.plot(ends, ends, color="0.7", linewidth=1)
     axes.plot(expected, seen, marker="o")
     axes.set(xlabel="Mean probability (%)", ylabel="Seen (%)")
-    return drawing

@@ -33,9 +33,7 @@ def pair_blocks(found: PairTerms, values: Values) -> list[Block]:
 
 
 def _side(pair: PairTerm) -> str:
-    return {"first": row_name(pair.first), "second": row_name(pair.second)}.get(
-        pair.side, pair.side
-    )
+    return pair.side if pair.side == "neither" else row_name(getattr(pair, pair.side))
 
 
 def _pair_table(values: Values, pair: PairTerm, rank: int) -> Table:

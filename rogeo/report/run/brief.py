@@ -15,9 +15,9 @@ from rogeo.report.run.tables.scores import score_columns, score_tables
 WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 36, 4
 
 
-def brief(studies: list[Study], title: str) -> Document:
+def brief(studies: list[Study]) -> Document:
     """The findings, with the most detailed table that still fits one screen."""
-    words = [Paragraph(paragraph) for paragraph in findings(studies)]
+    title, words = studies[0].mildest.config.title, list(map(Paragraph, findings(studies)))
 
     def fits(table: Table) -> bool:
         return text.render(Document(title, [table, *words]), WIDTH).count("\n") <= _MOST_LINES

@@ -6,16 +6,7 @@ from dataclasses import replace
 from rogeo.errors import counted
 from rogeo.experiment.storage.folder import FAILURES
 from rogeo.experiment.storage.results import Results
-from rogeo.report.document import (
-    DATASET,
-    IMAGE_METADATA,
-    Block,
-    Document,
-    Heading,
-    Paragraph,
-    Table,
-    text_column,
-)
+from rogeo.report.document import DATASET, Block, Document, Heading, Paragraph, Table, text_column
 from rogeo.report.formats import csv, html, latex, markdown
 from rogeo.report.run import curves, figures
 from rogeo.report.run.findings import findings
@@ -28,10 +19,6 @@ from rogeo.report.run.tables.conditions import changes_table, conditions_table
 from rogeo.report.run.tables.costs import cost_table, ratio_table
 from rogeo.report.run.tables.datasets import data_table
 from rogeo.report.run.tables.scores import score_tables, sweep_table
-
-
-def title_of(results: Results) -> str:
-    return results.manifest.config.title
 
 
 def build_report(results: Results, options: ReportOptions) -> Document:
@@ -52,7 +39,7 @@ def build_report(results: Results, options: ReportOptions) -> Document:
     blocks += _provenance(results, study.mildest)
     metric = study.mildest.metric_name
     tag = "" if metric == "accuracy" else f"-{metric}"
-    return Document(title_of(results), list(filter(None, blocks)), tag)
+    return Document(results.manifest.config.title, list(filter(None, blocks)), tag)
 
 
 def report_files(results: Results, document: Document) -> dict[str, bytes]:
@@ -66,9 +53,7 @@ def report_files(results: Results, document: Document) -> dict[str, bytes]:
     }
     if failures := results.manifest.failures:
         texts[FAILURES] = failure_log(failures)
-    images = {
-        f.path(suffix): f.image(suffix) for f in document.figures for suffix in IMAGE_METADATA
-    }
+    images = {path: image for figure in document.figures for path, image in figure.files().items()}
     return {name: text.encode() for name, text in texts.items()} | images
 
 

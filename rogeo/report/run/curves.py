@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rogeo.evaluation.statistics import Measurement
 from rogeo.report.document import Figure
-from rogeo.report.run.figures import axis_title, new_drawing, plain_log_axis, short, style_of
+from rogeo.report.run.figures import axis_title, plain_log_axis, short, style_of
 from rogeo.report.run.study import CONDITION_TITLES, Study, condition_clause
 from rogeo.report.run.summary import Summary
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Drawing
 
 _BANDS = "Bands are 95% intervals of each mean; the tables' paired comparisons are sharper."
 _LOG_AXIS_RATIO = 16
@@ -63,13 +60,12 @@ def _figure(
     panels = [(dataset, [dataset]) for dataset in summary.datasets]
     if len(panels) > 1:
         panels.insert(0, (f"Mean of {len(panels)} sets", list(summary.datasets)))
+    across = min(len(panels), 4 if len(panels) % 4 == 0 or len(panels) < 9 else 5)
+    n_keys = max(4, across)  # in a row of the legend
+    down, legend_rows = -(-len(panels) // across), -(-len(lines) // n_keys)
+    inches = max(7.5, 2.4 * across), max(3.6, 1 + 2.1 * down) + 0.3 * legend_rows
 
-    def draw() -> "Drawing":
-        across = min(len(panels), 4 if len(panels) % 4 == 0 or len(panels) < 9 else 5)
-        n_keys = max(4, across)  # in a row of the legend
-        down, legend_rows = -(-len(panels) // across), -(-len(lines) // n_keys)
-        height = max(3.6, 1 + 2.1 * down) + 0.3 * legend_rows
-        drawing = new_drawing(max(7.5, 2.4 * across), height)
+    def draw(drawing: Any) -> None:
         for place, (title, datasets) in enumerate(panels, 1):
             axes = drawing.add_subplot(down, across, place)
             axes.set_title(short(title), fontsize=10)
@@ -79,9 +75,8 @@ def _figure(
         )
         drawing.supxlabel("Nodes" if x_title == "n_nodes" else x_title, fontsize=10)
         drawing.supylabel(axis_title(summary), fontsize=10)
-        return drawing
 
-    return Figure(name, caption, draw)
+    return Figure(name, caption, inches, draw)
 
 
 def _draw_panel(

@@ -1,7 +1,7 @@
 """The report's figures. Matplotlib is imported only when one is drawn."""
 
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,18 +10,9 @@ from rogeo.report.document import Figure
 from rogeo.report.run.study import condition_clause
 from rogeo.report.run.summary import Summary
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Drawing
-
 # Okabe and Ito's palette, which stays distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 _MARKERS = "osD^vP*X<"
-
-
-def new_drawing(width: float, height: float) -> "Drawing":
-    from matplotlib.figure import Figure as Drawing
-
-    return Drawing(figsize=(width, height), layout="constrained")
 
 
 def style_of(index: int) -> dict[str, Any]:
@@ -62,8 +53,7 @@ def time_figure(summary: Summary) -> Figure | None:
 
     sized = {method: seconds(method, "fit_seconds", "sizing_seconds") for method in means}
 
-    def draw() -> "Drawing":
-        drawing = new_drawing(7.5, 3.6)
+    def draw(drawing: Any) -> None:
         axes, points = drawing.subplots(), []
         for index, method in enumerate(means):
             style, x, y = style_of(index), seconds(method, "fit_seconds"), means[method].mean()
@@ -77,7 +67,6 @@ def time_figure(summary: Summary) -> Figure | None:
         plain_log_axis(axes)
         axes.grid(alpha=0.3)
         drawing.legend(points, map(short, means), loc="outside right upper", frameon=False)
-        return drawing
 
     under = condition_clause(summary.condition)
     caption = f"Test {summary.metric.title} against training time on one thread{under}."
@@ -88,15 +77,15 @@ def time_figure(summary: Summary) -> Figure | None:
         )
     if not np.isnan(list(sized.values())).all():
         caption += " A hollow point adds the time of the ROGE fit that sized a control."
-    return Figure(f"{summary.metric_name}-time", caption, draw)
+    return Figure(f"{summary.metric_name}-time", caption, (7.5, 3.6), draw)
 
 
 def rank_figure(summary: Summary, ranking: Ranking) -> Figure:
-    def draw() -> "Drawing":
-        ranks, cliques = ranking.mean_ranks, ranking.cliques()
-        count, half = len(ranks), (len(ranks) + 1) // 2
-        top = 1 + 0.5 * len(cliques)
-        drawing = new_drawing(7.5, 0.9 + 0.28 * (top + half))
+    ranks, cliques = ranking.mean_ranks, ranking.cliques()
+    count, half = len(ranks), (len(ranks) + 1) // 2
+    top = 1 + 0.5 * len(cliques)
+
+    def draw(drawing: Any) -> None:
         axes = drawing.subplots()
         axes.set(xlim=(1, count), ylim=(top + half - 0.5, 0), xticks=range(1, count + 1), yticks=[])
         axes.xaxis.tick_top()
@@ -111,11 +100,10 @@ def rank_figure(summary: Summary, ranking: Ranking) -> Figure:
         for row, clique in enumerate(cliques):
             ends, level = [ranks[clique[0]] - 0.02, ranks[clique[-1]] + 0.02], 0.5 + 0.5 * row
             axes.plot(ends, [level, level], color=COLOURS[0], lw=3.5, clip_on=False)
-        return drawing
 
     caption = (
         f"Critical-difference diagram{condition_clause(summary.condition)}. A bar joins methods "
         "that Friedman's test and then Wilcoxon's tests with Holm's correction do not tell apart "
         "at 5%."
     )
-    return Figure(f"{summary.metric_name}-ranks", caption, draw)
+    return Figure(f"{summary.metric_name}-ranks", caption, (7.5, 0.9 + 0.28 * (top + half)), draw)

@@ -5,15 +5,7 @@ from collections.abc import Iterator
 
 from rogeo.errors import counted, listing
 from rogeo.experiment.storage.manifest import DatasetEntry, Failure
-from rogeo.report.document import (
-    DATASET,
-    METHOD,
-    Block,
-    Paragraph,
-    Table,
-    number_column,
-    text_column,
-)
+from rogeo.report.document import DATASET, METHOD, Paragraph, Table, number_column, text_column
 from rogeo.report.run.findings import n_lacking_a_class
 from rogeo.report.run.study import Study
 from rogeo.tables.structure import Protocol
@@ -29,7 +21,7 @@ _CONDITIONS = {
 }
 
 
-def protocol_blocks(study: Study) -> Iterator[Block]:
+def protocol_blocks(study: Study) -> Iterator[Paragraph | Table]:
     summary, protocols = study.mildest, dict[str, list[str]]()
     for name, data in summary.datasets.items():
         protocols.setdefault(_described(data), []).append(name)

@@ -50,10 +50,8 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
     )
     structural = {name: why for name, why in ((group, GROUP), (order, ORDER)) if name is not None}
     excluded -= structural.keys()
-    reader, notes = (
-        ColumnReader(source, options, _types_asked_for(source, roles)),
-        list(source.notes),
-    )
+    reader = ColumnReader(source, options, _types_asked_for(source, roles))
+    notes = list(source.notes)
     if isinstance(target, str):
         name, all_columns = source.resolve(target), source.columns
         if name in excluded or name in structural:

@@ -4,7 +4,7 @@ import numpy as np
 
 from rogeo.models.ensemble.scorer import RulerScorer
 from rogeo.models.ensemble.shapley import ExactShapley
-from rogeo.models.shapley import SampledShapley, Shares
+from rogeo.models.shapley import SampledShapley, Shares, evenly_spaced
 from rogeo.trained.contents import ModelContents
 
 BACKGROUND_VALUES = 256
@@ -17,8 +17,7 @@ def background_of(values: np.ndarray) -> np.ndarray:
 
     No row of the table is kept whole.
     """
-    n_kept = min(len(values), BACKGROUND_VALUES)
-    ranks = ((np.arange(n_kept) + 0.5) * len(values) / n_kept).astype(int)
+    ranks = evenly_spaced(min(len(values), BACKGROUND_VALUES), len(values))
     return np.column_stack([np.sort(column)[ranks] for column in values.T])
 
 

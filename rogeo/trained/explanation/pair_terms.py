@@ -30,15 +30,8 @@ class PairTerms:
     def records(self) -> list[dict[str, Any]]:
         terms: list[dict[str, Any]] = [
             {"term": "pair", "contribution": pair.contribution, "side": pair.side}
-            | {
-                f"{end}_{key}": value
-                for end, row in (("first", pair.first), ("second", pair.second))
-                for key, value in (
-                    ("row", row.number),
-                    ("label", row.label),
-                    ("values", row.values),
-                )
-            }
+            | _named("first", pair.first)
+            | _named("second", pair.second)
             for pair in self.pairs
         ]
         if self.n_other_pairs:
@@ -76,3 +69,7 @@ def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> Pai
         other_pairs=float(contributions[order[len(shown) :]].sum()),
         intercept=float(scorer.intercept[output]),
     )
+
+
+def _named(end: str, row: TrainingRow) -> dict[str, Any]:
+    return {f"{end}_row": row.number, f"{end}_label": row.label, f"{end}_values": row.values}

@@ -52,11 +52,7 @@ def _counts(sets: list[DatasetEntry]) -> Iterator[Claim]:
         if data.paper_cbps:
             caveat = ", with F22 as the label" if data.code == "sph" else ""
             verdict = "reproduced" if data.cbps == data.paper_cbps else "not reproduced"
-            yield (
-                f"{data.code} has {data.paper_cbps} CBPs",
-                f"{data.cbps}{caveat}",
-                verdict,
-            )
+            yield (f"{data.code} has {data.paper_cbps} CBPs", f"{data.cbps}{caveat}", verdict)
     for data in (data for data in sets if data.code in FEWER_CBPS_THAN_ROWS):
         scaled, unscaled = ((count or 0) <= data.rows for count in (data.cbps, data.cbps_unscaled))
         yield (
@@ -103,18 +99,9 @@ def _costs(summary: Summary, sets: list[DatasetEntry], oge: str, roge: str) -> I
             yield stated, f"{roge}, {what}: not measured on every set", "not measured"
             continue
         median, wins = table[key].median(), int((table[key] < 1).sum())
-        verdict = (
-            "not supported"
-            if median >= 1
-            else "supported"
-            if wins >= 0.75 * len(names)
-            else "mixed"
-        )
-        yield (
-            stated,
-            f"{roge}, {what}: median {median:.2f} of OGE's, less on {wins} of {len(names)}",
-            verdict,
-        )
+        saving = "supported" if wins >= 0.75 * len(names) else "mixed"
+        measured = f"{roge}, {what}: median {median:.2f} of OGE's, less on {wins} of {len(names)}"
+        yield stated, measured, saving if median < 1 else "not supported"
     searches = summary.methods[roge].params.get("n_nodes", "auto") == "auto"
     if searches and not table["fit_seconds"].isna().any():
         median = table["fit_seconds"].median()

@@ -28,16 +28,12 @@ def comparison_columns(summary: Summary) -> list[Column]:
 
 
 def comparison_row(method: str, against: str, result: Comparison | None) -> dict[str, Any]:
-    row = {"method": method, "against": against}
+    row: dict[str, Any] = {"method": method, "against": against}
     if result is None:
         return row | {"verdict": "not measured"}
-    bounds = (*result.gain.interval(0.90), *result.gain.interval(0.95))
-    return (
-        row
-        | dict(zip(("low_90", "high_90", "low_95", "high_95"), bounds, strict=True))
-        | vars(result)
-        | {"gain": result.gain.mean}
-    )
+    row["low_90"], row["high_90"] = result.gain.interval(0.90)
+    row["low_95"], row["high_95"] = result.gain.interval(0.95)
+    return row | vars(result) | {"gain": result.gain.mean}
 
 
 def verdict_rule(summary: Summary) -> str:

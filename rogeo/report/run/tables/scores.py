@@ -112,25 +112,19 @@ def _notes(summary: Summary) -> list[str]:
     return notes
 
 
-def _sweep_rows(summary: Summary, dataset: str, methods: list[str]) -> list[dict[str, Any]]:
-    rows = []
-    for method in methods:
-        values = summary.by_seed(dataset, method)
-        rows.append(
-            {
-                "dataset": dataset,
-                "method": method,
-                "nodes": summary.median(dataset, method, "nodes"),
-                "mean": values.mean(),
-                "fold_sd": _deviation(values.mean(axis=1)),
-                "seed_sd": _deviation(values.mean(axis=0)),
-            }
-        )
-    return rows
+def _sweep_row(summary: Summary, dataset: str, method: str) -> dict[str, Any]:
+    values = summary.by_seed(dataset, method)
+    return {
+        "dataset": dataset,
+        "method": method,
+        "nodes": summary.median(dataset, method, "nodes"),
+        "mean": values.mean(),
+        "fold_sd": _deviation(values.mean(axis=1)),
+        "seed_sd": _deviation(values.mean(axis=0)),
+    }
 
 
 def sweep_table(summary: Summary) -> Table:
-    methods = summary.swept()
     spec = f".{summary.decimals + 1}f"
     columns = [
         DATASET,
@@ -140,7 +134,7 @@ def sweep_table(summary: Summary) -> Table:
         number_column("Deviation across folds", "fold_sd", spec),
         number_column("Deviation across seeds", "seed_sd", spec),
     ]
-    rows = [row for dataset in summary.datasets for row in _sweep_rows(summary, dataset, methods)]
+    rows = [_sweep_row(summary, d, method) for d in summary.datasets for method in summary.swept()]
     note = (
         "Across folds is the deviation of the folds' means over the seeds. Across seeds is the "
         "deviation of the seeds' means over the folds."
