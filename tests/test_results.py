@@ -1,22 +1,168 @@
+"""Each figure in the README is tied to the cell that it comes from.
+
+A test builds the README's own words from those cells. So a figure that is stale, or that stands in
+another's place, fails, and so does a new one that nothing here accounts for.
+"""
+
 import re
 
+import pytest
+import yaml
+
+import rogeo
+from tests.support.markdown import Table, first_number, page
+from tests.support.openml_server import haberman, serve
 from tests.support.processes import ROOT
 
+REPORT, RESULTS, BENCHMARKS = "results/table2/report.md", "results/README.md", "docs/benchmarks.md"
+RIVALS = "Ensemble", "CatBoost", "LightGBM"
+# Names and settings, which are not measurements.
+NOT_FIGURES = (
+    *("(2012)", "Python 3.11+", "table2", "12 UCI data sets", "The 12 sets", "the 12 sets"),
+    "--row 1",
+)
 
-def test_the_readmes_accuracies_are_those_in_the_results():
-    quoted = set(re.findall(r"(\d\d\.\d)%", (ROOT / "README.md").read_text("utf-8")))
-    summary = (ROOT / "results/README.md").read_text("utf-8")
-    means = re.search(r"Mean of 12 .*", (ROOT / "results/table2/report.md").read_text("utf-8"))[0]
-    assert quoted and quoted <= set(re.findall(r"\| +(\d\d\.\d) ", summary + means))
+
+def against_the_paper():
+    sets, scores = Table(REPORT, "**Table 1."), Table(REPORT, "**Table 2.")
+    for column, words in (
+        ("CN stated in the paper", "| sph, cvr and bas have {}, {} and {} boundary points"),
+        ("CN measured here", "| {}, {} and {} (sph only"),
+    ):
+        yield words.format(*(sets.cell(column, code) for code in ("sph", "cvr", "bas")))
+    counts = (sets.cell(c, code) for code in ("bre", "brc") for c in ("CN measured here", "Rows"))
+    yield "scaled features: {} for {} rows, and {} for {}".format(*counts)
+
+    oge, roge = (scores.cell(method, "Mean of 12") for method in ("OGE", "ROGE"))
+    verdict = Table(REPORT, "**Across the 12").cell("Verdict", "ROGE", "OGE")
+    margin = yaml.safe_load(page("results/table2/config.yaml"))["margin"]
+    claims = Table(REPORT, "**The paper's claims")
+    (on_named,) = (row[2] for row in claims.rows if row[1].startswith("ROGE on the 5 named"))
+    yield (
+        f"| {roge}% against {oge}% over 12 sets: {verdict} at a {margin:g}-point margin, with our "
+        f"ceiling of {rogeo.ROGEClassifier().max_nodes} nodes. On the five sets that the paper "
+        f"names: {on_named.removeprefix('supported (').removesuffix(')')} |"
+    )
+    size, time = (
+        first_number(next(row[1] for row in claims.rows if row[1].startswith(f"ROGE, {cost}")))
+        for cost in ("stored model", "refit time")
+    )
+    yield f"a median {size:.2f} of the model's size and {time:.2f} of the time"
+    noise = Table(RESULTS, "<!-- noise -->")
+    kept, unsmoothed = (noise.cell("30% wrong", method) for method in ("OGE", "Unsmoothed"))
+    yield f"with 30% wrong labels it keeps {kept}%, against {unsmoothed}% unsmoothed"
 
 
-def test_the_readmes_comparison_with_boosting_is_the_benchmarks():
-    quoted = re.findall(r"(\d\d\.\d) / (0\.\d{3})", (ROOT / "README.md").read_text("utf-8"))
-    line = r"\| (?:Develop|Confirm|Large) +\| +(?:Ensemble|CatBoost|LightGBM) \| +(\S+) \| +(\S+) "
-    measured = re.findall(line, (ROOT / "docs/benchmarks.md").read_text("utf-8"))
-    assert len(quoted) == 9
-    for (accuracy, log_loss), found in zip(quoted, measured, strict=True):
-        assert abs(float(accuracy) - float(found[0])) < 0.051 and log_loss == found[1]
+def choosers():
+    twelve, nine = Table(RESULTS, "<!-- choosers -->"), Table(RESULTS, "<!-- confirm -->")
+    for name, *row in (
+        ("All (OGE)", "OGE"),
+        ("64 uniform (ROGE)", "Uniform", "64"),
+        ("64 distilled", "Distilled", "64"),
+        ('Distilled, `n_nodes="auto"`', "Distilled auto"),
+    ):
+        first, later = (table.cell("Accuracy", *row) for table in (twelve, nine))
+        yield f"| {name} | {first}% | {twelve.cell('Time', *row)} | {later}% |"
+    rule = Table(RESULTS, "<!-- rule -->")
+    first, later = (
+        max(map(first_number, rule.column(column)))
+        for column in ("Gain on the 12 sets", "On the 9 tables")
+    )
+    yield f"at most {first:.2f} points on the 12 sets"
+    yield f"at most {later:.2f} on the nine"
+
+
+def against_boosting():
+    groups = Table(BENCHMARKS, "<!-- rivals -->", "Log loss")
+    of_tables = Table(BENCHMARKS, "<details>").column("Group")
+    for group, name in (
+        ("Develop", "tables that it was designed on"),
+        ("Confirm", "tables kept for confirming"),
+        ("Large", "large tables, also used in the design"),
+    ):
+        cells = (
+            f"{groups.cell('Accuracy', group, model)} / {groups.cell('Log loss', group, model)}"
+            for model in RIVALS
+        )
+        yield f"| {of_tables.count(group)} {name} | {' | '.join(cells)} |"
+    lead = groups.cell("Ensemble's lead", "Confirm", "CatBoost")
+    yield f"not conclusive: {lead} points"
+
+    def fit_time_over(rival):
+        return [
+            groups.number("Fit (s)", group, "Ensemble") / groups.number("Fit (s)", group, rival)
+            for group in set(of_tables)
+        ]
+
+    yield f"A fit takes at most {max(fit_time_over('CatBoost')):.2f} of CatBoost's time"
+    yield f"LightGBM fits at least {int(min(fit_time_over('LightGBM')))} times as fast"
+    large, lost = Table(BENCHMARKS, "<!-- rivals -->", "Large table"), ("adult", "MagicTelescope")
+    yield "by {:.2f} and {:.2f} points, and predicts {} and {} times as slowly".format(
+        *(-large.number("Lead over CatBoost", table) for table in lost),
+        *(large.cell("Ours over CatBoost's", table) for table in lost),
+    )
+
+
+def against_baselines():
+    baselines = Table(RESULTS, "<!-- baselines -->")
+    for method, words in (
+        ("OGE", "**OGE** averages {}%"),
+        ("Forest", "above a random forest ({}%)"),
+        ("Boosting", "and gradient boosting ({}%)"),
+        ("SVM", "below a tuned RBF SVM ({}%)"),
+        ("ROGE", "**ROGE** scales, at {}%"),
+    ):
+        yield words.format(baselines.cell("Accuracy", method))
+
+
+def speed():
+    times = re.search(r"rogeo is (\S+) times as fast as `nglpy`", page(BENCHMARKS))[1]
+    yield f"boundary points {times} times as fast as `nglpy`"
+    listing = Table(BENCHMARKS, "<!-- spatial -->", "1,000,000 rows")
+    two, four = (listing.number("1,000,000 rows (s)", dimensions) for dimensions in "24")
+    yield f"a million rows in {two:.0f} s in two dimensions, or {four:.0f} s in four"
+    fits = Table(BENCHMARKS, "<!-- scale -->")
+    rows = ("ROGE, 1000 nodes", "1,000,000"), ("Geometric ensemble", "1,000,000")
+    roge, ensemble = (fits.number("Fit (s)", *row) for row in rows)
+    peak = max(fits.number("Process peak (GiB)", *row) for row in rows)
+    yield f"takes {roge:.0f} s with ROGE and {ensemble:.0f} s with the geometric ensemble"
+    yield f"in about {peak:.1f} GiB"
+
+
+SOURCES = against_the_paper, choosers, against_boosting, against_baselines, speed
+
+
+def readme():
+    """Its sample of output, and the rest as one line."""
+    before, sample, after = re.split(r"(?s)```console\n(.*?)```", page("README.md"))
+    return sample, " ".join(f"{before} {after}".split())
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_readme_quotes_each_figure_from_its_cell(source):
+    for words in source():
+        assert readme()[1].count(words) == 1, words
+
+
+def test_the_readme_has_no_other_figure():
+    rest = readme()[1]
+    for words in (*(words for source in SOURCES for words in source()), *NOT_FIGURES):
+        rest = rest.replace(words, "")
+    assert re.findall(r".{0,20}\d.{0,20}", rest) == []
+
+
+def test_the_readme_shows_what_the_commands_print(cli):
+    with serve(haberman()) as url:
+        fetched = cli("fetch", "hab", "--server", url).out
+    printed = {
+        "rogeo fetch": fetched,
+        "rogeo run configs/table2.yaml": f"{rogeo.load_run(ROOT / 'results/table2')}\n",
+    }
+    shown = dict(part.split("\n", 1) for part in readme()[0].split("$ ")[1:])
+    assert list(shown) == list(printed)
+    for command, lines in shown.items():
+        pattern = "(?:.*\n)*".join(map(re.escape, lines.split("...\n")))
+        assert re.fullmatch(pattern, printed[command]), command
 
 
 def test_the_results_stay_small():

@@ -10,15 +10,7 @@ import rogeo
 from rogeo.api.check import EXPECTED
 from rogeo.data.catalogue import CATALOGUE, TWELVE_SETS
 from rogeo.data.recipes import bundled_rows
-from tests.support.openml_server import real_files, serve
-
-
-def haberman(rows=None):
-    header = (
-        "@relation r\n" + "".join(f"@attribute {name} numeric\n" for name in "abcd") + "@data\n"
-    )
-    rows = rows or bundled_rows(CATALOGUE["hab"])
-    return {43: (header + "".join(",".join(row) + "\n" for row in rows[::-1])).encode()}
+from tests.support.openml_server import haberman, real_files, serve
 
 
 def snapshot():

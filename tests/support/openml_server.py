@@ -6,6 +6,9 @@ from collections import Counter
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from rogeo.data.catalogue import CATALOGUE
+from rogeo.data.recipes import bundled_rows
+
 _NAMESPACE = 'xmlns:oml="http://openml.org/openml"'
 FILES = {
     56: "vote",
@@ -31,6 +34,15 @@ FILES = {
 
 def real_files(folder):
     return {data_id: (folder / f"{name}.arff").read_bytes() for data_id, name in FILES.items()}
+
+
+def haberman(rows=None):
+    """The file of one small set, made from its bundled copy."""
+    header = (
+        "@relation r\n" + "".join(f"@attribute {name} numeric\n" for name in "abcd") + "@data\n"
+    )
+    rows = rows or bundled_rows(CATALOGUE["hab"])
+    return {43: (header + "".join(",".join(row) + "\n" for row in rows[::-1])).encode()}
 
 
 def _description(data_id, url, content, fault, stated):
