@@ -75,6 +75,6 @@ def test_a_sweep_of_several_parameters_shares_a_numeric_axis():
     assert run.folds["method"].nunique() == 8
     assert set(run.folds.query("method == 'O lam=100.0 fit_intercept=True'")["lam"]) == {100}
     (figure,) = build_report(run._results, ReportOptions()).figures
-    (axes,) = figure.draw().axes
+    (axes,) = figure._drawing.axes
     assert [list(line.get_xdata()) for line in axes.lines] == [[0.1, 1, 100]] * 2 + [[3, 30]]
     assert axes.get_xscale() == "log" and len(axes.collections) == 3
