@@ -94,7 +94,7 @@ def against_boosting():
             for group in set(of_tables)
         ]
 
-    yield f"A fit takes at most {max(fit_time_over('CatBoost')):.2f} of CatBoost's time"
+    yield f"a fit takes at most {max(fit_time_over('CatBoost')):.2f} of CatBoost's time"
     yield f"LightGBM fits at least {int(min(fit_time_over('LightGBM')))} times as fast"
     large, lost = Table(BENCHMARKS, "<!-- rivals -->", "Large table"), ("adult", "MagicTelescope")
     yield "by {:.2f} and {:.2f} points, and predicts {} and {} times as slowly".format(
