@@ -1,4 +1,7 @@
-"""The runner's own costs: a whole reproduction, compiling, two workers, and many folds."""
+"""The runner's own costs: a whole reproduction, compiling, two workers, and many folds.
+
+`python -m benchmarks.runner COMMIT` times the reproduction against that commit's instead.
+"""
 
 import io
 import os
@@ -12,7 +15,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.tools import ROOT, figures, medians, run, seconds, synthetic
+from benchmarks.start_up import call
+from benchmarks.tools import ROOT, figures, medians, released, run, seconds, synthetic, table
 from rogeo.cli.main import invoke
 
 TRIVIAL = """
@@ -32,10 +36,10 @@ def compiling(arguments: str, folder: Path) -> float:
     settings = os.environ | {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
     command = [sys.executable, "-m", "rogeo", *arguments.split()]
 
-    def call() -> None:
+    def command_once() -> None:
         subprocess.run(command, cwd=folder, env=settings, check=True, capture_output=True)
 
-    return seconds(call) - seconds(call)
+    return seconds(command_once) - seconds(command_once)
 
 
 def cost_of_a_fold(folder: Path) -> list[float]:
@@ -88,3 +92,18 @@ def measure() -> list[str]:
             *((f"Compiling for the first {name}", f"{wait:.1f} s") for name, wait in waits.items()),
         )
     ]
+
+
+def against(commit: str) -> str:
+    """Each code's own `table2`, three times by turns, with its kernels compiled."""
+    arguments = ["-m", "rogeo", "run", "--source", "bundled"]
+    with released(commit) as earlier:
+        for code in (ROOT, earlier):
+            call([*arguments, "quick"], code)
+        jobs = [partial(call, [*arguments, "table2"], code) for code in (ROOT, earlier)]
+        now, then = np.median([list(map(seconds, jobs)) for _ in range(3)], axis=0).tolist()
+    return table(["Now (s)", f"{commit} (s)", "Ratio"], [[now, then, now / then]])
+
+
+if __name__ == "__main__":
+    print(against(sys.argv[1]))

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy.linalg import lapack
 
+from rogeo.paper.solver import householder
 from rogeo.paper.solver.shifted_inverses import ShiftedInverses
 from rogeo.paper.solver.tikhonov import LAMBDAS
 
@@ -25,3 +27,23 @@ def test_equals_an_inverse_for_each_lambda(make, size, rank):
 def test_a_lambda_that_is_lost_in_rounding_gives_finite_values():
     inverses = ShiftedInverses.tridiagonal(np.full((50, 50), 1e6), np.array([1e-30]))
     assert (inverses.pivots > 0).all() and np.isfinite(inverses.quadratic_forms(np.eye(50))).all()
+
+
+@pytest.mark.parametrize("size", [*range(3, 20), 63, 200, 1201])
+def test_the_reduction_equals_lapacks(size):
+    factor = np.random.default_rng(size).integers(-1, 2, (size, 9 * size)).astype(float)
+    gram = factor @ factor.T
+    _, middle, beside, _ = householder.reduce(gram)
+    _, their_middle, their_beside, _, _ = lapack.dsytrd(gram, lower=True)
+    np.testing.assert_allclose(middle, their_middle, rtol=1e-7)
+    np.testing.assert_allclose(np.abs(beside), np.abs(their_beside), atol=1e-7 * size)
+
+
+@pytest.mark.parametrize(
+    "gram", [np.ones((300, 300)), np.zeros((9, 9)), np.eye(16), np.kron(np.eye(5), np.ones((7, 7)))]
+)
+def test_the_basis_stays_orthogonal_where_columns_vanish(gram):
+    inverses = ShiftedInverses.tridiagonal(gram, np.ones(1))
+    np.testing.assert_allclose(inverses.basis @ inverses.basis.T, np.eye(len(gram)), atol=1e-12)
+    expected = np.linalg.inv(gram + np.eye(len(gram))).diagonal()
+    np.testing.assert_allclose(inverses.quadratic_forms(inverses.basis.T)[:, 0], expected)

@@ -6,7 +6,7 @@ and the system is solved in the smaller of the two spaces, rows or nodes.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import linalg
@@ -22,6 +22,7 @@ BLOCK_ENTRIES = 2**22
 # Past this many multiplications, leverages are worth computing in float32. They only rank the
 # candidates; the weights always come from float64.
 _FLOAT32_WORK = 2e10
+_SAFE_LAMBDA = 0.1  # a smaller one may be lost in the rounding of a singular Gram matrix
 _TALL = 8  # times as many rows as nodes
 _SIGNS_PER_BLOCK, _MOST_SIGNS_KEPT = 2**26, 2**28  # at four to a byte
 
@@ -193,11 +194,15 @@ class _RowSystem:
     residuals: np.ndarray  # what the prior leaves unexplained
     constant_value: float  # with an intercept, the eigenvalue given to the constant vector
     blocks: list[tuple[slice, Signs]]  # the hidden layer, or none of it if it is too large to keep
+    duals: dict[float, np.ndarray] = field(
+        default_factory=dict
+    )  # by lambda, as `errors` found them
 
     def errors(self, lams: np.ndarray) -> np.ndarray:
         inverses, n_rows = ShiftedInverses.tridiagonal(self.gram, lams), len(self.gram)
         steps = inverses.solve(self.residuals)
         duals = (inverses.basis @ steps.reshape(n_rows, -1)).reshape(steps.shape)
+        self.duals.update(zip(lams.tolist(), duals.swapaxes(0, 1), strict=True))
         diagonal = inverses.quadratic_forms(inverses.basis.T)
         if self.problem.fit_intercept:
             diagonal -= 1 / (self.constant_value + lams**2) / n_rows
@@ -205,7 +210,9 @@ class _RowSystem:
 
     def solution(self, lam: float) -> Solution:
         problem = self.problem
-        duals = _solve_shifted(self.gram, lam, self.residuals)
+        duals = self.duals.get(lam)
+        if duals is None or lam < _SAFE_LAMBDA:
+            duals = _solve_shifted(self.gram, lam, self.residuals)
         weights = problem.votes[: self.size] / self.size
         mean_score = np.zeros(weights.shape[1])
         for nodes, signs in self.blocks or problem.over_nodes(0, self.size):
