@@ -5,24 +5,26 @@ allocate. An array expression, an allocation or even `min` inside one takes long
 the loop.
 
 This is the only file that uses Numba's private names: the `_nrt` and wrapper options, the
-compiler's lock, and llvmlite's set of attributes. They are why pyproject.toml gives Numba an upper
-bound.
+compiler's lock, the cache's files, and llvmlite's set of attributes. They are why pyproject.toml
+gives Numba an upper bound.
 """
 
 import inspect
 import os
+import pickle
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial, wraps
+from functools import cache, partial
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import IndexDataCacheFile
 from numba.core.compiler_lock import global_compiler_lock
 
+from rogeo.errors import RogeoError
 from rogeo.runtime.progress import announce
 
 Function = Callable[..., Any]
@@ -43,24 +45,48 @@ def kernel(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
     """Compile a function that Python calls. It releases the GIL and checks no index."""
 
     def compile_lazily(function: Function) -> Function:
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            return _refuse_to_interpret
         # Numba watches only a kernel's own file, and names the cache after the kernel.
         function.__qualname__ += f"_{_borrowed_code(function):08x}"
         compiled = _compile(function, fastmath=fastmath)
         _kernels.add(function)
         with suppress(RuntimeError):  # neither the package's folder nor the home folder is writable
             compiled.enable_caching()
-
-        @wraps(function)
-        def call(*arguments: Any) -> Any:
-            try:
-                return compiled(*arguments)
-            except (EOFError, UnpicklingError):  # a cache file is cut short, as by a full disk
-                compiled.recompile()  # which discards the cache
-                return compiled(*arguments)
-
-        return call
+            compiled._cache._cache_file.__class__ = _CheckedCacheFile
+        return compiled
 
     return compile_lazily
+
+
+def _refuse_to_interpret(*_: Any) -> None:
+    raise RogeoError("rogeo's inner loops run only when compiled; unset NUMBA_DISABLE_JIT")
+
+
+class _CheckedCacheFile(IndexDataCacheFile):
+    """A kernel's cache, in which a damaged or unwritable file only costs another compilation.
+
+    Machine code carries a checksum, since running it with a block of zeros would crash.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        with suppress(OSError, ValueError):
+            super().save(key, data)
+
+    def _load_index(self) -> dict[Any, str]:
+        try:
+            return super()._load_index()
+        except Exception:  # a damaged pickle may raise anything
+            return {}
+
+    def _dump(self, obj: Any) -> bytes:
+        content = super()._dump(obj)
+        return content + zlib.crc32(content).to_bytes(4)
+
+    def _load_data(self, name: str) -> Any:
+        content = b"" if "\0" in name else Path(self._data_path(name)).read_bytes()
+        is_whole = content[:-4] and content[-4:] == zlib.crc32(content[:-4]).to_bytes(4)
+        return pickle.loads(content) if is_whole else None
 
 
 def _widen(_: Any) -> Any:

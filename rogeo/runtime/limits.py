@@ -3,17 +3,16 @@
 import os
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
 from rogeo.errors import LimitError, RogeoError
 from rogeo.runtime.address_space import GIB
+from rogeo.runtime.cgroups import memory_caps
 
 DEFAULT_MAX_WORK = 2e10
 # Asking the system costs more than a small fit does, and so little always fits.
 _ALWAYS_FITS = 32 * 2**20
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def work_limit() -> float:
@@ -32,9 +31,7 @@ def memory_limit() -> float:
         for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             if (cap := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
                 room.append(cap - taken)
-        for path in _CGROUP_LIMITS:
-            with suppress(OSError, ValueError):  # absent, or "max"
-                room.append(int(Path(path).read_text()) - used.rss)
+        room += [cap - used.rss for cap in memory_caps()]
     return 0.8 * max(0, min(room))
 
 

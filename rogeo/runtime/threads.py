@@ -16,6 +16,8 @@ from typing import TypeVar
 
 from threadpoolctl import LibController, ThreadpoolController
 
+from rogeo.runtime.cgroups import core_count
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -89,12 +91,10 @@ def thread_count() -> int:
         return 1
     if counts := [library.num_threads for library in _libraries("blas")]:
         return min(counts)
-    from joblib import cpu_count
-
     # OMP_NUM_THREADS may list a count for each level of nesting.
     settings = (os.environ.get(name, "").partition(",")[0].strip() for name in THREAD_VARIABLES)
     limits = [int(text) for text in settings if text.isdecimal() and int(text)]
-    return min([cpu_count(), *limits, *(library.num_threads for library in _libraries("openmp"))])
+    return min([core_count(), *limits, *(library.num_threads for library in _libraries("openmp"))])
 
 
 def threaded_map(

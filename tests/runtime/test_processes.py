@@ -53,9 +53,33 @@ def test_compiling_is_announced_cached_and_redone_when_the_cache_is_damaged_or_o
         [path] = Path("cache").rglob(pattern)
         os.truncate(path, int(share_kept * path.stat().st_size))
         assert run() == (3, 1)
+    for pattern, start, stop in (("*.nbi", 0, 1), ("*.nbc", 0, 1), ("*.nbc", 0.05, 0.2)):
+        [path] = Path("cache").rglob(pattern)
+        content = bytearray(path.read_bytes())
+        zeroed = slice(int(start * len(content)), int(stop * len(content)))
+        content[zeroed] = bytes(len(content[zeroed]))
+        path.write_bytes(content)
+        assert run() == (3, 1)
     assert run() == (3, 0)
     Path("shared.py").write_text(HELPER.format(5))
     assert run() == (11, 1)
+
+
+@on_linux
+def test_a_cache_that_cannot_be_written_costs_only_time():
+    Path("own.py").write_text(
+        "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))" + KERNEL
+    )
+    Path("shared.py").write_text(HELPER.format(1))
+    for folder in (Path("cache").resolve(), "/proc/nowhere"):
+        assert python("own.py", NUMBA_CACHE_DIR=str(folder)).stdout == "3\n"
+
+
+def test_switching_the_compiler_off_gets_one_line():
+    command, settings = [sys.executable, "-m", "rogeo", "run", "quick"], {"NUMBA_DISABLE_JIT": "1"}
+    ended = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+    assert ended.returncode == 2 and "Traceback" not in ended.stderr
+    assert ended.stderr.endswith("unset NUMBA_DISABLE_JIT\n")
 
 
 @on_linux

@@ -1,0 +1,34 @@
+from pathlib import Path
+
+import joblib
+import pytest
+
+from rogeo.runtime import cgroups
+
+VERSION_2 = {
+    "self": "0::/queue/job/step",
+    "queue/job/memory.max": "4000",
+    "queue/job/step/memory.max": "max",
+    "queue/other/memory.max": "1",
+    "queue/cpu.max": "50000 100000",
+    "queue/job/step/cpu.max": "max 100000",
+}
+VERSION_1 = {
+    "self": "5:memory:/job/step\n4:cpu,cpuacct:/job\n1:name=systemd:/",
+    "memory/job/memory.limit_in_bytes": "4000",
+    "cpu,cpuacct/cpu.cfs_quota_us": "-1",
+    "cpu,cpuacct/cpu.cfs_period_us": "100000",
+    "cpu,cpuacct/job/cpu.cfs_quota_us": "100000",
+    "cpu,cpuacct/job/cpu.cfs_period_us": "100000",
+}
+
+
+@pytest.mark.parametrize("files", [VERSION_1, VERSION_2, {}])
+def test_the_limits_of_every_group_above_this_process_count(files, monkeypatch):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text + "\n")
+    monkeypatch.setattr(cgroups, "_MEMBERSHIP", Path("self"))
+    monkeypatch.setattr(cgroups, "_MOUNT", Path())
+    assert list(cgroups.memory_caps()) == ([4000] if files else [])
+    assert cgroups.core_count() == (1 if files else joblib.cpu_count())
