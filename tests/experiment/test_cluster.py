@@ -117,3 +117,36 @@ def test_what_a_dask_worker_is_sent_answers_with_its_own_supervisor():
     with closing(sent):
         assert "error" not in sent.call(good) and "lam must be" in sent.call(bad)["error"]
     assert not remote._supervisors
+
+
+@pytest.mark.system
+def test_a_paused_worker_ends_the_run_as_no_worker_does():
+    def pause(dask_worker):
+        dask_worker.memory_manager.memory_limit = 1  # so that Dask's own monitor pauses it
+        dask_worker.memory_manager.memory_spill_fraction = False
+
+    Path("config.yaml").write_text(SLOW)
+    Path("impatient.py").write_text(IMPATIENT)
+    with (
+        cluster(1) as (address, _, _),
+        started("impatient", "run", "config.yaml", "--out", "out", "--scheduler", address) as run,
+        pytest.importorskip("distributed").Client(address) as client,
+    ):
+        wait_until(lambda: len(records()) >= 2)
+        client.run(pause)
+        error = run.communicate(timeout=40)[1]
+    assert run.returncode == 2 and "paused for memory" in error and "Traceback" not in error
+
+
+def test_a_fold_on_a_dask_worker_has_the_runs_own_environment(monkeypatch):
+    Path("picky.py").write_text(
+        f"import os\n{MINE}assert 'MALLOC_TRIM_THRESHOLD_' not in os.environ\n"
+        "assert os.environ['PYTHONHASHSEED'] == '7'"
+    )
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
+    monkeypatch.setenv("PYTHONHASHSEED", "7")
+    sent = pickle.dumps(remote._Remote("a run", [str(Path.cwd())], None))
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")  # as Dask's nanny does
+    monkeypatch.setenv("PYTHONHASHSEED", "6640")
+    with closing(pickle.loads(sent)) as on_worker:
+        assert "error" not in on_worker.call(TrialBuild(Method("picky.Tree"), []))

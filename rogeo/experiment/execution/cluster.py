@@ -1,6 +1,7 @@
 """Folds on a Dask cluster. Tasks carry their data and return records, so no files are shared."""
 
 import logging
+import os
 import threading
 import time
 import uuid
@@ -8,7 +9,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,9 @@ from rogeo.experiment.plan import Step
 from rogeo.experiment.task import Record
 
 CONNECT_SECONDS = 5
-SILENT_SECONDS = 30  # with no answer from the scheduler, or no worker on it
+SILENT_SECONDS = 30  # with no answer from the scheduler, or no worker on it that works
+# Dask sets these for its workers. The first slows every fit, so a fold gets the run's own values.
+_SET_BY_DASK = ("MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED")
 
 _supervisors: dict[str, Supervisor] = {}  # on a Dask worker, by run
 _lock = threading.Lock()
@@ -33,13 +36,19 @@ class _Remote:
     name: str
     module_folders: list[str]
     timeout: float | None
+    variables: dict[str, str] = field(
+        default_factory=lambda: {k: v for k, v in os.environ.items() if k in _SET_BY_DASK}
+    )
 
     def call(self, request: Request) -> Record:
         with _lock:
             if self.name not in _supervisors:
                 for other in _supervisors.values():  # perhaps of a run that was killed
                     other.close_idle()
-                _supervisors[self.name] = Supervisor(self.module_folders, self.timeout)
+                rest = {k: v for k, v in os.environ.items() if k not in _SET_BY_DASK}
+                _supervisors[self.name] = Supervisor(
+                    self.module_folders, self.timeout, rest | self.variables
+                )
             supervisor = _supervisors[self.name]
         return supervisor.call(request)
 
@@ -89,6 +98,7 @@ class Cluster:
         submit = partial(self._client.get_executor(pure=False).submit, self._remote.call)
         try:
             for step, future in as_finished(submit, steps, window, self._workers):
+                self._last_seen = time.monotonic()
                 yield step, self._record(future)
         except Exception as error:
             if self._client.status == "running":
@@ -108,17 +118,26 @@ class Cluster:
         return future.result()
 
     def _workers(self) -> dict[str, int]:
-        """Each worker's number of threads. It raises if the scheduler or all workers are gone."""
+        """Each working worker's number of threads. It raises if the folds have long had none.
+
+        Dask pauses a worker that is short of memory, and may leave its folds with it for ever.
+        """
+
+        def ask() -> tuple[dict[str, int], set[str]]:
+            holders = {address for address, keys in self._client.processing().items() if keys}
+            return self._client.sync(self._client.scheduler.ncores_running), holders
+
         try:
-            workers = _within(SILENT_SECONDS, self._client.nthreads)
+            workers, holders = _within(SILENT_SECONDS, ask)
         except Exception as error:  # a closed client has several ways to say so
             raise self._lost() from error
-        if workers:
+        if workers and (not holders or holders & workers.keys()):
             self._last_seen = time.monotonic()
         elif time.monotonic() - self._last_seen > SILENT_SECONDS:
             raise RogeoError(
-                f"the scheduler at {self._address} has had no worker for {SILENT_SECONDS} s; start "
-                f"`dask worker {self._address}` and run again (finished folds are kept)"
+                f"the scheduler at {self._address} has had no worker for {SILENT_SECONDS} s, or "
+                "the folds lie with one that is paused for memory; start `dask worker "
+                f"{self._address}` and run again (finished folds are kept)"
             )
         return workers
 

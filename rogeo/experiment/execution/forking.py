@@ -72,12 +72,16 @@ class ForkedProcess(psutil.Process):
 
 def forget_outside_modules(give_up: Callable[[], NoReturn]) -> None:
     """In a copy: make the user's modules load again, and call ``give_up`` for a loaded library."""
-    libraries = set()
+    libraries, forgotten = set(), set()
     for name, file in _module_files().items():
         if (top := name.partition(".")[0]) not in _SAFE_TO_INHERIT and not is_standard(file):
-            del sys.modules[name]
+            forgotten.add(name)
             if is_installed(file) or not file.endswith(".py"):
                 libraries.add(top)
+    for name in sorted(sys.modules):  # with the subfolders that have no __init__.py, and so no file
+        if name in forgotten or name.rpartition(".")[0] in forgotten:
+            forgotten.add(name)
+            del sys.modules[name]
 
     class Guard:
         @staticmethod

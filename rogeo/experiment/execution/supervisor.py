@@ -17,6 +17,7 @@ from typing import IO, Any
 import psutil
 
 from rogeo.experiment.execution.forking import ForkedProcess, can_fork
+from rogeo.experiment.execution.process_group import ProcessGroup
 from rogeo.experiment.execution.worker import (
     NEEDS_INTERPRETER,
     RESTART_CLOCK,
@@ -45,9 +46,19 @@ class Supervisor:
     A worker serves only methods with the same outside code, so what it has loaded is theirs.
     """
 
-    def __init__(self, module_folders: list[str], timeout: float | None) -> None:
-        self._module_folders, self._timeout = module_folders, timeout
-        self._can_fork = can_fork()
+    def __init__(
+        self,
+        module_folders: list[str],
+        timeout: float | None,
+        environment: dict[str, str] | None = None,
+    ) -> None:
+        """``environment`` is the workers', where it is not this process's own."""
+        self._module_folders, self._timeout, self._environment = (
+            module_folders,
+            timeout,
+            environment,
+        )
+        self._can_fork = environment is None and can_fork()
         self._needs_interpreter: set[tuple[str, ...]] = set()  # outside code that a fork refused
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
@@ -104,7 +115,8 @@ class Supervisor:
             else:
                 if self._idle:
                     self._idle.pop().close()
-                worker = _Worker(outside_code, self._module_folders, self._forks_for(outside_code))
+                is_fork = self._forks_for(outside_code)
+                worker = _Worker(outside_code, self._module_folders, is_fork, self._environment)
             self._busy.add(worker)
             return worker
 
@@ -117,14 +129,21 @@ class Supervisor:
 class _Worker:
     """One worker process, with its pipes and its log."""
 
-    def __init__(self, outside_code: tuple[str, ...], folders: list[str], is_fork: bool) -> None:
+    def __init__(
+        self,
+        outside_code: tuple[str, ...],
+        folders: list[str],
+        is_fork: bool,
+        environment: dict[str, str] | None,
+    ) -> None:
         self.outside_code = outside_code
-        self._log = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (it lasts as long as the process)
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (it lasts with the process)
         self._process = (
             ForkedProcess(partial(serve, folders), self._log)
             if is_fork
-            else _new_interpreter(folders, self._log)
+            else _new_interpreter(folders, self._log, environment or dict(os.environ))
         )
+        self._group = ProcessGroup(self._process.pid)
         self._messages: SimpleQueue[Any] = SimpleQueue()
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
@@ -132,7 +151,8 @@ class _Worker:
     def ask(self, request: Request, timeout: float | None) -> Record | None:
         """Send a request and wait for its record, or for None from a fork that cannot serve it."""
         assert self._process.stdin
-        self._log.truncate(0)
+        self._log.seek(0)  # the worker writes from this same offset
+        self._log.truncate()
         with suppress(OSError):  # it has died, which the loop reports
             pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
             self._process.stdin.flush()
@@ -163,6 +183,7 @@ class _Worker:
             with suppress(psutil.Error):
                 kill_tree(psutil.Process(self._process.pid))
             self._process.wait()
+        self._group.kill()
 
     def close(self) -> None:
         assert self._process.stdin
@@ -187,7 +208,7 @@ class _Worker:
 
     def _printed(self) -> str:
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - _LOG_BYTES))
-        text = self._log.read().decode(errors="replace")
+        text = self._log.read().decode(errors="replace").replace("\0", "")
         return f"\nThe worker's last output:\n{text}" if text else ""
 
 
@@ -198,13 +219,15 @@ def _ending(status: int) -> str:
     return f"the worker process died ({signal.strsignal(-status)}){hint}"
 
 
-def _new_interpreter(module_folders: list[str], log: IO[bytes]) -> subprocess.Popen[bytes]:
+def _new_interpreter(
+    module_folders: list[str], log: IO[bytes], environment: dict[str, str]
+) -> subprocess.Popen[bytes]:
     search_path = os.pathsep.join(map(os.path.abspath, sys.path))
     return subprocess.Popen(
         [sys.executable, "-P", "-u", "-c", _PROGRAM, *module_folders],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=log,
-        env=os.environ | ONE_THREAD_ENVIRONMENT | {"PYTHONPATH": search_path},
+        env=environment | ONE_THREAD_ENVIRONMENT | {"PYTHONPATH": search_path},
         start_new_session=True,  # so Ctrl-C reaches only the run, which ends its workers
     )
