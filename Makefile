@@ -1,12 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reproduce install test test-system lint bench results
+.PHONY: reproduce install pinned test test-system lint bench results
 
-reproduce: install
+# PINNED=1 first installs the versions of the libraries that made results/.
+reproduce: $(if $(filter 1,$(PINNED)),pinned,install)
 	$(BIN)/rogeo run configs/table2.yaml --source bundled --out runs/table2
 
 install: .venv/installed
+
+pinned: | $(BIN)/python
+	$(BIN)/python -m pip install -q -e . -c results/versions.txt
+	touch .venv/installed
 
 # Each test process has one BLAS thread; tests of threading ask for more.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q
@@ -29,10 +34,11 @@ bench: .venv/installed-bench
 
 # Rewrites results/ from runs in runs/. It needs ROGEO_TABLES.
 results: install
-	for name in table2 nodes choosers noise baselines; do \
+	for name in table2 table2-seed1 nodes choosers noise baselines; do \
 		$(BIN)/rogeo run $$name --source bundled --out runs/$$name > /dev/null || exit; \
 	done
 	$(BIN)/python -m benchmarks.confirm runs/confirm > /dev/null
+	$(BIN)/python scripts/widen_lambda.py runs/wide-lambda
 	$(BIN)/python scripts/publish_results.py runs
 	$(BIN)/python scripts/draw_boundaries.py
 

@@ -1,6 +1,6 @@
 """Errors that a user can fix, and their wording. The command line prints one line and exits 2."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 _METHOD_NOTE = "rogeo was "
@@ -54,6 +54,13 @@ def listing(names: Iterable[object], most: int = 30) -> str:
     texts = [str(name) for name in names]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+def in_words(names: Sequence[str], most: int = 30) -> str:
+    """Join names for a sentence, as in "a, b and c", cutting a long list short."""
+    return (
+        f"{listing(names[:-1])} and {names[-1]}" if 1 < len(names) <= most else listing(names, most)
+    )
 
 
 def one_line(text: object) -> str:

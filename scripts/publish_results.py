@@ -1,13 +1,16 @@
 """Copy the finished runs in a folder into results/, and write their figures in its README."""
 
+import platform
 import re
 import shutil
 import sys
 from functools import partial
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from packaging.requirements import Requirement
 from tabulate import tabulate
 
 import rogeo
@@ -17,7 +20,7 @@ from rogeo.runtime.files import write_atomically
 RESULTS = Path(__file__).parents[1] / "results"
 KEPT_WHOLE, KEPT_IN_PART = (
     ["table2"],
-    ["nodes", "choosers", "confirm", "noise", "baselines"],
+    ["table2-seed1", "nodes", "choosers", "confirm", "noise", "baselines"],
 )
 
 
@@ -38,8 +41,8 @@ def markdown(rows: list[list[object]], headers: list[str]) -> str:
     return tabulate(rows, headers, "pipe", disable_numparse=True)
 
 
-def gain(row: pd.Series) -> str:
-    return f"{row['gain']:+.2f} ({row['low_95']:+.2f} to {row['high_95']:+.2f})"
+def gain(row: pd.Series, level: int = 95) -> str:
+    return f"{row['gain']:+.2f} ({row[f'low_{level}']:+.2f} to {row[f'high_{level}']:+.2f})"
 
 
 def sets_with(verdict: str, method: str, per_set: pd.DataFrame) -> str:
@@ -69,6 +72,62 @@ def standings(run: Run, reference: str) -> str:
         rows.append(row + [""] * (8 - len(row)))
     headers = ["Method", "Accuracy", "Log loss", "Time", f"Gain over {reference}", "Verdict"]
     return markdown(rows, [*headers, "Better on", "Worse on"])
+
+
+def ladder(*seeds: Run) -> str:
+    rows = [
+        [seed, f"{row['share']:.0%}", gain(row, 90), *row.filter(like="within_")]
+        + [f"{row[ratio]:.2f}" for ratio in ("space_ratio", "refit_ratio")]
+        for seed, run in enumerate(seeds)
+        for _, row in run.table("ladder").iterrows()
+    ]
+    margins = ["Within 0.5", "Within 1", "Within 2"]
+    return markdown(rows, ["Seed", "Share", "Gain (90% interval)", *margins, "Space", "Time"])
+
+
+def wider_grid(run: Run, folder: Path) -> str:
+    """Each method with the usual grid for lambda, and with that of scripts/widen_lambda.py."""
+    names = "across-sets", "bounds", "per-set", "ladder"
+    usual = {name: run.table(name) for name in names}
+    wide = {name: pd.read_csv(folder / "tables" / f"{name}.csv") for name in names}
+    rows = []
+    for method in dict.fromkeys(run.folds["method"]):
+        rows.append(row := [method])
+        for tables in (usual, wide):
+            ends = tables["bounds"].query("method == @method and bound.str.contains('lambda')")
+            found = tables["across-sets"].query("method == @method and against == 'OGE'")
+            row.append(" / ".join(map(str, ends["at_bound"])))
+            row += [f"{one.gain:+.2f}, {one.verdict}" for one in found.itertuples()] or [""]
+    n_changed = {
+        name: (usual[name][columns] != wide[name][columns]).any(axis=1).sum()
+        for name, columns in (
+            ("across-sets", ["verdict"]),
+            ("per-set", ["verdict"]),
+            ("ladder", list(usual["ladder"].filter(like="within_"))),
+        )
+    }
+    headers = [
+        "Method",
+        "At floor / ceiling",
+        "Against OGE",
+        "Wider: at floor / ceiling",
+        "Wider: against OGE",
+    ]
+    return (
+        f"{markdown(rows, headers)}\n\nThe wider grid changes {n_changed['across-sets']} of the "
+        f"{len(usual['across-sets'])} verdicts across the sets, {n_changed['ladder']} of the "
+        f"ladder's rows, and {n_changed['per-set']} of the {len(usual['per-set'])} verdicts on "
+        "single sets."
+    )
+
+
+def versions() -> str:
+    """The installed version of each library that rogeo needs, as constraints for pip."""
+    needed = (Requirement(text) for text in metadata.requires("rogeo") or [])
+    names = {own.name for own in needed if not own.marker or own.marker.evaluate({"extra": ""})}
+    pins = [f"{name}=={metadata.version(name)}" for name in sorted({*names, "llvmlite"})]
+    python = ".".join(platform.python_version_tuple()[:2])
+    return "\n".join([f"# The libraries that made these results, on Python {python}.", *pins, ""])
 
 
 def nodes(run: Run) -> str:
@@ -163,6 +222,7 @@ def edges(run: Run) -> str:
 
 # Each table of the README: what writes it, and from which runs.
 FIGURES = {
+    "ladder": (ladder, ["table2", "table2-seed1"]),
     "nodes": (nodes, ["nodes"]),
     "choosers": (choosers, ["choosers"]),
     "confirm": (choosers, ["confirm"]),
@@ -180,12 +240,16 @@ def main(folder: Path) -> None:
     if failed := [name for name, run in runs.items() if len(run.failures)]:
         sys.exit(f"folds failed in {', '.join(failed)}; finish those runs first")
     page = (RESULTS / "README.md").read_text("utf-8")
-    for name, (write, needed) in FIGURES.items():
+    figures = dict(FIGURES)
+    if (wide := folder / "wide-lambda").is_dir():
+        figures["grid"] = partial(wider_grid, folder=wide), ["table2"]
+    for name, (write, needed) in figures.items():
         if set(needed) <= set(runs):
             text = write(*(runs[run] for run in needed))
             before, _, after = re.split(f"<!-- /?{name} -->", page)
             page = f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}"
     copy_runs(folder, names)
+    write_atomically(RESULTS / "versions.txt", versions())
     write_atomically(RESULTS / "README.md", page)
 
 

@@ -2,9 +2,10 @@
 python:
   GeometricEnsembleClassifier: (max_nodes='auto', random_state=None, class_weight=None)
   LimitError: ''
-  NodeFeatures: (choose='uniform', n_nodes=512, random_state=None)
+  NodeFeatures: (choose='uniform', n_nodes=512, random_state=None, choose_params=None)
   OGEClassifier: (lam='auto', fit_intercept=False)
-  PairEnsembleClassifier: (choose='distilled', n_nodes=64, lam='auto', fit_intercept=False, random_state=None)
+  PairEnsembleClassifier: (choose='distilled', n_nodes=64, lam='auto', fit_intercept=False, random_state=None,
+    choose_params=None)
   ROGEClassifier: (n_nodes='auto', max_nodes=512, lam='auto', fit_intercept=False, random_state=None,
     selection='auto')
   RogeoError: ''
@@ -16,7 +17,7 @@ python:
   load_model: (path)
   load_run: (folder, *more_folders, verbose=False)
   run_experiment: (config, out=None, jobs=None, *, scheduler=None, data_dir='data', source='auto', refit=(),
-    metric=None, verbose=False, debug=False)
+    metric=None, verbose=False, debug=False, methods=(), datasets=())
   sample_boundary_pairs: (X, y, n_pairs, random_state=None)
   model.predict: (table, like=None, **reading)
   model.predict_proba: (table, **reading)
@@ -29,14 +30,17 @@ python:
   run.report: (format='text', metric=None, *, margin=None, reference=None, table=None, fragment=False,
     out=None)
   run.select: (methods=(), datasets=())
+  run.predictions: (dataset, method=None)
 commands:
   fetch: [codes, --source, --server, --data-dir]
   cbp: [codes, --format, --data-dir, --source]
-  run: [config, --out, --jobs, --scheduler, --data-dir, --source, --metric, --refit, --full, --debug]
-  report: [folder, --format, --metric, --margin, --reference, --table, --out, --method, --dataset, --fragment]
+  run: [config, --out, --jobs, --scheduler, --data-dir, --source, --metric, --refit, --full, --debug,
+    --method, --dataset]
+  report: [folder, --format, --metric, --margin, --reference, --table, --out, --method, --dataset, --fragment,
+    --predictions]
   check: []
   compare: [file, --target, --out, --exclude, --categorical, --numeric, --date, --group, --order, --test,
-    --missing, --header, --no-header, --decimal, --day-first, --month-first, --encoding, --sheet, --jobs,
+    --fold, --missing, --header, --no-header, --decimal, --day-first, --month-first, --encoding, --sheet, --jobs,
     --metric, --refit, --full]
   fit: [file, --target, --out, --model, --balanced, --seed, --exclude, --categorical, --numeric, --date,
     --group, --order, --test, --missing, --header, --no-header, --decimal, --day-first, --month-first,
@@ -51,8 +55,9 @@ commands:
 config:
   Config: [title, datasets, cv, scaling, methods, conditions, timeout, modules_in, metric, lead_with,
     timed_folds, margin, skipped]
-  DatasetSpec: [code, path, openml, frame, name, target, group, order, test, split, exclude, categorical,
-    numeric, date, missing, header, decimal, day_first, encoding, sheet, cv]
+  DatasetSpec: [code, path, openml, openml_task, openml_suite, frame, name, target, group, order, test,
+    split, fold, positive, exclude, categorical, numeric, date, missing, header, decimal, day_first,
+    encoding, sheet, cv]
   MethodSpec: [model, params, before, search, search_rows, search_metric, calibrate, sweep, seeds]
   CrossValidation: [folds, repeats, seed]
   Conditions: [train_size, label_noise]

@@ -7,9 +7,18 @@ methods:
   ROGE:
     model: roge
     params: {n_nodes: auto}
+  ROGE-50%:
+    model: roge
+    params: {n_nodes: 0.5}
+  ROGE-25%:
+    model: roge
+    params: {n_nodes: 0.25}
   ROGE-10%:
     model: roge
     params: {n_nodes: 0.1}
+  ROGE-5%:
+    model: roge
+    params: {n_nodes: 0.05}
 metric: accuracy
 timed_folds: 3
 margin: 1.0

@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from joblib import cpu_count
-
 from rogeo.api.finished_run import Run
 from rogeo.api.job import Job
 from rogeo.api.notices import Notices
 from rogeo.api.proposal import propose
 from rogeo.errors import counted, listing
-from rogeo.experiment.config.schema import DatasetSpec, MetricName
+from rogeo.evaluation.scorers import metric_named
+from rogeo.experiment.config.schema import MetricName, parse_dataset
 from rogeo.experiment.execution.runner import Execution
 from rogeo.experiment.inputs import load_for_compare
 from rogeo.experiment.plan import Plan, variants_of
+from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import require_writable
 from rogeo.tables.sources.files import table_name
 
@@ -32,8 +32,9 @@ def compare_on(
 ) -> Run:
     """Compare methods on a table. ``settings`` are its other keys as a config's data set."""
     require_writable(out / "config.yaml")
-    spec, data, copies = load_for_compare(DatasetSpec(path=str(table), **settings), out)
-    where = Execution(jobs or cpu_count())
+    metric_named(metric or "accuracy")  # refuses an unknown one
+    spec, data, copies = load_for_compare(parse_dataset({"path": table} | settings), out)
+    where = Execution(jobs or core_count())
     proposal = propose(spec, data, where.jobs, metric)
     plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)
     for line in data.summary:

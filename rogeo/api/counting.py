@@ -13,5 +13,5 @@ def count_boundary_points(codes: list[str], data_dir: Path, source: str, form: s
     """Table 1, in the format ``form``."""
     specs = [DatasetSpec(code=code) for code in codes]
     inputs = [load_input(spec, Path(), data_dir, source == "bundled") for spec in specs]
-    table = data_table([data.describe() for data in inputs])
+    table = data_table([data.describe(must_count=True) for data in inputs])
     return render(Document("Characteristic boundary points", [table]), form)

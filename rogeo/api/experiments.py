@@ -1,24 +1,27 @@
 """`run_experiment`: from a config to a finished run, with or without a folder."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-
-from joblib import cpu_count
 
 from rogeo.api.finished_run import Run
 from rogeo.api.job import Job
 from rogeo.api.notices import Notices
 from rogeo.errors import RogeoError
+from rogeo.evaluation.scorers import metric_named
 from rogeo.experiment.config.file import find_config, load_config
 from rogeo.experiment.config.schema import parse_config
 from rogeo.experiment.execution.runner import Execution, check_own_methods
+from rogeo.experiment.given_splits import with_suites_expanded
 from rogeo.experiment.inputs import InputData, load_input
 from rogeo.experiment.plan import Plan, variants_of
 from rogeo.experiment.storage import folder
+from rogeo.experiment.storage.selection import datasets_named, methods_named
 from rogeo.paper.estimator.validation import is_count, require
-from rogeo.report.run.summary import ReportOptions
+from rogeo.runtime.cgroups import core_count
+from rogeo.runtime.files import digest
 from rogeo.tables.options import as_words
 
 
@@ -34,6 +37,8 @@ def run_experiment(
     metric: str | None = None,
     verbose: bool = False,
     debug: bool = False,
+    methods: str | Iterable[str] = (),
+    datasets: str | Iterable[str] = (),
 ) -> Run:
     """Test a config's methods on its data sets, as `rogeo run` does.
 
@@ -62,6 +67,8 @@ def run_experiment(
         Fit the folds in this process and in order, so that `print`, `breakpoint` and the first
         exception reach you. Every fold is fitted afresh, and nothing is written. ``out``, ``jobs``
         and the config's ``timeout`` then have no effect.
+    methods, datasets : str or list of str, default=()
+        Run only this part of the config. `load_run` joins the parts' folders.
 
     Returns
     -------
@@ -87,21 +94,34 @@ def run_experiment(
     else:
         raise RogeoError(f"config must be a path, a name or a dict, not {type(config).__name__}")
     if metric is not None:
-        ReportOptions(metric)  # refuses an unknown one
-        settings = settings.model_copy(update={"metric": metric, "lead_with": []})
+        metric_named(metric)  # refuses an unknown one
+        settings = settings.with_metric(metric)
     base, notices = path.parent if path else Path(), Notices(verbose)
     variants = variants_of(settings)
+    chosen = {variant.name for variant in methods_named(variants, as_words(methods), "config")}
+    variants = [variant for variant in variants if variant.name in chosen]  # in the config's order
     check_own_methods(variants, [])  # names a wrong method before any download
-    inputs = [load_input(s, base, Path(data_dir), source == "bundled") for s in settings.datasets]
+    skipped, settings = settings.skipped, with_suites_expanded(settings, Path(data_dir))
+    for name in (name for name in settings.skipped if name not in skipped):
+        notices.alert(f"Skipping {name}: {settings.skipped[name]}.")
+    labels = datasets_named([s.label for s in settings.datasets], as_words(datasets), "config")
+    specs = [spec for spec in settings.datasets if spec.label in labels]
+    inputs = [load_input(spec, base, Path(data_dir), source == "bundled") for spec in specs]
     _say_how_read(inputs, notices)
     job = Job(Plan.of(settings, variants, inputs), notices, base, path)
-    where = Execution(jobs or cpu_count(), scheduler, debug)
+    where = Execution(jobs or core_count(), scheduler, debug)
     return job.carry_out(None if out is None or debug else Path(out), where, as_words(refit))
 
 
-def default_folder(config: str) -> Path:
+def default_folder(config: str, part: list[str]) -> Path:
+    """The config's folder. A ``part`` has one of its own, so that parts can run side by side."""
     path = find_config(config)
-    return path.parent if folder.is_run_folder(path.parent) else Path("runs", path.stem)
+    whole = path.parent if folder.is_run_folder(path.parent) else Path("runs", path.stem)
+    if not part:
+        return whole
+    words = re.sub(r"[^A-Za-z0-9]+", "-", " ".join(part)).strip("-")[:60]
+    tag = digest(part)[:6]  # as two parts may give the same words
+    return Path("runs", f"{whole.resolve().name}-parts", f"{words}-{tag}")
 
 
 def _say_how_read(inputs: list[InputData], notices: Notices) -> None:

@@ -2,23 +2,27 @@
 
 import os
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
 from rogeo.api.notices import Notices
 from rogeo.errors import RogeoError, listing
-from rogeo.experiment.storage import joining
 from rogeo.experiment.storage.folder import claim, write_outputs
+from rogeo.experiment.storage.joining import join
+from rogeo.experiment.storage.predictions import predictions_of
 from rogeo.experiment.storage.results import Results
+from rogeo.experiment.storage.selection import select
 from rogeo.report import formats
 from rogeo.report.document import Document
+from rogeo.report.formats import csv, html, text
 from rogeo.report.formats import fragment as latex_fragment
-from rogeo.report.formats import html, text
 from rogeo.report.run import brief
 from rogeo.report.run.build import build_report, report_files
 from rogeo.report.run.study import studies_of
 from rogeo.report.run.summary import ReportOptions
+from rogeo.runtime.files import digest
 from rogeo.tables.options import as_words
 
 
@@ -44,8 +48,9 @@ class Run:
     [['hab', 407]]
     """
 
-    def __init__(self, results: Results, notices: Notices) -> None:
+    def __init__(self, results: Results, notices: Notices, choices: Iterable[str] = ()) -> None:
         self._results, self._notices = results, notices
+        self._choices = list(choices)  # the folders that were joined, and the names selected
 
     @property
     def folds(self) -> pd.DataFrame:
@@ -63,8 +68,18 @@ class Run:
         self, methods: str | Iterable[str] = (), datasets: str | Iterable[str] = ()
     ) -> "Run":
         """The run as if it had only these methods, in this order, or only these data sets."""
-        chosen = joining.select(self._results, as_words(methods), as_words(datasets))
-        return Run(chosen, self._notices)
+        names = as_words(methods), as_words(datasets)
+        return Run(select(self._results, *names), self._notices, chain(self._choices, *names))
+
+    def predictions(self, dataset: str, method: str | None = None) -> pd.DataFrame:
+        """A DataFrame with a line for each test row of each fold, for all methods or for one.
+
+        Its columns are ``method``, ``repeat``, ``fold``, ``row``, ``truth``, ``prediction``, any
+        ``probability_<label>``, and the ``seed`` and conditions of a run that has them. ``row``
+        counts the source's records from 0, dropped ones too, so ``frame.iloc[row]`` is that record.
+        """
+        has_seeds = any(entry.name != entry.group for entry in self._results.manifest.methods)
+        return predictions_of(select(self._results, as_words(method), [str(dataset)]), has_seeds)
 
     def table(
         self,
@@ -98,7 +113,12 @@ class Run:
             raise RogeoError(f"a fragment is LaTeX, so it cannot be {format}; drop one of the two")
         document = build_report(self._results, ReportOptions(metric, margin, reference))
         shown = _only(document, table) if table else document
-        rendered = latex_fragment.render(shown) if fragment else formats.render(shown, format)
+        if fragment:
+            leading = metric if metric in self._results.manifest.config.lead_with else None
+            choices = [*self._choices, *filter(None, [reference, margin, leading])]
+            rendered = latex_fragment.render(shown, digest(choices)[:6] if choices else None)
+        else:
+            rendered = formats.render(shown, format)
         if out is not None:
             with claim(Path(out), self._notices.alert):
                 files = report_files(self._results, document)
@@ -119,7 +139,7 @@ class Run:
 def load_run(
     folder: str | os.PathLike[str], *more_folders: str | os.PathLike[str], verbose: bool = False
 ) -> Run:
-    """Open a finished run, or join several that share their data and splits.
+    """Open a finished run, or join several: the parts of a study, or runs on the same splits.
 
     Parameters
     ----------
@@ -143,7 +163,15 @@ def load_run(
     """
     runs = [(os.fspath(name), Results.load(Path(name))) for name in (folder, *more_folders)]
     notices = Notices(verbose)
-    return Run(joining.join(runs, notices.alert) if more_folders else runs[0][1], notices)
+    if not more_folders:
+        return Run(runs[0][1], notices)
+    results = join(runs, notices.alert)
+    is_one_study = bool(results.manifest.whole.methods)
+    return Run(results, notices, [] if is_one_study else [name for name, _ in runs])
+
+
+def predictions_as_csv(run: Run, dataset: str) -> str:
+    return csv.render_frame(run.predictions(dataset))
 
 
 def _only(document: Document, table: str) -> Document:

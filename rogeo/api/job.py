@@ -9,6 +9,7 @@ from rogeo.api.finished_run import Run
 from rogeo.api.notices import Notices
 from rogeo.compat.run_folder import refit_notice
 from rogeo.errors import counted, listing
+from rogeo.experiment.config.file import as_yaml
 from rogeo.experiment.config.schema import Config
 from rogeo.experiment.execution.runner import Execution, Runner, methods_to_refit, runner_for
 from rogeo.experiment.plan import Plan
@@ -53,7 +54,7 @@ class Job:
         is_input = (
             self.config_path and self.config_path.resolve() == (out / "config.yaml").resolve()
         )
-        files = {"config.resolved.yaml" if is_input else "config.yaml": config.as_yaml().encode()}
+        files = {"config.resolved.yaml" if is_input else "config.yaml": as_yaml(config).encode()}
         folder.write_outputs(out, files | self.copies, self.notices.alert, remove_stale=False)
         self._resume(out, runner, refit, kept)
         try:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rogeo.errors import RogeoError, counted
+from rogeo.evaluation.metrics import Predictions
+from rogeo.evaluation.scorers import metric_named
 from rogeo.evaluation.splits import inner_splits, most_folds, split
 from rogeo.experiment.config.file import load_config, shipped_configs
 from rogeo.experiment.config.schema import (
@@ -57,9 +59,10 @@ def propose(
     n_rows = 0.8 * len(X) if is_test is None else sizes.sum()
     n_nodes = 0.8 * estimate_pair_count(X, data.classes) if len(X) <= MOST_ROWS_FOR_OGE else np.inf
     per_fit = _seconds_per_fit(n_rows, X.shape[1], n_nodes)
-    is_light = len(X) > LARGE_ROWS or 30 * sum(per_fit.values()) > BUDGET_SECONDS
+    n_usual = len(table.splits) if table.splits else 30
+    is_light = len(X) > LARGE_ROWS or n_usual * sum(per_fit.values()) > BUDGET_SECONDS
     cv = _folds(table, *((5, 1) if is_light else (10, 3)))
-    splits = split(data.classes, data.structure, cv.folds, cv.repeats, cv.seed)
+    splits = table.splits or split(data.classes, data.structure, cv.folds, cv.repeats, cv.seed)
     seconds = {name: len(splits) * cost for name, cost in per_fit.items()}
 
     skipped = {
@@ -80,7 +83,7 @@ def propose(
         if method.search:
             method.search_metric = _search_metric(method, "auc" if is_rare else metric)
     if "SVM" in methods and is_light:
-        methods["SVM"].calibrate = metric == "log_loss"  # it takes three more fits
+        methods["SVM"].calibrate = _needs_probabilities(metric)  # it takes three more fits
         methods["SVM"].search["C"].remove(max(methods["SVM"].search["C"]))  # half of its time
     _fit_to_few_rows(methods, data, min((s.train for s in splits), key=len))
     config = Config(
@@ -98,7 +101,7 @@ def propose(
 
 def _folds(table: InputData, wanted: int, repeats: int) -> CrossValidation:
     structure = table.dataset.structure
-    if structure.protocol == Protocol.FIXED:
+    if structure.protocol == Protocol.FIXED or table.splits:
         return CrossValidation()
     if (most := most_folds(table.dataset.classes, structure)) < 2:
         raise RogeoError(
@@ -110,8 +113,15 @@ def _folds(table: InputData, wanted: int, repeats: int) -> CrossValidation:
 
 
 def _search_metric(method: MethodSpec, metric: MetricName | None) -> MetricName:
-    has_no_probabilities = metric == "log_loss" and method.model == "rbf-svm"
+    has_no_probabilities = _needs_probabilities(metric) and method.model == "rbf-svm"
     return "auc" if has_no_probabilities else metric or "accuracy"
+
+
+def _needs_probabilities(metric: MetricName | None) -> bool:
+    classes = np.arange(2)
+    return bool(
+        np.isnan(metric_named(metric or "accuracy").of(Predictions(2, classes, classes, classes)))
+    )
 
 
 def _fit_to_few_rows(methods: dict[str, MethodSpec], data: Dataset, rows: np.ndarray) -> None:

@@ -11,7 +11,7 @@ import typer
 
 from rogeo.cli import options
 from rogeo.cli.options import notify
-from rogeo.errors import counted, is_raised_by_method
+from rogeo.errors import RogeoError, counted, is_raised_by_method
 from rogeo.tables.options import ReadOptions, Roles
 
 if TYPE_CHECKING:
@@ -36,11 +36,13 @@ def run(
             "breakpoint() and the first exception then reach you.",
         ),
     ] = False,
+    method: options.Methods = None,
+    dataset: options.Datasets = None,
 ) -> None:
     """Cross-validate a config's methods, resuming where it stopped."""
     from rogeo.api.experiments import default_folder, run_experiment
 
-    out = out or default_folder(config)
+    out = out or default_folder(config, [*(dataset or []), *(method or [])])
     with _traceback_of_methods():
         finished = run_experiment(
             config,
@@ -53,6 +55,8 @@ def run(
             metric=metric,
             verbose=True,
             debug=debug,
+            methods=method or (),
+            datasets=dataset or (),
         )
     _show(finished, None if debug else out, full)
 
@@ -78,6 +82,9 @@ def compare(
     *,
     roles: Roles,
     test: options.Test = None,
+    fold: Annotated[
+        str | None, typer.Option(help="A column whose values are the test folds.")
+    ] = None,
     reading: ReadOptions,
     jobs: options.Jobs = None,
     metric: options.Metric = None,
@@ -88,7 +95,7 @@ def compare(
     from rogeo.api.comparison import compare_on, default_folder
 
     out = out or default_folder(file)
-    settings = {"target": target, "test": test, **vars(roles), **vars(reading)}
+    settings = {"target": target, "test": test, "fold": fold, **vars(roles), **vars(reading)}
     finished = compare_on(file, settings, out, jobs, metric, tuple(refit or ()))
     _show(finished, out, full, f"To change it, edit and `rogeo run` {out / 'config.yaml'}")
 
@@ -110,7 +117,10 @@ def report(
     margin: Annotated[
         float | None,
         typer.Option(
-            min=1e-9, max=100, help="For equivalence, in points.", show_default="the config's"
+            min=1e-9,
+            max=100,
+            help="For equivalence, in the metric's unit.",
+            show_default="the config's",
         ),
     ] = None,
     reference: Annotated[
@@ -120,25 +130,36 @@ def report(
     out: Annotated[
         Path | None, typer.Option(help="Also write every format and figure into this new folder.")
     ] = None,
-    method: Annotated[list[str] | None, typer.Option(help="Only this method; repeatable.")] = None,
-    dataset: Annotated[list[str] | None, typer.Option(help="Only this set; repeatable.")] = None,
+    method: options.Methods = None,
+    dataset: options.Datasets = None,
     fragment: Annotated[
         bool, typer.Option("--fragment", help="Print LaTeX tables to \\input into a paper.")
     ] = False,
+    predictions: Annotated[
+        str | None,
+        typer.Option(metavar="DATASET", help="Print each row's prediction on this set, as CSV."),
+    ] = None,
 ) -> None:
     """Report finished runs again, with no refit."""
-    from rogeo.api.finished_run import load_run
+    from rogeo.api.finished_run import load_run, predictions_as_csv
 
     finished = load_run(*folder, verbose=True).select(method or (), dataset or ())
-    printed = finished.report(
-        output_format,
-        metric,
-        margin=margin,
-        reference=reference,
-        table=table,
-        fragment=fragment,
-        out=out,
-    )
+    if predictions is None:
+        printed = finished.report(
+            output_format,
+            metric,
+            margin=margin,
+            reference=reference,
+            table=table,
+            fragment=fragment,
+            out=out,
+        )
+    elif table or fragment or out or output_format not in ("text", "csv"):
+        raise RogeoError(
+            "--predictions prints CSV alone; drop --table, --fragment, --out and --format"
+        )
+    else:
+        printed = predictions_as_csv(finished, predictions)
     print(printed, end="")
     if n_failed := len(finished.failures):
         notify(f"This run is incomplete: {counted(n_failed, 'fold')} failed.")

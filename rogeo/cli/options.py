@@ -27,9 +27,16 @@ Jobs = Annotated[
     int | None, typer.Option(min=1, help="Worker processes.", show_default="all cores")
 ]
 Metric = Annotated[
-    Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss"] | None,
-    typer.Option(help="What the report is about.", case_sensitive=False, show_default="the run's"),
+    str | None,
+    typer.Option(
+        help="What the report is about: accuracy, balanced_accuracy, f1, auc, log_loss, or a "
+        "scorer of scikit-learn's, such as matthews_corrcoef.",
+        callback=lambda name: name and name.lower(),
+        show_default="the run's",
+    ),
 ]
+Methods = Annotated[list[str] | None, typer.Option(help="Only this method; repeatable.")]
+Datasets = Annotated[list[str] | None, typer.Option(help="Only this data set; repeatable.")]
 Full = Annotated[bool, typer.Option("--full", help="Print the whole report, not one screen.")]
 Refit = Annotated[list[str] | None, typer.Option(help="A method to fit again, or all; repeatable.")]
 

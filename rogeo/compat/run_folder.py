@@ -1,38 +1,82 @@
-"""Run folders of format version 1, whose folds did not note the code that they ran."""
+"""Run folders of format versions 1 and 2.
+
+The folds of version 1 did not note the code that they ran. Neither version noted a model's own
+bounds, a row's place in its source, or a split's size before a condition sampled it.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rogeo.paper.weights import lambda_bounds, size_bound
 from rogeo.runtime.files import file_sha256, write_atomically
 
-# What version 1 meant where it had no key.
+Plain = dict[str, Any]
+
+# What an earlier version meant where it had no key.
 _CONFIG = {"metric": "accuracy"}
-_ENTRIES: dict[str, dict[str, Any]] = {
-    "datasets": {"content_hash": None, "protocol": "stratified", "group": None, "order": None},
-    "methods": {"before": [], "search_metric": "accuracy"},
+_ENTRIES: dict[str, Plain] = {
+    "datasets": {"content_hash": None, "protocol": "stratified", "group": None, "order": None}
+    | {"labels_are_text": False, "positive": 1, "fold": None, "fold_names": [], "test_share": 0},
+    "methods": {"before": [], "search_metric": "accuracy", "fingerprint": None, "code": {}},
     "failures": {"traceback": ""},
 }
+_SIGN_NETWORKS = ("oge", "roge", "random-pairs", "pairs")
 
 
-def upgrade_manifest(stored: dict[str, Any]) -> dict[str, Any]:
-    """Add the later keys. A damaged manifest is left for its validation to name."""
+def upgrade(stored: Plain, records: list[Plain]) -> tuple[Plain, list[Plain]]:
+    """Add the later keys and columns. A damaged manifest is left for its validation to name."""
     with suppress(KeyError, TypeError):
         stored = stored | {"config": _CONFIG | stored["config"]}
         for key, defaults in _ENTRIES.items():
             stored[key] = [defaults | entry for entry in stored[key]]
-    return stored
+        names = {key: [entry["name"] for entry in stored[key]] for key in ("datasets", "methods")}
+        stored["whole"] = names
+        methods = {method["name"]: method for method in stored["methods"]}
+        for data in stored["datasets"]:
+            own = [record for record in records if record["dataset"] == data["name"]]
+            for record in own:
+                if stored["version"] == 1:  # it trained on all other rows, and so on every class
+                    record["train_rows"] = data["rows"] - len(record["rows"])
+                    record["train_classes"] = len(data["labels"])
+                record |= _bounds(record, methods[record["method"]])
+                record["source_rows"] = _source_rows(record["rows"], data)
+            data["test_share"] = _test_share(own, data) if own else 0
+    return stored, records
 
 
-def upgrade_records(records: list[dict[str, Any]], stored: dict[str, Any]) -> list[dict[str, Any]]:
-    """Add each fold's training size: it trained on all other rows, and so on every class."""
-    datasets = {data["name"]: data for data in stored["datasets"]}
-    for record in records:
-        data = datasets[record["dataset"]]
-        record["train_rows"] = data["rows"] - len(record["rows"])
-        record["train_classes"] = len(data["labels"])
-    return records
+def _bounds(record: Plain, method: Plain) -> Plain:
+    """Work out a named model's bounds from its settings, and from the values that it chose."""
+    model, bounds = method["model"], dict[str, bool]()
+    params = method["params"] | dict.fromkeys(method["search"])  # a searched value is not "auto"
+    if model in _SIGN_NETWORKS and record["lam"] is not None:
+        if model == "pairs" and params.get("n_nodes") == "auto":
+            bounds |= size_bound(record["nodes"], 512, "the ceiling of n_nodes")
+        is_sized = model in ("roge", "random-pairs") and params.get("n_nodes", "auto") == "auto"
+        if is_sized and (ceiling := params.get("max_nodes", 512)):
+            bounds |= size_bound(record["nodes"], ceiling)
+        if params.get("lam", "auto") == "auto":
+            bounds |= lambda_bounds(record["lam"])
+    return {"bounds": list(bounds), "at_bounds": [name for name in bounds if bounds[name]]}
+
+
+def _source_rows(rows: list[int], data: Plain) -> list[int] | None:
+    """The rows' places in their source, or None if rows without a label were dropped before."""
+    if any("with no label" in line for line in data["summary"]):
+        return None
+    has_test_table = data["protocol"] == "fixed" and not data["code"]
+    return list(range(len(rows))) if has_test_table else rows
+
+
+def _test_share(records: list[Plain], data: Plain) -> float:
+    tested = {(record["repeat"], record["fold"]): len(record["rows"]) for record in records}
+    trained = {place: data["rows"] - size for place, size in tested.items()}
+    if data["protocol"] == "ordered":  # a fold trains on none of the later periods
+        trained = {p: data["rows"] - sum(n for q, n in tested.items() if q >= p) for p in tested}
+    whole = [record for record in records if record.get("train_size") in (None, 1)]
+    trained |= {(record["repeat"], record["fold"]): record["train_rows"] for record in whole}
+    return sum(tested.values()) / sum(trained.values())
 
 
 def keep_results(folder: Path, outputs: Iterable[str]) -> Path:

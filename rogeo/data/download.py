@@ -1,4 +1,4 @@
-"""Download data sets from OpenML."""
+"""Download from OpenML, and keep what was downloaded."""
 
 import io
 import json
@@ -8,10 +8,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 from rogeo.errors import RogeoError
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
@@ -20,8 +21,12 @@ from rogeo.runtime.text import decode
 from rogeo.tables.sources.source import Source
 from rogeo.tables.sources.text.arff import arff_source
 
+Reply = dict[str, Any]  # what `openml_child` gives, with the text of any file as "arff"
+Parsed = TypeVar("Parsed")
+
 DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 FORMAT, VERSION = "rogeo OpenML download", 1
+_BESIDE = ("status", "title")  # kept outside "download", whose keys version 1 fixes
 STALL_SECONDS = 60  # for a config's id, which has no bundled copy to fall back on
 
 
@@ -31,6 +36,7 @@ class Download:
     target: str | None
     ignore: list[str]  # columns that OpenML marks as no features
     status: str | None = None
+    title: str | None = None
 
     @property
     def is_deactivated(self) -> bool:
@@ -55,7 +61,12 @@ def download(
 
     ``patience`` bounds a silence, and ``deadline`` a server that only trickles, in seconds.
     """
-    wanted = list(dict.fromkeys(ids))
+    names = {data_id: f"data-{data_id}" for data_id in ids}
+    replies = _ask(list(names.values()), server, patience, deadline)
+    return {data_id: _parsed(replies[name], _whole_download) for data_id, name in names.items()}
+
+
+def _ask(names: list[str], server: str, patience: float, deadline: float) -> dict[str, Reply]:
     with tempfile.TemporaryDirectory() as scratch:
         # A new cache each time: the client does not verify an old one, and home may be read-only.
         folders = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "OPENML_CACHE_DIR")
@@ -66,13 +77,13 @@ def download(
             "PYTHONPATH": os.pathsep.join(sys.path),  # a new HOME would hide user-wide packages
         }
         child = str(Path(__file__).with_name("openml_child.py"))
-        command = [sys.executable, "-P", child, server, scratch, *map(str, [patience, *wanted])]
+        command = [sys.executable, "-P", child, server, scratch, str(patience), *names]
         unfinished = _run_client(command, settings, Path(scratch), deadline)
-        return {data_id: _result(Path(scratch), data_id, unfinished) for data_id in wanted}
+        return {name: _reply(Path(scratch, f"{name}.json"), unfinished) for name in names}
 
 
 def _run_client(command: list[str], settings: dict[str, str], folder: Path, deadline: float) -> str:
-    """Run the client's process, and return the reason for any id that it left unfinished."""
+    """Run the client's process, and return the reason for any name that it left unfinished."""
     started = time.monotonic()
     with (
         subprocess.Popen(
@@ -92,42 +103,63 @@ def _run_client(command: list[str], settings: dict[str, str], folder: Path, dead
             client.kill()
 
 
-def _result(folder: Path, data_id: int, unfinished: str) -> Download | str:
-    path = folder / f"{data_id}.json"
-    result = json.loads(path.read_text()) if path.exists() else {"error": unfinished}
-    if "error" in result:
-        return result["error"]
+def _reply(path: Path, unfinished: str) -> Reply:
+    reply = json.loads(path.read_text()) if path.exists() else {"error": unfinished}
+    if "error" not in reply and (file := path.with_suffix(".arff")).exists():
+        try:
+            reply["arff"] = decode(file.read_bytes(), "the download")
+        except RogeoError as error:
+            return {"error": str(error)}
+    return reply
+
+
+def _parsed(reply: Reply, parse: Callable[[Reply], Parsed]) -> Parsed | str:
+    """What ``parse`` makes of a reply, or the reason that there is nothing to use."""
     try:
-        found = Download(decode(path.with_suffix(".arff").read_bytes(), "the download"), **result)
-        # With no checksum stated, only reading it shows a login page or half a row.
-        source = found.source("the download")
-        for _ in source.batches(source.columns, []):
-            pass
+        return reply["error"] if "error" in reply else parse(reply)
     except RogeoError as error:
         return str(error)
+
+
+def _whole_download(reply: Reply) -> Download:
+    """With no checksum stated, only reading all of it shows a login page or half a row."""
+    source = (found := Download(**reply)).source("the download")
+    for _ in source.batches(source.columns, []):
+        pass
     return found
 
 
-def download_path(data_id: int, data_dir: Path) -> Path:
-    return data_dir / f"openml-{data_id}-{sha256(server_url())[:8]}.json"
+def download_path(number: int, data_dir: Path, kind: str = "data") -> Path:
+    name = number if kind == "data" else f"{kind}-{number}"
+    return data_dir / f"openml-{name}-{sha256(server_url())[:8]}.json"
 
 
 def download_once(data_id: int, data_dir: Path) -> Download:
-    """Download an id, or reuse the kept copy, as OpenML never changes an id's content."""
-    path = download_path(data_id, data_dir)
+    return ask_once("data", data_id, data_dir, _whole_download)
+
+
+def ask_once(kind: str, number: int, data_dir: Path, parse: Callable[[Reply], Parsed]) -> Parsed:
+    """Download one thing, or reuse the kept copy, as OpenML never changes an id's content.
+
+    A reply that ``parse`` refuses is never kept, and such a copy is downloaded again.
+    """
+    path, name = download_path(number, data_dir, kind), f"{kind}-{number}"
     if path.exists():
         kept = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)
-        with suppress(RogeoError):  # a copy that is no ARFF at all is downloaded again
-            earlier = Download(**kept["download"], status=kept.get("status"))
-            earlier.source(str(path))
+        about = {key: kept[key] for key in _BESIDE if key in kept}
+        if not isinstance(earlier := _parsed(kept["download"] | about, parse), str):
             return earlier
-    result = download([data_id], server_url(), STALL_SECONDS)[data_id]
-    if isinstance(result, str):
+    reply = _ask([name], server_url(), STALL_SECONDS, math.inf)[name]
+    if isinstance(result := _parsed(reply, parse), str):
+        what = {"data": "OpenML id", "splits": "the splits of OpenML task"}.get(
+            kind, f"OpenML {kind}"
+        )
         raise RogeoError(
-            f"cannot download OpenML id {data_id} from {server_url()}: {result}; check the id and "
+            f"cannot download {what} {number} from {server_url()}: {result}; check the id and "
             "the network, try again later, or give the data as a file"
         )
-    content = {"arff": result.arff, "target": result.target, "ignore": result.ignore}
-    kept = {"format": FORMAT, "version": VERSION, "download": content, "status": result.status}
-    write_atomically(path, json.dumps(kept))
+    about = {key: reply.pop(key) for key in _BESIDE if key in reply}
+    write_atomically(
+        path, json.dumps({"format": FORMAT, "version": VERSION, "download": reply} | about)
+    )
     return result

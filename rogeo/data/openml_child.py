@@ -1,8 +1,9 @@
-"""Runs the `openml` client: ``python openml_child.py SERVER FOLDER PATIENCE ID...``.
+"""Runs the `openml` client: ``python openml_child.py SERVER FOLDER PATIENCE NAME...``.
 
 It is a process of its own because the client is slow to import, keeps global settings, and cannot
-be interrupted from a thread. Each id leaves ``FOLDER/ID.arff`` and then ``FOLDER/ID.json``.
-PATIENCE is how many seconds of silence make a stall.
+be interrupted from a thread. A name is a kind and an id, such as data-43 or task-1882. Each leaves
+``FOLDER/NAME.json``, after any ``FOLDER/NAME.arff``. PATIENCE is how many seconds of silence make a
+stall.
 """
 
 import hashlib
@@ -10,7 +11,9 @@ import json
 import sys
 import time
 from collections.abc import Callable
-from functools import partialmethod
+from dataclasses import dataclass
+from functools import cached_property, partialmethod
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 from xml.etree import ElementTree
@@ -19,6 +22,7 @@ import requests
 
 Result = TypeVar("Result")
 _FIRST_PAUSE = 0.5
+_CLASSIFICATION = 1  # the id of that type of task
 _DATABASE_IS_BUSY = "<oml:code>107</oml:code>"
 
 
@@ -51,21 +55,67 @@ def with_retries(request: Callable[[], Result], patience: float) -> Result:
             pause *= 2
 
 
-def download(data_id: int, folder: Path, patience: float) -> dict[str, Any]:
-    import openml
+@dataclass
+class Server:
+    """Each kind of request. It takes an id and the path for any file, and returns plain data."""
 
-    dataset = with_retries(lambda: openml.datasets.get_dataset(data_id), patience)
-    # Not by the client, which shows no progress and checks the md5 of the text as re-encoded.
-    checksum = with_retries(lambda: save(str(dataset.url), folder / f"{data_id}.arff"), patience)
-    if dataset.md5_checksum and checksum != dataset.md5_checksum.lower():
-        return {"error": "the download has a wrong checksum"}
-    # The client keeps the description, but does not pass its status on.
-    description = Path(openml.config.get_cache_directory(), f"datasets/{data_id}/description.xml")
-    return {
-        "target": dataset.default_target_attribute,
-        "ignore": [*(dataset.ignore_attribute or []), *filter(None, [dataset.row_id_attribute])],
-        "status": ElementTree.fromstring(description.read_text("utf-8")).findtext("{*}status"),
-    }
+    url: str
+    patience: float
+
+    @cached_property
+    def client(self) -> Any:
+        import openml
+
+        openml.config.server = self.url
+        openml.config.apikey = ""
+        openml.config.set_retry_policy("human", 1)
+        return openml
+
+    def data(self, number: int, path: Path) -> dict[str, Any]:
+        dataset = with_retries(lambda: self.client.datasets.get_dataset(number), self.patience)
+        # Not by the client, which shows no progress and checks the md5 of the text as re-encoded.
+        checksum = with_retries(lambda: save(str(dataset.url), path), self.patience)
+        if dataset.md5_checksum and checksum != dataset.md5_checksum.lower():
+            return {"error": "the download has a wrong checksum"}
+        # The client keeps the description, but does not pass its status on.
+        kept = Path(self.client.config.get_cache_directory(), f"datasets/{number}/description.xml")
+        return {
+            "target": dataset.default_target_attribute,
+            "ignore": [
+                *(dataset.ignore_attribute or []),
+                *filter(None, [dataset.row_id_attribute]),
+            ],
+            "status": ElementTree.fromstring(kept.read_text("utf-8")).findtext("{*}status"),
+            "title": dataset.name,
+        }
+
+    def task(self, number: int, path: Path) -> dict[str, Any]:
+        # Not by the client, which also asks for the data, and cannot describe every type of task.
+        reply = with_retries(lambda: requests.get(f"{self.url}/task/{number}"), self.patience)
+        fields = {
+            element.tag.rpartition("}")[2]: (element.text or "").strip()
+            for element in ElementTree.fromstring(reply.content).iter()
+        }
+        if not reply.ok:
+            return {"error": fields.get("message") or f"HTTP {reply.status_code}"}
+        if int(fields["task_type_id"]) != _CLASSIFICATION:
+            return {"kind": fields["task_type"]}
+        return {
+            "kind": fields["task_type"],
+            "data_id": int(fields["data_set_id"]),
+            "target": fields["target_feature"],
+            "splits_url": fields["data_splits_url"],
+        }
+
+    def splits(self, number: int, path: Path) -> dict[str, Any]:
+        if "error" in (task := self.task(number, path)):
+            return task
+        with_retries(lambda: save(task["splits_url"], path), self.patience)
+        return {}
+
+    def suite(self, number: int, path: Path) -> dict[str, Any]:
+        suite = with_retries(lambda: self.client.study.get_suite(number), self.patience)
+        return {"tasks": suite.tasks or []}
 
 
 def save(url: str, path: Path) -> str:
@@ -86,34 +136,32 @@ def cause_of(error: Exception, patience: float) -> str:
         return "cannot connect"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):
         return "the download was cut short"
-    if isinstance(error, KeyError) or "Expat" in type(error).__name__:
+    if isinstance(error, KeyError | ElementTree.ParseError) or "Expat" in type(error).__name__:
         return "the reply is not an OpenML description"
     return " ".join(str(error).split())[:200]
 
 
-def main(server: str, folder: Path, patience: float, ids: list[int]) -> None:
-    import openml
-
-    openml.config.server = server
-    openml.config.apikey = ""
-    openml.config.set_retry_policy("human", 1)
+def main(url: str, folder: Path, patience: float, names: list[str]) -> None:
     # The client sets no time-out of its own, and loses the status of a refusal.
     request = requests.Session.request
     watched = partialmethod(request, timeout=patience, hooks={"response": raise_if_busy})
     requests.Session.request = watched  # type: ignore[method-assign,assignment]
-    wasted, result = 0.0, {}
-    for data_id in ids:
-        # Once failures have used up the patience, the remaining ids share the last one's cause.
+    server, wasted, result = Server(url, patience), 0.0, {}
+    for name in names:
+        kind, number = name.split("-")
+        if kind in ("data", "suite"):
+            import_module("openml")  # now, as that time is none of the server's
+        # Once failures have used up the patience, the remaining names share the last one's cause.
         if wasted < patience / 2:
             started = time.monotonic()
             try:
-                result = download(data_id, folder, patience)
+                result = getattr(server, kind)(int(number), folder / f"{name}.arff")
             except Exception as error:  # the client raises many unrelated types
                 result = {"error": cause_of(error, patience)}
                 wasted += time.monotonic() - started
         (folder / "part").write_text(json.dumps(result))
-        (folder / "part").replace(folder / f"{data_id}.json")
+        (folder / "part").replace(folder / f"{name}.json")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), float(sys.argv[3]), [int(text) for text in sys.argv[4:]])
+    main(sys.argv[1], Path(sys.argv[2]), float(sys.argv[3]), sys.argv[4:])

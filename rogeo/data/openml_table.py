@@ -11,7 +11,12 @@ from rogeo.tables.sources.source import Source
 
 
 def read_download(
-    download: Download, name: str, target: str | None, roles: Roles, options: ReadOptions
+    download: Download,
+    name: str,
+    target: str | None,
+    roles: Roles,
+    options: ReadOptions,
+    fold: str | None = None,
 ) -> Dataset:
     source, notes = download.source(name), []
     if download.is_deactivated:
@@ -27,7 +32,7 @@ def read_download(
     if absent := [column for column in ignored if not source.find(column)]:
         notes.append(f"OpenML says to ignore {listing(map(repr, absent))}, which the set lacks")
     excluded = [column for column in map(source.find, ignored) if column and column != chosen]
-    data = infer(source, chosen, replace(roles, exclude=[*roles.exclude, *excluded]), options)
+    data = infer(source, chosen, replace(roles, exclude=[*roles.exclude, *excluded]), options, fold)
     return replace(data, notes=notes + data.notes)
 
 

@@ -32,6 +32,7 @@ class FoldData:
     condition: Condition = field(default_factory=dict)
     condition_seed: int = 0
     weights: np.ndarray | None = None  # they count in training only
+    positive: int = 1  # of two classes, the one that a search's metric counts
 
     @classmethod
     def of(cls, data: Dataset, split: Split, **settings: Any) -> "FoldData":

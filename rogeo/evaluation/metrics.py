@@ -20,6 +20,19 @@ class Predictions:
     scores: np.ndarray | None = None  # flat, row by row; two classes have one a row, the greater's
     probabilities: np.ndarray | None = None  # flat, row by row
 
+    def with_positive(self, positive: int) -> "Predictions":
+        """The same fold with ``positive`` as the second of two classes, which metrics count."""
+        if self.n_classes != 2 or positive == 1:
+            return self
+        scores, given = self.scores, self.probabilities
+        return Predictions(
+            2,
+            1 - self.truth,
+            1 - self.predicted,
+            None if scores is None else -scores,
+            None if given is None else given.reshape(-1, 2)[:, ::-1].ravel(),
+        )
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -27,12 +40,23 @@ class Metric:
     weighted: Callable[[Predictions], Weighted | None]  # None if the method gave too little
     one_row: Callable[[np.ndarray], float]  # what one row can change, given the classes' sizes
     is_defined: Callable[[np.ndarray, int], bool] = lambda truth, n_classes: True
-    unit: str = "%"
+    unit: str = "%"  # or "nats", or "" for a scikit-learn scorer on its own scale
     direction: int = 1  # -1 where lower is better
+    bounds: tuple[float, float] = (0, 100)
+    counts_positives: bool = False  # with two classes, it matters which is positive
 
     @property
     def heading(self) -> str:
-        return self.title[0].upper() + self.title[1:]
+        return self.title[0].upper() + self.title[1:] if self.unit else self.title
+
+    @property
+    def title_with_unit(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    @property
+    def default_margin(self) -> float:
+        """Our choice of the difference within which two methods are equivalent."""
+        return 1.0 if self.unit == "%" else 0.01
 
     def of(self, fold: Predictions) -> float:
         measure = self.weighted(fold) if self.is_defined(fold.truth, fold.n_classes) else None
@@ -110,7 +134,7 @@ def reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[tuple[int,
     return [(len(rows), expected[rows].mean(), is_right[rows].mean()) for rows in groups]
 
 
-def _row_of_rarest_class(sizes: np.ndarray) -> float:
+def row_of_rarest_class(sizes: np.ndarray) -> float:
     return float(100 / (len(sizes) * sizes.min()))
 
 
@@ -125,15 +149,22 @@ METRICS = {
         lambda sizes: float(100 / sizes.sum()),
     ),
     "balanced_accuracy": Metric(
-        "balanced accuracy", _balanced_accuracy, _row_of_rarest_class, _has_two_classes
+        "balanced accuracy", _balanced_accuracy, row_of_rarest_class, _has_two_classes
     ),
-    "f1": Metric("F1", _f1, _row_of_rarest_class, lambda truth, n: n > 2 or bool(truth.any())),
-    "auc": Metric("AUC", _auc, _row_of_rarest_class, _has_two_classes),
+    "f1": Metric(
+        "F1",
+        _f1,
+        row_of_rarest_class,
+        lambda truth, n: n > 2 or bool(truth.any()),
+        counts_positives=True,
+    ),
+    "auc": Metric("AUC", _auc, row_of_rarest_class, _has_two_classes),
     "log_loss": Metric(
         "log loss",
         _log_loss,
         lambda sizes: float(np.log(2) / sizes.sum()),
         unit="nats",
         direction=-1,
+        bounds=(0, np.inf),
     ),
 }

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+Key = TypeVar("Key")
+
 ALPHA = 0.05
+_MOST_FOR_EXACT_RANKS = 100  # sets; beyond that the normal approximation is close
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Measurement:
     mean: float
     error: float
     freedom: float  # of the t distribution; infinite for the normal
+    by_set: tuple[float, ...] = ()  # across sets, the values whose mean it is
 
     def interval(self, level: float = 1 - ALPHA) -> tuple[float, float]:
         half = float(self.error * special.stdtrit(self.freedom, (1 + level) / 2))
@@ -24,6 +29,14 @@ class Measurement:
 
     def chance_beyond(self, distance: float) -> float:
         return float(special.stdtr(self.freedom, -distance / self.error))
+
+    def p_equivalence(self, margin: float) -> float:
+        """The p of two one-sided tests that the mean lies within the margin of 0."""
+        return self.chance_beyond(margin - abs(self.mean))
+
+    def is_within(self, margin: float) -> bool:
+        """Whether the 90% interval lies within the margin, which is what equivalent means."""
+        return self.p_equivalence(margin) <= ALPHA
 
 
 def over_folds(values: np.ndarray, test_share: float, floor: float) -> Measurement:
@@ -43,7 +56,7 @@ def over_resamples(value: float, resampled: np.ndarray, floor: float) -> Measure
 def over_sets(values: np.ndarray, floors: np.ndarray) -> Measurement:
     """The mean over two or more sets, with a t interval that speaks of sets like them."""
     error = max(np.std(values, ddof=1) / np.sqrt(len(values)), np.linalg.norm(floors) / len(values))
-    return Measurement(float(np.mean(values)), float(error), len(values) - 1)
+    return Measurement(float(np.mean(values)), float(error), len(values) - 1, tuple(values))
 
 
 def pooled(parts: list[Measurement]) -> Measurement:
@@ -61,22 +74,53 @@ class Comparison:
     p_corrected: float  # by Holm's method, over the comparison's family
     p_equivalence: float  # of two one-sided tests against the margin
     verdict: str  # equivalent, better, worse or inconclusive
+    is_by_ranks: bool  # the test of a difference was Wilcoxon's, and not a t test
 
 
-def compare_family(gains: dict[str, Measurement], margin: float) -> dict[str, Comparison]:
-    """Judge several methods against one reference, with Holm's correction over all of them."""
-    p_values = [2 * gain.chance_beyond(abs(gain.mean)) for gain in gains.values()]
-    corrected, family = holm(np.array(p_values)).tolist(), {}
-    for (name, gain), p_value, p_corrected in zip(gains.items(), p_values, corrected, strict=True):
-        p_equivalence = gain.chance_beyond(margin - abs(gain.mean))
-        if p_equivalence <= ALPHA:  # the 90% interval lies within the margin
+def compare_family(gains: dict[Key, Measurement], margin: float) -> dict[Key, Comparison]:
+    """Judge several methods against one reference, with Holm's correction over all of them.
+
+    Across sets a difference is tested by ranks, since one large loss inflates a t test's error.
+    With too few sets for the ranks' smallest p to pass the correction, it is the t test.
+    """
+    is_by_ranks = all(len(gains) * 2.0 ** (1 - len(g.by_set)) < ALPHA for g in gains.values())
+    tests = [
+        signed_rank_test(np.array(gain.by_set))
+        if is_by_ranks
+        else (2 * gain.chance_beyond(abs(gain.mean)), gain.mean > 0)
+        for gain in gains.values()
+    ]
+    corrected, family = holm(np.array([p for p, _ in tests])).tolist(), {}
+    for (key, gain), (p_value, is_ahead), p_corrected in zip(
+        gains.items(), tests, corrected, strict=True
+    ):
+        if gain.is_within(margin):
             verdict = "equivalent"
         elif p_corrected < ALPHA:
-            verdict = "better" if gain.mean > 0 else "worse"
+            verdict = "better" if is_ahead else "worse"
         else:
             verdict = "inconclusive"
-        family[name] = Comparison(gain, p_value, p_corrected, p_equivalence, verdict)
+        p_equivalence = gain.p_equivalence(margin)
+        family[key] = Comparison(gain, p_value, p_corrected, p_equivalence, verdict, is_by_ranks)
     return family
+
+
+def signed_rank_test(differences: np.ndarray) -> tuple[float, bool]:
+    """Wilcoxon's two-sided p, and whether the positive differences hold most of the ranks.
+
+    Zeros are dropped, and ties share their mean rank. The p is exact for those ranks: with ties,
+    SciPy's is exact or not by its version and the number of sets.
+    """
+    differences = differences.round(10)  # so that equal means tie, whatever the order of their sums
+    differences = differences[differences != 0]
+    ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)  # doubled, to be whole
+    above, total = int(ranks[differences > 0].sum()), int(ranks.sum())
+    if len(ranks) > _MOST_FOR_EXACT_RANKS:
+        return float(stats.wilcoxon(differences).pvalue), 2 * above > total
+    chances = np.eye(1, total + 1)[0]  # of each sum of ranks, when every sign is a coin's toss
+    for rank in ranks:
+        chances = (chances + np.roll(chances, rank)) / 2
+    return min(1.0, 2 * float(chances[: min(above, total - above) + 1].sum())), 2 * above > total
 
 
 @dataclass(frozen=True)
@@ -113,14 +157,9 @@ def rank_methods(scores: pd.DataFrame) -> Ranking:
     all_tied = bool((scores.nunique(axis=1) == 1).all())
     p_friedman = 1.0 if all_tied else float(stats.friedmanchisquare(*scores.to_numpy().T).pvalue)
     pairs = list(combinations(scores.columns, 2))
-    p_values = np.array([_wilcoxon((scores[a] - scores[b]).round(10).to_numpy()) for a, b in pairs])
+    p_values = np.array([signed_rank_test((scores[a] - scores[b]).to_numpy())[0] for a, b in pairs])
     mean_ranks = scores.rank(axis=1, ascending=False).mean().sort_values(kind="stable")
     return Ranking(mean_ranks, p_friedman, dict(zip(pairs, holm(p_values).tolist(), strict=True)))
-
-
-def _wilcoxon(differences: np.ndarray) -> float:
-    differences = differences[differences != 0]
-    return float(stats.wilcoxon(differences).pvalue) if len(differences) > 1 else 1.0
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -12,6 +12,8 @@ from rogeo.errors import RogeoError, listing
 from rogeo.evaluation.metrics import Predictions
 from rogeo.tables.structure import Structure
 
+_ROUNDING = 1e-3  # that is allowed in probabilities
+
 
 @dataclass(frozen=True)
 class TrainingRows:
@@ -87,12 +89,15 @@ class Fitted:
         given = np.asarray(self.classifier.predict_proba(X), dtype=float)
         if given.shape != (wanted := (len(X), len(self.present))):
             raise RogeoError(f"predict_proba returned the shape {given.shape}, not {wanted}")
+        _require_probabilities(given)
         return self._for_all_classes(given, absent=0.0).ravel()
 
     def _scores(self, X: np.ndarray, probabilities: np.ndarray | None) -> np.ndarray | None:
         is_by_probability = self.scores_by_probability and probabilities is not None
         if hasattr(self.classifier, "decision_function") and not is_by_probability:
             given = np.asarray(self.classifier.decision_function(X), float).reshape(len(X), -1)
+            if np.isnan(given).any():
+                raise RogeoError("decision_function returned NaN")
             given = np.hstack([-given, given]) if given.shape[1] == 1 else given
             if given.shape[1] != len(self.present):  # such as one for each pair of classes
                 return None
@@ -107,6 +112,15 @@ class Fitted:
         whole = np.full((len(given), self.n_classes), absent)
         whole[:, self.present] = given
         return whole
+
+
+def _require_probabilities(given: np.ndarray) -> None:
+    if np.isnan(given).any():
+        raise RogeoError("predict_proba returned NaN")
+    if given.min() < -_ROUNDING:
+        raise RogeoError("predict_proba returned a negative probability")
+    if (np.abs(given.sum(axis=1) - 1) > _ROUNDING).any():
+        raise RogeoError("predict_proba returned rows that do not sum to 1")
 
 
 def recode_class_weights(classifier: Any, recode: Callable[[str, dict], dict]) -> Any:

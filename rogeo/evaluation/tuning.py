@@ -10,25 +10,35 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import ParameterGrid
 
 from rogeo.errors import RogeoError
-from rogeo.evaluation.metrics import METRICS, Predictions
+from rogeo.evaluation.metrics import Metric, Predictions
 from rogeo.evaluation.splits import Split, inner_splits
 from rogeo.evaluation.trainer import Fitted, Trainer, TrainingRows
 
 
 def search(
-    trainer: Trainer, train: TrainingRows, grid: dict[str, list[Any]], metric_name: str, seed: int
+    trainer: Trainer,
+    train: TrainingRows,
+    grid: dict[str, list[Any]],
+    metric: Metric,
+    positive: int,
+    seed: int,
 ) -> dict[str, Any]:
     """Choose a grid's values by inner cross-validation. Of equals, the first in the grid wins."""
-    metric = METRICS[metric_name]
+
+    def is_defined(truth: np.ndarray) -> bool:
+        seen = Predictions(trainer.n_classes, truth, truth).with_positive(positive)
+        return metric.is_defined(seen.truth, seen.n_classes)
+
     splits = inner_splits(train.y, train.structure, seed)
-    splits = [s for s in splits if metric.is_defined(train.y[s.test], trainer.n_classes)]
+    splits = [split for split in splits if is_defined(train.y[split.test])]
 
     def value_on(split: Split, chosen: dict[str, Any]) -> float:
         fitted, test = trainer.fit(chosen, train[split.train]), train[split.test]
         predicted = fitted.predict(test.X)
-        if metric_name in ("auc", "log_loss"):
-            return metric.of(fitted.predictions(test.X, test.y, predicted))
-        return metric.of(Predictions(trainer.n_classes, test.y, predicted))
+        value = metric.of(Predictions(trainer.n_classes, test.y, predicted).with_positive(positive))
+        if np.isnan(value):  # it needs scores, which take time to compute
+            value = metric.of(fitted.predictions(test.X, test.y, predicted).with_positive(positive))
+        return value
 
     def merit(chosen: dict[str, Any]) -> float:
         values = [value_on(split, chosen) for split in splits]

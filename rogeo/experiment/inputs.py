@@ -1,5 +1,6 @@
 """Load a config's data sets, whatever their source, into one form."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +11,12 @@ from rogeo.data.catalogue import CATALOGUE, look_up
 from rogeo.data.datasets import load_dataset
 from rogeo.data.download import download_once
 from rogeo.data.openml_table import read_download
+from rogeo.data.openml_tasks import describe_task, published_splits
 from rogeo.data.recipes import original_test_rows
-from rogeo.errors import RogeoError, listing
+from rogeo.errors import LimitError, RogeoError, listing
+from rogeo.evaluation.splits import Split
 from rogeo.experiment.config.schema import DatasetSpec
+from rogeo.experiment.given_splits import splits_by_column, splits_of_task
 from rogeo.experiment.storage.manifest import DatasetFacts
 from rogeo.paper.claims import NAMED_SETS, STATED_CBPS
 from rogeo.paper.search.listing import list_pairs
@@ -38,6 +42,8 @@ class InputData:
     source: str
     sha256: str
     code: str | None = None
+    splits: list[Split] | None = None  # if they come with the data
+    positive: int = 1  # of two classes, the one that F1, precision and the like count
 
     @property
     def summary(self) -> list[str]:
@@ -51,20 +57,28 @@ class InputData:
         layout = [data.values.shape, data.schema.kinds, data.labels.spellings]
         return digest([layout, arrays, structure])
 
-    def describe(self) -> DatasetFacts:
+    def describe(self, must_count: bool = False) -> DatasetFacts:
+        """The set's facts. CN is left out where it is too costly, unless ``must_count``."""
         data = self.dataset
         X = data.encoded()
-        can_count = len(X) <= _MOST_ROWS_TO_COUNT
+
+        def count(rows: np.ndarray) -> int | None:
+            with suppress(*[] if must_count else [LimitError]):
+                return len(list_pairs(rows, data.classes))
+            return None
+
         return DatasetFacts(
             name=self.name,
             code=self.code,
             rows=len(X),
             features=X.shape[1],
-            cbps=len(list_pairs(X, data.classes)) if can_count else None,
-            cbps_unscaled=len(list_pairs(data.values, data.classes)) if self.code else None,
+            cbps=count(X) if len(X) <= _MOST_ROWS_TO_COUNT else None,
+            cbps_unscaled=count(data.values) if self.code else None,
             paper_cbps=STATED_CBPS.get(self.code or ""),
             named_in_paper=self.code in NAMED_SETS,
             labels=data.labels.spellings,
+            labels_are_text=data.labels.is_text,
+            positive=self.positive,
             class_sizes=np.bincount(data.classes).tolist(),
             source=self.source,
             sha256=self.sha256,
@@ -76,20 +90,61 @@ class InputData:
 def load_input(spec: DatasetSpec, base: Path, data_dir: Path, bundled_only: bool) -> InputData:
     """Load one data set of a config. ``base`` is the folder that a relative path starts from."""
     if spec.code is not None:
-        return _from_catalogue(spec, spec.code, None if bundled_only else data_dir)
+        found = _from_catalogue(spec, spec.code, None if bundled_only else data_dir)
+    elif spec.openml_task is not None:
+        found = _from_task(spec, spec.openml_task, data_dir)
+    else:
+        found = _from_table(spec, *_read_table(spec, base, data_dir), base)
+    return replace(found, positive=_positive_class(spec, found.dataset.labels))
+
+
+def _read_table(spec: DatasetSpec, base: Path, data_dir: Path) -> tuple[Dataset, str, str]:
+    """Return the table, the name of its source, and that source's checksum."""
+    reading = *options_of(spec), spec.fold
     if spec.openml is not None:
         download, source = download_once(spec.openml, data_dir), f"OpenML id {spec.openml}"
-        data = read_download(download, source, spec.target, *options_of(spec))
-        checksum = sha256(download.arff)
-    elif spec.frame is not None:
-        data = read_dataset(spec.frame, spec.target or "", *options_of(spec))
-        source, checksum = "a DataFrame", sha256(data.values.tobytes() + data.classes.tobytes())
-    else:
-        path = _lasting(base, spec.path or "")
-        data = read_dataset(path, spec.target or "", *options_of(spec))
-        parts = list(map(file_sha256, parquet_parts(path))) if path.is_dir() else None
-        source, checksum = path.name, digest(parts) if parts else file_sha256(path)
-    return InputData(spec.label, _with_test_table(data, spec, base), source, checksum)
+        return read_download(download, source, spec.target, *reading), source, sha256(download.arff)
+    if spec.frame is not None:
+        data = read_dataset(spec.frame, spec.target or "", *reading)
+        return data, "a DataFrame", sha256(data.values.tobytes() + data.classes.tobytes())
+    path = _lasting(base, spec.path or "")
+    data = read_dataset(path, spec.target or "", *reading)
+    parts = list(map(file_sha256, parquet_parts(path))) if path.is_dir() else None
+    return data, path.name, digest(parts) if parts else file_sha256(path)
+
+
+def _from_table(
+    spec: DatasetSpec, data: Dataset, source: str, checksum: str, base: Path
+) -> InputData:
+    if spec.test is not None:
+        table = _lasting(base, spec.test) if isinstance(spec.test, str) else spec.test
+        data = with_test_rows(data, table, options_of(spec)[1])
+    return InputData(spec.label, data, source, checksum, splits=splits_by_column(data))
+
+
+def _from_task(spec: DatasetSpec, task_id: int, data_dir: Path) -> InputData:
+    task, name = describe_task(task_id, data_dir), f"OpenML task {task_id}"
+    if task.data_id is None:
+        raise RogeoError(f"{name} is {task.kind}, not Supervised Classification; choose another")
+    download = download_once(task.data_id, data_dir)
+    data = read_download(download, name, task.target, *options_of(spec))
+    assert data.is_labelled is not None
+    splits = splits_of_task(published_splits(task_id, data_dir), data, len(data.is_labelled), name)
+    source = f"{name}, on {download.title or 'the set'} (id {task.data_id})"
+    return InputData(spec.label, data, source, sha256(download.arff), splits=splits)
+
+
+def _positive_class(spec: DatasetSpec, labels: Labels) -> int:
+    if spec.positive is None:
+        return 1
+    classes = listing(map(repr, labels.spellings), 5)
+    if len(labels) > 2:
+        raise RogeoError(f"{spec.label}: positive is for two classes, but there are {classes}")
+    if (position := labels.position_of(spec.positive)) < 0:
+        raise RogeoError(
+            f"{spec.label}: positive is {spec.positive!r}, but the classes are {classes}"
+        )
+    return position
 
 
 def _from_catalogue(spec: DatasetSpec, code: str, data_dir: Path | None) -> InputData:
@@ -111,13 +166,6 @@ def _lasting(base: Path, location: str) -> Path:
     return path
 
 
-def _with_test_table(data: Dataset, spec: DatasetSpec, base: Path) -> Dataset:
-    if spec.test is None:
-        return data
-    table = _lasting(base, spec.test) if isinstance(spec.test, str) else spec.test
-    return with_test_rows(data, table, options_of(spec)[1])
-
-
 def load_for_compare(
     spec: DatasetSpec, run_folder: Path
 ) -> tuple[DatasetSpec, InputData, dict[str, bytes]]:
@@ -129,8 +177,7 @@ def load_for_compare(
     if not is_stream(path):
         return spec, load_input(spec, Path(), Path(), bundled_only=True), {}
     with plain_file(path) as table:
-        data = read_dataset(table, spec.target or "", *options_of(spec))
+        data = read_dataset(table, spec.target or "", *options_of(spec), spec.fold)
         name, content = f"input{table.suffix or '.csv'}", table.path.read_bytes()
     recorded = spec.model_copy(update={"path": str(run_folder / name), "name": spec.label})
-    data = _with_test_table(data, spec, Path())
-    return recorded, InputData(spec.label, data, table.name, sha256(content)), {name: content}
+    return recorded, _from_table(spec, data, table.name, sha256(content), Path()), {name: content}

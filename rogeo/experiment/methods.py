@@ -11,10 +11,9 @@ from sklearn.pipeline import Pipeline
 
 from rogeo.errors import RogeoError, listing, one_line
 from rogeo.evaluation.trainer import recode_class_weights
-from rogeo.experiment.objects import Packed
+from rogeo.experiment.objects import Packed, fingerprint
 from rogeo.models.pairs.classifier import NodeFeatures
 from rogeo.models.registry import CONTROL, NAMED_MODELS
-from rogeo.runtime.files import digest
 from rogeo.runtime.imports import import_named, is_import_path
 from rogeo.tables.labels import Labels
 
@@ -40,7 +39,7 @@ class Method:
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(self.settings(), default=lambda packed: packed.fingerprint)
+        return fingerprint(self.settings())
 
     @cached_property
     def outside_code(self) -> tuple[str, ...]:
@@ -58,7 +57,7 @@ def _outside_code(value: Any) -> Iterator[str]:
     elif isinstance(value, dict):
         named = [value.get("model")]
         for key, item in value.items():
-            if key.rpartition("__")[2] == "choose":
+            if str(key).rpartition("__")[2] == "choose":
                 named += item if isinstance(item, list) else [item]  # a search lists its values
         for path in filter(is_import_path, named):
             if not path.startswith(("sklearn.", "rogeo.")):

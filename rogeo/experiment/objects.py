@@ -13,7 +13,7 @@ import pandas as pd
 
 from rogeo.errors import RogeoError, one_line
 from rogeo.experiment.execution.footprint import find_module
-from rogeo.runtime.files import sha256
+from rogeo.runtime.files import digest, sha256
 
 _SCALARS = (str, int, float, bool, type(None))
 
@@ -45,12 +45,12 @@ def pack(value: Any) -> Any:
         return value
     if type(value) in (list, tuple):
         return type(value)(map(pack, value))
-    if type(value) is dict and all(isinstance(key, str) for key in value):
+    if type(value) is dict and all(type(key) in _SCALARS for key in value):
         return {key: pack(item) for key, item in value.items()}
     try:
         # In this order, as the first pickling of an object leaves a note on its class.
-        content, fingerprint = _dump(_Packer, value), sha256(_dump(_Fingerprinter, value))
-        return Packed(content, fingerprint, _text(value), value)
+        content, hashed = _dump(_Packer, value), sha256(_dump(_Fingerprinter, value))
+        return Packed(content, hashed, _text(value), value)
     except Exception as error:  # an object may refuse with any error
         raise RogeoError(
             f"{_text(value)} cannot be sent to a worker process ({one_line(error)}); create that "
@@ -65,8 +65,21 @@ def as_plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(as_plain, value))
     if isinstance(value, dict):
-        return {str(key): as_plain(item) for key, item in value.items()}
+        return {k if type(k) in _SCALARS else str(k): as_plain(v) for k, v in value.items()}
     return f"<{value.text if isinstance(value, Packed) else _text(value)}>"
+
+
+def fingerprint(value: Any) -> str:
+    """A hash of packed data, in which the keys 0 and "0" differ."""
+
+    def hashable(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {repr(key): hashable(inner) for key, inner in item.items()}
+        if isinstance(item, list | tuple):
+            return list(map(hashable, item))
+        return item.fingerprint if isinstance(item, Packed) else item
+
+    return digest(hashable(value))
 
 
 def _text(value: Any) -> str:

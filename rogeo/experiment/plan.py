@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,14 @@ import numpy as np
 from rogeo.errors import LimitError, RogeoError, counted
 from rogeo.evaluation import conditions
 from rogeo.evaluation.fold import FoldData
+from rogeo.evaluation.scorers import require_applicable
 from rogeo.evaluation.splits import Split, most_folds, require_tests, split
 from rogeo.experiment.config.schema import Config, CrossValidation, DatasetSpec
+from rogeo.experiment.given_splits import require_whole_groups
 from rogeo.experiment.inputs import InputData
 from rogeo.experiment.methods import Method
 from rogeo.experiment.objects import as_plain, pack
-from rogeo.experiment.storage.manifest import FoldCounts, MethodEntry, Splitting
+from rogeo.experiment.storage.manifest import Extent, FoldCounts, MethodEntry, Splitting
 from rogeo.experiment.task import Task
 from rogeo.models.registry import PAIR_MODELS
 from rogeo.runtime.files import digest, sha256
@@ -36,9 +38,15 @@ class Variant:
     swept: dict[str, Any]
     method: Method
 
-    def describe(self) -> MethodEntry:
+    @property
+    def names(self) -> tuple[str, str, str]:
+        return self.name, self.group, self.family
+
+    def describe(self, code: dict[str, str]) -> MethodEntry:
+        """Its entry in the manifest. ``code`` has the hashes of the user's modules that it ran."""
         names = {"name": self.name, "family": self.family, "group": self.group}
-        return MethodEntry(**as_plain(self.method.settings() | names | {"swept": self.swept}))
+        settings = as_plain(self.method.settings() | names | {"swept": self.swept})
+        return MethodEntry(**settings, fingerprint=self.method.fingerprint, code=code)
 
 
 @dataclass(frozen=True)
@@ -65,29 +73,33 @@ class Plan:
     inputs: list[InputData]
     splittings: list[Splitting]  # of each input
     steps: list[Step]
+    whole: Extent  # of the config, of which this plan may be a part
 
     @classmethod
     def of(cls, config: Config, variants: list[Variant], inputs: list[InputData]) -> "Plan":
+        """Plan some or all of a config's variants on some or all of its data sets."""
+        specs = {spec.label: spec for spec in config.datasets}
+        all_splits = [_splits(data, specs[data.name], config) for data in inputs]
+        _refuse_too_many_folds(config, sum(map(len, all_splits)), len(variants))
+        searched_by = [v.method.search_metric for v in variants if v.method.search]
         splittings, steps = [], list[Step]()
-        for spec, data in zip(config.datasets, inputs, strict=True):
-            cv = spec.cv or config.cv
-            splits = _splits(data, cv)
+        for data, splits in zip(inputs, all_splits, strict=True):
+            for metric in dict.fromkeys([config.metric, *config.lead_with, *searched_by]):
+                require_applicable(metric, len(data.dataset.labels), data.name)
             _require_rows(data, splits, config.conditions.train_size)
             if any(variant.method.model in PAIR_MODELS for variant in variants):
                 _require_variety(data, splits)
-            counts = FoldCounts(
-                folds=splits[-1].fold + 1, repeats=splits[-1].repeat + 1, seed=cv.seed
-            )
-            protocol = data.dataset.structure.protocol
-            splittings.append(
-                Splitting(cv=counts, protocol=protocol, group=spec.group, order=spec.order)
-            )
-            steps += _steps(config, variants, data, splits, cv.seed)
-        return cls(config, variants, inputs, splittings, steps)
+            splittings.append(splitting := _described(splits, data, specs[data.name], config))
+            steps += _steps(config, variants, data, splits, splitting.cv.seed)
+        whole = Extent(datasets=list(specs), methods=[v.name for v in variants_of(config)])
+        return cls(config, variants, inputs, splittings, steps, whole)
 
 
 def variants_of(config: Config) -> list[Variant]:
-    _refuse_too_many_folds(config)
+    n_variants = sum(m.seeds * prod(map(len, m.sweep.values())) for m in config.methods.values())
+    _refuse_too_many_folds(
+        config, sum(_fewest_splits(d, config) for d in config.datasets), n_variants
+    )
     variants = []
     for family, spec in config.methods.items():
         base = Method(**{key: pack(value) for key, value in spec if key not in ("sweep", "seeds")})
@@ -103,17 +115,15 @@ def variants_of(config: Config) -> list[Variant]:
     return variants
 
 
-def _refuse_too_many_folds(config: Config) -> None:
-    def n_splits(spec: DatasetSpec) -> int:
-        cv = spec.cv or config.cv
-        is_fixed = spec.split or spec.test is not None
-        return 1 if is_fixed else cv.folds * (1 if spec.order else cv.repeats)
+def _fewest_splits(spec: DatasetSpec, config: Config) -> int:
+    """How many splits a data set has, as far as that is known before it is loaded."""
+    cv = spec.cv or config.cv
+    is_given = spec.split or spec.test is not None or spec.brings_splits
+    return 1 if is_given else cv.folds * (1 if spec.order else cv.repeats)
 
-    n_folds = (
-        sum(map(n_splits, config.datasets))
-        * sum(m.seeds * prod(map(len, m.sweep.values())) for m in config.methods.values())
-        * prod(map(len, config.conditions.changed().values()))
-    )
+
+def _refuse_too_many_folds(config: Config, n_splits: int, n_variants: int) -> None:
+    n_folds = n_splits * n_variants * prod(map(len, config.conditions.changed().values()))
     if n_folds > MOST_FOLDS:
         raise LimitError(
             f"this config asks for {n_folds:,} folds, and a run takes at most {MOST_FOLDS:,}; use "
@@ -121,7 +131,31 @@ def _refuse_too_many_folds(config: Config) -> None:
         )
 
 
-def _splits(data: InputData, cv: CrossValidation) -> list[Split]:
+def _splits(data: InputData, spec: DatasetSpec, config: Config) -> list[Split]:
+    if data.splits is None:
+        return _drawn_splits(data, spec.cv or config.cv)
+    require_whole_groups(data.splits, data.dataset, data.name)
+    return [s for s in data.splits if s.repeat < spec.own_cv.get("repeats", inf)]
+
+
+def _described(
+    splits: list[Split], data: InputData, spec: DatasetSpec, config: Config
+) -> Splitting:
+    seed, protocol = spec.own_cv.get("seed", config.cv.seed), data.dataset.structure.protocol
+    if data.splits is not None:
+        protocol = Protocol.GIVEN if len(splits) > 1 else Protocol.FIXED
+    return Splitting(
+        cv=FoldCounts(folds=splits[-1].fold + 1, repeats=splits[-1].repeat + 1, seed=seed),
+        protocol=protocol,
+        group=spec.group,
+        order=spec.order,
+        fold=spec.fold,
+        fold_names=list(data.dataset.fold_names),
+        test_share=sum(len(s.test) for s in splits) / sum(len(s.train) for s in splits),
+    )
+
+
+def _drawn_splits(data: InputData, cv: CrossValidation) -> list[Split]:
     classes, structure = data.dataset.classes, data.dataset.structure
     if structure.protocol != Protocol.FIXED and cv.folds > (most := most_folds(classes, structure)):
         if structure.protocol == Protocol.STRATIFIED:
@@ -176,6 +210,7 @@ def _steps(
                 scaling=config.scaling,
                 condition=condition,
                 condition_seed=condition_seed,
+                positive=data.positive,
             )
             shared = {
                 "data": data.content_hash,
@@ -186,6 +221,9 @@ def _steps(
             }
             for variant in variants:
                 seed = seeds(sides.repeat, sides.fold, variant.method.draw)[0]
-                key = digest(shared | {"method": variant.method.fingerprint, "seed": seed})
+                searched_for = {"positive": data.positive} if variant.method.search else {}
+                key = digest(
+                    shared | searched_for | {"method": variant.method.fingerprint, "seed": seed}
+                )
                 task = Task(fold, variant.method, seed, number < config.timed_folds)
                 yield Step(data.name, variant.name, key, task)

@@ -12,10 +12,12 @@ import numpy as np
 from rogeo.evaluation import tuning
 from rogeo.evaluation.costs import refit_costs
 from rogeo.evaluation.fold import FoldData, fit_and_test
+from rogeo.evaluation.scorers import metric_named
 from rogeo.evaluation.splits import subsample
 from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.experiment.methods import Method, build, last_step, parts_of, with_class_codes
 from rogeo.experiment.objects import as_plain
+from rogeo.paper.estimator.base import PairNetwork
 
 Record = dict[str, Any]
 
@@ -56,7 +58,9 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
         task.data, lambda train: trainer.fit(_search(task, trainer, train), train)
     )
     train, fitted, found = outcome.train, outcome.fitted, outcome.predictions
-    figures, probabilities = _figures(last_step(fitted.classifier)), found.probabilities
+    model = last_step(fitted.classifier)
+    figures, probabilities = _figures(model), found.probabilities
+    bounds = model.bounds() if isinstance(model, PairNetwork) else {}
     if method.calibrate:
         restart_clock()
         probabilities = tuning.calibrated(fitted, trainer, train, seed).probabilities(
@@ -69,6 +73,8 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
         "model_bytes": _size(fitted.classifier),
         "chosen": ", ".join(f"{name}={as_plain(v)}" for name, v in fitted.chosen.items()) or None,
         "at_edge": tuning.at_edge(method.search, fitted.chosen),
+        "bounds": list(bounds),
+        "at_bounds": [name for name, is_reached in bounds.items() if is_reached],
         "train_rows": len(train.y),
         "train_classes": len(fitted.present),
         "rows": task.data.split.test.tolist(),
@@ -89,7 +95,8 @@ def _search(task: Task, trainer: Trainer, train: TrainingRows) -> dict[str, Any]
         return {}
     if len(train.y) > method.search_rows:
         train = train[subsample(train.y, method.search_rows, np.random.default_rng(task.seed))]
-    return tuning.search(trainer, train, method.search, method.search_metric, task.seed)
+    metric = metric_named(method.search_metric)
+    return tuning.search(trainer, train, method.search, metric, task.data.positive, task.seed)
 
 
 def _figures(model: Any) -> Record:

@@ -9,6 +9,10 @@
 `rogeo.report.run.tables.claims` sets these beside what a run measures.
 """
 
+CITATION = (
+    'Li, Meng and Gui, "Random optimized geometric ensembles", Neurocomputing 94 (2012) 159-163, '
+    "doi:10.1016/j.neucom.2012.03.005"
+)
 NAMED_SETS = ("sph", "cvr", "bas", "bre", "brc")
 STATED_CBPS = {"sph": 17270, "cvr": 5258, "bas": 2887}
 FEWER_CBPS_THAN_ROWS = ("bre", "brc")

@@ -12,7 +12,7 @@ from rogeo.paper.estimator.validation import is_auto, is_positive, require
 from rogeo.paper.node_outputs import Signs
 from rogeo.paper.prediction import SignScorer
 from rogeo.paper.search.listing import load_search_kernels
-from rogeo.paper.weights import Choice, fit_signs
+from rogeo.paper.weights import Choice, fit_signs, lambda_bounds
 
 
 class SignNetwork(PairNetwork):
@@ -39,6 +39,9 @@ class SignNetwork(PairNetwork):
 
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
         return {"refit": self._copy_with(lam=self.lam_)}
+
+    def bounds(self) -> dict[str, bool]:
+        return lambda_bounds(self.lam_) if is_auto(self.lam) else {}
 
     def load_kernels(self, n_rows: int, n_features: int) -> None:
         load_search_kernels(n_rows, n_features)

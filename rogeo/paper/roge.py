@@ -11,7 +11,7 @@ from rogeo.paper.nodes import usable_nodes
 from rogeo.paper.oge import list_pairs_if_room
 from rogeo.paper.sampling import MOST_ROWS_TO_LIST, draw_from, sample_nodes
 from rogeo.paper.search.listing import list_pairs
-from rogeo.paper.weights import Choice, require_room_to_choose
+from rogeo.paper.weights import Choice, require_room_to_choose, size_bound
 
 
 class ROGEClassifier(SignNetwork):
@@ -111,6 +111,10 @@ class ROGEClassifier(SignNetwork):
         if count >= len(nodes) and not is_auto(self.n_nodes):
             return Choice(nodes)  # in OGE's order, so that even the rounding is OGE's
         return Choice(draw_from(nodes, count, rng), is_auto(self.n_nodes))
+
+    def bounds(self) -> dict[str, bool]:
+        on_size = size_bound(self.n_nodes_, self.max_nodes) if is_auto(self.n_nodes) else {}
+        return on_size | super().bounds()
 
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
         """Copies at the chosen size and lambda: one that lists the pairs, and one that samples."""

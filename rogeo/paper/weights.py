@@ -44,6 +44,20 @@ def doublings(n_nodes: int) -> list[int]:
     return [*(size for size in sizes if size < n_nodes), n_nodes]
 
 
+def lambda_bounds(chosen: float) -> dict[str, bool]:
+    """The ends of the grid of ``lam="auto"`` by name, and whether ``chosen`` is each."""
+    floor, ceiling = tikhonov.LAMBDAS[[0, -1]].tolist()
+    return {
+        f"the floor of lambda ({floor:g})": chosen <= floor,
+        f"the ceiling of lambda ({ceiling:g})": chosen >= ceiling,
+    }
+
+
+def size_bound(chosen: int, ceiling: int, name: str = "max_nodes") -> dict[str, bool]:
+    """The ceiling of ``n_nodes="auto"`` by name, and whether ``chosen`` is that size."""
+    return {f"{name} ({ceiling})": bool(chosen >= ceiling)}
+
+
 def fit_signs(
     X: np.ndarray, classes: np.ndarray, choice: Choice, lam: float | str, fit_intercept: bool
 ) -> SignScorer:

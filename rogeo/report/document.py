@@ -13,7 +13,7 @@ NOT_MEASURED = "-"
 # By suffix. With no version or date in it, a figure is the same file each time.
 _METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
 # Users' names stay text, never formulas.
-_STYLE: Any = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "pdf.fonttype": 42}
+_STYLE: Any = {"text.parse_math": False, "font.size": 9, "pdf.fonttype": 42}
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,6 @@ class Column:
     template: str = "{}"
     absent: str = NOT_MEASURED
     is_key: bool = False  # it says which row this is
-    csv_place: int = 0  # CSV sorts its columns by this, so they stay put when the display changes
     has_bars: bool = False  # HTML also draws its signed values as bars
 
     def text(self, row: dict[str, Any]) -> str:
@@ -56,15 +55,15 @@ class Table:
     notes: list[str] = field(default_factory=list)
     # If set, each row also has the columns that are "best", and "verdicts" against this method.
     reference: str | None = None
+    # CSV ends with these keys, shown or not, so its columns stay put when the display changes.
+    csv_keys: tuple[str, ...] = ()
 
     def cells(self) -> list[list[str]]:
         return [[column.text(row) for column in self.columns] for row in self.rows]
 
     def records(self) -> list[dict[str, Any]]:
-        keys = [
-            key for column in sorted(self.columns, key=lambda c: c.csv_place) for key in column.keys
-        ]
-        return [{key: row.get(key) for key in keys} for row in self.rows]
+        first = [key for column in self.columns for key in column.keys if key not in self.csv_keys]
+        return [{key: row.get(key) for key in (*first, *self.csv_keys)} for row in self.rows]
 
 
 @dataclass(frozen=True)
@@ -83,9 +82,10 @@ class Figure:
 
     def image(self, suffix: str) -> bytes:
         """The figure as "png" or "pdf". Nothing is drawn until it is asked for."""
-        import matplotlib
+        from matplotlib import style
 
-        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        # From Matplotlib's own defaults, so that no matplotlibrc has a say.
+        with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
             if suffix not in self._images:
                 buffer, drawing = io.BytesIO(), self._drawing

@@ -5,7 +5,6 @@ import json
 import os
 import tempfile
 import uuid
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +42,9 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def digest(value: Any, default: Callable[[Any], Any] | None = None) -> str:
-    """Hash JSON-like data, whatever the order of its keys. ``default`` converts anything else."""
-    return sha256(json.dumps(value, sort_keys=True, default=default))
+def digest(value: Any) -> str:
+    """Hash JSON-like data, whatever the order of its keys."""
+    return sha256(json.dumps(value, sort_keys=True))
 
 
 def parse_versioned(content: bytes, kind: str, version: int, path: Path) -> dict[str, Any]:

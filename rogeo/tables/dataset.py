@@ -12,7 +12,7 @@ from rogeo.tables.schema import InputColumn, Kind, Schema
 from rogeo.tables.structure import Structure
 
 # Why a column is no feature, where that is the user's choice and not our guess.
-EXCLUDED, GROUP, ORDER = "excluded", "the group", "the order"
+EXCLUDED, GROUP, ORDER, FOLD = "excluded", "the group", "the order", "the fold"
 _KIND_WORDS = {Kind.NUMBER: "Numeric", Kind.CATEGORY: "Categorical", Kind.DATE: "Dates"}
 
 
@@ -22,19 +22,22 @@ class Dataset:
     values: np.ndarray  # (n_rows, n_columns), as each column's `Kind` says; NaN where missing
     classes: np.ndarray  # (n_rows,): positions in `labels`
     labels: Labels
-    rows: np.ndarray  # (n_rows,): each row's number in its source
+    rows: np.ndarray  # (n_rows,): each row's number in its source, as messages name it
+    records: np.ndarray  # (n_rows,): each row's position among its source's records, from 0
     notes: list[str] = field(default_factory=list)  # the guesses that a user should check
     structure: Structure = field(default_factory=Structure)
     group_names: tuple[str, ...] = ()
     # Whether each of the table's rows of data has a label, and so is one of these. None is all.
     is_labelled: np.ndarray | None = None
+    folds: np.ndarray | None = None  # (n_rows,): positions in `fold_names`, if a column gives them
+    fold_names: tuple[str, ...] = ()
 
     @classmethod
     def of_numbers(cls, X: np.ndarray, classes: np.ndarray, labels: Labels) -> "Dataset":
         names = [f"x{number}" for number in range(1, X.shape[1] + 1)]
         columns = [InputColumn(name, Kind.NUMBER) for name in names]
         schema = Schema(columns, "label", {}, [*names, "label"], has_header=True)
-        return cls(schema, X, classes, labels, np.arange(1, len(X) + 1))
+        return cls(schema, X, classes, labels, np.arange(1, len(X) + 1), np.arange(len(X)))
 
     def encoded(self) -> np.ndarray:
         """The whole set as scaled features. Use it to describe the set, never to test a method."""
@@ -67,8 +70,8 @@ class Dataset:
         for kind, found in names.items():
             if found:
                 yield f"{_KIND_WORDS[kind]}: {listing(map(repr, found))}."
-        reasons = self.schema.dropped
-        if reasons and set(reasons.values()) <= {EXCLUDED, GROUP, ORDER}:  # else a note has them
+        reasons = self.schema.dropped  # if any is a guess, a note has them all
+        if reasons and set(reasons.values()) <= {EXCLUDED, GROUP, ORDER, FOLD}:
             yield f"Not features: {listing(f'{name!r} ({why})' for name, why in reasons.items())}."
         sizes = zip(self.labels.spellings, np.bincount(self.classes), strict=True)
         classes = listing(f"{name} ({size:,})" for name, size in sizes)

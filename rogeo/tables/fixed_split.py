@@ -51,6 +51,7 @@ def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
         classes=np.concatenate([data.classes, classes[is_labelled]]),
         labels=labels,
         rows=np.concatenate([data.rows, kept.rows[is_labelled]]),
+        records=np.concatenate([data.records, np.flatnonzero(is_labelled)]),
         notes=data.notes + notes,
         structure=Structure(groups, order, is_test),
     )

@@ -12,6 +12,7 @@ from rogeo.tables.parsing.words import MISSING_WORDS, Vocabulary, drifted_key, w
 
 MOST_CLASSES = 100
 UNKNOWN, NO_LABEL = -1, -2
+_FLAG_WORDS = {True: ["true", "yes", "on"], False: ["false", "no", "off"]}
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ class Labels:
                 f"class_weight names {unknown[0]!r}, but the classes are {listing(self.spellings)}"
             )
         return {known.find(str(label)): weight for label, weight in weights.items()}
+
+    def position_of(self, label: object) -> int:
+        """The class that a config's value names, or -1. YAML reads yes and on as True."""
+        words = _FLAG_WORDS[label] if isinstance(label, bool) else [str(label)]
+        return max(map(Vocabulary(self.spellings).find, words))
 
     def values_like(self, examples: np.ndarray, cells: Cells) -> np.ndarray:
         """The labels in the type and spelling of ``examples``, also given as ``cells``."""

@@ -11,6 +11,7 @@ class Protocol(StrEnum):
     GROUPED = "grouped"
     ORDERED = "ordered"
     FIXED = "fixed"
+    GIVEN = "given"  # several splits that come with the data, which no `Structure` decides
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Structure:
 
     @property
     def role(self) -> str:
-        """ "order" or "group", whichever decides the folds, for a message about too few of them."""
+        """The word for what decides the folds, for a message about too few of them."""
         return "order" if self.protocol == Protocol.ORDERED else "group"
 
     def within(self, rows: np.ndarray) -> "Structure":

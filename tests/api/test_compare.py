@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
+import rogeo
 from rogeo import RogeoError
 from rogeo.api.proposal import propose
 from rogeo.experiment.config.schema import DatasetSpec
@@ -42,6 +43,19 @@ def test_groups_and_order_set_the_folds_and_the_most_neighbours():
     assert ordered.cv.folds == 5 and ordered.methods["k-NN"].search["n_neighbors"] == [3, 1]
     with pytest.raises(RogeoError, match="differ in their group"):
         proposal_for(X, y, groups=np.zeros(120, dtype=int))
+
+
+def test_a_column_of_folds_and_a_scorer_from_the_command_line(cli, refusal):
+    X, y = noisy(60, 2)
+    pd.DataFrame(X, columns=["a", "b"]).assign(y=y, part=np.arange(60) % 2).to_csv(
+        "t.csv", index=False
+    )
+    options = "compare", "t.csv", "--target", "y", "--fold", "part"
+    assert "remove order" in refusal(*options, "--order", "a")
+    outcome = cli(*options, "--metric", "neg_brier_score")
+    assert "2 given folds" in outcome.err and "highest neg_brier_score" in outcome.out
+    lines = rogeo.load_run("runs/t").predictions("t", "SVM")
+    assert (lines["row"] % 2 == lines["fold"]).all() and lines["probability_1"].notna().all()
 
 
 def test_a_class_too_small_to_test_is_named():

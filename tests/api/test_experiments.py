@@ -90,7 +90,7 @@ def test_runs_that_differ_are_not_joined(refusal):
         ({"scaling": "none"}, "differ in scaling"),
         ({"conditions": {"label_noise": 0.1}}, "differ in conditions"),
         ({"datasets": [{"code": "liv", "name": "hab"}]}, "different data"),
-        ({"datasets": ["liv"]}, "no data set of the same name"),
+        ({"datasets": ["liv"], "methods": {"Other": DUMMY}}, "no data set of the same name"),
     ):
         make("b", **change)
         assert reason in refusal("report", "a", "b")
@@ -113,3 +113,15 @@ def test_version_2_folders_still_open():
     )
     assert run.table("conditions")["OGE mean"].iloc[1] == pytest.approx(100 * noisy.mean())
     assert len(run.failures) and "these folds failed" in run.report("html")
+
+
+def test_version_3_folders_open():
+    folder = ROOT / "tests/stored/v3/run"
+    run, stored = rogeo.load_run(folder), pd.read_csv(folder / "folds.csv")
+    accuracy = stored.query("method == 'OGE'").groupby("dataset", sort=False)["accuracy"].mean()
+    assert run.table(metric="accuracy")["OGE mean"][:2].tolist() == pytest.approx(
+        list(100 * accuracy)
+    )
+    assert "'sick' in visits" in run.report("markdown") and "one value of 'ward'" in run.report(
+        "markdown"
+    )

@@ -28,7 +28,9 @@ def surface():
     model = rogeo.load_model(ROOT / "tests/stored/v1/geometric.rogeo")
     named |= {f"model.{name}": getattr(model, name) for name in MODEL_METHODS}
     run = rogeo.load_run(ROOT / "tests/stored/v1/run")
-    named |= {f"run.{name}": getattr(run, name) for name in ("table", "report", "select")}
+    named |= {
+        f"run.{name}": getattr(run, name) for name in ("table", "report", "select", "predictions")
+    }
     commands = typer.main.get_command(app).commands
     sections = (schema.Config, schema.DatasetSpec, schema.MethodSpec, schema.CrossValidation)
     sections += (schema.Conditions,)

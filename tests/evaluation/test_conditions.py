@@ -74,7 +74,7 @@ def test_a_sweep_of_several_parameters_shares_a_numeric_axis():
     run = rogeo.run_experiment(config, jobs=1)
     assert run.folds["method"].nunique() == 8
     assert set(run.folds.query("method == 'O lam=100.0 fit_intercept=True'")["lam"]) == {100}
-    (figure,) = build_report(run._results, ReportOptions()).figures
+    _, figure = build_report(run._results, ReportOptions()).figures
     (axes,) = figure._drawing.axes
     assert [list(line.get_xdata()) for line in axes.lines] == [[0.1, 1, 100]] * 2 + [[3, 30]]
     assert axes.get_xscale() == "log" and len(axes.collections) == 3

@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 
 import rogeo
 from rogeo.evaluation import tuning
+from rogeo.evaluation.metrics import METRICS
 from rogeo.evaluation.splits import inner_splits, split
 from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.tables.structure import Structure
@@ -144,7 +145,7 @@ def test_search_and_calibration_equal_scikit_learns(n_classes):
         StratifiedKFold(3, shuffle=True, random_state=1),
     )
     trainer, train = Trainer(lambda chosen: SVC(**chosen), n_classes), TrainingRows(X, y)
-    chosen = tuning.search(trainer, train, grid, "accuracy", 1)
+    chosen = tuning.search(trainer, train, grid, METRICS["accuracy"], positive=1, seed=1)
     assert chosen == GridSearchCV(SVC(), grid, cv=folds).fit(X, y).best_params_
     platt = tuning.calibrated(trainer.fit({}, train), trainer, train, 1)
     expected = CalibratedClassifierCV(SVC(), cv=folds, ensemble=False).fit(X, y).predict_proba(X)

@@ -1,3 +1,5 @@
+from itertools import product
+
 import baycomp
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from rogeo.evaluation.statistics import (
     over_folds,
     over_sets,
     rank_methods,
+    signed_rank_test,
 )
 
 
@@ -30,7 +33,7 @@ def test_corrected_intervals_agree_with_baycomp(folds, repeats):
     assert compared(gain).p_equivalence == pytest.approx(max(below, above))
 
 
-def test_across_sets_is_a_plain_t_test():
+def test_across_five_sets_is_a_plain_t_test():
     gaps = np.array([0.5, -1.0, 2.0, 0.1, 0.7])
     gain, reference = over_sets(gaps, np.full(5, 0.1)), stats.ttest_1samp(gaps, 0)
     np.testing.assert_allclose(gain.interval(), reference.confidence_interval())
@@ -79,3 +82,43 @@ def test_ranking_by_hand():
     assert ranking.p_holm["a", "c"] == pytest.approx(3 * 2 / 2**8)
     assert ranking.cliques() == [["a", "b"]]
     assert rank_methods(scores * 0).cliques() == [["a", "b", "c"]]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_signed_ranks_equal_a_count_over_every_choice_of_signs(seed):
+    gaps = np.random.default_rng(seed).integers(-2, 5, 11) / 10  # with ties and zeros
+    ranks = stats.rankdata(np.abs(gaps[gaps != 0]))
+    seen = ranks @ np.sign(gaps[gaps != 0])
+    sums = np.array(list(product((-1, 1), repeat=len(ranks)))) @ ranks
+    p_value, is_ahead = signed_rank_test(gaps + 1e-14 * np.arange(11))  # as rounding leaves them
+    assert p_value == pytest.approx(np.mean(np.abs(sums) >= abs(seen))) and is_ahead == (seen > 0)
+
+
+@pytest.mark.parametrize("n_sets", [9, 40, 150])
+def test_signed_ranks_equal_scipys_without_ties(n_sets):
+    gaps = np.random.default_rng(n_sets).normal(0.2, 1, n_sets)
+    assert signed_rank_test(gaps)[0] == pytest.approx(stats.wilcoxon(gaps).pvalue)
+
+
+def test_a_method_that_loses_on_every_set_is_worse_though_one_loss_is_huge():
+    gaps = -np.array([*np.linspace(1, 3, 11), 60])
+    assert stats.ttest_1samp(gaps, 0).pvalue > 0.1
+    result = compared(over_sets(gaps, np.full(12, 0.1)))
+    assert result.verdict == "worse" and result.p_difference == pytest.approx(2 / 2**12)
+
+
+def test_the_ranks_decide_the_direction():
+    gain = over_sets(np.array([*np.linspace(2, 3, 19), -90]), np.full(20, 0.1))
+    assert gain.mean < 0 and compared(gain).verdict == "better"
+
+
+@pytest.mark.parametrize(
+    ("n_sets", "n_methods", "is_by_ranks"),
+    [(6, 1, True), (6, 2, False), (8, 6, True), (8, 7, False)],
+)
+def test_the_t_test_is_for_too_few_sets_to_pass_the_correction(n_sets, n_methods, is_by_ranks):
+    gaps = np.linspace(4, 5, n_sets)
+    gains = dict.fromkeys(range(n_methods), over_sets(gaps, np.full(n_sets, 0.01)))
+    result = compare_family(gains, margin=1)[0]
+    expected = 2 / 2**n_sets if is_by_ranks else stats.ttest_1samp(gaps, 0).pvalue
+    assert result.p_difference == pytest.approx(expected) and result.verdict == "better"

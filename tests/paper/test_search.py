@@ -97,3 +97,20 @@ def test_memory_is_far_below_a_distance_matrix():
 def test_bad_input_is_named(X, y, cause):
     with pytest.raises(ValueError, match=cause):
         rogeo.boundary_pairs(X, y)
+
+
+@pytest.mark.parametrize("scale", [1e-140, 1e-160, 1e-170, 1e-320])
+def test_tiny_values_give_the_same_pairs_or_are_refused(scale):
+    X, y = np.random.default_rng(0).random((60, 3)), np.arange(60) % 2
+    beside_a_constant = np.column_stack([scale * X, np.ones(60)])
+    for tiny in (scale * X, beside_a_constant):
+        if scale > 1e-150:
+            np.testing.assert_array_equal(rogeo.boundary_pairs(tiny, y), rogeo.boundary_pairs(X, y))
+        else:
+            for call in (rogeo.boundary_pairs, rogeo.OGEClassifier().fit):
+                with pytest.raises(rogeo.RogeoError, match="below 1e-150"):
+                    call(tiny, y)
+    one_tiny_column = np.column_stack([X, 1e-170 * X[:, 0]])
+    np.testing.assert_array_equal(
+        rogeo.boundary_pairs(one_tiny_column, y), rogeo.boundary_pairs(X, y)
+    )

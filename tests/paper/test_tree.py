@@ -6,6 +6,7 @@ import rogeo
 from rogeo.paper import sampling
 from rogeo.paper.search import listing, scan, tree
 from rogeo.paper.search.distinct import DistinctRows
+from rogeo.paper.search.listing import list_pairs
 from tests.support import naive
 from tests.support.samples import AWKWARD, awkward, noisy
 
@@ -62,9 +63,10 @@ def test_equals_the_definition(always_by_tree, monkeypatch, kind, leaf_size):
 def test_both_ways_settle_ties_as_the_definition_does(request, shape):
     X = TIED[shape]
     y = np.random.default_rng(1).integers(0, 2, len(X))
-    by_scan = rogeo.boundary_pairs(X, y).tolist()
+    X = np.ascontiguousarray(X)  # straight to the search, which a fit may give a few tiny rows
+    by_scan = list_pairs(X, y).tolist()
     request.getfixturevalue("always_by_tree")
-    assert rogeo.boundary_pairs(X, y).tolist() == by_scan == naive.pairs(X, y)
+    assert list_pairs(X, y).tolist() == by_scan == naive.pairs(X, y)
 
 
 @pytest.mark.parametrize(("depth", "is_pair"), [(0.9e-9, True), (1.1e-9, False)])

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -240,9 +241,13 @@ def test_fragments_compile_in_a_two_column_article(cli, folder, packages):
     Path("auc.tex").write_text(
         cli("report", folder, "--fragment", "--table", "table2", "--metric", "auc").out, "utf-8"
     )
+    Path("other.tex").write_text(
+        cli("report", folder, "--fragment", "--reference", "<b>").out, "utf-8"
+    )
     Path("paper.tex").write_text(
         rf"\documentclass[twocolumn]{{article}}{packages}\begin{{document}}"
-        r"See \ref{tab:table2} and \ref{tab:table2-auc}.\input{tables}\input{auc}\end{document}"
+        r"See \ref{tab:table2} and \ref{tab:table2-auc}.\input{other}\clearpage\input{tables}"
+        r"\clearpage\input{auc}\input{auc}\end{document}"
     )
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     logs = [subprocess.run(command, capture_output=True, timeout=90) for _ in range(2)]
@@ -304,3 +309,12 @@ def test_a_figure_is_drawn_only_in_the_formats_that_are_wanted(folder, monkeypat
     run = rogeo.load_run(folder).select(NAMES[:2])
     assert repr(run) and run.report() and run.report("latex") and len(run.table()) and not saved
     assert "<img" in run.report("html") and saved == ["png"]
+
+
+def test_figures_do_not_depend_on_a_matplotlibrc(folder):
+    def image():
+        return build_report(Results.load(folder), ReportOptions()).figures[0].image("png")
+
+    with matplotlib.rc_context({"axes.formatter.use_mathtext": True, "font.family": "serif"}):
+        with_settings = image()
+    assert with_settings == image()

@@ -2,9 +2,11 @@
 
 import ctypes
 import os
+import subprocess
 import sys
 import time
 
+import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -61,3 +63,33 @@ class NeedsItsSize(rogeo.ROGEClassifier):
     def fit(self, X, y):
         assert self.n_nodes == 128
         return super().fit(X, y)
+
+
+class GivesOutputs(DummyClassifier):
+    def __init__(self, probabilities=(0.5, 0.5), score=0.0):
+        super().__init__()
+        self.probabilities, self.score = probabilities, score
+
+    def predict_proba(self, X):
+        return np.tile(self.probabilities, (len(X), 1))
+
+    def decision_function(self, X):
+        return np.full(len(X), self.score)
+
+
+class PrintsAndRaises(DummyClassifier):
+    def fit(self, X, y):
+        print("about to fail", flush=True)
+        raise RuntimeError("as promised")
+
+
+class StartsAChild(DummyClassifier):
+    """Notes its own and a child's process id, and then crashes or holds the GIL."""
+
+    def fit(self, X, y):
+        child = subprocess.Popen(["sleep", "600"])
+        with open("pids", "a") as file:
+            print(os.getpid(), child.pid, file=file)
+        if self.strategy == "uniform":
+            os._exit(3)
+        ctypes.PyDLL(None).sleep(600)

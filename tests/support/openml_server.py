@@ -1,6 +1,7 @@
 """A loopback stand-in for OpenML, with the faults that real servers have."""
 
 import hashlib
+import re
 import threading
 from collections import Counter
 from contextlib import contextmanager
@@ -58,17 +59,50 @@ def _description(data_id, url, content, fault, stated):
     return f"<oml:data_set_description {_NAMESPACE}>{tags}</oml:data_set_description>".encode()
 
 
+def task(number, data_id, splits, kind=(1, "Supervised Classification"), target="y"):
+    """The replies for a task. ``splits`` maps a repeat and a fold to training and test rows."""
+    fields = {"task_type_id": kind[0], "task_type": kind[1], "data_set_id": data_id}
+    fields |= {"target_feature": target, "data_splits_url": f"http://host/splits/{number}.arff"}
+    tags = "".join(f"<oml:{name}>{value}</oml:{name}>" for name, value in fields.items())
+    header = "@relation s\n@attribute type {TRAIN,TEST}\n"
+    header += "".join(f"@attribute {name} numeric\n" for name in ("rowid", "repeat", "fold"))
+    lines = [
+        f"{side},{row},{repeat},{fold}\n"
+        for (repeat, fold), sides in splits.items()
+        for side, rows in zip(("TRAIN", "TEST"), sides, strict=True)
+        for row in rows
+    ]
+    return {
+        f"/task/{number}": f"<oml:task {_NAMESPACE}>{tags}</oml:task>",
+        f"/splits/{number}.arff": f"{header}@data\n{''.join(lines)}",
+    }
+
+
+def suite(number, task_ids):
+    """The reply for a suite, with the fields that the client's parser reads."""
+    tasks = "".join(f"<oml:task_id>{task_id}</oml:task_id>" for task_id in task_ids)
+    fields = {"id": number, "main_entity_type": "task", "name": "s", "description": "d"}
+    fields |= {"status": "active", "creation_date": "2020-01-01", "creator": 1, "tasks": tasks}
+    tags = "".join(f"<oml:{name}>{value}</oml:{name}>" for name, value in fields.items())
+    return {f"/study/{number}": f"<oml:study {_NAMESPACE}>{tags}</oml:study>"}
+
+
 @contextmanager
-def serve(files, fault=None, *, once=False, pause=0.0, **stated):
+def serve(files, fault=None, *, once=False, pause=0.0, replies=None, **stated):
     """Yield the URL of a server for ``files``, which maps ids to ARFF bytes.
 
     With ``once``, the fault passes after one description and one file. ``pause`` is the seconds
-    before each third of a file. ``stated`` adds fields to the description.
+    before each third of a file. ``stated`` adds fields to the description. ``replies`` maps the
+    ends of other paths to their text, in which every URL's host becomes this server.
     """
     stopping, asked = threading.Event(), Counter()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            for end, text in (replies or {}).items():
+                if self.path.split("?")[0].endswith(end):
+                    own = re.sub(r"(?<=url>)https?://[^/]+", url, text)
+                    return self.reply(own.encode())
             kind, data_id = self.path.split("?")[0].split("/")[-2:]
             content = files.get(int(data_id))
             asked[kind] += 1
@@ -81,6 +115,9 @@ def serve(files, fault=None, *, once=False, pause=0.0, **stated):
                 self.send_error(now)
             elif now == 107:
                 error = "<oml:code>107</oml:code><oml:message>Database error</oml:message>"
+                self.reply(f"<oml:error {_NAMESPACE}>{error}</oml:error>".encode(), status=412)
+            elif content is None and kind == "task":
+                error = "<oml:code>151</oml:code><oml:message>Unknown task</oml:message>"
                 self.reply(f"<oml:error {_NAMESPACE}>{error}</oml:error>".encode(), status=412)
             elif content is None:
                 self.send_error(404)

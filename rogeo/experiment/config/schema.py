@@ -1,14 +1,12 @@
 """The config's schema."""
 
 import os
-import re
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -21,24 +19,27 @@ from pydantic import (
 )
 
 from rogeo.errors import RogeoError, listing, one_line
+from rogeo.evaluation.scorers import metric_named, share_a_margin
 from rogeo.experiment.objects import as_plain
 from rogeo.tables.options import ReadOptions, Roles
 from rogeo.tables.sources.files import table_name
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_OPENML_SOURCES = ("openml", "openml_task", "openml_suite")
+_SOURCES = ("code", "path", *_OPENML_SOURCES, "frame")
 
 
-def _numbers_from_text(value: Any) -> Any:
-    """Convert text that spells a number, since YAML reads 1e-3 as text."""
-    if isinstance(value, np.generic):
-        return value.item()
+def _without_numpy(value: Any) -> Any:
+    """Turn NumPy's scalars into Python's, which YAML and JSON can hold."""
     if isinstance(value, dict):
-        return {str(key): _numbers_from_text(item) for key, item in value.items()}
+        return {_without_numpy(key): _without_numpy(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_numbers_from_text(item) for item in value]
-    if isinstance(value, str) and _NUMBER.fullmatch(value):
-        return int(value) if value.lstrip("+-").isdigit() else float(value)
-    return value
+        return list(map(_without_numpy, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _known_metric(name: str) -> str:
+    metric_named(name)
+    return name
 
 
 def _not_a_flag(value: Any) -> Any:
@@ -58,11 +59,11 @@ def _path_as_text(value: Any) -> Any:
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
 Location = Annotated[str, BeforeValidator(_path_as_text)]
-MetricName = Literal["accuracy", "balanced_accuracy", "f1", "auc", "log_loss"]
+MetricName = Annotated[str, AfterValidator(_known_metric)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
-Parameters = Annotated[dict[str, Any], BeforeValidator(lambda v: _numbers_from_text(v or {}))]
+Parameters = Annotated[dict[str, Any], BeforeValidator(lambda v: _without_numpy(v or {}))]
 Grid = Annotated[
-    dict[str, Annotated[list[Any], Field(min_length=1), AfterValidator(_numbers_from_text)]],
+    dict[str, Annotated[list[Any], Field(min_length=1), AfterValidator(_without_numpy)]],
     BeforeValidator(lambda v: v or {}),
 ]
 
@@ -101,6 +102,8 @@ class _Source(_Section):
     code: str | None = None
     path: Location | None = None
     openml: Whole | None = Field(default=None, ge=1)
+    openml_task: Whole | None = Field(default=None, ge=1)
+    openml_suite: Whole | None = Field(default=None, ge=1)
     frame: Any = None
     name: str | None = None
     target: str | None = None
@@ -108,6 +111,8 @@ class _Source(_Section):
     order: str | None = None
     test: Annotated[Any, BeforeValidator(_path_as_text)] = None  # a path or a DataFrame
     split: Literal["original"] | None = None
+    fold: str | None = None
+    positive: Annotated[str | bool | None, BeforeValidator(_without_numpy)] = None
 
 
 def _reading_keys() -> dict[str, Any]:
@@ -129,26 +134,50 @@ class DatasetSpec(_ReadableSource):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        sources = (self.code, self.path, self.openml, self.frame)
-        if sum(source is not None for source in sources) != 1:
-            raise ValueError("give exactly one of code, path, openml and frame")
+        if sum(getattr(self, source) is not None for source in _SOURCES) != 1:
+            raise ValueError(f"give exactly one of {listing(_SOURCES[:-1])} and {_SOURCES[-1]}")
         if not isinstance(self.frame, pd.DataFrame | None):
             raise ValueError("frame takes a DataFrame, so pass this config to rogeo.run_experiment")
         if not isinstance(self.test, str | pd.DataFrame | None):
             raise ValueError("test takes the path of a table, or a DataFrame")
-        if self.target is None and self.code is None and self.openml is None:
+        if self.target is None and (self.path is not None or self.frame is not None):
             raise ValueError("a table needs a target: the name or position of its label column")
-        if self.code is not None and (unused := self.changed().keys() - {"code", "name", "split"}):
+        keys = self.changed().keys()
+        if self.code is not None and (unused := keys - {"code", "name", "split", "positive"}):
             raise ValueError(f"{listing(sorted(unused))} cannot apply to a bundled set")
         if self.code is None and self.split is not None:
             raise ValueError("split is for a bundled set; name your own test table as `test`")
+        is_task = bool(self.openml_task or self.openml_suite)
+        if self.brings_splits:
+            fixed = {"test", "order", *(("target", "fold") if is_task else ())} & keys
+            fixed |= {"cv.folds"} if "folds" in self.own_cv else set()
+            if fixed:
+                owner = "an OpenML task" if is_task else "a `fold` column"
+                raise ValueError(
+                    f"{owner} brings its own splits, so remove {listing(sorted(fixed))}"
+                )
+        if self.openml_suite and self.name:
+            raise ValueError("a suite has several data sets, so it takes no name")
         return self
+
+    @property
+    def brings_splits(self) -> bool:
+        """Whether the splits come with the data, so that the config's ``cv`` gives only a seed."""
+        return bool(self.openml_task or self.openml_suite) or self.fold is not None
+
+    @property
+    def own_cv(self) -> dict[str, int]:
+        """The keys of ``cv`` that this set states. If rogeo splits it, that is all or none."""
+        return self.cv.model_dump(exclude_unset=self.brings_splits) if self.cv else {}
 
     @property
     def label(self) -> str:
         if self.path is not None:
             return self.name or table_name(Path(self.path))
-        return self.name or self.code or (f"openml-{self.openml}" if self.openml else "frame")
+        remote = (
+            f"{key.replace('_', '-')}-{n}" for key in _OPENML_SOURCES if (n := getattr(self, key))
+        )
+        return self.name or self.code or next(remote, "frame")
 
 
 class Conditions(_Section):
@@ -168,7 +197,7 @@ class Conditions(_Section):
 class MethodSpec(_Section):
     model: Any  # a name or an import path; from Python, also a class or an object
     params: Parameters = {}
-    before: Annotated[list[Any], BeforeValidator(lambda v: _numbers_from_text(_as_list(v)))] = []
+    before: Annotated[list[Any], BeforeValidator(lambda v: _without_numpy(_as_list(v)))] = []
     search: Grid = {}
     search_rows: Whole = Field(default=4000, ge=10)
     search_metric: MetricName = "accuracy"
@@ -204,7 +233,7 @@ class Config(_Section):
     metric: MetricName = "accuracy"
     lead_with: Annotated[list[MetricName], BeforeValidator(_as_list)] = []
     timed_folds: Whole = Field(default=3, ge=0)
-    margin: float = Field(default=1.0, gt=0)
+    margin: Real | None = Field(default=None, gt=0)
     skipped: dict[str, str] = {}
 
     @model_validator(mode="after")
@@ -215,13 +244,33 @@ class Config(_Section):
                 f"the data set {listing(repeated)} is repeated; give each its own name"
             )
         for dataset in self.datasets:
-            if dataset.cv:  # what a set does not say about its folds, the config does
+            if dataset.cv and not dataset.brings_splits:  # the config says what the set does not
                 dataset.cv = self.cv.model_copy(update=dataset.cv.model_dump(exclude_unset=True))
         return self
 
+    @model_validator(mode="after")
+    def _margin_is_in_the_metrics_unit(self) -> Self:
+        metric = metric_named(self.metric)
+        if (
+            self.margin
+            and not metric.unit
+            and self.margin >= 1
+            and np.isfinite(metric.bounds).all()
+        ):
+            raise ValueError(
+                f"margin is in the unit of {self.metric}, so {self.margin:g} spans nearly all of "
+                "its values; try 0.01"
+            )
+        return self
+
+    def with_metric(self, name: str) -> Self:
+        """The config about another metric, without a margin that was in another unit."""
+        margin = self.margin if share_a_margin(name, self.metric) else None
+        return self.model_copy(update={"metric": name, "lead_with": [], "margin": margin})
+
     def resolved(self) -> dict[str, Any]:
         """The config as plain data that reads back the same, with the protocol spelled out."""
-        datasets = [d.changed() | ({"cv": dict(d.cv)} if d.cv else {}) for d in self.datasets]
+        datasets = [d.changed() | ({"cv": d.own_cv} if d.cv else {}) for d in self.datasets]
         plain = dict(self) | {
             "datasets": [d["code"] if list(d) == ["code"] else d for d in datasets],
             "cv": dict(self.cv),
@@ -230,15 +279,18 @@ class Config(_Section):
         }
         return {key: value for key, value in plain.items() if value not in (None, {}, [])}
 
-    def as_yaml(self) -> str:
-        return yaml.safe_dump(
-            self.resolved(), sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
-        )
-
 
 def parse_config(given: Any, source: str) -> Config:
+    return _parsed(Config, given, source)
+
+
+def parse_dataset(given: dict[str, Any]) -> DatasetSpec:
+    return _parsed(DatasetSpec, given, "the options")
+
+
+def _parsed(section: type[_Section], given: Any, source: str) -> Any:
     try:
-        return Config.model_validate(given)
+        return section.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])

@@ -24,7 +24,7 @@ _FITTING_CODE = (
     *(f"tables/{name}.py" for name in ("encoding", "labels", "structure")),
     *(f"tables/parsing/{name}.py" for name in ("dates", "words")),
     *(f"evaluation/{name}.py" for name in ("conditions", "costs", "fold", "metrics", "splits")),
-    *(f"evaluation/{name}.py" for name in ("trainer", "tuning")),
+    *(f"evaluation/{name}.py" for name in ("scorers", "trainer", "tuning")),
     *(f"experiment/{name}.py" for name in ("methods", "objects", "task")),
 )
 _OURS = "rogeo's fitting code"
@@ -36,6 +36,12 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 def own_footprint() -> Footprint:
     """The part that every fold has: rogeo's fitting code, and the numerical libraries' versions."""
     return {_OURS: _hash_files(fitting_files())} | library_versions()
+
+
+def outside_part(footprint: Footprint) -> Footprint:
+    """The modules that a method brought, less any that it loaded by a path on its own machine."""
+    own = own_footprint()
+    return {name: h for name, h in footprint.items() if name not in own and not os.path.isabs(name)}
 
 
 def fitting_files() -> list[Path]:

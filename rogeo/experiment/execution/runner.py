@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from rogeo.errors import RogeoError, listing
 from rogeo.experiment.execution.cluster import Cluster
 from rogeo.experiment.execution.debugging import borrowed_process
-from rogeo.experiment.execution.footprint import CurrentCode
+from rogeo.experiment.execution.footprint import CurrentCode, outside_part
 from rogeo.experiment.execution.local import LocalCores, Workplace
 from rogeo.experiment.execution.supervisor import Supervisor
 from rogeo.experiment.execution.worker import TrialBuild
@@ -38,7 +38,7 @@ def check_own_methods(variants: list[Variant], label_sets: list[Labels]) -> None
 
 
 def methods_to_refit(variants: list[Variant], names: Collection[str]) -> set[str]:
-    by_variant = {v.name: {EVERY_METHOD, v.family, v.group, v.name} for v in variants}
+    by_variant = {v.name: {EVERY_METHOD, *v.names} for v in variants}
     for name in names:
         if not any(name in known for known in by_variant.values()):
             families = listing(dict.fromkeys(variant.family for variant in variants))
@@ -142,14 +142,21 @@ class Runner:
 
     def _gather(self) -> Results:
         plan = self._plan
-        rows = [step.place() | self.records[step.key] for step in plan.steps]
+        places = {data.name: data.dataset.records for data in plan.inputs}
+        rows, code = [], {variant.name: dict[str, str]() for variant in plan.variants}
+        for step in plan.steps:
+            if "error" not in (record := self.records[step.key]):
+                source_rows = places[step.dataset][step.task.data.split.test]
+                rows.append(step.place() | record | {"source_rows": source_rows})
+                code[step.method] |= outside_part(record["footprint"])
         manifest = Manifest(
             config=Settings(**plan.config.resolved()),
             datasets=[
                 DatasetEntry(**dict(data.describe()), **dict(splitting))
                 for data, splitting in zip(plan.inputs, plan.splittings, strict=True)
             ],
-            methods=[variant.describe() for variant in plan.variants],
+            methods=[variant.describe(code[variant.name]) for variant in plan.variants],
+            whole=plan.whole,
             failures=[
                 Failure(**step.place(), error=record["error"], traceback=record["traceback"])
                 for step in plan.steps
@@ -158,4 +165,4 @@ class Runner:
             software=software(),
             finished=datetime.now(UTC).isoformat(timespec="seconds"),
         )
-        return Results.of(manifest, [row for row in rows if "error" not in row])
+        return Results.of(manifest, rows)

@@ -1,124 +1,249 @@
-"""Join several runs into one, and select a part of a run."""
+"""Join runs: the parts of one study, or different studies that share their data and splits."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from rogeo.errors import RogeoError, listing
+from rogeo.evaluation.conditions import combinations
+from rogeo.experiment.storage.manifest import DatasetEntry, Extent, Failure, Manifest, MethodEntry
 from rogeo.experiment.storage.results import Results
 
 _PLACE = ("dataset", "repeat", "fold")
+_SETTINGS = ("model", "before", "search", "search_metric", "search_rows", "calibrate")
 
 
-def select(results: Results, methods: Collection[str], datasets: Collection[str]) -> Results:
-    """Keep these methods, in this order, and these data sets. Naming none keeps all."""
-    manifest = results.manifest
-    for name in methods:
-        if not any(name in method.names for method in manifest.methods):
-            known = listing(dict.fromkeys(method.family for method in manifest.methods))
-            raise RogeoError(f"no method {name!r} in this run; it has {known}")
-    by_name = {data.name: data for data in manifest.datasets}
-    if unknown := [name for name in datasets if name not in by_name]:
-        raise RogeoError(f"no data set {unknown[0]!r} in this run; it has {listing(by_name)}")
-    named = [method for name in methods for method in manifest.methods if name in method.names]
-    kept_methods = {method.name: method for method in named or manifest.methods}
-    kept_sets = {name: by_name[name] for name in datasets or by_name}
-    manifest = manifest.replace(
-        methods=list(kept_methods.values()),
-        datasets=list(kept_sets.values()),
-        failures=[
-            f for f in manifest.failures if f.method in kept_methods and f.dataset in kept_sets
-        ],
-    )
-    is_kept = pc.field("method").isin([*kept_methods]) & pc.field("dataset").isin([*kept_sets])
-    return Results(manifest, results.table.filter(is_kept))
+@dataclass(frozen=True)
+class _Cell:
+    """One method's folds on one data set."""
+
+    folds: pa.Table
+    failures: list[Failure]
+
+    def is_whole(self) -> bool:
+        return not self.failures
+
+    def outcomes(self) -> pa.Table:
+        order = ["repeat", "fold", "train_size", "label_noise"]
+        table = self.folds.select([*order, "predicted", "probabilities"])
+        return table.sort_by([(name, "ascending") for name in order])
+
+
+@dataclass
+class _Family:
+    """One method of a config, with all points of its sweep and all its seeds."""
+
+    name: str
+    entries: dict[str, MethodEntry] = field(default_factory=dict)
+    cells: dict[tuple[str, str], _Cell] = field(default_factory=dict)  # by data set and entry
+
+    def is_same_as(self, other: "_Family") -> bool:
+        """Whether their predictions agree, and any further folds come from the same settings."""
+        shared = [(self.cells[key], cell) for key, cell in other.cells.items() if key in self.cells]
+        compared = [(a, b) for a, b in shared if a.is_whole() and b.is_whole()]
+        if self.name != other.name or any(a.outcomes() != b.outcomes() for a, b in compared):
+            return False
+        if len(compared) == len(other.cells):
+            return True
+        first = next(iter(self.entries.values()))
+        return all(_are_alike(self.entries.get(n, first), own) for n, own in other.entries.items())
+
+    def add(self, other: "_Family") -> None:
+        self.entries |= {
+            name: own for name, own in other.entries.items() if name not in self.entries
+        }
+        for key, cell in other.cells.items():
+            if key not in self.cells or len(cell.failures) < len(self.cells[key].failures):
+                self.cells[key] = cell
 
 
 def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Results:
-    """Set the runs' methods side by side, on the data sets that all of them have."""
-    names = [[data.name for data in run.manifest.datasets] for _, run in runs]
-    shared = [name for name in names[0] if all(name in others for others in names)]
-    folders = listing(folder for folder, _ in runs)
-    if not shared:
-        raise RogeoError(f"cannot join {folders}: they have no data set of the same name")
-    parts = [select(run, (), shared) for _, run in runs]
-    joined = parts[0]
-    for (folder, _), part in zip(runs[1:], parts[1:], strict=True):
-        if reason := _difference(parts[0], part):
-            raise RogeoError(f"cannot join {runs[0][0]} and {folder}: {reason}")
-        joined = _with_methods_of(joined, part, folder)
-    if rest := dict.fromkeys(name for own in names for name in own if name not in shared):
-        notify(f"Left out, as not every run has them: {listing(rest)}.")
-    config = joined.manifest.config.replace(title=f"The runs {folders}")
-    return Results(joined.manifest.replace(config=config), joined.table)
+    """Gather the runs' methods, on the data sets for which every one of them has been run."""
+    datasets, folders = _datasets_of(runs), listing(folder for folder, _ in runs)
+    families: dict[str, _Family] = {}  # by their name in the joined run
+    for folder, run in runs:
+        for family in _families_of(run):
+            if same := next((f for f in families.values() if f.is_same_as(family)), None):
+                same.add(family)
+            else:
+                families[_free_name(family, folder, families)] = family
 
-
-def _difference(one: Results, other: Results) -> str | None:
-    """The reason that two runs cannot be joined, or None."""
-    for key in ("scaling", "conditions"):
-        ours, theirs = (getattr(run.manifest.config, key) or "none" for run in (one, other))
-        if ours != theirs:
-            return f"they differ in {key} ({ours} against {theirs})"
-    for ours, theirs in zip(one.manifest.datasets, other.manifest.datasets, strict=True):
-        is_hashed = ours.content_hash and theirs.content_hash
-        same_data = ["content_hash"] if is_hashed else ["sha256", "rows", "features", "labels"]
-        splits = [{"protocol": data.protocol, **dict(data.cv)} for data in (ours, theirs)]
-        if splits[0] != splits[1]:
-            key = next(key for key in splits[0] if splits[0][key] != splits[1][key])
-            values = f"{splits[0][key]} against {splits[1][key]}"
-            return f"their splits of {ours.name} differ in {key} ({values})"
-        if any(getattr(ours, key) != getattr(theirs, key) for key in same_data):
-            return f"{ours.name} holds different data in each, or was read with other options"
-    our_rows, their_rows = (_by_fold(run.table, "rows", "truth") for run in (one, other))
-    for place in our_rows.keys() & their_rows.keys():
-        if our_rows[place] != their_rows[place]:
-            return f"they tested different rows of {place[0]}"
-    return None
-
-
-def _by_fold(table: pa.Table, *columns: str) -> dict[tuple[Any, ...], Any]:
-    places = zip(*(table[name].to_pylist() for name in _PLACE), strict=True)
-    rows = {place: row for row, place in enumerate(places)}
-    return {place: [table[c][row].as_py() for c in columns] for place, row in rows.items()}
-
-
-def _with_methods_of(joined: Results, part: Results, folder: str) -> Results:
-    """Add a run's methods. One of a taken name counts once if it agrees, and else is renamed."""
-    first, second = joined.manifest, part.manifest
-    methods, failures, tables = list(first.methods), list(first.failures), [joined.table]
-    for family in dict.fromkeys(method.family for method in second.methods):
-        added, label = select(part, [family], ()), family
-        if family in (taken := {name for method in methods for name in method.names}):
-            is_in_first = any(family in method.names for method in first.methods)
-            if is_in_first and _outcomes(added) == _outcomes(select(joined, [family], ())):
-                continue
-            label = f"{family} ({folder})"
-            while label in taken:
-                label += "'"
-
-        def renamed(name: str, old: str = family, new: str = label) -> str:
-            return new + name.removeprefix(old)
-
-        methods += [
-            m.replace(name=renamed(m.name), group=renamed(m.group), family=renamed(m.family))
-            for m in added.manifest.methods
+    def lacking(dataset: str) -> list[str]:
+        return [
+            n for n, f in families.items() if any((dataset, e) not in f.cells for e in f.entries)
         ]
-        failures += [f.replace(method=renamed(f.method)) for f in added.manifest.failures]
-        column = pa.array(map(renamed, added.table["method"].to_pylist()), pa.string())
-        tables.append(added.table.set_column(1, "method", column))
-    software = {
-        name: " and ".join(dict.fromkeys([*ours.split(" and "), second.software.get(name, ours)]))
-        for name, ours in first.software.items()
-    }
-    finished = max(first.finished, second.finished)
-    manifest = first.replace(
-        methods=methods, failures=failures, software=software, finished=finished
+
+    kept = [name for name in datasets if not lacking(name)]
+    if not kept:
+        first = next(iter(datasets))
+        raise RogeoError(
+            f"cannot join {folders}: no data set of the same name has all their methods ({first} "
+            f"lacks {listing(lacking(first), 5)}); add the missing part, run with the same settings"
+        )
+    if rest := [name for name in datasets if name not in kept]:
+        notify(f"Left out, as not every method was run on them: {listing(rest)}.")
+    methods, cells = [], []
+    for label, family in families.items():
+        for entry in family.entries.values():
+            methods.append(renamed := _renamed(entry, label))
+            cells += [_under(renamed.name, family.cells[name, entry.name]) for name in kept]
+    manifest = _joined_manifest([run.manifest for _, run in runs], folders).replace(
+        datasets=[datasets[name] for name in kept],
+        methods=methods,
+        failures=[failure for cell in cells for failure in cell.failures],
     )
-    return Results(manifest, pa.concat_tables(tables))
+    return _in_order(manifest, pa.concat_tables([cell.folds for cell in cells]))
 
 
-def _outcomes(results: Results) -> list[dict[str, Any]]:
-    table = results.table.select([*_PLACE, "method", "predicted", "probabilities"])
-    return table.sort_by([(name, "ascending") for name in (*_PLACE, "method")]).to_pylist()
+def _datasets_of(runs: list[tuple[str, Results]]) -> dict[str, DatasetEntry]:
+    """All the runs' data sets. It refuses runs that did not test the same thing in the same way."""
+    datasets: dict[str, tuple[str, DatasetEntry]] = {}
+    tested: dict[tuple[Any, ...], tuple[str, list[Any]]] = {}
+    for folder, run in runs:
+
+        def refuse(earlier: str, reason: str, folder: str = folder) -> RogeoError:
+            return RogeoError(f"cannot join {earlier} and {folder}: {reason}")
+
+        for key in ("scaling", "conditions"):
+            ours, theirs = (getattr(r.manifest.config, key) or "none" for r in (runs[0][1], run))
+            if ours != theirs:
+                raise refuse(runs[0][0], f"they differ in {key} ({ours} against {theirs})")
+        for data in run.manifest.datasets:
+            earlier, known = datasets.setdefault(data.name, (folder, data))
+            if reason := _difference(known, data):
+                raise refuse(earlier, reason)
+        places = zip(*(run.table[name].to_pylist() for name in _PLACE), strict=True)
+        for place, row in {place: row for row, place in enumerate(places)}.items():
+            test = [run.table[name][row].as_py() for name in ("rows", "truth")]
+            earlier, known_test = tested.setdefault(place, (folder, test))
+            if known_test != test:
+                raise refuse(earlier, f"they tested different rows of {place[0]}")
+    return {name: data for name, (_, data) in datasets.items()}
+
+
+def _difference(ours: DatasetEntry, theirs: DatasetEntry) -> str | None:
+    """The reason that two runs' data sets of one name are not the same, or None."""
+    splits = [{"protocol": data.protocol, **dict(data.cv)} for data in (ours, theirs)]
+    if key := next((key for key in splits[0] if splits[0][key] != splits[1][key]), None):
+        values = f"{splits[0][key]} against {splits[1][key]}"
+        return f"their splits of {ours.name} differ in {key} ({values})"
+    is_hashed = ours.content_hash and theirs.content_hash
+    same_data = ["content_hash"] if is_hashed else ["sha256", "rows", "features", "labels"]
+    if any(getattr(ours, key) != getattr(theirs, key) for key in same_data):
+        return f"{ours.name} holds different data in each, or was read with other options"
+    return (
+        None
+        if ours.positive == theirs.positive
+        else f"{ours.name} has another positive class in each"
+    )
+
+
+def _families_of(run: Results) -> list[_Family]:
+    rows = (
+        run.table.select(["dataset", "method"]).to_pandas().groupby(["dataset", "method"]).indices
+    )
+    failures: dict[tuple[str, str], list[Failure]] = {}
+    for failure in run.manifest.failures:
+        failures.setdefault((failure.dataset, failure.method), []).append(failure)
+    families: dict[str, _Family] = {}
+    for entry in run.manifest.methods:
+        family = families.setdefault(entry.family, _Family(entry.family))
+        family.entries[entry.name] = entry
+        for key in ((data.name, entry.name) for data in run.manifest.datasets):
+            folds = run.table.take(rows[key]) if key in rows else run.table.slice(0, 0)
+            family.cells[key] = _Cell(folds, failures.get(key, []))
+    return list(families.values())
+
+
+def _are_alike(one: MethodEntry, other: MethodEntry) -> bool:
+    """Whether two entries ran the same code and settings, but for a sweep's values and the seed."""
+
+    def settings(entry: MethodEntry) -> list[Any]:
+        fixed = {key: value for key, value in entry.params.items() if key not in entry.swept}
+        shape = list(entry.swept), entry.name == entry.group
+        return [fixed, shape, *(getattr(entry, key) for key in _SETTINGS)]
+
+    is_comparable = one.name == other.name and one.fingerprint and other.fingerprint
+    return (
+        settings(one) == settings(other)
+        and (not is_comparable or one.fingerprint == other.fingerprint)
+        and all(one.code[name] == other.code[name] for name in one.code.keys() & other.code.keys())
+    )
+
+
+def _free_name(family: _Family, folder: str, families: dict[str, _Family]) -> str:
+    """The family's own name, or if that is taken, one with its folder's."""
+    entries = [_renamed(e, label) for label, f in families.items() for e in f.entries.values()]
+    taken = {name for entry in entries for name in entry.names}
+    if taken.isdisjoint([family.name, *family.entries]):
+        return family.name
+    label = f"{family.name} ({folder})"
+    while label in taken:
+        label += "'"
+    return label
+
+
+def _renamed(entry: MethodEntry, label: str) -> MethodEntry:
+    name, group, family = (label + own.removeprefix(entry.family) for own in entry.names)
+    return entry.replace(name=name, group=group, family=family)
+
+
+def _under(method: str, cell: _Cell) -> _Cell:
+    folds = cell.folds.set_column(1, "method", pa.repeat(pa.scalar(method), len(cell.folds)))
+    return _Cell(folds, [failure.replace(method=method) for failure in cell.failures])
+
+
+def _joined_manifest(manifests: list[Manifest], folders: str) -> Manifest:
+    """The first run's manifest with all runs' provenance. Parts of one study keep its title."""
+    first = manifests[0]
+    is_one_study = all(
+        (m.whole, m.config.title) == (first.whole, first.config.title) for m in manifests
+    )
+    software = {
+        name: " and ".join(dict.fromkeys(m.software.get(name, own) for m in manifests))
+        for name, own in first.software.items()
+    }
+    config = first.config.replace(
+        title=first.config.title if is_one_study else f"The runs {folders}",
+        skipped={name: why for m in manifests for name, why in m.config.skipped.items()},
+    )
+    return first.replace(
+        config=config,
+        whole=first.whole if is_one_study else Extent(datasets=[], methods=[]),
+        software=software,
+        finished=max(manifest.finished for manifest in manifests),
+    )
+
+
+def _in_order(manifest: Manifest, table: pa.Table) -> Results:
+    """Put everything in the order of a single run, whatever the order of the parts."""
+
+    def ranks(*lists: list[Any]) -> dict[Any, int]:
+        return {
+            name: rank for rank, name in enumerate(dict.fromkeys(n for own in lists for n in own))
+        }
+
+    sets = ranks(manifest.whole.datasets, manifest.extent.datasets)
+    methods = ranks(manifest.whole.methods, manifest.extent.methods)
+    conditions = ranks([tuple(c.values()) for c in combinations(manifest.config.conditions)])
+
+    def order(place: dict[str, Any]) -> tuple[int, ...]:
+        condition = conditions[tuple(place[name] for name in manifest.config.conditions)]
+        return (
+            sets[place["dataset"]],
+            condition,
+            place["repeat"],
+            place["fold"],
+            methods[place["method"]],
+        )
+
+    places = table.select([*_PLACE, "method", *manifest.config.conditions]).to_pylist()
+    rows = sorted(range(len(places)), key=lambda row: order(places[row]))
+    manifest = manifest.replace(
+        datasets=sorted(manifest.datasets, key=lambda data: sets[data.name]),
+        methods=sorted(manifest.methods, key=lambda method: methods[method.name]),
+        failures=sorted(manifest.failures, key=lambda failure: order(failure.place)),
+    )
+    return Results(manifest, table.take(pa.array(rows, pa.int64())))

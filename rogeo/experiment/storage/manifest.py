@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from rogeo.evaluation.conditions import Condition
-from rogeo.experiment.config.schema import Conditions, MetricName
+from rogeo.evaluation.scorers import metric_named, share_a_margin
+from rogeo.experiment.config.schema import Conditions
 from rogeo.tables.structure import Protocol
 
 
@@ -23,14 +24,22 @@ class Settings(_Part):
 
     title: str = "Cross-validation report"
     scaling: Literal["fold", "dataset", "none"]
-    margin: float
+    margin: float | None = None  # in the unit of `metric`
     timed_folds: int
-    metric: MetricName
-    lead_with: list[MetricName] = []
+    metric: str
+    lead_with: list[str] = []
     conditions: Annotated[
         dict[str, list[float]], BeforeValidator(lambda v: Conditions.model_validate(v).changed())
     ] = {}
     skipped: dict[str, str] = {}
+
+    def margin_for(self, metric: str) -> float:
+        """The config's margin if it is in this metric's unit, and else the metric's own."""
+        # Release 1.0.0 wrote `margin: 1` into every config, and never meant one nat by it.
+        is_stated = (self.metric, self.margin) != ("log_loss", 1)
+        if self.margin and is_stated and share_a_margin(metric, self.metric):
+            return self.margin
+        return metric_named(metric).default_margin
 
 
 class DatasetFacts(_Part):
@@ -45,6 +54,8 @@ class DatasetFacts(_Part):
     paper_cbps: int | None
     named_in_paper: bool
     labels: list[str]
+    labels_are_text: bool
+    positive: int = Field(ge=0, le=1)  # of two classes, the one that F1 and the like count
     class_sizes: list[int] = Field(min_length=2)
     source: str
     sha256: str
@@ -65,6 +76,9 @@ class Splitting(_Part):
     protocol: Protocol
     group: str | None
     order: str | None
+    fold: str | None  # the column that gives the folds
+    fold_names: list[str]
+    test_share: float  # test rows over training rows, before any condition takes a sample
 
 
 class DatasetEntry(Splitting, DatasetFacts):
@@ -82,7 +96,12 @@ class MethodEntry(_Part):
     params: dict[str, Any]
     search: dict[str, list[Any]]
     before: list[Any]
-    search_metric: MetricName
+    search_metric: str
+    search_rows: int
+    calibrate: bool
+    draw: int  # which of the method's seeds
+    fingerprint: str | None  # of its settings, objects included
+    code: dict[str, str]  # the hash of each of the user's modules that it ran
 
     @property
     def names(self) -> tuple[str, str, str]:
@@ -105,15 +124,30 @@ class Failure(_Part):
         return condition.items() <= self.place.items()
 
 
+class Extent(_Part):
+    """The names of all of a config's data sets and methods, in order."""
+
+    datasets: list[str]
+    methods: list[str]
+
+
 class Manifest(_Part):
     model_config = ConfigDict(extra="ignore")
 
     config: Settings
     datasets: list[DatasetEntry] = Field(min_length=1)
     methods: list[MethodEntry] = Field(min_length=1)
+    whole: Extent  # a run of only a part has fewer
     failures: list[Failure]
     software: dict[str, str]
     finished: str
+
+    @property
+    def extent(self) -> Extent:
+        """What this run holds."""
+        return Extent(
+            datasets=[d.name for d in self.datasets], methods=[m.name for m in self.methods]
+        )
 
     @model_validator(mode="after")
     def _failures_are_of_its_methods(self) -> Self:

@@ -12,13 +12,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from rogeo.compat.run_folder import upgrade_manifest, upgrade_records
+from rogeo.compat.run_folder import upgrade
 from rogeo.errors import RogeoError
 from rogeo.evaluation.conditions import NAMES, Condition
 from rogeo.experiment.storage.manifest import Manifest
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
 
-FORMAT, VERSION = "rogeo run", 2
+FORMAT, VERSION = "rogeo run", 3
 MANIFEST, FOLDS = "run.json", "folds.parquet"
 
 _SECONDS = ("fit", "refit", "listed", "sampled", "predict")
@@ -38,7 +38,8 @@ _OTHER_COLUMNS = {
     **dict.fromkeys(("scores", "probabilities"), pa.list_(pa.float64())),
     **dict.fromkeys((*NAMES, "sizing_seconds"), pa.float64()),
     **dict.fromkeys(("train_rows", "train_classes"), pa.int64()),
-    "at_edge": pa.list_(pa.string()),
+    **dict.fromkeys(("at_edge", "bounds", "at_bounds"), pa.list_(pa.string())),
+    "source_rows": pa.list_(pa.int32()),
 }
 _SCHEMA = pa.schema(_CSV_COLUMNS | _OTHER_COLUMNS)
 
@@ -86,19 +87,19 @@ class Results:
             raise RogeoError(
                 f"{folder / FOLDS} is missing or damaged; repeat the run to restore it"
             )
-        is_earlier = stored["version"] == 1
+        table = pq.ParquetFile(io.BytesIO(content)).read()
+        if stored["version"] < VERSION:
+            stored, records = upgrade(stored, table.to_pylist())
+            table = pa.Table.from_pylist(records, _SCHEMA)
         try:
-            manifest = Manifest.model_validate(upgrade_manifest(stored) if is_earlier else stored)
+            manifest = Manifest.model_validate(stored)
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or first["msg"].removeprefix("Value error, ")
             raise _damaged(path, place) from error
-        table = pq.ParquetFile(io.BytesIO(content)).read()
         for column, entries in (("dataset", manifest.datasets), ("method", manifest.methods)):
             if set(table[column].unique().to_pylist()) - {entry.name for entry in entries}:
                 raise _damaged(path, f"{column}s")
-        if is_earlier:
-            return cls.of(manifest, upgrade_records(table.to_pylist(), stored))
         return cls(manifest, table)
 
 

@@ -4,7 +4,8 @@ Each named chooser that keeps to the Gabriel rule has a twin that takes any oppo
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.models.pairs.random_pairs import sample_opposite_pairs
 from rogeo.models.pairs.shortest import shortest_of, shortest_opposite_pairs
+from rogeo.paper.estimator.validation import require
 from rogeo.paper.nodes import usable_nodes
 from rogeo.paper.sampling import MOST_ROWS_TO_LIST, draw_from, sample_nodes
 from rogeo.paper.search.listing import list_pairs
@@ -52,12 +54,15 @@ def is_distilled(choose: Any) -> bool:
     return isinstance(choose, str) and choose in (DISTILLED, DISTILLED_ANY)
 
 
-def check_chooser(choose: Any) -> None:
+def check_chooser(choose: Any, params: Any) -> None:
+    require(isinstance(params, Mapping | None), "choose_params", params, "a dict of keywords")
+    if params and isinstance(choose, str) and (choose in CHOOSERS or is_distilled(choose)):
+        raise RogeoError(f"choose_params is for your own function; {choose!r} takes none")
     if not is_distilled(choose):
-        find_chooser(choose)
+        find_chooser(choose, params or {})
 
 
-def find_chooser(choose: Any) -> Chooser:
+def find_chooser(choose: Any, params: Mapping[str, Any]) -> Chooser:
     """The chooser for a name, a function or an import path. A user's answers are checked."""
     if isinstance(choose, str) and choose in CHOOSERS:
         return CHOOSERS[choose]
@@ -68,22 +73,25 @@ def find_chooser(choose: Any) -> Chooser:
             f"import path such as mine.chooser, not {choose!r}"
         )
     name = f"the chooser {getattr(function, '__name__', type(function).__name__)}"
-    _require_four_arguments(function, name)
+    _require_arguments(function, name, params)
 
     def guarded(
         X: np.ndarray, classes: np.ndarray, n_nodes: int, rng: np.random.Generator
     ) -> np.ndarray:
-        returned = function(X.copy(), classes.copy(), n_nodes, rng)  # which it may change freely
+        # Copies, which it may change freely.
+        returned = function(X.copy(), classes.copy(), n_nodes, rng, **deepcopy(dict(params)))
         return _as_nodes(_row_indices(returned, name, len(X), n_nodes), name, X, classes)
 
     return guarded
 
 
-def _require_four_arguments(function: Callable[..., Any], name: str) -> None:
+def _require_arguments(function: Callable[..., Any], name: str, params: Mapping[str, Any]) -> None:
     try:
-        inspect.signature(function).bind("X", "classes", "n_nodes", "rng")
+        inspect.signature(function).bind("X", "classes", "n_nodes", "rng", **params)
     except TypeError as error:
-        raise RogeoError(f"{name} must take (X, classes, n_nodes, rng): {error}") from error
+        raise RogeoError(
+            f"{name} must take (X, classes, n_nodes, rng) and any choose_params: {error}"
+        ) from error
     except ValueError:  # a compiled function may not say what it takes
         pass
 

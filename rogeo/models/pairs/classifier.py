@@ -27,7 +27,7 @@ from rogeo.paper.estimator.validation import (
 from rogeo.paper.network import SignNetwork
 from rogeo.paper.node_outputs import Signs
 from rogeo.paper.nodes import Nodes
-from rogeo.paper.weights import Choice, require_nodes, require_room_to_choose
+from rogeo.paper.weights import Choice, require_nodes, require_room_to_choose, size_bound
 from rogeo.runtime.limits import require_memory
 
 
@@ -57,6 +57,8 @@ class PairEnsembleClassifier(SignNetwork):
         Fit an unpenalised intercept, in a teacher too.
     random_state : int, RandomState, Generator or None, default=None
         Seeds the chooser's ``rng``.
+    choose_params : dict, default=None
+        Further keywords for your own function.
 
     Attributes
     ----------
@@ -82,6 +84,8 @@ class PairEnsembleClassifier(SignNetwork):
     (16, 2)
     """
 
+    choose_params = None  # for a pickle that is older than this parameter
+
     def __init__(
         self,
         choose: Any = "distilled",
@@ -89,18 +93,24 @@ class PairEnsembleClassifier(SignNetwork):
         lam: float | str = "auto",
         fit_intercept: bool = False,
         random_state: Any = None,
+        choose_params: dict[str, Any] | None = None,
     ) -> None:
         self.choose = choose
         self.n_nodes = n_nodes
         self.lam = lam
         self.fit_intercept = fit_intercept
         self.random_state = random_state
+        self.choose_params = choose_params
 
     def check_parameters(self) -> None:
         super().check_parameters()
         is_size = is_auto(self.n_nodes) or is_count(self.n_nodes)
         require(is_size, "n_nodes", self.n_nodes, '"auto" or a positive whole number')
-        check_chooser(self.choose)
+        check_chooser(self.choose, self.choose_params)
+
+    def bounds(self) -> dict[str, bool]:
+        on_size = size_bound(self.n_nodes_, MOST_AUTO_NODES, "the ceiling of n_nodes")
+        return (on_size if is_auto(self.n_nodes) else {}) | super().bounds()
 
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
         """A copy at the chosen size and lambda. It chooses its nodes again, teacher included."""
@@ -127,6 +137,8 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         The most features to make.
     random_state : int, RandomState, Generator or None, default=None
         Seeds the chooser's ``rng``.
+    choose_params : dict, default=None
+        Further keywords for your own function.
 
     Attributes
     ----------
@@ -143,12 +155,19 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     [-1.0, 0.0, 1.0]
     """
 
+    choose_params = None  # for a pickle that is older than this parameter
+
     def __init__(
-        self, choose: Any = "uniform", n_nodes: int = 512, random_state: Any = None
+        self,
+        choose: Any = "uniform",
+        n_nodes: int = 512,
+        random_state: Any = None,
+        choose_params: dict[str, Any] | None = None,
     ) -> None:
         self.choose = choose
         self.n_nodes = n_nodes
         self.random_state = random_state
+        self.choose_params = choose_params
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose the nodes from X of shape (n_rows, n_features) and the labels y."""
@@ -168,7 +187,7 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def check_parameters(self) -> None:
         require(is_count(self.n_nodes), "n_nodes", self.n_nodes, "a positive whole number")
-        check_chooser(self.choose)
+        check_chooser(self.choose, self.choose_params)
 
     load_kernels = SignNetwork.load_kernels
 
@@ -185,5 +204,7 @@ def _choose(
     choose, rng = model.choose, generator(model.random_state)
     if is_distilled(choose):
         return distil(X, classes, choose, n_nodes, bool(fit_intercept), rng)
-    pairs = find_chooser(choose)(X, classes, n_nodes or MOST_AUTO_NODES, rng)
+    pairs = find_chooser(choose, model.choose_params or {})(
+        X, classes, n_nodes or MOST_AUTO_NODES, rng
+    )
     return Choice(pairs, is_size_open=n_nodes is None)

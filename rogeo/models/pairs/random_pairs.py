@@ -3,6 +3,9 @@
 import numpy as np
 
 from rogeo.paper.nodes import usable_nodes
+from rogeo.runtime.limits import require_memory
+
+_BYTES_PER_DRAWN = 96
 
 
 def sample_opposite_pairs(
@@ -13,12 +16,17 @@ def sample_opposite_pairs(
     starts = np.cumsum(sizes) - sizes
     by_class = np.argsort(classes, kind="stable")
     ends = np.cumsum(sizes * starts)
-    n_drawn = n_pairs
+    n_drawn, n_candidates = n_pairs, int(ends[-1])
     while True:
-        numbers = rng.choice(ends[-1], min(n_drawn, ends[-1]), replace=False)
+        n_drawn = min(n_drawn, n_candidates)
+        # For more than a fiftieth of the candidates, NumPy shuffles a list of them all.
+        n_listed = n_candidates if n_drawn > n_candidates // 50 else 0
+        job = f"a sample of {n_drawn:,} opposite-class pairs"
+        require_memory(_BYTES_PER_DRAWN * n_drawn + 8 * n_listed, job, "ask for fewer")
+        numbers = rng.choice(n_candidates, n_drawn, replace=False)
         greater = np.searchsorted(ends, numbers, side="right")
         first, second = np.divmod(numbers - ends[greater - 1], starts[greater])
         pairs = usable_nodes(X, by_class[np.column_stack([starts[greater] + first, second])])
-        if len(pairs) >= n_pairs or n_drawn >= ends[-1]:
+        if len(pairs) >= n_pairs or n_drawn == n_candidates:
             return pairs[:n_pairs]
         n_drawn *= 2

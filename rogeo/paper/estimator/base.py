@@ -60,6 +60,10 @@ class PairNetwork(ClassifierMixin, BaseEstimator, ABC):
         """Unfitted copies with the values that this fit chose, by name, for the runner to time."""
         return {"refit": clone(self)}
 
+    def bounds(self) -> dict[str, bool]:
+        """The bounds on what this fit chose for itself, and whether it ended on each."""
+        return {}
+
     @abstractmethod
     def load_kernels(self, n_rows: int, n_features: int) -> None:
         """Compile or load the kernels that a fit of this shape needs, so that it is not timed."""

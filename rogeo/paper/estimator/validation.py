@@ -14,11 +14,24 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rogeo.errors import RogeoError
 
 _LARGEST_VALUE = 1e150  # whose square, summed over the features, still fits float64
+_SMALLEST_VALUE = 1e-150  # whose square does not underflow
 
 
 def check_magnitude(X: np.ndarray) -> None:
     if max(X.max(), -X.min()) > _LARGEST_VALUE:
         raise RogeoError(f"X holds values beyond {_LARGEST_VALUE:g}; scale the features first")
+
+
+def check_resolution(X: np.ndarray, tolerated_share: float = 0) -> None:
+    """Refuse rows that differ only in values so small that their distances underflow to 0."""
+    is_tiny = (X > -_SMALLEST_VALUE) & (X < _SMALLEST_VALUE) & (X != 0)
+    if is_tiny.any():
+        n_distinct, n_apart = (len(np.unique(rows, axis=0)) for rows in (X, X * ~is_tiny))
+        if n_apart < (1 - tolerated_share) * n_distinct:
+            raise RogeoError(
+                f"rows of X differ only in values below {_SMALLEST_VALUE:g}, which is too close to "
+                "tell apart; scale the features first"
+            )
 
 
 def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -42,6 +55,7 @@ def fitting(estimator: Any, X: ArrayLike, y: ArrayLike) -> Iterator[tuple[np.nda
         if len(set(given[:1000].tolist())) != 2 or len(np.unique(given)) != 2:
             check_classification_targets(given)  # any two labels work, even 0.5 and 1.5
         check_magnitude(rows)
+        check_resolution(rows, tolerated_share=0.5)  # a few such rows only act as copies
         labels, classes = encode_labels(given)
         if not np.ptp(rows, axis=0).any():
             raise RogeoError("no usable node: all training rows are identical")
@@ -115,4 +129,5 @@ def checked_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     if (labels != labels).any() or (labels.dtype == object and None in labels):
         raise RogeoError("y contains NaN or None; drop the rows with no label")
     check_magnitude(extremes)
+    check_resolution(rows)
     return rows, encode_labels(labels)[1]

@@ -25,6 +25,13 @@ def render_records(records: list[dict[str, Any]], keys: list[str] | None = None)
     return buffer.getvalue()
 
 
+def render_frame(frame: pd.DataFrame) -> str:
+    words = {
+        name: frame[name].map(_cell) for name in frame.select_dtypes(exclude=["number", "bool"])
+    }
+    return frame.assign(**words).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
+
+
 def render(document: Document) -> str:
     """The tables as one rectangle. With several, a first column says which table a row is from."""
     if len(document.tables) == 1:

@@ -11,7 +11,11 @@ _FALLBACKS = r"""% Load booktabs for better rules, and graphicx to shrink wide t
 \providecommand{\midrule}{\hline}
 \providecommand{\bottomrule}{\hline}
 \providecommand{\resizebox}[3]{#3}
-\providecommand{\foreignchar}[2]{{\tiny[U+#1]}}"""
+\providecommand{\foreignchar}[2]{{\tiny[U+#1]}}
+% A label goes to the first table that asks for it, so a paper can hold several fragments.
+\providecommand{\rogeoonce}[2]{\ifcsname rogeo:#1\endcsname\else
+  \expandafter\gdef\csname rogeo:#1\endcsname{}#2\fi}
+\providecommand{\rogeoalias}[1]{\rogeoonce{#1}{\expandafter\label\expandafter{#1}}}"""
 _MARKS = {"better": r"$^{\uparrow}$", "worse": r"$^{\downarrow}$"}
 # Characters that LaTeX's default font encoding lacks.
 _ONLY_IN_T1 = re.compile(r"\\textquotedbl\{\}|[«»ÐðÞþĐđĄąĘęĮįŲų]")
@@ -19,18 +23,31 @@ _ROWS_PER_FLOAT = 40
 _CHARACTERS_IN_A_COLUMN = 58
 
 
-def render(document: Document) -> str:
-    floats = [part for table in document.tables for part in _floats(table, document.tag)]
+def render(document: Document, choices: str | None = None) -> str:
+    """``choices`` stands for the reader's options, and keeps labels apart where they differ."""
+    floats = [
+        text
+        for table in document.tables
+        for number, part in enumerate(latex.narrowed(table))
+        for text in _floats(part, "" if number else _labels(table.name + document.tag, choices))
+    ]
     return "\n\n".join([_FALLBACKS, *floats]) + "\n"
+
+
+def _labels(name: str, choices: str | None) -> str:
+    own = f"tab:{name}-{choices}" if choices else f"tab:{name}"
+    alias = rf"\rogeoalias{{tab:{name}}}" if choices else ""
+    return rf"\rogeoonce{{{own}}}{{\label{{{own}}}}}{alias}"
 
 
 def _escape(text: str) -> str:
     return _ONLY_IN_T1.sub(r"{\\fontencoding{T1}\\selectfont \g<0>}", latex.escape(text))
 
 
-def _floats(table: Table, tag: str) -> list[str]:
+def _floats(table: Table, labels: str) -> list[str]:
+    """A table's floats. One with no ``labels`` continues an earlier table."""
     caption = _escape(re.sub(r"^Table \d(, continued)?\. ", "", table.caption).rstrip(".") + ".")
-    header = latex.table_row([_escape(column.header) for column in table.columns])
+    header = latex.header_row(table, _escape)
     body = [latex.table_row([_cell(column, row) for column in table.columns]) for row in table.rows]
     if table.reference is not None:
         caption += " The best in each row is bold."
@@ -44,13 +61,14 @@ def _floats(table: Table, tag: str) -> list[str]:
     texts = [[column.header for column in table.columns], *table.cells()]
     width = sum(3 + max(map(len, column)) for column in zip(*texts, strict=True))
     kind = "table*" if width > _CHARACTERS_IN_A_COLUMN else "table"
-    label = rf"\label{{tab:{table.name}{tag}}}"
     return [
         "\n".join(
             [
                 rf"\begin{{{kind}}}",
                 r"\centering\small",
-                rf"\caption{{{caption}{' (Continued.)' if start else ''}}}{'' if start else label}",
+                rf"\caption{{{caption}}}{labels}"
+                if labels and not start
+                else rf"\caption{{{caption} (Continued.)}}",
                 r"\smallskip",
                 *latex.tabular(table, header, body[start : start + _ROWS_PER_FLOAT], "p{6cm}"),
                 rf"\end{{{kind}}}",

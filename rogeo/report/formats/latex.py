@@ -1,10 +1,12 @@
 """A LaTeX article with booktabs tables, using only the packages of a basic installation."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from math import ceil
 
 from rogeo.errors import one_line
-from rogeo.report.document import Document, Figure, Heading, Paragraph, Table
+from rogeo.report.document import Column, Document, Figure, Heading, Paragraph, Table
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{iftex}
@@ -39,6 +41,7 @@ _ALSO_IN_T1 = "\u0141\u0142\u0152\u0153\u0110\u0111\u0131\u2013\u2014\u2018\u201
 _FIGURE_SIZE = r"width=\linewidth,height=.8\textheight,keepaspectratio"
 _ROWS_PER_PAGE = 45
 _LONG_CELL = 45
+_MOST_COLUMNS, _LONG_HEADER = 10, 16
 
 
 def escape(text: str) -> str:
@@ -63,7 +66,8 @@ def render(document: Document) -> str:
             case Paragraph():
                 parts.append(escape(block.text))
             case Table():
-                parts += [_table(block), *(rf"{{\small {escape(n)}\par}}" for n in block.notes)]
+                parts += [_table(part, number > 0) for number, part in enumerate(narrowed(block))]
+                parts += [rf"{{\small {escape(note)}\par}}" for note in block.notes]
             case Figure():
                 path = block.path("pdf")
                 image = rf"\includegraphics[{_FIGURE_SIZE}]{{{path}}}"
@@ -77,16 +81,38 @@ def _together(first: str, second: str) -> str:
     return "\n".join([opening, first, r"\par\smallskip", second, r"\end{minipage}"])
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, is_continued: bool) -> str:
     """A table with its caption. A long one continues in further parts."""
-    header = table_row(escape(column.header) for column in table.columns)
+    header = header_row(table, escape)
     body = [table_row(map(escape, row)) for row in table.cells()]
     long_column, parts = r">{\raggedright\arraybackslash}p{6cm}", []
     for start in range(0, max(1, len(body)), _ROWS_PER_PAGE):
         lines = tabular(table, header, body[start : start + _ROWS_PER_PAGE], long_column)
-        caption = escape(table.caption) + (" (continued)" if start else "")
+        caption = escape(table.caption) + (" (continued)" if start or is_continued else "")
         parts.append(_together(rf"\textbf{{{caption}}}", "\n".join(lines)))
     return "\n\n".join(parts)
+
+
+def narrowed(table: Table) -> list[Table]:
+    """A table with too many columns to read, as several that each repeat the key columns."""
+    keys = [column for column in table.columns if column.is_key]
+    rest = [column for column in table.columns if not column.is_key]
+    if len(rest) <= _MOST_COLUMNS:
+        return [table]
+    size = ceil(len(rest) / ceil(len(rest) / _MOST_COLUMNS))
+    return [replace(table, columns=keys + rest[at : at + size]) for at in range(0, len(rest), size)]
+
+
+def header_row(table: Table, escaped: Callable[[str], str]) -> str:
+    """The headers. A long one above numbers wraps, or the whole table would shrink to fit it."""
+
+    def cell(column: Column) -> str:
+        if len(column.header) <= _LONG_HEADER or not column.is_numeric:
+            return escaped(column.header)
+        width = 0.55 * max(8, *map(len, column.header.split()))
+        return rf"\parbox[b]{{{width:.1f}em}}{{\raggedleft {escaped(column.header)}\strut}}"
+
+    return table_row(map(cell, table.columns))
 
 
 def table_row(cells: Iterable[str]) -> str:

@@ -6,9 +6,10 @@ from typing import Any
 from rogeo.report.document import METHOD, Column, Document, Paragraph, Table
 from rogeo.report.formats import text
 from rogeo.report.run.findings import findings
+from rogeo.report.run.pairing import members, sole_opponents
 from rogeo.report.run.study import Study, condition_clause
 from rogeo.report.run.summary import Summary
-from rogeo.report.run.tables.comparisons import comparison_columns, comparison_row
+from rogeo.report.run.tables.comparisons import comparison_columns, comparison_row, surprises
 from rogeo.report.run.tables.conditions import conditions_table
 from rogeo.report.run.tables.scores import score_columns, score_tables
 
@@ -29,7 +30,8 @@ def brief(studies: list[Study]) -> Document:
     while not fits(table) and shown > _FEWEST_ROWS:
         shown -= 1
         note = f"The report has {len(by_method.rows) - shown:,} more."
-        table = replace(by_method, rows=by_method.rows[:shown], notes=[note])
+        rows = by_method.rows[:shown]
+        table = replace(by_method, rows=rows, notes=[*_notes(studies, rows), note])
     return Document(title, [table, *words])
 
 
@@ -54,10 +56,14 @@ def _by_method(studies: list[Study]) -> Table:
     first = summaries[0]
     rows: list[dict[str, Any]] = []
     means = {s.metric_name: s.means().mean(skipna=False) for s in summaries}
+    sole, references = sole_opponents(first.pairs), members(first.methods, first.reference)
     for method in first.methods:
-        row = comparison_row(method, first.reference, first.verdicts.get(method))
-        if method == first.reference:
-            row["verdict"] = "the reference"
+        row = {
+            "method": method,
+            "verdict": "the reference" if method in references else "no equal point",
+        }
+        if method in sole:
+            row = comparison_row((method, sole[method]), first.verdicts)
         rows.append(row | {name: column[method] for name, column in means.items()})
     columns = [
         METHOD,
@@ -67,10 +73,15 @@ def _by_method(studies: list[Study]) -> Table:
         gain, interval, verdict = comparison_columns(first)[2:5]
         named = replace(gain, header=f"Gain in {first.metric.title}")
         columns += [gain, interval, verdict] if len(summaries) == 1 else [named, verdict]
-    return Table("methods", _caption(summaries), columns, rows)
+    return Table("methods", _caption(summaries), columns, rows, _notes(studies, rows))
+
+
+def _notes(studies: list[Study], rows: list[dict[str, Any]]) -> list[str]:
+    """Any surprises among the verdicts, where the table shows their intervals."""
+    return surprises(studies[0].mildest, rows) if len(studies) == 1 else []
 
 
 def _caption(summaries: list[Summary]) -> str:
     first = summaries[0]
-    what = "scores" if summaries[1:] else f"{first.metric.title} ({first.metric.unit})"
+    what = "scores" if summaries[1:] else first.metric.title_with_unit
     return f"Mean test {what}{condition_clause(first.condition)}"

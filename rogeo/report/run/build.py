@@ -8,12 +8,14 @@ from rogeo.experiment.storage.folder import FAILURES
 from rogeo.experiment.storage.results import Results
 from rogeo.report.document import DATASET, Block, Document, Heading, Paragraph, Table, text_column
 from rogeo.report.formats import csv, html, latex, markdown
-from rogeo.report.run import curves, figures
-from rogeo.report.run.findings import findings
+from rogeo.report.run import curves, figures, paper
+from rogeo.report.run.findings import further_findings, opening_findings
+from rogeo.report.run.ladder import Ladder
 from rogeo.report.run.protocol import failure_log, protocol_blocks
 from rogeo.report.run.study import Study, studies_of
 from rogeo.report.run.summary import ReportOptions, Summary
 from rogeo.report.run.tables import comparisons
+from rogeo.report.run.tables.bounds import bound_table, edge_table
 from rogeo.report.run.tables.claims import claims_table
 from rogeo.report.run.tables.conditions import changes_table, conditions_table
 from rogeo.report.run.tables.costs import cost_table, ratio_table
@@ -23,7 +25,18 @@ from rogeo.report.run.tables.scores import score_tables, sweep_table
 
 def build_report(results: Results, options: ReportOptions) -> Document:
     *leading, study = studies = studies_of(results, options)
-    blocks: list[Block | None] = [*map(Paragraph, findings(studies))]
+    opening, further = (
+        map(Paragraph, part(studies)) for part in (opening_findings, further_findings)
+    )
+    claims = claims_table(study.mildest)
+    against_paper: list[Block] = [Heading("Against the paper"), claims] if claims else []
+    blocks: list[Block | None]
+    if claims and paper.is_reproduction(study.mildest):
+        blocks = [paper.CITED, *opening, paper.TERMS, *against_paper, *_ladder(study)]
+        blocks += [Heading("Findings"), *further]
+        against_paper = []
+    else:
+        blocks = [*opening, *further, *_ladder(study)]
     blocks += [Heading("Protocol"), *protocol_blocks(study), *_data(study.mildest)]
     for other in leading:
         blocks += [
@@ -33,9 +46,13 @@ def build_report(results: Results, options: ReportOptions) -> Document:
             for block in (*_scores(other), *_comparisons(other))
             if not (isinstance(block, Table) and block.name == "nodes")
         ]
-    blocks += [*_scores(study), *_comparisons(study), *_costs(study)]
-    if claims := claims_table(study.mildest):
-        blocks += [Heading("Against the paper"), claims]
+    blocks += [
+        *_scores(study),
+        *_comparisons(study),
+        *_bounds(study),
+        *_costs(study),
+        *against_paper,
+    ]
     blocks += _provenance(results, study.mildest)
     metric = study.mildest.metric_name
     tag = "" if metric == "accuracy" else f"-{metric}"
@@ -55,6 +72,12 @@ def report_files(results: Results, document: Document) -> dict[str, bytes]:
         texts[FAILURES] = failure_log(failures)
     images = {path: image for figure in document.figures for path, image in figure.files().items()}
     return {name: text.encode() for name, text in texts.items()} | images
+
+
+def _ladder(study: Study) -> Iterator[Block]:
+    if ladder := Ladder.of(study.mildest):
+        table = ladder.table()
+        yield replace(table, notes=[*table.notes, *paper.ladder_notes(ladder)])
 
 
 def _data(summary: Summary) -> Iterator[Block]:
@@ -80,7 +103,7 @@ def _scores(study: Study) -> Iterator[Block | None]:
 
 def _comparisons(study: Study) -> Iterator[Block | None]:
     summary = study.mildest
-    if len(summary.methods) < 2:
+    if not summary.pairs:
         return
     yield Heading(f"Comparisons of {summary.metric.title}")
     yield Paragraph(comparisons.verdict_rule(summary))
@@ -88,16 +111,24 @@ def _comparisons(study: Study) -> Iterator[Block | None]:
         yield from study.stacked(lambda each: [comparisons.across_sets_table(each)])
         if ranking := comparisons.ranking_of(summary):
             yield figures.rank_figure(summary, ranking)
+    yield from study.stacked(
+        lambda each: list(filter(None, [comparisons.equal_values_table(each)]))
+    )
     if len(study.summaries) > 1:
         yield changes_table(study)
     yield from study.stacked(lambda each: [comparisons.per_set_table(each)])
+
+
+def _bounds(study: Study) -> list[Block]:
+    tables = study.stacked(lambda each: list(filter(None, [bound_table(each), edge_table(each)])))
+    return [Heading("Bounds and edges"), *tables] if tables else []
 
 
 def _costs(study: Study) -> Iterator[Block]:
     def tables(summary: Summary) -> list[Table]:
         oges, roges = summary.with_model("oge"), summary.with_model("roge")
         ratios = ratio_table(summary, oges[0], roges) if oges and roges else None
-        return list(filter(None, [cost_table(summary), ratios, comparisons.edge_table(summary)]))
+        return list(filter(None, [cost_table(summary), ratios]))
 
     yield Heading("Time and space")
     yield from study.stacked(tables)

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rogeo.evaluation.statistics import Measurement
 from rogeo.report.document import Figure
-from rogeo.report.run.figures import axis_title, plain_log_axis, short, style_of
+from rogeo.report.run.figures import axis_title, lines_of, plain_log_axis, short, style_of
 from rogeo.report.run.study import CONDITION_TITLES, Study, condition_clause
 from rogeo.report.run.summary import Summary
 
@@ -26,10 +25,12 @@ class _Point:
 def sweep_figures(summary: Summary) -> Iterator[Figure]:
     """Yield a figure for each parameter that some method sweeps first."""
     lines: dict[str, dict[str, list[_Point]]] = {}
-    for method in summary.swept():
-        (parameter, value), *others = summary.methods[method].swept.items()
-        label = " ".join([summary.methods[method].family, *(f"{k}={v}" for k, v in others)])
-        lines.setdefault(parameter, {}).setdefault(label, []).append(_Point(value, summary, method))
+    for label, methods in lines_of(summary).items():
+        for method in methods:
+            for parameter, value in list(summary.methods[method].swept.items())[:1]:
+                lines.setdefault(parameter, {}).setdefault(label, []).append(
+                    _Point(value, summary, method)
+                )
     levels = {method: [_Point(None, summary, method)] for method in summary.unswept()}
     under = condition_clause(summary.condition)
     for number, (parameter, swept) in enumerate(lines.items(), 1):
@@ -123,6 +124,5 @@ def _place(point: _Point, datasets: list[str], by_nodes: bool) -> Any:
 
 
 def _bounds(point: _Point, datasets: list[str]) -> tuple[float, float, float]:
-    level: Measurement | None = point.summary.level(datasets, point.method)
-    low, high = level.interval() if level else (np.nan, np.nan)
+    low, high = point.summary.band(datasets, point.method)
     return low, float(np.mean([point.summary.mean(d, point.method) for d in datasets])), high

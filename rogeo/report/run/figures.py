@@ -37,11 +37,20 @@ def plain_log_axis(axes: Any, base: int = 10) -> None:
 
 
 def axis_title(summary: Summary) -> str:
-    return f"Test {summary.metric.title} ({summary.metric.unit})"
+    return f"Test {summary.metric.title_with_unit}"
+
+
+def lines_of(summary: Summary) -> dict[str, list[str]]:
+    """The methods by their label in a figure. Those along a sweep's first parameter share one."""
+    lines: dict[str, list[str]] = {}
+    for name, method in summary.methods.items():
+        others = [f"{key}={value}" for key, value in method.swept.items()][1:]
+        lines.setdefault(" ".join([method.family, *others]), []).append(name)
+    return lines
 
 
 def time_figure(summary: Summary) -> Figure | None:
-    means = summary.means()[summary.unswept()].dropna(axis=1)
+    means = summary.means().dropna(axis=1)
     if means.shape[1] < 2:
         return None
 
@@ -54,19 +63,39 @@ def time_figure(summary: Summary) -> Figure | None:
     sized = {method: seconds(method, "fit_seconds", "sizing_seconds") for method in means}
 
     def draw(drawing: Any) -> None:
-        axes, points = drawing.subplots(), []
-        for index, method in enumerate(means):
-            style, x, y = style_of(index), seconds(method, "fit_seconds"), means[method].mean()
-            points.append(axes.scatter(x, y, s=50, zorder=3, **style))
-            if level := summary.level(datasets, method):
-                axes.vlines(x, *level.interval(), color=style["color"], lw=1.2)
-            if not np.isnan(sized[method]):
-                axes.plot([x, sized[method]], [y, y], ls=":", ms=7, mfc="white", **style)
+        axes, drawn = drawing.subplots(), {}
+        for index, (label, line) in enumerate(lines_of(summary).items()):
+            if not (methods := [method for method in line if method in means]):
+                continue
+            style, y = style_of(index), means[methods].mean().to_numpy()
+            x = [seconds(method, "fit_seconds") for method in methods]
+            (drawn[label],) = axes.plot(
+                x, y, ms=7 if len(x) == 1 else 4, lw=1.2 * (len(x) > 1), **style
+            )
+            for method, own_x, own_y in zip(methods, x, y, strict=True):
+                faint = 1 if len(x) == 1 else 0.25  # or a sweep's bars would hide its line
+                axes.vlines(
+                    own_x,
+                    *summary.band(datasets, method),
+                    color=style["color"],
+                    lw=1.2,
+                    alpha=faint,
+                )
+                if not np.isnan(sized[method]):
+                    axes.plot(
+                        [own_x, sized[method]],
+                        [own_y] * 2,
+                        ls=":",
+                        ms=7,
+                        mfc="white",
+                        markevery=[1],
+                        **style,
+                    )
         axes.set(xlabel="Training time with search (s)", ylabel=axis_title(summary))
         axes.margins(0.1)
         plain_log_axis(axes)
         axes.grid(alpha=0.3)
-        drawing.legend(points, map(short, means), loc="outside right upper", frameon=False)
+        drawing.legend(drawn.values(), map(short, drawn), loc="outside right upper", frameon=False)
 
     under = condition_clause(summary.condition)
     caption = f"Test {summary.metric.title} against training time on one thread{under}."
@@ -75,6 +104,8 @@ def time_figure(summary: Summary) -> Figure | None:
         caption += (
             " Each point is the mean over the sets against the geometric mean of their times."
         )
+    if summary.swept():
+        caption += " A line joins the points of a sweep."
     if not np.isnan(list(sized.values())).all():
         caption += " A hollow point adds the time of the ROGE fit that sized a control."
     return Figure(f"{summary.metric_name}-time", caption, (7.5, 3.6), draw)

@@ -4,42 +4,59 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rogeo.errors import counted, listing
+from rogeo.errors import counted, in_words, listing
 from rogeo.evaluation.conditions import effective
 from rogeo.evaluation.statistics import Comparison
+from rogeo.report.run.ladder import Ladder
+from rogeo.report.run.pairing import Pair, members, sole_opponents
 from rogeo.report.run.study import Study, condition_clause, condition_text
 from rogeo.report.run.summary import Summary
+from rogeo.report.run.tables.bounds import REACHED, bound_counts
 from rogeo.report.run.tables.conditions import change_from_mildest
 from rogeo.report.run.tables.costs import ratios
+from rogeo.report.run.tables.scores import positive_classes
 
 _MOST_NAMED = 6
+_OFTEN = 0.25  # of the folds
 
 
 def findings(studies: list[Study]) -> list[str]:
     """The findings as paragraphs, each at most a few lines long however large the run."""
+    return [*opening_findings(studies), *further_findings(studies)]
+
+
+def opening_findings(studies: list[Study]) -> list[str]:
+    """What a reader must see first: what the run lacks, and any answer to the paper's question."""
+    ladder = Ladder.of(studies[-1].mildest)
+    return _joined([_cautions(studies[0].mildest), [ladder.answer()] if ladder else []])
+
+
+def further_findings(studies: list[Study]) -> list[str]:
     study = studies[0]
-    paragraphs = [_cautions(studies), [*_standing(study.mildest)]]
+    paragraphs = [[*_standing(study.mildest)]]
     if study.harshest is not study.mildest:
         paragraphs += [[*_standing(study.harshest)], [*_resistance(study)]]
     else:
         paragraphs += [[*_leader(other.mildest)] for other in studies[1:]]
-        paragraphs.append([*_savings(study.mildest)])
+        paragraphs.append([*_savings(study.mildest), *_deciding_bound(study.mildest)])
+    return _joined(paragraphs)
+
+
+def _joined(paragraphs: list[list[str]]) -> list[str]:
     return list(dict.fromkeys(" ".join(sentences) for sentences in paragraphs if sentences))
 
 
-def _names(names: list[str], most: int) -> str:
-    if 1 < len(names) <= most:
-        return f"{listing(names[:-1])} and {names[-1]}"
-    return listing(names, most)
-
-
-def _cautions(studies: list[Study]) -> list[str]:
-    summary, sentences = studies[0].mildest, []
-    if failures := summary.manifest.failures:
+def _cautions(summary: Summary) -> list[str]:
+    manifest, sentences = summary.manifest, []
+    if failures := manifest.failures:
         methods = listing(dict.fromkeys(failure.method for failure in failures), 3)
         sentences.append(
             f"This run is incomplete: {counted(len(failures), 'fold')} failed ({methods})."
         )
+    held = manifest.extent
+    absent = [name for name in manifest.whole.datasets if name not in held.datasets]
+    if absent := absent + [name for name in manifest.whole.methods if name not in held.methods]:
+        sentences.append(f"This is a part of a study, without {in_words(absent, 4)}.")
     if lacking := [name for name in summary.datasets if any(n_lacking_a_class(summary, name))]:
         sentences.append(f"Some folds of {listing(lacking, 3)} lack a class.")
     return sentences
@@ -55,7 +72,7 @@ def n_lacking_a_class(summary: Summary, dataset: str) -> tuple[int, int]:
 def _standing(summary: Summary) -> Iterator[str]:
     yield from _leader(summary)
     if summary.verdicts:
-        yield f"Against {summary.reference}: {_in_words(summary, summary.verdicts)}."
+        yield f"Against {summary.reference_text}: {_verdicts_text(summary, summary.verdicts)}."
 
 
 def _leader(summary: Summary) -> Iterator[str]:
@@ -72,54 +89,61 @@ def _leader(summary: Summary) -> Iterator[str]:
     place = f"On {names[0]}" if len(names) == 1 else f"On the mean of {len(names)} sets"
     place += condition_clause(summary.condition)
     leaders, rest = means[means == means.iloc[0]], means[means != means.iloc[0]]
-    subject = _names(list(leaders.index), 3) + (" has" if len(leaders) == 1 else " share")
+    subject = in_words(list(leaders.index), 3) + (" has" if len(leaders) == 1 else " share")
     best = "the highest " if metric.direction > 0 else "the lowest "
     then = f", followed by {rest.index[0]} ({shown(rest.iloc[0])})" if len(rest) else ""
     if len(means) == 1:
         yield f"{place}, the {metric.title} of {means.index[0]} is {shown(means.iloc[0])}."
     else:
         yield f"{place}, {subject} {best}{metric.title} ({shown(means.iloc[0])}){then}."
+    if len(names) == 1:
+        yield from positive_classes(summary)
     if summary.metric_name == "accuracy" and not effective(summary.condition):
         majority = np.mean([100 * s.max() / s.sum() for s in map(summary.tested_sizes, names)])
         if means.iloc[0] < majority + 3 * summary.margin:
             yield f"Always naming the commonest class gives {shown(majority)}."
 
 
-def _in_words(summary: Summary, family: dict[str, Comparison]) -> str:
+def _verdicts_text(summary: Summary, family: dict[Pair, Comparison]) -> str:
     wordings = {
         "better": "better",
         "equivalent": f"equivalent within {summary.margin_text}",
         "worse": "worse",
         "inconclusive": "not shown to differ, nor to be equivalent",
     }
-    clauses = []
+    clauses, sole = [], sole_opponents(summary.pairs)
     for verdict, wording in wordings.items():
         named = [
-            f"{method} ({result.gain.mean:+z.{summary.decimals}f})"
-            for method, result in family.items()
+            f"{method} ({result.gain.mean:+z.{summary.decimals}f}"
+            + (")" if method in sole else f" over{point.removeprefix(summary.reference)})")
+            for (method, point), result in family.items()
             if result.verdict == verdict
         ]
         if named:
-            clauses.append(f"{_names(named, _MOST_NAMED)} {'are' if named[1:] else 'is'} {wording}")
+            clauses.append(
+                f"{in_words(named, _MOST_NAMED)} {'are' if named[1:] else 'is'} {wording}"
+            )
     return "; ".join(clauses)
 
 
 def _resistance(study: Study) -> Iterator[str]:
     base, last = study.mildest, study.harshest
-    change = (last.means() - base.means())[base.reference].mean(skipna=False)
+    points = members(base.methods, base.reference)
+    change = (last.means() - base.means())[points].to_numpy().mean()
     family = last.against(base.reference, list(base.datasets), change_from_mildest(study, last))
     if family:
         yield (
             f"From {condition_text(base.condition)} to {condition_text(last.condition)}, "
-            f"{base.reference} changes by {change:+z.{base.decimals}f}. Against that change: "
-            f"{_in_words(base, family)}."
+            f"{base.reference} changes by {change:+z.{base.decimals}f}"
+            f"{' on average' * (len(points) > 1)}. Against that change: "
+            f"{_verdicts_text(base, family)}."
         )
 
 
 def _savings(summary: Summary) -> Iterator[str]:
-    """Yield ROGE's savings over OGE, if the run has no other methods."""
+    """Yield ROGE's savings over OGE, if the run has no other methods and no ladder gives them."""
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
-    if oges and roges and len(oges + roges) == len(summary.methods):
+    if oges and roges and len(oges + roges) == len(summary.methods) and not Ladder.of(summary):
         medians = ratios(summary, roges[0], oges[0]).median(skipna=False)
         size, seconds = medians["model_bytes"], medians["refit_seconds"]
         if not np.isnan(size + seconds):
@@ -127,3 +151,11 @@ def _savings(summary: Summary) -> Iterator[str]:
                 f"{roges[0]} needs {size:.2f} of {oges[0]}'s space, and {seconds:.2f} of its "
                 f"training time once its size is known{' (medians)' * (len(summary.datasets) > 1)}."
             )
+
+
+def _deciding_bound(summary: Summary) -> Iterator[str]:
+    """Name the bound on a model's own choice that is reached most, if it is reached often."""
+    rows = bound_counts(summary, summary.datasets)
+    for row in sorted(rows, key=lambda row: -row["at_bound"] / row["folds"])[:1]:
+        if row["at_bound"] >= _OFTEN * row["folds"]:
+            yield f"{row['method']} ended on our bound, {row['bound']}, in {REACHED.text(row)}."

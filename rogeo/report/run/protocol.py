@@ -67,6 +67,14 @@ def _described(data: DatasetEntry) -> str:
     match data.protocol:
         case Protocol.FIXED:
             return "one fixed split into training and test rows"
+        case Protocol.GIVEN if data.fold:
+            values = listing(map(repr, data.fold_names), 10)
+            return (
+                f"{cv.folds} folds that each test one value of {data.fold!r} (in order, {values})"
+            )
+        case Protocol.GIVEN:
+            counts = f"{counted(cv.folds, 'fold')}, {counted(cv.repeats, 'repeat')}"
+            return f"OpenML's published splits ({counts})"
         case Protocol.ORDERED:
             new = f", tested only on new values of {data.group!r}" if data.group else ""
             return f"{cv.folds} folds that each train on earlier values of {data.order!r}{new}"

@@ -1,10 +1,14 @@
 """A run's folds under one condition, scored by one metric and arranged by set and method."""
 
+from collections.abc import Iterable
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 
 from rogeo.evaluation.conditions import Condition
-from rogeo.evaluation.metrics import METRICS, Predictions
+from rogeo.evaluation.metrics import Predictions
+from rogeo.evaluation.scorers import metric_named, require_applicable
 from rogeo.experiment.storage.results import Results
 
 
@@ -18,8 +22,10 @@ class ScoredFolds:
     def __init__(self, results: Results, metric: str | None, condition: Condition) -> None:
         self.manifest, self.config = results.manifest, results.manifest.config
         self.condition, self.metric_name = condition, metric or self.config.metric
-        self.metric = METRICS[self.metric_name]
+        self.metric = metric_named(self.metric_name)
         self.datasets = {data.name: data for data in self.manifest.datasets}
+        for name, data in self.datasets.items():
+            require_applicable(self.metric_name, len(data.labels), name)
         self.methods = {m.group: m for m in self.manifest.methods}
         groups = {method.name: method.group for method in self.manifest.methods}
         self.failed = {
@@ -61,9 +67,14 @@ class ScoredFolds:
         return float(self.by_seed(dataset, method).mean())
 
     def median(self, dataset: str, method: str, column: str) -> float:
-        measured = self.cell(dataset, method)[column].to_numpy(dtype=float, na_value=np.nan)
-        measured = measured[~np.isnan(measured)]
-        return float(np.median(measured)) if len(measured) else np.nan
+        return _median(self.cell(dataset, method)[column])
+
+    def costs(self, dataset: str, method: str, columns: Iterable[str]) -> dict[str, float]:
+        """Medians over one set of folds for all methods and columns: the timed ones, if any."""
+        cell = self.cell(dataset, method)
+        if timed := self._timed.get(dataset):
+            cell = cell[np.array([place in timed for place in _places(cell)], dtype=bool)]
+        return {column: _median(cell[column]) for column in columns}
 
     def means(self) -> pd.DataFrame:
         """The metric's means, with a row for each data set and a column for each method."""
@@ -81,10 +92,19 @@ class ScoredFolds:
     def unswept(self) -> list[str]:
         return [name for name, method in self.methods.items() if not method.swept]
 
+    @cached_property
+    def _timed(self) -> dict[str, set[tuple[int, int]]]:
+        """Each set's folds that have a timed refit, from every method that has any."""
+        timed: dict[str, set[tuple[int, int]]] = {}
+        for (dataset, _), cell in self._cells.items():
+            if own := set(_places(cell[cell["refit_seconds"].notna()])):
+                timed[dataset] = timed.get(dataset, own) & own
+        return timed
+
     def _predictions(self, dataset: str, cell: pd.DataFrame) -> list[Predictions]:
         columns = cell[["truth", "predicted", "scores", "probabilities"]]
-        n_classes = len(self.datasets[dataset].labels)
-        return [Predictions(n_classes, *fold) for fold in columns.itertuples(index=False)]
+        data, folds = self.datasets[dataset], columns.itertuples(index=False)
+        return [Predictions(len(data.labels), *fold).with_positive(data.positive) for fold in folds]
 
     def _scored(self, dataset: str, cell: pd.DataFrame) -> np.ndarray:
         """The metric by fold and seed, without the folds whose test rows leave it undefined."""
@@ -92,3 +112,13 @@ class ScoredFolds:
         values = [self.metric.of(f) for f in folds if self.metric.is_defined(f.truth, f.n_classes)]
         n_seeds = cell["method"].nunique()
         return np.reshape(values or [np.nan] * n_seeds, (-1, n_seeds))
+
+
+def _places(folds: pd.DataFrame) -> list[tuple[int, int]]:
+    return list(zip(folds["repeat"], folds["fold"], strict=True))
+
+
+def _median(column: pd.Series) -> float:
+    measured = column.to_numpy(dtype=float, na_value=np.nan)
+    measured = measured[~np.isnan(measured)]
+    return float(np.median(measured)) if len(measured) else np.nan

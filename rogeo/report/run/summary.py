@@ -9,13 +9,15 @@ import numpy as np
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.evaluation import statistics
 from rogeo.evaluation.conditions import Condition
-from rogeo.evaluation.metrics import METRICS
+from rogeo.evaluation.scorers import metric_named
 from rogeo.evaluation.statistics import Comparison, Measurement
 from rogeo.experiment.storage.results import Results
+from rogeo.report.run.pairing import Pair, equal_pairs, members, pairs_with
 from rogeo.report.run.scored_folds import ScoredFolds
 from rogeo.tables.structure import Protocol
 
-NOT_FROM_PAPER = ("geometric", "random-pairs")
+SeriesOf = Callable[[str, str], np.ndarray]  # of a data set and a method
+
 _RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLED_ROWS = 1000, 200, 20_000_000
 
 
@@ -28,8 +30,8 @@ class ReportOptions:
     reference: str | None = None
 
     def __post_init__(self) -> None:
-        if self.metric is not None and self.metric not in METRICS:
-            raise RogeoError(f"no metric {self.metric!r}; choose from {listing(METRICS)}")
+        if self.metric is not None:
+            metric_named(self.metric)  # refuses an unknown one
         if self.margin is not None and not 0 < self.margin <= 100:
             raise RogeoError(f"margin must be above 0 and at most 100, not {self.margin}")
 
@@ -39,13 +41,13 @@ class Summary(ScoredFolds):
 
     def __init__(self, results: Results, options: ReportOptions, condition: Condition) -> None:
         super().__init__(results, options.metric, condition)
-        if options.reference not in (None, *self.methods):
+        if options.reference is not None and not members(self.methods, options.reference):
             raise RogeoError(
                 f"no method {options.reference!r} in this run; it has {listing(self.methods)}"
             )
-        self.reference = options.reference or self._first_with_the_metric()
+        self.reference = options.reference or self._default_reference()
         self.has_chosen_reference = options.reference is not None
-        self.margin = options.margin or (self.config.margin if self.metric.unit == "%" else 0.01)
+        self.margin = options.margin or self.config.margin_for(self.metric_name)
         self._resampled: dict[tuple[str, str], np.ndarray] = {}
 
     @property
@@ -54,7 +56,8 @@ class Summary(ScoredFolds):
 
     @property
     def margin_text(self) -> str:
-        return counted(self.margin, "point" if self.metric.unit == "%" else "nat")
+        noun = {"%": "point", "nats": "nat"}.get(self.metric.unit)
+        return counted(self.margin, noun) if noun else f"{self.margin:g}"
 
     def series(self, dataset: str, method: str) -> np.ndarray:
         """A method's values on one set, which pair up with any other method's or condition's.
@@ -79,38 +82,60 @@ class Summary(ScoredFolds):
             return None
         return statistics.over_sets(means, np.array([self._floors[d] for d in datasets]))
 
-    def level(self, datasets: list[str], method: str) -> Measurement | None:
-        """A method's mean and error on these very sets."""
+    def band(self, datasets: list[str], method: str) -> tuple[float, float]:
+        """The 95% interval of a method's mean on these very sets, within the metric's range."""
         parts = [self._on_one_set(dataset, self.series(dataset, method)) for dataset in datasets]
-        return statistics.pooled(list(filter(None, parts))) if all(parts) else None
+        if not all(parts):
+            return np.nan, np.nan
+        low, high = statistics.pooled(list(filter(None, parts))).interval()
+        return max(low, self.metric.bounds[0]), min(high, self.metric.bounds[1])
+
+    def gain(
+        self, pair: Pair, datasets: list[str], series_of: SeriesOf | None = None
+    ) -> Measurement | None:
+        """The first method's advantage over the second, whichever way the metric runs."""
+        series, sign = series_of or self.series, self.metric.direction
+        return self.measure(datasets, lambda d: sign * (series(d, pair[0]) - series(d, pair[1])))
 
     def against(
-        self,
-        reference: str,
-        datasets: list[str],
-        series_of: Callable[[str, str], np.ndarray] | None = None,
-    ) -> dict[str, Comparison]:
-        """Compare every method with the reference. A positive gain always favours the method."""
-        series, sign = series_of or self.series, self.metric.direction
-
-        def gain(method: str) -> Measurement | None:
-            return self.measure(
-                datasets, lambda d: sign * (series(d, method) - series(d, reference))
-            )
-
-        gains = {m: found for m in self.methods if m != reference and (found := gain(m))}
+        self, reference: str, datasets: list[str], series_of: SeriesOf | None = None
+    ) -> dict[Pair, Comparison]:
+        """Compare every other method with the reference, which may be a whole sweep."""
+        pairs = pairs_with(self.methods, reference)
+        gains = {pair: found for pair in pairs if (found := self.gain(pair, datasets, series_of))}
         return statistics.compare_family(gains, self.margin)
 
     @cached_property
-    def verdicts(self) -> dict[str, Comparison]:
+    def pairs(self) -> list[Pair]:
+        return pairs_with(self.methods, self.reference)
+
+    @cached_property
+    def verdicts(self) -> dict[Pair, Comparison]:
         """The headline: each method against the reference, over all the run's sets."""
         return self.against(self.reference, list(self.datasets))
 
-    def _first_with_the_metric(self) -> str:
-        """The first method that gives the metric. OGE, for example, has no log loss."""
+    @property
+    def reference_text(self) -> str:
+        """The reference's name, and for a sweep the parameters at which it is compared."""
+        pairs = equal_pairs(self.methods, self.reference)
+        shared = [
+            k
+            for m, point in pairs
+            for k in self.methods[point].swept
+            if k in self.methods[m].params
+        ]
+        return self.reference + (f" at the same {listing(dict.fromkeys(shared))}" if shared else "")
+
+    def _default_reference(self) -> str:
+        """The first method that gives the metric. OGE, for example, has no log loss.
+
+        If it is swept and another method has one of its values, it is the whole sweep.
+        """
         scored = {method for (_, method), v in self._by_seed.items() if not np.isnan(v).all()}
         capable = scored | {method for _, method in self.failed}
-        return next((m for m in self.methods if m in capable), next(iter(self.methods)))
+        first = next((m for m in self.methods if m in capable), next(iter(self.methods)))
+        family = self.methods[first].family
+        return family if equal_pairs(self.methods, family) else first
 
     def _resample(self, dataset: str, method: str) -> np.ndarray:
         seeds = self._predictions(dataset, self.cell(dataset, method))
@@ -129,8 +154,7 @@ class Summary(ScoredFolds):
             return None
         if self.datasets[dataset].protocol == Protocol.FIXED:
             return statistics.over_resamples(series[0], series[1:], self._floors[dataset])
-        splits = self._splits[dataset]
-        test_share = sum(map(len, splits["rows"])) / splits["train_rows"].sum()
+        test_share = self.datasets[dataset].test_share
         return statistics.over_folds(series, test_share, self._floors[dataset])
 
     @cached_property

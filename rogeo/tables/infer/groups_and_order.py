@@ -1,8 +1,10 @@
-"""Read the columns that group or order a table's rows."""
+"""Read the columns that group, order or split a table's rows."""
+
+from contextlib import suppress
 
 import numpy as np
 
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, counted
 from rogeo.tables.cells import Batch, Cells
 from rogeo.tables.infer.columns import ColumnReader
 from rogeo.tables.infer.types import guess_type
@@ -13,13 +15,32 @@ from rogeo.tables.parsing.words import missing_keys
 from rogeo.tables.schema import Kind
 from rogeo.tables.sources.source import Source
 
+MOST_FOLDS_IN_COLUMN = 1000
 
-def read_groups(cells: Cells, grouping: Grouping) -> tuple[np.ndarray, tuple[str, ...]]:
+
+def read_groups(
+    cells: Cells, grouping: Grouping, role: str = "group"
+) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's group, and the groups' names."""
     groups = grouping.group(cells, [])
     if groups.names[0] == "":
-        _refuse_gaps(cells, groups.codes == 0, "group")
+        _refuse_gaps(cells, groups.codes == 0, role)
     return groups.codes, groups.names
+
+
+def read_folds(cells: Cells, grouping: Grouping) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's test fold, and the folds' names in order: by value if they are numbers."""
+    codes, names = read_groups(cells, grouping, "fold")
+    if not 2 <= len(names) <= MOST_FOLDS_IN_COLUMN:
+        raise RogeoError(
+            f"{cells.table}: the fold column {cells.name!r} has {counted(len(names), 'value')}, "
+            f"and needs from 2 to {MOST_FOLDS_IN_COLUMN:,}, one for each test fold; choose "
+            "another column"
+        )
+    order = np.arange(len(names))
+    with suppress(ValueError):
+        order = np.argsort([float(name) for name in names], kind="stable")
+    return np.argsort(order)[codes], tuple(names[position] for position in order)
 
 
 def read_order(batch: Batch, name: str, source: Source, options: ReadOptions) -> np.ndarray:

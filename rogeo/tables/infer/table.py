@@ -9,9 +9,9 @@ import numpy as np
 from rogeo.errors import RogeoError, listing
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.cells import Batch, join
-from rogeo.tables.dataset import EXCLUDED, GROUP, ORDER, Dataset
+from rogeo.tables.dataset import EXCLUDED, FOLD, GROUP, ORDER, Dataset
 from rogeo.tables.infer.columns import ColumnReader
-from rogeo.tables.infer.groups_and_order import read_groups, read_order
+from rogeo.tables.infer.groups_and_order import read_folds, read_groups, read_order
 from rogeo.tables.infer.target import read_labels
 from rogeo.tables.labels import Labels
 from rogeo.tables.options import ReadOptions, Roles
@@ -34,21 +34,34 @@ class GivenLabels:
 
 
 def read_dataset(
-    table: Any, target: str | GivenLabels, roles: Roles, options: ReadOptions
+    table: Any,
+    target: str | GivenLabels,
+    roles: Roles,
+    options: ReadOptions,
+    fold: str | None = None,
 ) -> Dataset:
-    """Read a labelled table, which is anything that `open_source` takes."""
+    """Read a labelled table, which is anything that `open_source` takes.
+
+    ``fold`` names a column whose values are the test folds.
+    """
     expected = Expected(target=target if isinstance(target, str) else None)
     with open_source(table, options, expected) as source:
-        return infer(source, target, roles, options)
+        return infer(source, target, roles, options, fold)
 
 
-def infer(source: Source, target: str | GivenLabels, roles: Roles, options: ReadOptions) -> Dataset:
-    """Read an open source: its target, then its groups and order, then its features."""
+def infer(
+    source: Source,
+    target: str | GivenLabels,
+    roles: Roles,
+    options: ReadOptions,
+    fold: str | None = None,
+) -> Dataset:
+    """Read an open source: its target, then its groups, order and folds, then its features."""
     excluded = set(map(source.resolve, roles.exclude))
-    group, order = (
-        None if one is None else source.resolve(one) for one in (roles.group, roles.order)
+    group, order, fold = (
+        None if one is None else source.resolve(one) for one in (roles.group, roles.order, fold)
     )
-    structural = {name: why for name, why in ((group, GROUP), (order, ORDER)) if name is not None}
+    structural = {name: why for name, why in ((fold, FOLD), (group, GROUP), (order, ORDER)) if name}
     excluded -= structural.keys()
     reader = ColumnReader(source, options, _types_asked_for(source, roles))
     notes = list(source.notes)
@@ -78,6 +91,7 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
 
     groups, group_names = read_groups(batch[group], reader.grouping(group)) if group else (None, ())
     structure = Structure(groups, read_order(batch, order, source, options) if order else None)
+    folds, fold_names = read_folds(batch[fold], reader.grouping(fold)) if fold else (None, ())
     batch = batch.only(column for column in batch.columns if column not in structural)
     columns, values = reader.read(batch)
     reasons = dict.fromkeys(excluded, EXCLUDED) | structural | reader.dropped
@@ -99,8 +113,21 @@ def infer(source: Source, target: str | GivenLabels, roles: Roles, options: Read
             f"dates can leak the label; if these do not, pass --date {shlex.quote(dates[0])}"
         )
     schema = Schema(columns, name, dropped, all_columns, source.has_header)
+    records = np.arange(len(classes)) if is_labelled is None else np.flatnonzero(is_labelled)
+    records += np.searchsorted(sorted(source.empty_rows), batch.rows)
     return Dataset(
-        schema, values, classes, labels, batch.rows, notes, structure, group_names, is_labelled
+        schema,
+        values,
+        classes,
+        labels,
+        batch.rows,
+        records,
+        notes,
+        structure,
+        group_names,
+        is_labelled,
+        folds,
+        fold_names,
     )
 
 

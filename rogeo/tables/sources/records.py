@@ -24,8 +24,14 @@ class Records:
     """Filters the rows below a header in one pass, and notes what it skips."""
 
     def __init__(
-        self, table: str, columns: list[str], expected: Expected, notes: list[str]
+        self,
+        table: str,
+        columns: list[str],
+        expected: Expected,
+        notes: list[str],
+        empty_rows: set[int],
     ) -> None:
+        self._empty_rows = empty_rows
         self._table, self._columns, self._notes = table, columns, notes
         self._is_predicting = expected.schema is not None
         self._lead_column = expected.columns_by_position(columns)[0]
@@ -82,6 +88,7 @@ class Records:
             if not is_empty.any():
                 break
         is_kept = ~is_empty | self._is_predicting
+        self._empty_rows.update(batch.rows[~is_kept].tolist())
         is_total = np.zeros(len(batch), bool)
         if (lead := batch[self._columns[0]].text) is not None:
             for position in np.flatnonzero(matches(lead, f"{_TOTAL}|{_RULE}")).tolist():

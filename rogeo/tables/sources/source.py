@@ -47,6 +47,7 @@ class Source:
     declared: frozenset[str] = frozenset()  # the columns that the format calls categorical
     index: frozenset[str] = frozenset()  # the columns that the format calls an index
     notes: list[str] = field(default_factory=list)
+    empty_rows: set[int] = field(default_factory=set)  # those that `batches` has left out so far
 
     def find(self, name: str) -> str | None:
         """The column called ``name``; an exact match wins over one that differs in case."""

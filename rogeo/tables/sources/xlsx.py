@@ -28,10 +28,10 @@ def xlsx_source(path: Path, name: str, options: ReadOptions, expected: Expected)
         notes = [f"read the sheet {title!r}"] if len(book.worksheets) > 1 else []
     head = [(n, _spelled(row)) for n, row in islice(_rows(path, name, title), ROWS_TO_INSPECT)]
     layout = find_layout(head, name, options, expected, is_text=False)
-    width = len(layout.columns)
+    width, empty_rows = len(layout.columns), set[int]()
 
     def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
-        records = Records(name, layout.columns, expected, notes)
+        records = Records(name, layout.columns, expected, notes, empty_rows)
         rows = (
             (number, [*row[:width], *[None] * (width - len(row))])
             for number, row in islice(_rows(path, name, title), layout.first_row - 1, None)
@@ -39,7 +39,14 @@ def xlsx_source(path: Path, name: str, options: ReadOptions, expected: Expected)
         )
         return records.among(_in_batches(rows, name, layout.columns), wanted)
 
-    return Source(name, layout.columns, batches, layout.has_header, notes=notes + layout.notes)
+    return Source(
+        name,
+        layout.columns,
+        batches,
+        layout.has_header,
+        notes=notes + layout.notes,
+        empty_rows=empty_rows,
+    )
 
 
 def _in_batches(rows: Iterator[NumberedRow], name: str, columns: list[str]) -> Iterator[Batch]:

@@ -173,3 +173,45 @@ def test_a_model_with_a_function_is_saved_without_it():
     model = rogeo.load_model("m.rogeo")
     np.testing.assert_array_equal(model.decision_function(frame), fitted.decision_function(frame))
     assert model.origin.params["choose"] == "<all_nodes>"
+
+
+def every_kth(X, classes, n_nodes, rng, k, seen=None):
+    (seen or []).clear()
+    return rogeo.boundary_pairs(X, classes)[::k][:n_nodes]
+
+
+@pytest.mark.parametrize("cls", [rogeo.PairEnsembleClassifier, rogeo.NodeFeatures])
+def test_a_chooser_gets_copies_of_its_parameters(cls):
+    data, params = rogeo.load_dataset("hab"), {"k": 3, "seen": [1]}
+    model = cls(every_kth, n_nodes=8, choose_params=params).fit(data.X, data.y)
+    np.testing.assert_array_equal(model.pairs_, rogeo.boundary_pairs(data.X, data.y)[::3][:8])
+    assert params == {"k": 3, "seen": [1]}
+    for choose, wrong, cause in (
+        (every_kth, {"k": 1, "j": 2}, "unexpected keyword argument 'j'"),
+        (every_kth, None, "missing a required argument: 'k'"),
+        (every_kth, [3], "choose_params must be a dict"),
+        ("distilled", {"k": 3}, "'distilled' takes none"),
+    ):
+        with pytest.raises(rogeo.RogeoError, match=cause):
+            cls(choose, choose_params=wrong).fit(data.X, data.y)
+
+
+def test_a_choosers_parameters_are_swept_and_searched():
+    base = {"model": "pairs", "params": {"choose": every_kth, "n_nodes": 500}}
+    grid = {"choose_params": [{"k": 1000}, {"k": 2}]}
+    methods = {"Swept": base | {"sweep": grid}, "Searched": base | {"search": grid}}
+    config = {"datasets": ["brc"], "cv": {"folds": 2, "repeats": 1}, "methods": methods}
+    folds = rogeo.run_experiment(config, jobs=1).folds.set_index("method")
+    assert folds.loc["Swept choose_params={'k': 1000}", "nodes"].tolist() == [1, 1]
+    assert folds.loc["Searched", "chosen"].tolist() == ["choose_params={'k': 2}"] * 2
+    assert (
+        folds.loc["Searched", "nodes"].tolist()
+        == folds.loc["Swept choose_params={'k': 2}", "nodes"].tolist()
+    )
+
+
+def test_random_pairs_past_the_memory_limit_are_refused(monkeypatch):
+    monkeypatch.setenv("ROGEO_MAX_MEMORY_GB", "0.01")
+    X = np.random.default_rng(0).random((4000, 2))
+    with pytest.raises(rogeo.LimitError, match="1,000,000 opposite-class pairs"):
+        rogeo.NodeFeatures("random-pairs", n_nodes=10**6).fit(X, np.arange(4000) % 2)

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.errors import counted
 from rogeo.evaluation.conditions import effective
+from rogeo.evaluation.statistics import Measurement
 from rogeo.experiment.storage.manifest import DatasetEntry
 from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
 from rogeo.report.document import Table, text_column
+from rogeo.report.run.ladder import Ladder
 from rogeo.report.run.summary import Summary
+from rogeo.report.run.tables.bounds import REACHED, bound_counts
 from rogeo.report.run.tables.costs import ratios
 
 Claim = tuple[str, str, str]  # stated, measured, verdict
+_STATED_ON_PAR = "ROGE's accuracy is on par with OGE's"
 _VERY_SLOW = 3  # times OGE
 _ON_PAR = {
     "equivalent": "supported (equivalent)",
@@ -29,7 +33,13 @@ def claims_table(summary: Summary) -> Table | None:
     if not (oges and roges and sets and is_plain):
         return None
     claims = [*_counts(sets)]
-    for roge in roges:
+    ladder = Ladder.of(summary, [data.name for data in sets])
+    if ladder:
+        claims += _ladder(summary, sets)
+        for rung in ladder.matching()[-1:]:
+            claims += _costs(summary, sets, oges[0], rung.method)
+    rungs = [rung.method for rung in ladder.rungs] if ladder else []
+    for roge in (roge for roge in roges if roge not in rungs):
         claims += _accuracy(summary, sets, oges[0], roge)
         claims += _costs(summary, sets, oges[0], roge)
     columns = [
@@ -39,28 +49,30 @@ def claims_table(summary: Summary) -> Table | None:
     ]
     rows = [dict(zip(("stated", "measured", "verdict"), claim, strict=True)) for claim in claims]
     note = (
-        f"On par means equivalent within {summary.margin_text} across sets. A saving is supported "
-        "when the median ratio is below 1 and ROGE saves on at least three quarters of the sets. "
-        f"Very slow means at least {_VERY_SLOW} times OGE's time. The paper's own search for the "
-        "size is unknown; ours is one leave-one-out sweep."
+        f"On par means equivalent within {summary.margin_text} across sets. Its interval is the "
+        "90% one and is not corrected, so it may exclude 0 where no difference is shown. A saving "
+        "is supported when the median ratio is below 1 and ROGE saves on at least three quarters "
+        f"of the sets. Very slow means at least {_VERY_SLOW} times OGE's time. The paper's own "
+        "search for the size is unknown; ours is one leave-one-out sweep."
     )
     return Table("claims", "The paper's claims", columns, rows, [note])
 
 
 def _counts(sets: list[DatasetEntry]) -> Iterator[Claim]:
     for data in sets:
-        if data.paper_cbps:
+        if data.paper_cbps and data.cbps is not None:
             caveat = ", with F22 as the label" if data.code == "sph" else ""
             verdict = "reproduced" if data.cbps == data.paper_cbps else "not reproduced"
             yield (f"{data.code} has {data.paper_cbps} CBPs", f"{data.cbps}{caveat}", verdict)
-    for data in (data for data in sets if data.code in FEWER_CBPS_THAN_ROWS):
+    counted_sets = [data for data in sets if None not in (data.cbps, data.cbps_unscaled)]
+    for data in (data for data in counted_sets if data.code in FEWER_CBPS_THAN_ROWS):
         scaled, unscaled = ((count or 0) <= data.rows for count in (data.cbps, data.cbps_unscaled))
         yield (
             f"{data.code} has no more CBPs than rows",
             f"{data.cbps} CBPs ({data.cbps_unscaled} unscaled) for {data.rows} rows",
             "reproduced" if scaled else "holds only unscaled" if unscaled else "not reproduced",
         )
-    if {data.code for data in sets} == set(TWELVE_SETS):
+    if {data.code for data in counted_sets} == set(TWELVE_SETS):
         yield (
             "Ten of the 12 sets have more CBPs than rows",
             f"{sum((data.cbps or 0) > data.rows for data in sets)} of our {len(sets)} sets do",
@@ -68,21 +80,42 @@ def _counts(sets: list[DatasetEntry]) -> Iterator[Claim]:
         )
 
 
-def _accuracy(summary: Summary, sets: list[DatasetEntry], oge: str, roge: str) -> Iterator[Claim]:
-    names = [data.name for data in sets]
+def _groups(sets: list[DatasetEntry]) -> dict[str, list[str]]:
+    """All the sets, and apart from them those that the paper names."""
     named = [data.name for data in sets if data.named_in_paper]
-    groups = {f"{counted(len(names), 'set')}": names}
-    if 1 < len(named) < len(names):
-        groups[f"the {len(named)} named sets"] = named
-    for label, group in groups.items():
-        result = summary.against(oge, group).get(roge)
-        stated = "ROGE's accuracy is on par with OGE's"
-        if result is None:
-            yield stated, f"{roge} on {label}: folds are missing", "not measured"
-            continue
-        low, high = result.gain.interval(0.90)
-        measured = f"{result.gain.mean:+.2f} points (90% interval {low:+.2f} to {high:+.2f})"
-        yield stated, f"{roge} on {label}: {measured}", _ON_PAR[result.verdict]
+    groups = {counted(len(sets), "set"): [data.name for data in sets]}
+    return groups | ({f"the {len(named)} named sets": named} if 1 < len(named) < len(sets) else {})
+
+
+def _gain_text(gain: Measurement | None) -> str:
+    if gain is None:
+        return "folds are missing"
+    return "{:+.2f} points (90% interval {:+.2f} to {:+.2f})".format(
+        gain.mean, *gain.interval(0.90)
+    )
+
+
+def _ladder(summary: Summary, sets: list[DatasetEntry]) -> Iterator[Claim]:
+    for label, group in _groups(sets).items():
+        if ladder := Ladder.of(summary, group):
+            matching = ladder.matching()
+            rung = matching[-1] if matching else ladder.rungs[0]
+            verdict = (
+                f"supported down to {rung.text} of the CBPs"
+                if matching
+                else "not shown at any share"
+            )
+            yield _STATED_ON_PAR, f"{rung.method} on {label}: {_gain_text(rung.gain)}", verdict
+
+
+def _accuracy(summary: Summary, sets: list[DatasetEntry], oge: str, roge: str) -> Iterator[Claim]:
+    for label, group in _groups(sets).items():
+        result = summary.against(oge, group).get((roge, oge))
+        measured = f"{roge} on {label}: {_gain_text(result.gain if result else None)}"
+        for row in bound_counts(summary, group):
+            if row["method"] == roge and row["bound"].startswith("max_nodes") and row["at_bound"]:
+                measured += f", stopped by our {row['bound']} in {REACHED.text(row)}"
+        yield _STATED_ON_PAR, measured, _ON_PAR[result.verdict] if result else "not measured"
 
 
 def _costs(summary: Summary, sets: list[DatasetEntry], oge: str, roge: str) -> Iterator[Claim]:

@@ -1,15 +1,32 @@
 """Tables of paired comparisons."""
 
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import Any
 
 from rogeo.errors import listing
-from rogeo.evaluation.statistics import Comparison, Ranking, rank_methods
-from rogeo.evaluation.tuning import is_range
-from rogeo.report.document import DATASET, METHOD, Column, Table, number_column, text_column
+from rogeo.evaluation.statistics import ALPHA, Comparison, Ranking, rank_methods
+from rogeo.report.document import DATASET, METHOD, NOT_MEASURED, Column, Table
+from rogeo.report.run.pairing import Pair, equal_pairs, sole_opponents
 from rogeo.report.run.study import condition_text
 from rogeo.report.run.summary import Summary
 from rogeo.tables.structure import Protocol
+
+Row = dict[str, Any]
+
+CSV_KEYS: tuple[str, ...] = (
+    *("against", "gain", "low_90", "high_90", "low_95", "high_95"),
+    *("p_difference", "p_equivalence", "verdict", "p_corrected"),
+)
+_MOST_NAMED = 6
+
+
+class _DecidingP(Column):
+    """Shows the one p that is behind a row's verdict."""
+
+    def text(self, row: Row) -> str:
+        p = row.get("p_equivalence" if row.get("verdict") == "equivalent" else "p_corrected")
+        return NOT_MEASURED if p is None else "<0.001" if p < 0.001 else self.template.format(p)
 
 
 def comparison_columns(summary: Summary) -> list[Column]:
@@ -18,18 +35,16 @@ def comparison_columns(summary: Summary) -> list[Column]:
         METHOD,
         Column("Against", ("against",), absent="", is_key=True),
         Column("Gain", ("gain",), number),
-        Column("95% interval", ("low_95", "high_95"), f"{number} to {number}", csv_place=1),
-        Column("Verdict", ("verdict",), absent="", csv_place=3),
+        Column("95% interval", ("low_95", "high_95"), f"{number} to {number}"),
+        Column("Verdict", ("verdict",), absent=""),
+        _DecidingP("p", ("p_corrected",), "{:.3f}"),
         Column("90% interval", ("low_90", "high_90"), f"{number} to {number}"),
-        Column("p, differ", ("p_difference",), "{:.3f}", csv_place=2),
-        Column("p, corrected", ("p_corrected",), "{:.3f}", csv_place=5),
-        Column("p, equivalent", ("p_equivalence",), "{:.3f}", csv_place=2),
     ]
 
 
-def comparison_row(method: str, against: str, result: Comparison | None) -> dict[str, Any]:
-    row: dict[str, Any] = {"method": method, "against": against}
-    if result is None:
+def comparison_row(pair: Pair, family: dict[Pair, Comparison]) -> Row:
+    row: Row = {"method": pair[0], "against": pair[1]}
+    if (result := family.get(pair)) is None:
         return row | {"verdict": "not measured"}
     row["low_90"], row["high_90"] = result.gain.interval(0.90)
     row["low_95"], row["high_95"] = result.gain.interval(0.95)
@@ -37,33 +52,68 @@ def comparison_row(method: str, against: str, result: Comparison | None) -> dict
 
 
 def verdict_rule(summary: Summary) -> str:
+    metric = summary.metric
     return (
-        f"Gain is a method's advantage in {summary.metric.title}. The verdict is equivalent if the "
-        f"90% interval lies within a margin of {summary.margin_text}; else better or worse if p is "
-        "below 0.05 after Holm's correction for testing every method against the same one; else "
-        "inconclusive. Intervals are not corrected, so one may exclude 0 beside an inconclusive "
-        "verdict. No error is taken as less than one test row's worth."
+        f"Gain is a method's advantage in {metric.title}, where "
+        f"{'higher' if metric.direction > 0 else 'lower'} is better. The verdict is equivalent if "
+        f"the 90% interval lies within a margin of {summary.margin_text}; else better or worse if "
+        "the test of a difference has p below 0.05 after Holm's correction for testing every "
+        "method against the same one; else inconclusive. The p shown is that of equivalence "
+        "beside that verdict, and the corrected one beside the others. No error is taken as less "
+        "than one test row's worth."
     )
+
+
+def surprises(summary: Summary, rows: Iterable[Row]) -> list[str]:
+    """Say why, wherever a verdict is not the one that its interval or its gain suggests."""
+    cases, sole = dict[str, list[str]](), sole_opponents(summary.pairs)
+    for row in rows:
+        if reason := _surprise(row):
+            name = row["method"] + f" against {row['against']}" * (
+                sole.get(row["method"]) != row["against"]
+            )
+            cases.setdefault(reason, []).append(
+                name + (f" on {row['dataset']}" if "dataset" in row else "")
+            )
+    return [
+        f"{_opening(summary)}{reason.format(listing(names, _MOST_NAMED))}"
+        for reason, names in cases.items()
+    ]
+
+
+def _surprise(row: Row) -> str | None:
+    if row.get("verdict") == "inconclusive" and row["low_95"] * row["high_95"] > 0:
+        if row["p_difference"] < ALPHA:
+            return "The 95% interval excludes 0 for {}, but p does not pass Holm's correction."
+        return (
+            "The 95% interval excludes 0 for {}, but by their ranks the sets do not agree enough."
+        )
+    if row.get("verdict") in ("better", "worse"):
+        if (row["gain"] > 0) != (row["verdict"] == "better"):
+            return (
+                "For {}, the verdict follows most of the sets, and the mean gain a few large ones."
+            )
+        if row["low_95"] * row["high_95"] < 0:
+            return (
+                "The 95% interval includes 0 for {}, as the gains vary in size, but the sets agree."
+            )
+    return None
+
+
+def _opening(summary: Summary) -> str:
+    return f"With {condition_text(summary.condition)}: " if summary.condition else ""
 
 
 def per_set_table(summary: Summary) -> Table:
-    reference = summary.reference
-    families = {dataset: summary.against(reference, [dataset]) for dataset in summary.datasets}
+    families = {name: summary.against(summary.reference, [name]) for name in summary.datasets}
     rows = [
-        {"dataset": dataset} | comparison_row(method, reference, family.get(method))
-        for method in summary.methods
+        {"dataset": dataset} | comparison_row(pair, family)
+        for pair in summary.pairs
         for dataset, family in families.items()
-        if method != reference
     ]
-    notes = dict.fromkeys(
-        "On a fixed split, intervals come from a paired bootstrap of the test rows, so they leave "
-        "out the luck of the training rows."
-        if data.protocol == Protocol.FIXED
-        else "Intervals carry Nadeau and Bengio's correction for overlapping folds."
-        for data in summary.datasets.values()
-    )
+    notes = [*_method_notes(summary, []), *surprises(summary, rows)]
     columns = [DATASET, *comparison_columns(summary)]
-    return Table("per-set", "On each data set", columns, rows, list(notes))
+    return Table("per-set", "On each data set", columns, rows, notes, csv_keys=CSV_KEYS)
 
 
 def ranking_of(summary: Summary) -> Ranking | None:
@@ -76,27 +126,67 @@ def ranking_of(summary: Summary) -> Ranking | None:
 
 def across_sets_table(summary: Summary) -> Table:
     """Compare every pair of methods across the sets, or each with the reference that was named."""
-    reference, ranking = summary.reference, ranking_of(summary)
-    pairs = [] if summary.has_chosen_reference else list(combinations(summary.unswept(), 2))
-    pairs += [(reference, m) for m in summary.methods if (reference, m) not in pairs]
-    families = {name: summary.against(name, list(summary.datasets)) for name in dict(pairs)}
-    rows = [
-        comparison_row(method, against, families[against].get(method))
-        | {"p_holm": ranking.p_between(against, method) if ranking else None}
-        for against, method in pairs
-        if method != against
-    ]
-    columns = comparison_columns(summary)
-    notes = ["Intervals are t intervals of the sets' mean differences."]
+    ranking, rows = ranking_of(summary), dict[Pair, Row]()
+    plain = [] if summary.has_chosen_reference else list(combinations(summary.unswept(), 2))
+    families = {name: summary.against(name, list(summary.datasets)) for name in dict(plain)}
+    for against, method in plain:
+        rows[method, against] = comparison_row((method, against), families[against])
+    rows |= {pair: comparison_row(pair, summary.verdicts) for pair in summary.pairs}
+    found, keys = list(rows.values()), CSV_KEYS
+    notes = [*_method_notes(summary, found), *surprises(summary, found)]
     if ranking:
-        columns.append(Column("p, Wilcoxon-Holm", ("p_holm",), "{:.3f}", csv_place=4))
-        notes += _ranking_notes(summary, ranking, rows)
+        for pair, row in rows.items():
+            row["p_holm"] = ranking.p_between(*pair)
+        keys = (*CSV_KEYS[:-1], "p_holm", CSV_KEYS[-1])
+        notes += _ranking_notes(summary, ranking, found)
     caption = f"Across the {len(summary.datasets)} data sets"
-    return Table("across-sets", caption, columns, rows, notes)
+    return Table("across-sets", caption, comparison_columns(summary), found, notes, csv_keys=keys)
 
 
-def _ranking_notes(summary: Summary, ranking: Ranking, rows: list[dict[str, Any]]) -> list[str]:
-    opening = f"With {condition_text(summary.condition)}: " if summary.condition else ""
+def equal_values_table(summary: Summary) -> Table | None:
+    """Compare the other methods with the first sweep at equal values, if that is no reference."""
+    sweeps = dict.fromkeys(summary.methods[name].family for name in summary.swept())
+    first = next((name for name in sweeps if equal_pairs(summary.methods, name)), None)
+    if first is None or summary.reference in sweeps:
+        return None
+    family = summary.against(first, list(summary.datasets))
+    rows = [comparison_row(pair, family) for pair in equal_pairs(summary.methods, first)]
+    notes = [
+        *_method_notes(summary, rows if len(summary.datasets) > 1 else []),
+        *surprises(summary, rows),
+    ]
+    caption = f"Against {first} at equal values"
+    return Table(
+        "equal-values", caption, comparison_columns(summary), rows, notes, csv_keys=CSV_KEYS
+    )
+
+
+def _method_notes(summary: Summary, across_sets: list[Row]) -> Iterator[str]:
+    """Say how the intervals and tests were made: those of these rows, or else those on one set."""
+    if across_sets:
+        tests = {
+            True: "Wilcoxon's signed-rank test",
+            False: "a t test where there are too few sets for Wilcoxon's to pass the correction",
+        }
+        used = [
+            text
+            for key, text in tests.items()
+            if any(row.get("is_by_ranks") is key for row in across_sets)
+        ]
+        tested = f" A difference is tested by {', or by '.join(used)}." if used else ""
+        yield f"Intervals are t intervals of the sets' mean differences, not corrected.{tested}"
+        return
+    yield from dict.fromkeys(
+        "On a fixed split, intervals come from a paired bootstrap of the test rows, so they leave "
+        "out the luck of the training rows."
+        if data.protocol == Protocol.FIXED
+        else "Intervals carry Nadeau and Bengio's correction for overlapping folds."
+        for data in summary.datasets.values()
+    )
+
+
+def _ranking_notes(summary: Summary, ranking: Ranking, rows: list[Row]) -> list[str]:
+    opening = _opening(summary)
     ranks = ", ".join(f"{name} {rank:.2f}" for name, rank in ranking.mean_ranks.items())
     notes = [f"{opening}Friedman's test: p = {ranking.p_friedman:.2g}. Mean ranks: {ranks}."]
     at_odds = [
@@ -107,30 +197,8 @@ def _ranking_notes(summary: Summary, ranking: Ranking, rows: list[dict[str, Any]
     ]
     if at_odds:
         notes.append(
-            f"{opening}The verdict and the rank tests differ for {listing(at_odds, 8)}. A verdict "
-            "weighs the gains' sizes, heeds the margin and corrects only for the comparisons with "
-            "one method. The rank tests see only the gains' order and correct for all pairs."
+            f"{opening}The verdict and the rank diagram differ for {listing(at_odds, 8)}. A "
+            "verdict heeds the margin, and corrects only for the comparisons with one method. The "
+            "diagram starts from Friedman's test, and corrects for all pairs."
         )
     return notes
-
-
-def edge_table(summary: Summary) -> Table | None:
-    rows = []
-    for method, settings in summary.methods.items():
-        edges = [e for d in summary.datasets for e in summary.cell(d, method)["at_edge"].dropna()]
-        rows += [
-            {"method": method, "parameter": name, "least": min(values), "greatest": max(values)}
-            | {"at_edge": sum(name in edge for edge in edges), "folds": len(edges)}
-            for name, values in settings.search.items()
-            if edges and is_range(values)
-        ]
-    columns = [
-        METHOD,
-        text_column("Parameter"),
-        Column("Range", ("least", "greatest"), "{:g} to {:g}"),
-        number_column("Folds at an end", "at_edge"),
-        number_column("Of", "folds"),
-    ]
-    note = "An end that is often chosen suggests a wider range, unless nothing lies beyond it."
-    caption = "How often a search chose an end of its range"
-    return Table("search-edges", caption, columns, rows, [note]) if rows else None

@@ -8,7 +8,12 @@ import numpy as np
 from rogeo.report.document import Column, Table
 from rogeo.report.run.study import Study, condition_text
 from rogeo.report.run.summary import Summary
-from rogeo.report.run.tables.comparisons import comparison_columns, comparison_row
+from rogeo.report.run.tables.comparisons import (
+    CSV_KEYS,
+    comparison_columns,
+    comparison_row,
+    surprises,
+)
 from rogeo.report.run.tables.scores import judgement, score_columns
 
 
@@ -21,9 +26,9 @@ def conditions_table(study: Study) -> Table:
         row |= summary.condition | {"failed": {method for _, method in summary.failed}}
         rows.append(row | judgement(summary, row, methods, list(summary.datasets)))
     over = f", the mean of {len(first.datasets)} sets" if len(first.datasets) > 1 else ""
-    caption = f"Test {first.metric.title} ({first.metric.unit}) in each condition{over}"
+    caption = f"Test {first.metric.title_with_unit} in each condition{over}"
     columns = [*study.columns(), *score_columns(first, methods, with_deviation=False)]
-    return Table("conditions", caption, columns, rows, reference=first.reference)
+    return Table("conditions", caption, columns, rows, reference=first.reference_text)
 
 
 def change_from_mildest(study: Study, summary: Summary) -> Callable[[str, str], np.ndarray]:
@@ -31,16 +36,17 @@ def change_from_mildest(study: Study, summary: Summary) -> Callable[[str, str], 
 
 
 def changes_table(study: Study) -> Table:
-    base, rows = study.mildest, []
+    base, rows, notes = study.mildest, list[dict[str, Any]](), []
     for summary in (s for s in study.summaries if s is not base):
         changes = (summary.means() - base.means()).mean(skipna=False)
         family = summary.against(
             base.reference, list(base.datasets), change_from_mildest(study, summary)
         )
+        compared = [comparison_row(pair, family) for pair in base.pairs]
+        notes += surprises(summary, compared)
         for method in base.methods:
-            is_other = method != base.reference
-            row = comparison_row(method, base.reference, family.get(method)) if is_other else {}
-            rows.append(summary.condition | row | {"method": method, "change": changes[method]})
+            for row in [row for row in compared if row["method"] == method] or [{"method": method}]:
+                rows.append(summary.condition | row | {"change": changes[method]})
     method_column, against, *rest = comparison_columns(base)
     change = Column("Change", ("change",), f"{{:+z.{base.decimals + 1}f}}")
     note = (
@@ -49,4 +55,4 @@ def changes_table(study: Study) -> Table:
     )
     caption = f"Change in {base.metric.title} from {condition_text(base.condition)}"
     columns = [*study.columns(), method_column, change, against, *rest]
-    return Table("changes", caption, columns, rows, [note])
+    return Table("changes", caption, columns, rows, [note, *notes], csv_keys=CSV_KEYS)

@@ -24,9 +24,9 @@ COSTS = {  # a column of folds.csv: its heading and its unit's size
 
 def cost_table(summary: Summary) -> Table:
     rows: list[dict[str, Any]] = [
-        {"dataset": dataset, "method": method} | _costs(summary, dataset, method)
+        {"dataset": dataset, "method": method} | summary.costs(dataset, method, COSTS)
         for dataset in summary.datasets
-        for method in summary.unswept() or summary.methods
+        for method in summary.methods
     ]
     columns = [DATASET, METHOD]
     for key, (heading, size) in COSTS.items():
@@ -44,9 +44,8 @@ def cost_table(summary: Summary) -> Table:
     notes = [
         "Each fit runs on one thread and does its own CBP search. Fit with search includes "
         "choosing lambda, the size or a baseline's parameters. Refit is at the chosen values, "
-        "which is the paper's comparison (best of three, if quick). It and Peak use the first "
-        f"{counted(summary.config.timed_folds, 'fold')}. Model is the pickle's size. Peak "
-        "is the most that Python and NumPy allocate in a separate refit; it misses what a "
+        "which is the paper's comparison (best of three, if quick). Model is the pickle's size. "
+        "Peak is the most that Python and NumPy allocate in a separate refit; it misses what a "
         "baseline's C code allocates."
     ]
     if summary.with_model("roge"):
@@ -60,11 +59,11 @@ def cost_table(summary: Summary) -> Table:
         notes.append("The times of distilled nodes include the fit of their teacher.")
     if summary.folds["machine"].nunique() > 1:
         notes.append("These timings come from more than one machine, so compare them with care.")
-    return Table("table3", "Table 3. Time and space: medians over the folds", columns, rows, notes)
-
-
-def _costs(summary: Summary, dataset: str, method: str) -> dict[str, float]:
-    return {key: summary.median(dataset, method, key) for key in COSTS}
+    folds = "the timed folds" if summary.folds["refit_seconds"].notna().any() else "the folds"
+    if summary.config.timed_folds:
+        first = counted(summary.config.timed_folds, "fold")
+        notes[0] += f" Every column is from the same folds: each set's first {first}."
+    return Table("table3", f"Table 3. Time and space: medians over {folds}", columns, rows, notes)
 
 
 def ratios(summary: Summary, method: str, oge: str) -> pd.DataFrame:
@@ -74,7 +73,7 @@ def ratios(summary: Summary, method: str, oge: str) -> pd.DataFrame:
     """
     table = {}
     for dataset in summary.datasets:
-        ours, theirs = _costs(summary, dataset, method), _costs(summary, dataset, oge)
+        ours, theirs = (summary.costs(dataset, name, COSTS) for name in (method, oge))
         theirs |= dict.fromkeys(("listed_seconds", "sampled_seconds"), theirs["refit_seconds"])
         table[dataset] = {key: ours[key] / theirs[key] for key in COSTS}
     return pd.DataFrame(table).T

@@ -10,7 +10,7 @@ from rogeo.report.document import DATASET, Column, Table, number_column, text_co
 def data_table(datasets: Sequence[DatasetFacts]) -> Table:
     columns = [
         DATASET,
-        Column("Name", ("name",), absent="", csv_place=1),
+        Column("Name", ("name",), absent=""),
         number_column("Rows", "rows"),
         number_column("Features", "features"),
         number_column("CN measured here", "cbps", ".0f"),
@@ -20,7 +20,7 @@ def data_table(datasets: Sequence[DatasetFacts]) -> Table:
         "feature scaled to [0, 1]."
     ]
     if any(data.cbps is None for data in datasets):
-        notes[0] += " It is not counted for large sets."
+        notes[0] += " It is not counted where a set is too large."
     if any(data.code for data in datasets):
         columns += [
             number_column("CN stated in the paper", "paper_cbps", ".0f"),
@@ -35,7 +35,9 @@ def data_table(datasets: Sequence[DatasetFacts]) -> Table:
         dict(data) | {"dataset": data.name, "name": _name(data), "remark": _remark(data)}
         for data in datasets
     ]
-    return Table("table1", "Table 1. Data sets and boundary points", columns, rows, notes)
+    return Table(
+        "table1", "Table 1. Data sets and boundary points", columns, rows, notes, csv_keys=("name",)
+    )
 
 
 def _name(data: DatasetFacts) -> str:

@@ -1,16 +1,21 @@
 """Table 2, and the tables of a sweep."""
 
+import re
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from rogeo.errors import listing
 from rogeo.report.document import DATASET, METHOD, NOT_MEASURED, Column, Table, number_column
-from rogeo.report.run.summary import NOT_FROM_PAPER, Summary
+from rogeo.report.run.pairing import sole_opponents
+from rogeo.report.run.summary import Summary
 from rogeo.tables.structure import Protocol
 
 _MOST_METHODS_BESIDE_NODES = 3
+# Our own models, by their names in a config or in Python.
+_NOT_FROM_PAPER = re.compile(r"^(geometric|pairs|random-pairs)$|(Geometric|Pair)EnsembleClassifier")
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,10 @@ def judgement(
     """A row's verdicts and best methods, for a paper's table. Rounded equals are all best."""
     shown = {key: round(row[key], summary.decimals) for key in (f"{m} mean" for m in methods)}
     merits = {key: summary.metric.direction * v for key, v in shown.items() if not np.isnan(v)}
-    family = summary.against(summary.reference, datasets)
+    family, sole = summary.against(summary.reference, datasets), sole_opponents(summary.pairs)
     return {
         "best": {key for key, merit in merits.items() if merit == max(merits.values())},
-        "verdicts": {f"{method} mean": result.verdict for method, result in family.items()},
+        "verdicts": {f"{m} mean": result.verdict for (m, _), result in family.items() if m in sole},
     }
 
 
@@ -50,24 +55,22 @@ def _deviation(values: np.ndarray) -> float:
 
 
 def score_tables(summary: Summary) -> list[Table]:
-    methods, metric = summary.unswept(), summary.metric
-    if not methods:
-        return []
+    methods, reference = list(summary.methods), summary.reference_text
     rows = [_row(summary, dataset, methods) for dataset in summary.datasets]
     with_nodes = [m for m in methods if any(not np.isnan(row[f"{m} nodes"]) for row in rows)]
     columns = [DATASET, *score_columns(summary, methods)]
     if summary.metric_name == "accuracy":
         columns.append(number_column("Majority class", "majority", ".1f"))
     node_columns = [number_column(f"{m} nodes", f"{m} nodes") for m in with_nodes]
-    caption = f"Table 2. Test {metric.title} ({metric.unit})"
+    caption = f"Table 2. Test {summary.metric.title_with_unit}"
     if any(data.protocol != Protocol.FIXED for data in summary.datasets.values()):
         caption += ": mean ± standard deviation over folds"
     scores = [*rows, *_mean_rows(summary, rows, methods)]
     if len(methods) <= _MOST_METHODS_BESIDE_NODES or not with_nodes:
         notes = _notes(summary) + ["Nodes are medians over the folds."] * bool(with_nodes)
-        return [Table("table2", caption, columns + node_columns, scores, notes, summary.reference)]
+        return [Table("table2", caption, columns + node_columns, scores, notes, reference)]
     return [
-        Table("table2", caption, columns, scores, _notes(summary), summary.reference),
+        Table("table2", caption, columns, scores, _notes(summary), reference),
         Table("nodes", "Nodes: medians over the folds", [DATASET, *node_columns], rows),
     ]
 
@@ -101,15 +104,34 @@ def _mean_rows(summary: Summary, rows: list[dict], methods: list[str]) -> list[d
 
 def _notes(summary: Summary) -> list[str]:
     notes = []
-    if ours := [name for name, m in summary.methods.items() if m.model in NOT_FROM_PAPER]:
+    if ours := {
+        m.family: None for m in summary.methods.values() if _NOT_FROM_PAPER.search(m.model)
+    }:
         notes.append(f"Not from the paper: {listing(ours)}.")
     if 1 < sum(data.named_in_paper for data in summary.datasets.values()) < len(summary.datasets):
         notes.append('"Named" sets are those that the paper\'s text names.')
-    if summary.metric_name in ("f1", "auc"):
-        notes.append("The greater of two labels is positive; more classes are averaged equally.")
-    if summary.metric_name in ("auc", "log_loss"):
+    notes += positive_classes(summary)
+    has_several = any(len(data.labels) > 2 for data in summary.datasets.values())
+    if has_several and summary.metric_name in ("f1", "auc", "average_precision"):
+        notes.append("More than two classes are averaged equally.")
+    if not summary.metric.unit:
+        notes.append(f"{summary.metric.title} is scikit-learn's scorer, so higher is better.")
+    if any(
+        np.isnan(summary.mean(*key))
+        for key in set(product(summary.datasets, summary.methods)) - summary.failed
+    ):
         notes.append("A dash marks a method that gives no such scores.")
     return notes
+
+
+def positive_classes(summary: Summary) -> list[str]:
+    """Name each set's positive class, for a metric that depends on it."""
+    sets: dict[str, list[str]] = {}
+    for name, data in summary.datasets.items():
+        if len(data.labels) == 2 and summary.metric.counts_positives:
+            sets.setdefault(data.labels[data.positive], []).append(name)
+    named = [f"{label!r} in {listing(names, 12)}" for label, names in sets.items()]
+    return [f"The positive class is {'; '.join(named)}."] if named else []
 
 
 def _sweep_row(summary: Summary, dataset: str, method: str) -> dict[str, Any]:
@@ -139,5 +161,5 @@ def sweep_table(summary: Summary) -> Table:
         "Across folds is the deviation of the folds' means over the seeds. Across seeds is the "
         "deviation of the seeds' means over the folds."
     )
-    caption = f"The sweep: test {summary.metric.title} ({summary.metric.unit})"
+    caption = f"The sweep: test {summary.metric.title_with_unit}"
     return Table("sweep", caption, columns, rows, [note])

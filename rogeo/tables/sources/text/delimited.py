@@ -32,14 +32,14 @@ def delimited_source(
     layout = find_layout(head, name, options, expected, is_text=True)
     n_above = max(layout.first_row - 1, lines[0] == "\n")
 
-    width = len(layout.columns)
+    width, empty_rows = len(layout.columns), set[int]()
     lengths = Counter(len(cells) for n, cells in head if n > n_above and len(cells) >= width)
     n_cells = max(lengths, key=lengths.__getitem__, default=width)  # with any trailing separators
     line_length = sum(map(len, lines)) // len(lines) + 1
     block_size = min(MOST_ROW_CHARACTERS // 2, line_length * rows_per_batch(width))
 
     def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
-        records = Records(name, layout.columns, expected, notes)
+        records = Records(name, layout.columns, expected, notes, empty_rows)
         splitter = Splitter(name, layout.columns, separator, n_cells, records, notes)
         with open_text(open_bytes, name, encoding) as text:
             for _ in islice(text, n_above):
@@ -51,7 +51,13 @@ def delimited_source(
     if not options.encoding and not encoding.startswith(("utf-", "ascii")):
         notes.append(f"the text is read as {encoding} (--encoding overrules this)")
     return Source(
-        name, layout.columns, batches, layout.has_header, separator=separator, notes=notes
+        name,
+        layout.columns,
+        batches,
+        layout.has_header,
+        separator=separator,
+        notes=notes,
+        empty_rows=empty_rows,
     )
 
 

@@ -1,0 +1,57 @@
+"""OpenML's tasks, which fix a data set's target and splits, and its suites, which list tasks."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rogeo.data.download import Reply, ask_once
+from rogeo.errors import RogeoError
+from rogeo.tables.sources.text.arff import arff_source
+
+_SPLIT_COLUMNS = ("type", "rowid", "repeat", "fold")
+
+# By repeat and fold: the training rows and the test rows, which count all records from 0.
+PublishedSplits = dict[tuple[int, int], tuple[np.ndarray, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class TaskDescription:
+    kind: str  # such as "Supervised Regression"
+    data_id: int | None  # this and the target are None unless the task is classification
+    target: str | None
+
+
+def suite_tasks(suite_id: int, data_dir: Path) -> list[int]:
+    return ask_once("suite", suite_id, data_dir, lambda reply: reply["tasks"])
+
+
+def describe_task(task_id: int, data_dir: Path) -> TaskDescription:
+    def parse(reply: Reply) -> TaskDescription:
+        return TaskDescription(reply["kind"], reply.get("data_id"), reply.get("target"))
+
+    return ask_once("task", task_id, data_dir, parse)
+
+
+def published_splits(task_id: int, data_dir: Path) -> PublishedSplits:
+    return ask_once("splits", task_id, data_dir, _parse_splits)
+
+
+def _parse_splits(reply: Reply) -> PublishedSplits:
+    content = reply["arff"].encode()
+    source = arff_source(lambda: io.BytesIO(content), "the download", "utf-8")
+    frames = [
+        pd.DataFrame({name: batch[name].parts[0].to_pandas() for name in _SPLIT_COLUMNS})
+        for batch in source.batches(list(map(source.resolve, _SPLIT_COLUMNS)), [])
+    ]
+    if not frames or (lines := pd.concat(frames)).isna().any(axis=None):
+        raise RogeoError("the download has no splits, or has gaps in them")
+    splits: PublishedSplits = {}
+    for (repeat, fold), own in lines.groupby(["repeat", "fold"]):
+        rows, side = own["rowid"].to_numpy(np.int64), own["type"].to_numpy()
+        splits[int(repeat), int(fold)] = train, test = rows[side == "TRAIN"], rows[side == "TEST"]
+        if not len(train) or not len(test):
+            raise RogeoError(f"fold {fold:g} of repeat {repeat:g} lacks training or test rows")
+    return splits

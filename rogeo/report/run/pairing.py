@@ -1,0 +1,49 @@
+"""Which methods are compared with which, when the reference may be a whole sweep."""
+
+from collections import Counter
+
+from rogeo.experiment.storage.manifest import MethodEntry
+
+Pair = tuple[str, str]  # a method, and the method that it is compared with
+Methods = dict[str, MethodEntry]  # by their names without the seed
+
+
+def members(methods: Methods, name: str) -> list[str]:
+    """The method of this name, or all points of the sweep that has it."""
+    return [name] if name in methods else [m for m, own in methods.items() if own.family == name]
+
+
+def pairs_with(methods: Methods, reference: str) -> list[Pair]:
+    """Each other method with the reference.
+
+    If that is a sweep, a method meets the points whose values it shares. One that has no such
+    parameter, or a single other value, meets every point.
+    """
+    points, pairs = members(methods, reference), list[Pair]()
+    for name in (name for name in methods if name not in points):
+        own = methods[name]
+        equal = [point for point in points if _agree(own, methods[point])]
+        is_swept_too = reference not in methods and own.swept.keys() & methods[points[0]].swept
+        pairs += [(name, point) for point in (equal if equal or is_swept_too else points)]
+    return pairs
+
+
+def equal_pairs(methods: Methods, sweep: str) -> list[Pair]:
+    """The pairs in which a method has a value of the sweep's own parameters."""
+    pairs = pairs_with(methods, sweep) if sweep not in methods else []
+    return [
+        (name, point)
+        for name, point in pairs
+        if methods[name].params.keys() & methods[point].swept
+        and _agree(methods[name], methods[point])
+    ]
+
+
+def sole_opponents(pairs: list[Pair]) -> dict[str, str]:
+    """The opponent of each method that has just one."""
+    counts = Counter(method for method, _ in pairs)
+    return {method: opponent for method, opponent in pairs if counts[method] == 1}
+
+
+def _agree(method: MethodEntry, point: MethodEntry) -> bool:
+    return all(method.params.get(key, value) == value for key, value in point.swept.items())

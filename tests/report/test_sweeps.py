@@ -1,0 +1,87 @@
+"""Reports of swept methods."""
+
+import re
+
+import numpy as np
+import pytest
+
+import rogeo
+from rogeo.report.run.build import build_report
+from rogeo.report.run.summary import ReportOptions
+
+SIZES = ["n_nodes=4", "n_nodes=16"]
+
+
+@pytest.fixture(scope="module")
+def run():
+    methods = {
+        "OGE": "oge",
+        "ROGE": {"model": "roge", "sweep": {"n_nodes": [4, 16]}},
+        "Short": {
+            "model": "pairs",
+            "params": {"choose": "shortest"},
+            "sweep": {"n_nodes": [16, 8, 4]},
+        },
+    }
+    config = {"datasets": ["hab", "liv"], "cv": {"folds": 3, "repeats": 1}, "timed_folds": 1}
+    return rogeo.run_experiment(config | {"methods": methods}, jobs=1)
+
+
+def pairs(table):
+    return set(zip(table["method"], table["against"], strict=True))
+
+
+def test_every_method_is_in_the_main_tables_and_the_figure(run):
+    names = set(run.folds["method"])
+    assert {name.removesuffix(" mean") for name in run.table().filter(like=" mean")} == names
+    assert set(run.table("table3")["method"]) == names and len(names) == 6
+    fragment = run.report(fragment=True, table="table2")
+    assert all(name.replace("_", r"\_") in fragment for name in names)
+    figure = next(
+        f for f in build_report(run._results, ReportOptions()).figures if "time" in f.name
+    )
+    assert [len(line.get_xdata()) for line in figure._drawing.axes[0].lines] == [1, 2, 3]
+    assert "Not from the paper: Short." in run.report("markdown")
+
+
+def test_a_swept_reference_meets_each_method_at_its_own_value(run):
+    equal = {(f"Short {size}", f"ROGE {size}") for size in SIZES}
+    for name in ("per-set", "across-sets"):
+        assert pairs(run.table(name, reference="ROGE")) == equal | {
+            ("OGE", f"ROGE {size}") for size in SIZES
+        }
+    assert pairs(run.table("equal-values")) == equal
+    assert pairs(run.select(["ROGE", "Short"]).table("across-sets")) == equal
+    assert "Against ROGE at the same n_nodes" in " ".join(
+        repr(run.select(["ROGE", "Short"])).split()
+    )
+    means = 100 * run.folds.groupby(["dataset", "method"])["accuracy"].mean()
+    for row in run.table("per-set", reference="ROGE").itertuples():
+        assert row.gain == pytest.approx(
+            means[row.dataset, row.method] - means[row.dataset, row.against]
+        )
+
+
+def test_one_point_of_a_sweep_is_still_a_reference(run):
+    assert set(run.table("per-set", reference="ROGE n_nodes=16")["against"]) == {"ROGE n_nodes=16"}
+    assert set(run.select(["ROGE", "OGE"]).table("per-set")["against"]) == {"ROGE n_nodes=4"}
+
+
+def test_fragments_of_different_choices_have_different_labels(run):
+    fragments = [
+        run.report(fragment=True, table="table2"),
+        run.report(fragment=True, table="table2", metric="auc"),
+        run.report(fragment=True, table="table2", reference="ROGE"),
+        run.select(datasets="hab").report(fragment=True, table="table2"),
+        run.select(datasets="liv").report(fragment=True, table="table2"),
+    ]
+    labels = re.findall(r"\\label\{(.*?)\}", "".join(fragments))
+    assert len(set(labels)) == len(labels) == 5 and labels[:2] == ["tab:table2", "tab:table2-auc"]
+
+
+def test_table_3_takes_every_column_from_the_timed_folds(run):
+    timed = run.folds.query("fold == 0").set_index(["dataset", "method"])
+    table = run.table("table3").set_index(["dataset", "method"]).loc[timed.index]
+    for name in ("fit", "refit", "predict"):
+        np.testing.assert_allclose(table[f"{name}_ms"], 1000 * timed[f"{name}_seconds"])
+    np.testing.assert_allclose(table["nodes"], timed["nodes"])
