@@ -4,12 +4,15 @@ A test builds the README's own words from those cells. So a figure that is stale
 another's place, fails, and so does a new one that nothing here accounts for.
 """
 
+import json
 import re
+from itertools import chain
 
 import pytest
 import yaml
 
 import rogeo
+from rogeo.experiment.storage.provenance import NUMERICAL_LIBRARIES
 from tests.support.markdown import Table, first_number, page
 from tests.support.openml_server import haberman, serve
 from tests.support.processes import ROOT
@@ -20,34 +23,44 @@ RIVALS = "Ensemble", "CatBoost", "LightGBM"
 NOT_FIGURES = (
     *("(2012)", "Python 3.11+", "table2", "12 UCI data sets", "The 12 sets", "the 12 sets"),
     "--row 1",
+    "PINNED=1",
 )
 
 
 def against_the_paper():
-    sets, scores = Table(REPORT, "**Table 1."), Table(REPORT, "**Table 2.")
+    sets = Table(REPORT, "**Table 1.")
     for column, words in (
         ("CN stated in the paper", "| sph, cvr and bas have {}, {} and {} boundary points"),
-        ("CN measured here", "| {}, {} and {} (sph only"),
+        ("CN measured here", "**Holds:** {}, {} and {} (sph only"),
     ):
         yield words.format(*(sets.cell(column, code) for code in ("sph", "cvr", "bas")))
     counts = (sets.cell(c, code) for code in ("bre", "brc") for c in ("CN measured here", "Rows"))
     yield "scaled features: {} for {} rows, and {} for {}".format(*counts)
 
-    oge, roge = (scores.cell(method, "Mean of 12") for method in ("OGE", "ROGE"))
-    verdict = Table(REPORT, "**Across the 12").cell("Verdict", "ROGE", "OGE")
+    ladder = Table(RESULTS, "<!-- ladder -->")
     margin = yaml.safe_load(page("results/table2/config.yaml"))["margin"]
-    claims = Table(REPORT, "**The paper's claims")
-    (on_named,) = (row[2] for row in claims.rows if row[1].startswith("ROGE on the 5 named"))
-    yield (
-        f"| {roge}% against {oge}% over 12 sets: {verdict} at a {margin:g}-point margin, with our "
-        f"ceiling of {rogeo.ROGEClassifier().max_nodes} nodes. On the five sets that the paper "
-        f"names: {on_named.removeprefix('supported (').removesuffix(')')} |"
+    first, second = (
+        [
+            share
+            for own, share, *_ in ladder.rows
+            if own == seed and ladder.cell(f"Within {margin:g}", seed, share) == "yes"
+        ][-1]
+        for seed in "01"
     )
-    size, time = (
-        first_number(next(row[1] for row in claims.rows if row[1].startswith(f"ROGE, {cost}")))
-        for cost in ("stored model", "refit time")
+    yield f"margin of {margin:g} point that is {first} on seed 0, but [{second} on seed 1]"
+    costs = (
+        [share, ladder.cell("Space", seed, share), ladder.cell("Time", seed, share)]
+        for seed, share in (("0", first), ("1", second))
     )
-    yield f"a median {size:.2f} of the model's size and {time:.2f} of the time"
+    yield "with {}, a median {} of the model's size and {} of the time; with {}, {} and {}".format(
+        *chain(*costs)
+    )
+    ceiling = rogeo.ROGEClassifier().max_nodes
+    reached = Table(REPORT, "**How often a model").cell(
+        "Reached in", "ROGE", f"max_nodes ({ceiling})"
+    )
+    assert Table(REPORT, "**Across the 12").cell("Verdict", "ROGE", "OGE") == "inconclusive"
+    yield f"ceiling of {ceiling} nodes: it stops there in {reached}, and is not shown to match OGE"
     noise = Table(RESULTS, "<!-- noise -->")
     kept, unsmoothed = (noise.cell("30% wrong", method) for method in ("OGE", "Unsmoothed"))
     yield f"with 30% wrong labels it keeps {kept}%, against {unsmoothed}% unsmoothed"
@@ -163,6 +176,20 @@ def test_the_readme_shows_what_the_commands_print(cli):
     for command, lines in shown.items():
         pattern = "(?:.*\n)*".join(map(re.escape, lines.split("...\n")))
         assert re.fullmatch(pattern, printed[command]), command
+
+
+def test_the_pinned_versions_made_every_run():
+    pins = dict(line.split("==") for line in page("results/versions.txt").splitlines()[1:])
+    for path in (ROOT / "results").glob("*/run.json"):
+        made_with = json.loads(path.read_text("utf-8"))["software"]
+        assert all(pins[name] == made_with[name] for name in NUMERICAL_LIBRARIES), path
+
+
+def test_the_repeat_differs_from_table2_only_in_its_seed():
+    first, second = (
+        yaml.safe_load(page(f"configs/{name}.yaml")) for name in ("table2", "table2-seed1")
+    )
+    assert second == first | {"title": second["title"], "cv": first["cv"] | {"seed": 1}}
 
 
 def test_the_results_stay_small():

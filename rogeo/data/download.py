@@ -121,6 +121,12 @@ def _parsed(reply: Reply, parse: Callable[[Reply], Parsed]) -> Parsed | str:
         return str(error)
 
 
+def _download(reply: Reply) -> Download:
+    found = Download(**reply)
+    found.source("the download")  # which refuses a file that is no ARFF at all
+    return found
+
+
 def _whole_download(reply: Reply) -> Download:
     """With no checksum stated, only reading all of it shows a login page or half a row."""
     source = (found := Download(**reply)).source("the download")
@@ -135,19 +141,26 @@ def download_path(number: int, data_dir: Path, kind: str = "data") -> Path:
 
 
 def download_once(data_id: int, data_dir: Path) -> Download:
-    return ask_once("data", data_id, data_dir, _whole_download)
+    return ask_once("data", data_id, data_dir, _whole_download, _download)
 
 
-def ask_once(kind: str, number: int, data_dir: Path, parse: Callable[[Reply], Parsed]) -> Parsed:
+def ask_once(
+    kind: str,
+    number: int,
+    data_dir: Path,
+    parse: Callable[[Reply], Parsed],
+    parse_kept: Callable[[Reply], Parsed] | None = None,
+) -> Parsed:
     """Download one thing, or reuse the kept copy, as OpenML never changes an id's content.
 
     A reply that ``parse`` refuses is never kept, and such a copy is downloaded again.
+    ``parse_kept`` is a quicker check for a copy.
     """
     path, name = download_path(number, data_dir, kind), f"{kind}-{number}"
     if path.exists():
         kept = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)
         about = {key: kept[key] for key in _BESIDE if key in kept}
-        if not isinstance(earlier := _parsed(kept["download"] | about, parse), str):
+        if not isinstance(earlier := _parsed(kept["download"] | about, parse_kept or parse), str):
             return earlier
     reply = _ask([name], server_url(), STALL_SECONDS, math.inf)[name]
     if isinstance(result := _parsed(reply, parse), str):

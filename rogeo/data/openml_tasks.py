@@ -42,9 +42,10 @@ def published_splits(task_id: int, data_dir: Path) -> PublishedSplits:
 def _parse_splits(reply: Reply) -> PublishedSplits:
     content = reply["arff"].encode()
     source = arff_source(lambda: io.BytesIO(content), "the download", "utf-8")
+    columns = {name: source.resolve(name) for name in _SPLIT_COLUMNS}
     frames = [
-        pd.DataFrame({name: batch[name].parts[0].to_pandas() for name in _SPLIT_COLUMNS})
-        for batch in source.batches(list(map(source.resolve, _SPLIT_COLUMNS)), [])
+        pd.DataFrame({name: batch[own].parts[0].to_pandas() for name, own in columns.items()})
+        for batch in source.batches(list(columns.values()), [])
     ]
     if not frames or (lines := pd.concat(frames)).isna().any(axis=None):
         raise RogeoError("the download has no splits, or has gaps in them")

@@ -125,6 +125,11 @@ def _estimator(given: dict[str, Any], seed: int) -> Any:
         params = {name: value for name, value in params.items() if name not in own}
     else:
         estimator = _seeded(found, seed)
+    for owner, _, key in (name.rpartition("__") for name in params):
+        if owner.endswith("choose_params"):
+            raise RogeoError(
+                f"{owner} is one value, so list whole ones, as in {owner}: [{{{key}: 3}}]"
+            )
     return estimator.set_params(**params) if params else estimator
 
 

@@ -31,6 +31,10 @@ SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"
         (SETS + "methods: {A: {model: geometric, params: {class_weight: {x: 2}}}}", "names 'x'"),
         (SETS + "methods: {A: {model: pairs, sweep: {choose: [uniform, best]}}}", "not 'best'"),
         (SETS + "methods: {A: {model: pairs, params: {choose: my.f}}}", "beside the config"),
+        (SETS + "methods: {A: {model: pairs, sweep: {choose_params__k: [1]}}}", "list whole ones"),
+        (SETS + METHODS + "metric: r2", "no metric 'r2'"),
+        (SETS + METHODS + "metric: recall\nmargin: 1", "margin is in the unit of recall"),
+        ("datasets: [{openml_task: 1, target: y}]\n" + METHODS, "remove target"),
         (SETS + "methods: {A: svm}", "unknown model 'svm'"),
         (SETS + "methods: {A: sklearn.svm.SVR}", "not a scikit-learn classifier"),
         (

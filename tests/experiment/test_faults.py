@@ -54,9 +54,8 @@ def test_invalid_outputs_fail_the_fold_with_their_cause(run_yaml):
 
 def test_a_method_gets_the_values_that_were_written_also_from_the_runs_own_config(run_yaml, cli):
     Path("mine.py").write_text(ECHO)
-    written = (
-        "{code: '1e3', n: '08', rate: 1e-3, m: 08, costs: {0: 50, '0': 1, 1.5: 2, no: 3, true: 4}}"
-    )
+    written = "{code: '1e3', n: !!str 08, rate: 1e-3, m: 08, "
+    written += "costs: {0: 50, '0': 1, 1.5: 2, no: 3, true: 4}}"
     meant = {"code": "1e3", "n": "08", "rate": 0.001, "m": 8}
     meant["costs"] = {0: 50, "0": 1, 1.5: 2, "no": 3, True: 4}
     config = f"{SMALL}methods: {{1.10: {{model: mine.Echo, params: {{given: {written}}}}}}}"

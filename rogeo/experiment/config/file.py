@@ -11,25 +11,22 @@ from rogeo.errors import RogeoError, listing, one_line
 from rogeo.experiment.config.schema import Config, parse_config
 from rogeo.runtime.text import decode
 
-_TAG = "tag:yaml.org,2002:"
-_TEXT, _MERGE = f"{_TAG}str", f"{_TAG}merge"
-# YAML 1.1 reads some of these as text, such as 1e-3 and 08.
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_WHOLE = re.compile(r"[+-]?\d+")
+_TEXT, _FLAG, _MERGE = (f"tag:yaml.org,2002:{name}" for name in ("str", "bool", "merge"))
+_BARE_NUMBER = "!number"  # one without quotes that YAML 1.1 would read as text, such as 1e-3 or 08
 
 
 class _StrictLoader(yaml.SafeLoader):
     """A YAML loader that refuses a repeated key, keeps dates as text, and reads 010 as 10.
 
-    Keys are names, and so are text. Only in a method's settings do numbers count as keys too, and
-    there every number counts as one unless it is quoted.
+    In a method's settings, whatever spells a number without quotes is one, as a key too. Elsewhere
+    keys are names, and the schema says which values are numbers.
     """
 
     def construct_document(self, node: yaml.Node) -> Any:
         self._of_methods: set[yaml.Node] = set()
         for key, section in _entries(node):
             for _, settings in _entries(section) if key.value == "methods" else []:
-                self._mark_numbers(settings)
+                self._mark(settings)
         return super().construct_document(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -37,8 +34,8 @@ class _StrictLoader(yaml.SafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode) and key.tag != _MERGE:
                 # A class called yes or no stays a word.
-                is_value = _NUMBER.fullmatch(key.value) or key.value in ("true", "false", "null")
-                if not (is_value and key in self._of_methods):
+                is_word = key.tag == _FLAG and key.value.lower() not in ("true", "false")
+                if is_word or key not in self._of_methods:
                     key.tag = _TEXT
                 if (meant := self.construct_object(key)) in seen:
                     problem = f"the key {key.value!r} is repeated"
@@ -47,18 +44,20 @@ class _StrictLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
     def construct_whole_number(self, node: yaml.ScalarNode) -> int:
-        return int(node.value) if _WHOLE.fullmatch(node.value) else self.construct_yaml_int(node)
+        is_decimal = node.value.lstrip("+-").isdigit()
+        return int(node.value) if is_decimal else self.construct_yaml_int(node)
 
-    def _mark_numbers(self, node: yaml.Node) -> None:
-        if node in self._of_methods:  # an alias, which may even hold itself
-            return
-        self._of_methods.add(node)
-        if isinstance(node, yaml.ScalarNode):
-            if node.style is None and _NUMBER.fullmatch(node.value):
-                node.tag = _TAG + ("int" if _WHOLE.fullmatch(node.value) else "float")
-        else:
-            for child in chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value:
-                self._mark_numbers(child)
+    def construct_bare_number(self, node: yaml.ScalarNode) -> int | float | str:
+        if node not in self._of_methods:
+            return node.value
+        return int(node.value) if node.value.lstrip("+-").isdigit() else float(node.value)
+
+    def _mark(self, node: yaml.Node) -> None:
+        if node not in self._of_methods:  # an alias may even hold itself
+            self._of_methods.add(node)
+            items = node.value if isinstance(node, yaml.SequenceNode) else chain(*_entries(node))
+            for item in items:
+                self._mark(item)
 
 
 def _entries(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
@@ -66,15 +65,16 @@ def _entries(node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
 
 
 class _Dumper(yaml.SafeDumper):
-    """A YAML dumper that quotes any text which the loader would read as a number."""
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        return self.represent_scalar(_TEXT, text, "'" if _NUMBER.fullmatch(text) else None)
+    """A YAML dumper that knows the loader's numbers, and so quotes any text that spells one."""
 
 
-_StrictLoader.add_constructor(f"{_TAG}timestamp", lambda _, node: node.value)
-_StrictLoader.add_constructor(f"{_TAG}int", _StrictLoader.construct_whole_number)
-_Dumper.add_representer(str, _Dumper.represent_text)
+for _side in (_StrictLoader, _Dumper):
+    _side.add_implicit_resolver(
+        _BARE_NUMBER, re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"), list("+-.0123456789")
+    )
+_StrictLoader.add_constructor(_BARE_NUMBER, _StrictLoader.construct_bare_number)
+_StrictLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+_StrictLoader.add_constructor("tag:yaml.org,2002:int", _StrictLoader.construct_whole_number)
 
 
 def as_yaml(config: Config) -> str:

@@ -68,7 +68,8 @@ class Results:
 
     def save(self, folder: Path) -> None:
         buffer = io.BytesIO()
-        pq.write_table(self.table, buffer, compression="zstd")
+        # Scores seldom repeat, so a dictionary would only add to their size.
+        pq.write_table(self.table, buffer, compression="zstd", use_dictionary=False)
         header = {"format": FORMAT, "version": VERSION, "folds_sha256": sha256(buffer.getvalue())}
         write_atomically(folder / FOLDS, buffer.getvalue())
         text = json.dumps(header | self.manifest.model_dump(), indent=1, ensure_ascii=False)

@@ -109,7 +109,8 @@ def header_row(table: Table, escaped: Callable[[str], str]) -> str:
     def cell(column: Column) -> str:
         if len(column.header) <= _LONG_HEADER or not column.is_numeric:
             return escaped(column.header)
-        width = 0.55 * max(8, *map(len, column.header.split()))
+        words = column.header.split()  # a character that is shown as its code takes about four
+        width = 0.55 * max(8, *(len(w) + 4 * escape(w).count(r"\foreignchar") for w in words))
         return rf"\parbox[b]{{{width:.1f}em}}{{\raggedleft {escaped(column.header)}\strut}}"
 
     return table_row(map(cell, table.columns))

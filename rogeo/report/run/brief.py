@@ -56,12 +56,11 @@ def _by_method(studies: list[Study]) -> Table:
     first = summaries[0]
     rows: list[dict[str, Any]] = []
     means = {s.metric_name: s.means().mean(skipna=False) for s in summaries}
-    sole, references = sole_opponents(first.pairs), members(first.methods, first.reference)
+    sole = sole_opponents(first.pairs)
+    standing = {method: "see the report" for method, _ in first.pairs}  # it meets several points
+    standing |= dict.fromkeys(members(first.methods, first.reference), "the reference")
     for method in first.methods:
-        row = {
-            "method": method,
-            "verdict": "the reference" if method in references else "no equal point",
-        }
+        row = {"method": method, "verdict": standing.get(method, "no equal point")}
         if method in sole:
             row = comparison_row((method, sole[method]), first.verdicts)
         rows.append(row | {name: column[method] for name, column in means.items()})

@@ -29,6 +29,7 @@ def ladder_notes(ladder: Ladder) -> Iterator[str]:
     codes = {data.code for data in ladder.summary.datasets.values()}
     if codes == set(TWELVE_SETS) and tuple(rung.share for rung in ladder.rungs) == _SHIPPED_SHARES:
         yield (
-            "We chose these shares after seeing the results on seed 0. A repeat on another seed "
-            "has the same rows, so it shows stability and is no independent confirmation."
+            "We chose these shares after seeing the results on seed 0, and another seed may give "
+            "another answer. The config table2-seed1 has the same rows, so it tests stability and "
+            "is no independent confirmation."
         )

@@ -113,7 +113,8 @@ def per_set_table(summary: Summary) -> Table:
     ]
     notes = [*_method_notes(summary, []), *surprises(summary, rows)]
     columns = [DATASET, *comparison_columns(summary)]
-    return Table("per-set", "On each data set", columns, rows, notes, csv_keys=CSV_KEYS)
+    caption = f"On each data set: gains in {summary.metric.title}"
+    return Table("per-set", caption, columns, rows, notes, csv_keys=CSV_KEYS)
 
 
 def ranking_of(summary: Summary) -> Ranking | None:
@@ -139,7 +140,7 @@ def across_sets_table(summary: Summary) -> Table:
             row["p_holm"] = ranking.p_between(*pair)
         keys = (*CSV_KEYS[:-1], "p_holm", CSV_KEYS[-1])
         notes += _ranking_notes(summary, ranking, found)
-    caption = f"Across the {len(summary.datasets)} data sets"
+    caption = f"Across the {len(summary.datasets)} data sets: gains in {summary.metric.title}"
     return Table("across-sets", caption, comparison_columns(summary), found, notes, csv_keys=keys)
 
 
@@ -155,7 +156,7 @@ def equal_values_table(summary: Summary) -> Table | None:
         *_method_notes(summary, rows if len(summary.datasets) > 1 else []),
         *surprises(summary, rows),
     ]
-    caption = f"Against {first} at equal values"
+    caption = f"Against {first} at equal values: gains in {summary.metric.title}"
     return Table(
         "equal-values", caption, comparison_columns(summary), rows, notes, csv_keys=CSV_KEYS
     )
