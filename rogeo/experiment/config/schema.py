@@ -251,12 +251,8 @@ class Config(_Section):
     @model_validator(mode="after")
     def _margin_is_in_the_metrics_unit(self) -> Self:
         metric = metric_named(self.metric)
-        if (
-            self.margin
-            and not metric.unit
-            and self.margin >= 1
-            and np.isfinite(metric.bounds).all()
-        ):
+        is_share = not metric.unit and np.isfinite(metric.bounds).all()
+        if is_share and self.margin and self.margin >= 1:
             raise ValueError(
                 f"margin is in the unit of {self.metric}, so {self.margin:g} spans nearly all of "
                 "its values; try 0.01"

@@ -133,11 +133,9 @@ def _difference(ours: DatasetEntry, theirs: DatasetEntry) -> str | None:
     same_data = ["content_hash"] if is_hashed else ["sha256", "rows", "features", "labels"]
     if any(getattr(ours, key) != getattr(theirs, key) for key in same_data):
         return f"{ours.name} holds different data in each, or was read with other options"
-    return (
-        None
-        if ours.positive == theirs.positive
-        else f"{ours.name} has another positive class in each"
-    )
+    if ours.positive != theirs.positive:
+        return f"{ours.name} has another positive class in each"
+    return None
 
 
 def _families_of(run: Results) -> list[_Family]:

@@ -46,14 +46,8 @@ def build_report(results: Results, options: ReportOptions) -> Document:
             for block in (*_scores(other), *_comparisons(other))
             if not (isinstance(block, Table) and block.name == "nodes")
         ]
-    blocks += [
-        *_scores(study),
-        *_comparisons(study),
-        *_bounds(study),
-        *_costs(study),
-        *against_paper,
-    ]
-    blocks += _provenance(results, study.mildest)
+    blocks += [*_scores(study), *_comparisons(study), *_bounds(study), *_costs(study)]
+    blocks += [*against_paper, *_provenance(results, study.mildest)]
     metric = study.mildest.metric_name
     tag = "" if metric == "accuracy" else f"-{metric}"
     return Document(results.manifest.config.title, list(filter(None, blocks)), tag)
@@ -111,24 +105,22 @@ def _comparisons(study: Study) -> Iterator[Block | None]:
         yield from study.stacked(lambda each: [comparisons.across_sets_table(each)])
         if ranking := comparisons.ranking_of(summary):
             yield figures.rank_figure(summary, ranking)
-    yield from study.stacked(
-        lambda each: list(filter(None, [comparisons.equal_values_table(each)]))
-    )
+    yield from study.stacked(lambda each: [comparisons.equal_values_table(each)])
     if len(study.summaries) > 1:
         yield changes_table(study)
     yield from study.stacked(lambda each: [comparisons.per_set_table(each)])
 
 
 def _bounds(study: Study) -> list[Block]:
-    tables = study.stacked(lambda each: list(filter(None, [bound_table(each), edge_table(each)])))
+    tables = study.stacked(lambda each: [bound_table(each), edge_table(each)])
     return [Heading("Bounds and edges"), *tables] if tables else []
 
 
 def _costs(study: Study) -> Iterator[Block]:
-    def tables(summary: Summary) -> list[Table]:
+    def tables(summary: Summary) -> list[Table | None]:
         oges, roges = summary.with_model("oge"), summary.with_model("roge")
         ratios = ratio_table(summary, oges[0], roges) if oges and roges else None
-        return list(filter(None, [cost_table(summary), ratios]))
+        return [cost_table(summary), ratios]
 
     yield Heading("Time and space")
     yield from study.stacked(tables)

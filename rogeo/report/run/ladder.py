@@ -17,11 +17,7 @@ from rogeo.report.document import METHOD, Column, Table, number_column
 from rogeo.report.run.summary import Summary
 from rogeo.report.run.tables.costs import ratios
 
-_MARGINS = (
-    0.5,
-    1.0,
-    2.0,
-)  # in points. The margin is our choice too, so the answer is given at each.
+_MARGINS = (0.5, 1.0, 2.0)  # in points; the margin is our choice too
 
 
 @dataclass(frozen=True)
@@ -71,23 +67,17 @@ class Ladder:
         """One sentence: the smallest share that matches OGE, with its space and time."""
         shares, within = in_words([r.text for r in self.rungs]), self.summary.margin_text
         if not (matching := self.matching()):
-            why = (
-                "is not shown to be" if self.rungs[0].gain else "lacks folds, so is not shown to be"
-            )
+            why = "is not shown to be" if self.rungs[0].gain else "lacks the folds to be shown"
             return (
                 f"No share of the CBPs is shown to match {self.oge}: of {shares}, the largest "
                 f"{why} equivalent within {within}."
             )
         size, refit, fit = self._costs(matching[-1])
-        seconds = (
-            f"{fit:.2f} of its time to fit"
-            if np.isnan(refit)
-            else f"{refit:.2f} of its time to refit"
-        )
+        time, job = (fit, "fit") if np.isnan(refit) else (refit, "refit")
         return (
             f"ROGE matches {self.oge} with {matching[-1].text} of the CBPs, the smallest of "
             f"{shares} that is equivalent within {within}, in {size:.2f} of {self.oge}'s space "
-            f"and {seconds}{' (medians)' * (len(self.datasets) > 1)}."
+            f"and {time:.2f} of its time to {job}{' (medians)' * (len(self.datasets) > 1)}."
         )
 
     def table(self) -> Table:
@@ -97,10 +87,8 @@ class Ladder:
         for step, rung in enumerate(self.rungs):
             row: dict[str, Any] = {"method": rung.method, "share": rung.share}
             if rung.gain:
-                row["gain"], (row["low_90"], row["high_90"]) = (
-                    rung.gain.mean,
-                    rung.gain.interval(0.9),
-                )
+                row["gain"] = rung.gain.mean
+                row["low_90"], row["high_90"] = rung.gain.interval(0.9)
             for margin, found in matching.items():
                 said = "yes" if step < len(found) else "no" if step == len(found) else "not tested"
                 row[f"within_{margin:g}"] = said
@@ -127,7 +115,6 @@ class Ladder:
         return Table("ladder", "How small a share of the CBPs is enough", columns, rows, [note])
 
     def _costs(self, rung: Rung) -> tuple[float, float, float]:
-        medians = (
-            ratios(self.summary, rung.method, self.oge).loc[self.datasets].median(skipna=False)
-        )
+        by_set = ratios(self.summary, rung.method, self.oge).loc[self.datasets]
+        medians = by_set.median(skipna=False)
         return medians["model_bytes"], medians["refit_seconds"], medians["fit_seconds"]

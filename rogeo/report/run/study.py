@@ -1,6 +1,6 @@
 """A run under one metric, with a summary for each of its conditions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from rogeo.evaluation.conditions import Condition, combinations
@@ -24,11 +24,11 @@ class Study:
             for name in self.conditions
         ]
 
-    def stacked(self, tables_of: Callable[[Summary], list[Table]]) -> list[Table]:
+    def stacked(self, tables_of: Callable[[Summary], Iterable[Table | None]]) -> list[Table]:
         """Make each condition's tables, and stack those of the same name into one."""
         found: dict[str, list[tuple[Condition, Table]]] = {}
         for summary in self.summaries:
-            for table in tables_of(summary):
+            for table in filter(None, tables_of(summary)):
                 found.setdefault(table.name, []).append((summary.condition, table))
         return [
             replace(

@@ -141,7 +141,8 @@ class Summary(ScoredFolds):
         seeds = self._predictions(dataset, self.cell(dataset, method))
         measures = list(filter(None, map(self.metric.weighted, seeds)))
         rng, n_rows = np.random.default_rng(0), len(seeds[0].truth)  # the same for every method
-        count = int(np.clip(_RESAMPLED_ROWS // n_rows, _FEWEST_RESAMPLES, _RESAMPLES))
+        most = _RESAMPLES if self.metric.unit else _FEWEST_RESAMPLES  # a scorer is slow to call
+        count = int(np.clip(_RESAMPLED_ROWS // n_rows, _FEWEST_RESAMPLES, most))
         draws = (np.bincount(rng.integers(n_rows, size=n_rows), None, n_rows) for _ in range(count))
         return np.array([np.mean([measure(weights) for measure in measures]) for weights in draws])
 
