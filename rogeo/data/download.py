@@ -26,6 +26,7 @@ Parsed = TypeVar("Parsed")
 
 DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 FORMAT, VERSION = "rogeo OpenML download", 1
+_KIND_WORDS = {"data": "OpenML id", "splits": "the splits of OpenML task"}
 _BESIDE = ("status", "title")  # kept outside "download", whose keys version 1 fixes
 STALL_SECONDS = 60  # for a config's id, which has no bundled copy to fall back on
 
@@ -164,9 +165,7 @@ def ask_once(
             return earlier
     reply = _ask([name], server_url(), STALL_SECONDS, math.inf)[name]
     if isinstance(result := _parsed(reply, parse), str):
-        what = {"data": "OpenML id", "splits": "the splits of OpenML task"}.get(
-            kind, f"OpenML {kind}"
-        )
+        what = _KIND_WORDS.get(kind, f"OpenML {kind}")
         raise RogeoError(
             f"cannot download {what} {number} from {server_url()}: {result}; check the id and "
             "the network, try again later, or give the data as a file"
