@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -119,6 +120,7 @@ def _estimator(given: dict[str, Any], seed: int) -> Any:
     found = model.unpack() if isinstance(model, Packed) else _class_named(str(model))
     if not hasattr(found, "fit"):
         raise RogeoError(f"{getattr(model, 'text', model)} is not a scikit-learn classifier")
+    params = {name: _number_if_never_text(found, name, value) for name, value in params.items()}
     if isinstance(found, type):
         own = {name: value for name, value in params.items() if "__" not in name}
         estimator = _construct(found, own, getattr(model, "text", model), seed)
@@ -131,6 +133,19 @@ def _estimator(given: dict[str, Any], seed: int) -> Any:
                 f"{owner} is one value, so list whole ones, as in {owner}: [{{{key}: 3}}]"
             )
     return estimator.set_params(**params) if params else estimator
+
+
+def _number_if_never_text(model: Any, name: str, value: Any) -> Any:
+    """Read "1e-3" as a number for a parameter of ours or scikit-learn's that takes no free text.
+
+    That is how the number arrives in a config that a program has loaded with PyYAML itself.
+    """
+    takes_text = str in getattr(model, "_parameter_constraints", {}).get(name, ())
+    is_known = model.__module__.startswith(("rogeo.", "sklearn.")) and "__" not in name
+    if is_known and not takes_text and isinstance(value, str):
+        with suppress(ValueError):
+            return int(value) if value.isdigit() else float(value)
+    return value
 
 
 def _construct(cls: type, params: dict[str, Any], name: str, seed: int) -> Any:

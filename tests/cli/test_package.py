@@ -14,8 +14,9 @@ from tests.support.samples import patients
 
 
 def test_help_loads_no_scientific_library():
-    code = "import sys; from rogeo.cli.main import invoke; invoke(['--help']); print(*sys.modules)"
-    words = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
+    code += "from rogeo.__main__ import main; main()"
+    words = subprocess.check_output([sys.executable, "-c", code, "--help"], text=True).split()
     assert "compare" in words and not {"numpy", "pandas", "sklearn", "numba", "openml"} & set(words)
 
 

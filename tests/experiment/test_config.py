@@ -2,9 +2,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 
+import rogeo
 from rogeo.experiment.config.file import load_config, shipped_configs
 from rogeo.experiment.config.schema import parse_config
+from rogeo.experiment.methods import Method, build
 from rogeo.experiment.plan import variants_of
 
 SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"
@@ -77,3 +80,15 @@ def test_shipped_configs_are_valid_and_resolve_to_themselves(name):
     config = load_config(shipped_configs()[name])
     assert variants_of(config)
     assert parse_config(config.resolved(), name) == config
+
+
+def test_a_config_that_pyyaml_loaded_keeps_its_numbers_and_its_text():
+    methods = """
+      A: {model: oge, params: {lam: 1e-3}}
+      B: {model: sklearn.svm.SVC, search: {C: [1e-1, 1e1]}}
+    """
+    config = yaml.safe_load(f"{SETS}cv: {{folds: 2, repeats: 1}}\nmethods:{methods}")
+    folds = rogeo.run_experiment(config, jobs=1).folds
+    assert len(folds) == 4 and folds["lam"].dropna().tolist() == [0.001, 0.001]
+    takes_text = Method("sklearn.dummy.DummyClassifier", {"constant": "1e3"})
+    assert build(takes_text, {}, seed=0).constant == "1e3"
