@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from rogeo.errors import RogeoError, listing, one_line
+from rogeo.errors import RogeoError, in_words, listing, one_line
 from rogeo.evaluation.scorers import metric_named, share_a_margin
 from rogeo.experiment.objects import as_plain
 from rogeo.tables.options import ReadOptions, Roles
@@ -135,7 +135,7 @@ class DatasetSpec(_ReadableSource):
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if sum(getattr(self, source) is not None for source in _SOURCES) != 1:
-            raise ValueError(f"give exactly one of {listing(_SOURCES[:-1])} and {_SOURCES[-1]}")
+            raise ValueError(f"give exactly one of {in_words(_SOURCES)}")
         if not isinstance(self.frame, pd.DataFrame | None):
             raise ValueError("frame takes a DataFrame, so pass this config to rogeo.run_experiment")
         if not isinstance(self.test, str | pd.DataFrame | None):

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from rogeo.errors import RogeoError, listing
+from rogeo.evaluation.conditions import NAMES as CONDITION_NAMES
 from rogeo.evaluation.conditions import combinations
 from rogeo.experiment.storage.manifest import DatasetEntry, Extent, Failure, Manifest, MethodEntry
 from rogeo.experiment.storage.results import Results
@@ -26,7 +27,7 @@ class _Cell:
         return not self.failures
 
     def outcomes(self) -> pa.Table:
-        order = ["repeat", "fold", "train_size", "label_noise"]
+        order = ["repeat", "fold", *CONDITION_NAMES]
         table = self.folds.select([*order, "predicted", "probabilities"])
         return table.sort_by([(name, "ascending") for name in order])
 
@@ -41,9 +42,11 @@ class _Family:
 
     def is_same_as(self, other: "_Family") -> bool:
         """Whether their predictions agree, and any further folds come from the same settings."""
+        if self.name != other.name:
+            return False
         shared = [(self.cells[key], cell) for key, cell in other.cells.items() if key in self.cells]
         compared = [(a, b) for a, b in shared if a.is_whole() and b.is_whole()]
-        if self.name != other.name or any(a.outcomes() != b.outcomes() for a, b in compared):
+        if any(a.outcomes() != b.outcomes() for a, b in compared):
             return False
         if len(compared) == len(other.cells):
             return True

@@ -27,10 +27,10 @@ def sweep_figures(summary: Summary) -> Iterator[Figure]:
     lines: dict[str, dict[str, list[_Point]]] = {}
     for label, methods in lines_of(summary).items():
         for method in methods:
-            for parameter, value in list(summary.methods[method].swept.items())[:1]:
-                lines.setdefault(parameter, {}).setdefault(label, []).append(
-                    _Point(value, summary, method)
-                )
+            if swept_values := summary.methods[method].swept:
+                parameter, value = next(iter(swept_values.items()))
+                line = lines.setdefault(parameter, {}).setdefault(label, [])
+                line.append(_Point(value, summary, method))
     levels = {method: [_Point(None, summary, method)] for method in summary.unswept()}
     under = condition_clause(summary.condition)
     for number, (parameter, swept) in enumerate(lines.items(), 1):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from rogeo.errors import counted, in_words, listing
-from rogeo.evaluation.conditions import effective
 from rogeo.evaluation.statistics import Comparison
 from rogeo.report.run.ladder import Ladder
 from rogeo.report.run.pairing import Pair, members, sole_opponents
@@ -98,7 +97,7 @@ def _leader(summary: Summary) -> Iterator[str]:
         yield f"{place}, {subject} {best}{metric.title} ({shown(means.iloc[0])}){then}."
     if len(names) == 1:
         yield from positive_classes(summary)
-    if summary.metric_name == "accuracy" and not effective(summary.condition):
+    if summary.is_plain_accuracy:
         majority = np.mean([100 * s.max() / s.sum() for s in map(summary.tested_sizes, names)])
         if means.iloc[0] < majority + 3 * summary.margin:
             yield f"Always naming the commonest class gives {shown(majority)}."

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import counted, in_words
-from rogeo.evaluation.conditions import effective
 from rogeo.evaluation.statistics import Measurement
 from rogeo.report.document import METHOD, Column, Table, number_column
 from rogeo.report.run.summary import Summary
@@ -41,8 +40,7 @@ class Ladder:
     @classmethod
     def of(cls, summary: Summary, datasets: list[str] | None = None) -> "Ladder | None":
         """The run's ladder, if it has OGE and several ROGEs that differ only in their share."""
-        is_plain = summary.metric_name == "accuracy" and not effective(summary.condition)
-        if not (is_plain and (oges := summary.with_model("oge"))):
+        if not (summary.is_plain_accuracy and (oges := summary.with_model("oge"))):
             return None
         shares: dict[float, str] = {}
         settings: list[Any] = []

@@ -8,7 +8,7 @@ import numpy as np
 
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.evaluation import statistics
-from rogeo.evaluation.conditions import Condition
+from rogeo.evaluation.conditions import Condition, effective
 from rogeo.evaluation.scorers import metric_named
 from rogeo.evaluation.statistics import Comparison, Measurement
 from rogeo.experiment.storage.results import Results
@@ -49,6 +49,11 @@ class Summary(ScoredFolds):
         self.has_chosen_reference = options.reference is not None
         self.margin = options.margin or self.config.margin_for(self.metric_name)
         self._resampled: dict[tuple[str, str], np.ndarray] = {}
+
+    @property
+    def is_plain_accuracy(self) -> bool:
+        """Whether it measures what the paper does: accuracy, with the training rows untouched."""
+        return self.metric_name == "accuracy" and not effective(self.condition)
 
     @property
     def decimals(self) -> int:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.errors import counted
-from rogeo.evaluation.conditions import effective
 from rogeo.evaluation.statistics import Measurement
 from rogeo.experiment.storage.manifest import DatasetEntry
 from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
@@ -29,8 +28,7 @@ def claims_table(summary: Summary) -> Table | None:
     """The paper's claims, if the run tests them: OGE against ROGE, by accuracy, on its sets."""
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
     sets = [data for data in summary.datasets.values() if data.code in TWELVE_SETS]
-    is_plain = summary.metric_name == "accuracy" and not effective(summary.condition)
-    if not (oges and roges and sets and is_plain):
+    if not (oges and roges and sets and summary.is_plain_accuracy):
         return None
     claims = [*_counts(sets)]
     ladder = Ladder.of(summary, [data.name for data in sets])

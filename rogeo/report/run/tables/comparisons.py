@@ -1,6 +1,6 @@
 """Tables of paired comparisons."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import combinations
 from typing import Any
 
@@ -69,12 +69,12 @@ def surprises(summary: Summary, rows: Iterable[Row]) -> list[str]:
     cases, sole = dict[str, list[str]](), sole_opponents(summary.pairs)
     for row in rows:
         if reason := _surprise(row):
-            name = row["method"] + f" against {row['against']}" * (
-                sole.get(row["method"]) != row["against"]
-            )
-            cases.setdefault(reason, []).append(
-                name + (f" on {row['dataset']}" if "dataset" in row else "")
-            )
+            name = row["method"]
+            if sole.get(name) != row["against"]:
+                name += f" against {row['against']}"
+            if "dataset" in row:
+                name += f" on {row['dataset']}"
+            cases.setdefault(reason, []).append(name)
     return [
         f"{_opening(summary)}{reason.format(listing(names, _MOST_NAMED))}"
         for reason, names in cases.items()
@@ -111,7 +111,7 @@ def per_set_table(summary: Summary) -> Table:
         for pair in summary.pairs
         for dataset, family in families.items()
     ]
-    notes = [*_method_notes(summary, []), *surprises(summary, rows)]
+    notes = [*_one_set_notes(summary), *surprises(summary, rows)]
     columns = [DATASET, *comparison_columns(summary)]
     caption = f"On each data set: gains in {summary.metric.title}"
     return Table("per-set", caption, columns, rows, notes, csv_keys=CSV_KEYS)
@@ -134,7 +134,7 @@ def across_sets_table(summary: Summary) -> Table:
         rows[method, against] = comparison_row((method, against), families[against])
     rows |= {pair: comparison_row(pair, summary.verdicts) for pair in summary.pairs}
     found, keys = list(rows.values()), CSV_KEYS
-    notes = [*_method_notes(summary, found), *surprises(summary, found)]
+    notes = [_across_sets_note(found), *surprises(summary, found)]
     if ranking:
         for pair, row in rows.items():
             row["p_holm"] = ranking.p_between(*pair)
@@ -152,38 +152,37 @@ def equal_values_table(summary: Summary) -> Table | None:
         return None
     family = summary.against(first, list(summary.datasets))
     rows = [comparison_row(pair, family) for pair in equal_pairs(summary.methods, first)]
-    notes = [
-        *_method_notes(summary, rows if len(summary.datasets) > 1 else []),
-        *surprises(summary, rows),
-    ]
+    notes = [_across_sets_note(rows)] if len(summary.datasets) > 1 else _one_set_notes(summary)
+    notes += surprises(summary, rows)
     caption = f"Against {first} at equal values: gains in {summary.metric.title}"
     return Table(
         "equal-values", caption, comparison_columns(summary), rows, notes, csv_keys=CSV_KEYS
     )
 
 
-def _method_notes(summary: Summary, across_sets: list[Row]) -> Iterator[str]:
-    """Say how the intervals and tests were made: those of these rows, or else those on one set."""
-    if across_sets:
-        tests = {
-            True: "Wilcoxon's signed-rank test",
-            False: "a t test where there are too few sets for Wilcoxon's to pass the correction",
-        }
-        used = [
-            text
-            for key, text in tests.items()
-            if any(row.get("is_by_ranks") is key for row in across_sets)
-        ]
-        tested = f" A difference is tested by {', or by '.join(used)}." if used else ""
-        yield f"Intervals are t intervals of the sets' mean differences, not corrected.{tested}"
-        return
-    yield from dict.fromkeys(
+def _across_sets_note(rows: list[Row]) -> str:
+    """Say how the intervals and tests of these rows were made."""
+    tests = {
+        True: "Wilcoxon's signed-rank test",
+        False: "a t test where there are too few sets for Wilcoxon's to pass the correction",
+    }
+    used = [
+        text for key, text in tests.items() if any(row.get("is_by_ranks") is key for row in rows)
+    ]
+    tested = f" A difference is tested by {', or by '.join(used)}." if used else ""
+    return f"Intervals are t intervals of the sets' mean differences, not corrected.{tested}"
+
+
+def _one_set_notes(summary: Summary) -> list[str]:
+    """Say how the intervals on a single set were made, once for each kind of split."""
+    notes = (
         "On a fixed split, intervals come from a paired bootstrap of the test rows, so they leave "
         "out the luck of the training rows."
         if data.protocol == Protocol.FIXED
         else "Intervals carry Nadeau and Bengio's correction for overlapping folds."
         for data in summary.datasets.values()
     )
+    return list(dict.fromkeys(notes))
 
 
 def _ranking_notes(summary: Summary, ranking: Ranking, rows: list[Row]) -> list[str]:
