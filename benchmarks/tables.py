@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import warnings
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -67,14 +68,46 @@ def saved_model(path: Path) -> tuple[float, float, float]:
     return taken["frame"], taken["array"], medians({0: lambda: model.predict(one)}, 101)[0]
 
 
+def from_files(folder: Path) -> list[tuple[str, float, float]]:
+    """Seconds to predict from a file, and for pandas to read it plus the bare model to predict.
+
+    The model is a small ROGE, so that reading dominates.
+    """
+    rng, path, found = np.random.default_rng(0), folder / "new.csv", []
+    wide = labelled(rng.normal(size=(200, 2000)).round(5))
+    cases = {
+        "100 by 2,000": (wide[:100], wide[100:]),
+        "200,000 by 30": (mixed(1000), mixed(ROWS, 1)),
+    }
+    for name, (train, new) in cases.items():
+        small_roge(train, folder / "roge.rogeo")
+        new.drop(columns="y").to_csv(path, index=False)
+        model = rogeo.load_model(folder / "roge.rogeo")
+        (rows,) = model.preparation.rows(new, ReadOptions())
+        jobs = {
+            "ours": partial(model.predict, path),
+            "pandas": partial(pd.read_csv, path),
+            "bare": partial(model.classifier.predict, model.encoder.transform(rows.values)),
+        }
+        with warnings.catch_warnings(action="ignore"):
+            taken = medians(jobs, repeats=15, budget=8)
+        found.append((name, taken["ours"], taken["pandas"] + taken["bare"]))
+    return found
+
+
+def small_roge(frame: pd.DataFrame, path: Path) -> None:
+    rogeo.TableClassifier(rogeo.ROGEClassifier(64, random_state=0)).fit(frame, "y").save(path)
+
+
 def start_up(model: Path, folder: Path) -> tuple[float, float]:
     mixed(1).to_csv(folder / "one.csv", index=False)
     commands = {
         "ours": [sys.executable, "-m", "rogeo", "predict", model, folder / "one.csv"],
         "pandas": [sys.executable, "-c", "import pandas"],
     }
-    run = partial(subprocess.run, check=True, capture_output=True)
-    taken = medians({name: partial(run, command) for name, command in commands.items()}, budget=20)
+    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    run = partial(subprocess.run, check=True, capture_output=True, env=cached)
+    taken = medians({name: partial(run, command) for name, command in commands.items()}, 15, 20)
     return taken["ours"], taken["pandas"]
 
 
@@ -101,13 +134,25 @@ def measure() -> list[str]:
         read = reading(folder)
         rogeo.TableClassifier().fit(mixed(4000), "y").save(model)
         frame, array, one_row = saved_model(model)
-        command, pandas = start_up(model, folder)
+        files = from_files(folder)
+        small_roge(mixed(1000), folder / "roge.rogeo")
+        commands = {
+            "ROGE": start_up(folder / "roge.rogeo", folder),
+            "the ensemble": start_up(model, folder),
+        }
         few, many = peak_memory(model, folder)
 
     timings = [
         *([f"Read {name}", ours, "`pandas.read_csv`", other] for name, ours, other in read),
         ["Predict a 200,000-row DataFrame", frame, "Its classifier, on the array", array],
-        ["`rogeo predict`, one row", command, '`python -c "import pandas"`', pandas],
+        *(
+            [f"Predict a file of {name}, by ROGE", ours, "`read_csv` and the bare model", other]
+            for name, ours, other in files
+        ),
+        *(
+            [f"`rogeo predict`, one row, by {name}", ours, '`python -c "import pandas"`', other]
+            for name, (ours, other) in commands.items()
+        ),
     ]
     return [
         table(

@@ -7,17 +7,25 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+
 from rogeo.errors import RogeoError, counted
 from rogeo.report.model.predictions import write_predictions
 from rogeo.tables.options import ReadOptions
 from rogeo.trained.explanation.pair_terms import pair_terms
 from rogeo.trained.explanation.prediction import explain_row
-from rogeo.trained.model import load_model
+from rogeo.trained.model import TrainedModel, load_model
 from rogeo.trained.predicting import Threshold, predict_batches
 
 Notify = Callable[[str], None]
 
 _PAIRS_IN_CSV = 3
+
+
+def _open(path: Path) -> TrainedModel:
+    """The model with its classes as the commands list them, in which case does not count."""
+    model = load_model(path)
+    return model.with_classes_in(np.array(model.target_labels.listed))
 
 
 def predict_table(
@@ -32,7 +40,7 @@ def predict_table(
     notify: Notify,
 ) -> None:
     """Write CSV with one prediction for each row of the table."""
-    model = load_model(path)
+    model = _open(path)
     rule = Threshold.of(model, threshold, positive)
     batches = model.preparation.rows(table, reading, keep, notify)
     predicted = predict_batches(model, batches, with_probabilities, rule)
@@ -50,7 +58,7 @@ def score_table(
     from rogeo.report.model.judgement import judgement_document
     from rogeo.trained.judging import judge
 
-    judgement = judge(load_model(path), table, target, reading, notify)
+    judgement = judge(_open(path), table, target, reading, notify)
     return render(judgement_document(judgement, with_figure=form == "html"), form)
 
 
@@ -67,7 +75,7 @@ def explain_table_row(
     from rogeo.report.formats import render
     from rogeo.report.model.explanation import row_document
 
-    model, n_rows, values = load_model(path), 0, None
+    model, n_rows, values = _open(path), 0, None
     for rows in model.preparation.rows(table, reading, (), notify):  # to the end, for its notes
         if n_rows < row <= n_rows + len(rows.values):
             values = rows.values[row - 1 - n_rows].copy()
@@ -82,5 +90,5 @@ def explain_table_row(
 def describe_saved_model(path: Path) -> str:
     from rogeo.report.model.info import describe_model
 
-    model = load_model(path)
+    model = _open(path)
     return describe_model(model, model.importances)

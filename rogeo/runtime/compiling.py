@@ -5,7 +5,7 @@ allocate. An array expression, an allocation or even `min` inside one takes long
 the loop.
 
 This is the only file that uses Numba's private names: the `_nrt` and wrapper options, the
-compiler's lock, the cache's files, and llvmlite's set of attributes. They are why pyproject.toml
+compiler's lock, the cache's files and loading, and llvmlite's set of attributes. They are why pyproject.toml
 gives Numba an upper bound.
 """
 
@@ -54,6 +54,9 @@ def kernel(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
         with suppress(RuntimeError):  # neither the package's folder nor the home folder is writable
             compiled.enable_caching()
             compiled._cache._cache_file.__class__ = _CheckedCacheFile
+            # The public method first imports all that Numba can compile, which stored code does
+            # not need. That would take a quarter of a small prediction's time.
+            compiled._cache.load_overload = compiled._cache._load_overload
         return compiled
 
     return compile_lazily

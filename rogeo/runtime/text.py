@@ -30,11 +30,13 @@ def open_text(open_bytes: OpenBytes, name: str, encoding: str | None) -> Iterato
 
 def encoding_of(open_bytes: OpenBytes) -> str:
     """Guess the encoding with Beautiful Soup, from the first block that is not plain ASCII."""
-    from bs4 import UnicodeDammit
-
     with open_bytes() as stream:
         blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
-        sample = next((block for block in blocks if not block.isascii()), b"ok")
+        sample = next((block for block in blocks if not block.isascii()), None)
+    if sample is None:
+        return "utf-8"
+    from bs4 import UnicodeDammit
+
     whole_units = sample + b"\n" * (len(sample) % 2)  # a UTF-16 line end is two bytes
     return str(UnicodeDammit(whole_units, user_encodings=["utf-8", "cp1252"]).original_encoding)
 

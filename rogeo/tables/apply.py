@@ -1,6 +1,5 @@
 """Apply a schema to new rows: one row of values for each record, or a refusal that names it."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +9,12 @@ import numpy as np
 from rogeo.errors import RogeoError, listing
 from rogeo.tables.cells import Batch
 from rogeo.tables.options import ReadOptions
-from rogeo.tables.parsing import numbers
+from rogeo.tables.parsing import durations, numbers
 from rogeo.tables.parsing.categories import category_codes
 from rogeo.tables.parsing.dates import DateCells, order_of
 from rogeo.tables.parsing.notation import Evidence, settle
-from rogeo.tables.parsing.numbers import NumberCells, point_by_convention
-from rogeo.tables.parsing.words import missing_keys
+from rogeo.tables.parsing.numbers import NumberCells, plain_columns, point_by_convention
+from rogeo.tables.parsing.words import MISSING_WORDS, missing_keys
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind, Schema
 from rogeo.tables.sources import open_source
 from rogeo.tables.sources.source import Expected, Source
@@ -59,9 +58,19 @@ class _Reading:
         self.sources = _sources(schema, source, self._by_position)
         self.notes = list(source.notes)
         self._given_missing = None if options.missing is None else missing_keys(options.missing)
-        self._notations: dict[str, str | None] | None = None
-        self._gaps: Counter[str] = Counter()
-        self._unseen: Counter[str] = Counter()
+        self._numeric = [column for column in schema.columns if column.kind != Kind.CATEGORY]
+        # The columns whose bare numbers need no more than converting.
+        self._simple = [
+            self.sources[column.name]
+            for column in self._numeric
+            if column.kind == Kind.NUMBER
+            and column.unit not in durations.UNITS
+            and self._missing(column) == MISSING_WORDS
+        ]
+        self._evidence = {column.name: Evidence() for column in self._numeric}
+        self._notations: dict[str, str | None] = {}
+        self._is_settled = False
+        self._n_gaps, self._n_unseen = np.zeros((2, len(schema.columns)), int)
         self._bare_shares: dict[str, None] = {}
 
     def resolve(self, wanted: str) -> str:
@@ -69,32 +78,37 @@ class _Reading:
 
     def values(self, batch: Batch) -> np.ndarray:
         values = np.empty((len(self._schema.columns), len(batch)))
-        for column, own in zip(self._schema.columns, values, strict=True):
+        plain = plain_columns(batch.only(self._simple))
+        for index, column in enumerate(self._schema.columns):
+            source = self.sources[column.name]
             if column.kind == Kind.CATEGORY:
-                cells = batch[self.sources[column.name]]
-                own[:], is_gap = category_codes(column, cells, self._missing(column))
-                self._unseen[column.name] += int(((own < 0) & ~is_gap).sum())
+                codes, is_gap = category_codes(column, batch[source], self._missing(column))
+                values[index] = codes
+                self._n_unseen[index] += ((codes < 0) & ~is_gap).sum()
+                self._n_gaps[index] += is_gap.sum()
+            elif (known := plain.get(source)) and self._notation(column, known.evidence) != ",":
+                values[index] = known.values
             else:
                 reader = self._reader(column, batch)
-                if self._notations is None and reader.evidence():
-                    self._notations = self._survey()
-                own[:] = reader.values(self._notations[column.name] if self._notations else None)
-                is_gap = np.isnan(own)
+                values[index] = reader.values(self._notation(column, reader.evidence()))
                 if column.unit == "%" and any(numbers.is_typed(p.type) for p in reader.cells.parts):
                     self._bare_shares[column.name] = None
-            # In a DataFrame a gap is deliberate. In a file it may be a word that we took for one.
-            if not (self._source.is_typed and column.has_gaps):
-                self._gaps[column.name] += int(is_gap.sum())
+        self._n_gaps += np.isnan(values).sum(axis=1)
         return values.T
 
     def all_notes(self) -> Iterator[str]:
+        if not self._is_settled:
+            self._settle_all()
         yield from self.notes
+        columns = self._schema.columns
+        # In a DataFrame a gap is deliberate. In a file it may be a word that we took for one.
+        is_news = [not (self._source.is_typed and column.has_gaps) for column in columns]
         for counts, what in (
-            (+self._gaps, "empty cells are treated as missing, as in training"),
-            (+self._unseen, "categories unseen (or very rare) in training match no category"),
+            (self._n_gaps * is_news, "empty cells are treated as missing, as in training"),
+            (self._n_unseen, "categories unseen (or very rare) in training match no category"),
         ):
-            if counts:
-                yield f"{what}: {listing(f'{name!r} ({n:,})' for name, n in counts.items())}"
+            if found := [f"{columns[i].name!r} ({counts[i]:,})" for i in np.flatnonzero(counts)]:
+                yield f"{what}: {listing(found)}"
         if self._bare_shares:
             names = listing(map(repr, self._bare_shares))
             yield f"training read 5% as 5, and not as 0.05, so check the numbers in {names}"
@@ -106,23 +120,41 @@ class _Reading:
         cells, missing = batch[self.sources[column.name]], self._missing(column)
         if column.kind == Kind.DATE:
             return DateCells(cells, missing)
-        return NumberCells(cells, missing, column.unit, column.is_flag)
+        return NumberCells(
+            cells, missing, column.unit, column.is_flag, bool(column.bands), column.categories
+        )
 
-    def _survey(self) -> dict[str, str | None]:
-        """Settle the notations from the whole table, so that no row depends on its place."""
-        columns = [column for column in self._schema.columns if column.kind != Kind.CATEGORY]
-        evidence = {column.name: Evidence() for column in columns}
-        for batch in self._source.batches([self.sources[name] for name in evidence], []):
-            for column in columns:
-                evidence[column.name].add(self._reader(column, batch).evidence())
-        notations: dict[str, str | None] = {}
+    def _notation(self, column: InputColumn, found: Evidence) -> str | None:
+        """The column's notation, given one more batch's evidence. No row's place can change it.
+
+        A column's own proof is final, as any cell in the other notation is refused. So the whole
+        table is surveyed only for a cell that reads two ways and has no such proof before it.
+        """
+        name = column.name
+        if found and not self._is_settled:
+            self._evidence[name].add(found)
+            if proved := found.proved:
+                self._notations.setdefault(name, proved)
+            elif name not in self._notations:
+                self._survey()
+        return self._notations.get(name)
+
+    def _survey(self) -> None:
+        self._evidence = {column.name: Evidence() for column in self._numeric}
+        for batch in self._source.batches([self.sources[name] for name in self._evidence], []):
+            for column in self._numeric:
+                self._evidence[column.name].add(self._reader(column, batch).evidence())
+        self._settle_all()
+
+    def _settle_all(self) -> None:
         for kind, given in (
             (Kind.NUMBER, self._options.decimal),
             (Kind.DATE, order_of(self._options.day_first)),
         ):
-            stored = {column.name: column.notation for column in columns if column.kind == kind}
-            notations |= self._settle(kind, {n: evidence[n] for n in stored}, stored, given)
-        return notations
+            stored = {c.name: c.notation for c in self._numeric if c.kind == kind}
+            evidence = {name: self._evidence[name] for name in stored}
+            self._notations = self._settle(kind, evidence, stored, given) | self._notations
+        self._is_settled = True
 
     def _settle(
         self,

@@ -199,7 +199,11 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
 def _spelled(values: pa.Array) -> pa.Array:
     if values.type in (TEXT, UNCOMPUTED):
         return values.cast(TEXT)
+    if pa.types.is_floating(values.type):  # each by the fewest digits that its own width needs
+        floats = values.to_numpy(zero_copy_only=False) + 0  # which turns -0.0 into 0.0
+        shortest = (float(v if v.is_integer() else str(v)) for v in floats)
+        return pa.array(["" if v != v else str(v) for v in shortest], TEXT)
     try:
-        return pa.array(["" if v != v else str(v) for v in values.to_pylist()], TEXT)
+        return pa.array(map(str, values.to_pylist()), TEXT)
     except (OverflowError, ValueError):  # a date past the year 9999, which Python cannot hold
         return values.cast(TEXT)

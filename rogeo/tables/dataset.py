@@ -44,6 +44,10 @@ class Dataset:
         encoder = Encoder.fit(self.values, self.schema.kinds).scaled_to(self.values)
         return encoder.transform(self.values)
 
+    def with_classes_in(self, order: np.ndarray) -> "Dataset":
+        classes = np.argsort(order)[self.classes]
+        return replace(self, labels=self.labels.reordered(order), classes=classes)
+
     def without_rare_categories(self) -> "Dataset":
         """Forget the categories that get no feature, or a model would grow with the rows."""
         values, columns = self.values.copy(), list(self.schema.columns)

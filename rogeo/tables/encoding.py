@@ -9,7 +9,7 @@ import numpy as np
 
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.parsing.dates import as_moments
-from rogeo.tables.schema import Kind
+from rogeo.tables.schema import LARGEST_NUMBER, Kind, without_words, word_codes
 
 MOST_CATEGORIES = 100  # for one column; rarer ones become all zeros, as unseen ones do
 
@@ -25,11 +25,13 @@ class Feature(IntEnum):
     MONTH_X, MONTH_Y = 4, 5
     WEEKDAY_X, WEEKDAY_Y = 6, 7
     HOUR_X, HOUR_Y = 8, 9
+    WORD = 10  # 1 for one word among numbers
 
 
 # Each cycle's first feature: the NumPy unit that it counts, and its period.
 _CYCLES = {Feature.MONTH_X: ("M", 12), Feature.WEEKDAY_X: ("D", 7), Feature.HOUR_X: ("h", 24)}
 _CENTRE = 0.5
+_ROUNDS_AWAY = 1e9  # subtracting this many times a value leaves only seven of its digits
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,9 @@ class Encoder:
 
     source: np.ndarray  # the input column
     feature: np.ndarray  # a `Feature`
-    category: np.ndarray  # the category that the feature marks, or -1
+    category: np.ndarray  # the category or word that the feature marks, or -1
     fill: np.ndarray  # what stands in for a missing value
-    earliest: np.ndarray  # a trend's training range
+    earliest: np.ndarray  # the training range of a trend, or of a number that is not shifted
     latest: np.ndarray
     low: np.ndarray
     span: np.ndarray
@@ -62,26 +64,49 @@ class Encoder:
         return cls(source, feature, category, fill, earliest, latest, *unscaled)
 
     def scaled_to(self, values: np.ndarray) -> "Encoder":
-        """A copy that maps each feature's range in ``values`` to [0, 1]."""
+        """A copy that maps each feature's range in ``values`` to [0, 1].
+
+        Where the least value is so huge that subtracting it would round the others together, the
+        feature is only divided by its range, and so lies in [-1, 1].
+        """
+        values = without_words(values)
         low, high = np.fmin.reduce(values)[self.source], np.fmax.reduce(values)[self.source]
         has_range = np.isin(self.feature, (Feature.NUMBER, Feature.TREND))
         span = np.where(has_range & (high > low), high - low, 1.0)
-        return replace(self, low=np.where(has_range, np.nan_to_num(low), 0.0), span=span)
+        stays = (self.feature == Feature.NUMBER) & (low < 0)
+        for at in np.flatnonzero(stays):
+            some = values[:: 1 + len(values) // 1000, self.source[at]]
+            sizes = np.unique(np.append(np.abs(some[np.abs(some) > 0]), -low[at]))
+            stays[at] = -low[at] > _ROUNDS_AWAY * sizes[(len(sizes) - 1) // 2]
+        return replace(
+            self,
+            earliest=np.where(stays, low, self.earliest),
+            latest=np.where(stays, high, self.latest),
+            low=np.where(has_range & ~stays, np.nan_to_num(low), 0.0),
+            span=span,
+        )
+
+    def ranges(self) -> np.ndarray:
+        """Each feature's least and greatest training value before scaling, as two rows."""
+        is_stored = self.earliest < self.latest
+        return np.where(is_stored, (self.earliest, self.latest), (self.low, self.low + self.span))
 
     def transform(self, values: np.ndarray) -> np.ndarray:
         """The features of these rows, with shape (n_rows, n_features) and no gaps."""
         job = f"encoding {len(values):,} rows as {len(self.source):,} features"
         require_memory(10 * len(values) * len(self.source), job, "exclude some columns")
         X = values.take(self.source, axis=1)
+        if (at := self._derived.get(Feature.WORD)) is not None:
+            X[:, at] = word_codes(X[:, at])
         np.equal(X, self.category, out=X, where=self.category >= 0, casting="unsafe")
         for feature, at in self._derived.items():
             if feature == Feature.GAP:
                 X[:, at] = np.isnan(X[:, at])
             elif feature == Feature.TREND:
                 X[:, at] = np.clip(X[:, at], self.earliest[at], self.latest[at])
-            else:
+            elif feature != Feature.WORD:
                 X[:, at] = _on_circle(X[:, at], feature)
-        np.copyto(X, self.fill, where=np.isnan(X))
+        np.copyto(X, self.fill, where=~(X <= LARGEST_NUMBER))  # gaps and words
         X -= self.low
         X /= self.span
         return X
@@ -105,11 +130,13 @@ def _features_of(column: np.ndarray, kind: Kind) -> Iterator[tuple[Feature, int,
     if kind == Kind.CATEGORY:
         yield from ((Feature.CATEGORY, code, 0.0) for code in commonest(column))
         return
-    known = column[~np.isnan(column)]
+    known = column[column <= LARGEST_NUMBER]
     median = float(np.median(known)) if len(known) else 0.0
     yield Feature.TREND if kind == Kind.DATE else Feature.NUMBER, -1, median
     if len(known) < len(column):
-        yield Feature.GAP, -1, 0.0
+        if np.isnan(column).any():
+            yield Feature.GAP, -1, 0.0
+        yield from ((Feature.WORD, code, 0.0) for code in commonest(word_codes(column)))
     for cycle in _CYCLES if kind == Kind.DATE else ():
         if len(np.unique(_steps(known, cycle))) > 1:
             yield from ((Feature(cycle + axis), -1, _CENTRE) for axis in (0, 1))

@@ -60,11 +60,12 @@ def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
 def classes_in_test(labels: Labels, cells: Cells) -> tuple[Labels, np.ndarray]:
     """The labels plus any that only the test rows have, and each row's class or NO_LABEL."""
     is_unknown = labels.classes_of(cells) == UNKNOWN
-    new = {word_key(word): word.strip() for word in np.array(cells.spelled(), object)[is_unknown]}
+    unknown = np.array(cells.spelled(), object)[is_unknown]
+    new = {word_key(word, keep_zeros=True): word.strip() for word in unknown}
     if new and 2 * is_unknown.sum() > len(cells):  # more likely another spelling than new classes
         remedy = f"spell the labels as training does: {listing(map(repr, labels.spellings), 5)}"
         raise cells.fault(is_unknown, f"the target {cells.name!r} is no training class", remedy)
-    extended = replace(labels, spellings=[*labels.spellings, *new.values()])
+    extended = Labels([*labels.spellings, *new.values()], labels.is_text)
     return extended, extended.classes_of(cells)
 
 

@@ -1,7 +1,7 @@
 """A target's classes, and the Python values that stand for them."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from rogeo.errors import RogeoError, listing
 from rogeo.tables.cells import Cells
 from rogeo.tables.parsing.words import MISSING_WORDS, Vocabulary, drifted_key, word_key
+from rogeo.tables.sources.typed import python_parts
 
 MOST_CLASSES = 100
 UNKNOWN, NO_LABEL = -1, -2
@@ -21,12 +22,19 @@ class Labels:
 
     spellings: list[str]
     is_text: bool = False  # the source typed them as strings, so "1" is not the number
+    # The labels as a caller gave them, where the spellings do not give them back, as with dates.
+    typed: np.ndarray | None = field(default=None, compare=False)
+    # The classes in the order in which the commands list them. If this is empty, Python too keeps
+    # the order that they have here, as it did before version 4 of the model file.
+    listed: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.spellings)
 
     def values(self) -> np.ndarray:
         """The labels as booleans or numbers if Python would print them all so, else as text."""
+        if self.typed is not None:
+            return self.typed
         if not self.is_text:
             if self.spellings == ["False", "True"]:
                 return np.array([False, True])
@@ -35,6 +43,18 @@ class Labels:
                     if all(str(kind(label)) == label for label in self.spellings):
                         return np.array([kind(label) for label in self.spellings])
         return np.array(self.spellings, dtype=object)
+
+    def with_values(self, given: np.ndarray) -> "Labels":
+        """A copy whose `values` equal the ``given`` ones."""
+        return self if self.values().tolist() == given.tolist() else replace(self, typed=given)
+
+    def reordered(self, order: np.ndarray) -> "Labels":
+        """A copy with the classes in this order. The commands still list them as before."""
+        listed = np.argsort(order)[list(self.listed or range(len(self)))]
+        typed = None if self.typed is None else self.typed[order]
+        return Labels(
+            [self.spellings[i] for i in order], self.is_text, typed, tuple(listed.tolist())
+        )
 
     def classes_of(self, cells: Cells) -> np.ndarray:
         """Each true label's class, whatever its type, or else UNKNOWN or NO_LABEL."""
@@ -49,12 +69,13 @@ class Labels:
 
     def weights_by_class(self, weights: dict[Any, float]) -> dict[int, float]:
         """Key a ``class_weight`` by class, in place of by label."""
-        known = Vocabulary(self.spellings)
-        if unknown := [str(label) for label in weights if known.find(str(label)) < 0]:
+        named = Cells("", "", np.arange(len(weights)), python_parts(list(weights)))
+        if ((classes := self.classes_of(named)) < 0).any():
+            unknown = named.spelled()[classes.argmin()]
             raise RogeoError(
-                f"class_weight names {unknown[0]!r}, but the classes are {listing(self.spellings)}"
+                f"class_weight names {unknown!r}, but the classes are {listing(self.spellings)}"
             )
-        return {known.find(str(label)): weight for label, weight in weights.items()}
+        return dict(zip(classes.tolist(), weights.values(), strict=True))
 
     def position_of(self, label: object) -> int:
         """The class that a config's value names, or -1. YAML reads yes and on as True."""

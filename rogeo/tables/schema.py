@@ -5,7 +5,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from rogeo.tables.parsing.words import Vocabulary
+import numpy as np
+
+from rogeo.errors import in_words, listing
+from rogeo.tables.parsing.words import Vocabulary, name_key
 
 
 class Kind(StrEnum):
@@ -16,6 +19,21 @@ class Kind(StrEnum):
 
 # The notation of a column in a version 1 model file, which did not store it.
 NOT_STORED = "not stored"
+
+LARGEST_NUMBER = 1e150
+# A word among numbers has a value that no number can: the first has this, the second twice this.
+WORD_STEP = 1e200
+
+
+def word_codes(values: np.ndarray) -> np.ndarray:
+    """Each value's position among its column's words: -1 for a number, and NaN for a gap."""
+    return np.round(values / WORD_STEP) - 1
+
+
+def without_words(values: np.ndarray) -> np.ndarray:
+    """The values, with each word among numbers as a gap."""
+    is_word = values > LARGEST_NUMBER
+    return np.where(is_word, np.nan, values) if is_word.any() else values
 
 
 @dataclass(frozen=True)
@@ -29,12 +47,22 @@ class InputColumn:
     notation: str | None = None  # the decimal mark or the order of a date, if training showed it
     unit: str = ""
     is_flag: bool = False  # a number that was only ever 0 or 1, so False and True may stand for it
-    categories: tuple[str, ...] = ()  # as the user spells them; "" is the category of the gaps
+    # As the user spells them; "" is the category of the gaps. For a number, the words among them.
+    categories: tuple[str, ...] = ()
     keep_case: bool = False
+    bands: tuple[tuple[str, float], ...] = ()  # a number's, such as 6+, with their values
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.categories, self.keep_case)
+
+    def besides_numbers(self) -> str:
+        """How a numeric column's bands and words are read, as a phrase, or "" if it has none."""
+        phrases = [listing((f"{band!r} as {value:.10g}" for band, value in self.bands), 4)]
+        if self.categories:
+            what = "a category" if len(self.categories) == 1 else "categories"
+            phrases.append(f"{in_words(list(map(repr, self.categories)), 4)} as {what} beside them")
+        return ", and ".join(filter(None, phrases))
 
 
 @dataclass(frozen=True)
@@ -44,10 +72,15 @@ class Schema:
     dropped: dict[str, str]  # each column that is neither, and why
     all_columns: list[str]  # in the training table's order, for reading a file with no header
     has_header: bool
+    subheaders: tuple[str, ...] = ()  # the words of any rows that training skipped below the header
 
     @property
     def kinds(self) -> list[Kind]:
         return [column.kind for column in self.columns]
+
+    @cached_property
+    def by_key(self) -> dict[str, InputColumn]:
+        return {name_key(column.name): column for column in self.columns}
 
     def names_in_order(self, n_columns: int) -> list[str] | None:
         """The names for a table with no header: the training table's, perhaps less the target."""
@@ -64,6 +97,8 @@ class Schema:
                 kind=Kind(plain["kind"]),
                 missing=tuple(plain["missing"]),
                 categories=tuple(plain["categories"]),
+                bands=tuple(map(tuple, plain.get("bands", ()))),
             )
 
-        return replace(cls(**stored), columns=list(map(column, stored["columns"])))
+        columns, subheaders = map(column, stored["columns"]), stored.get("subheaders", ())
+        return replace(cls(**stored), columns=list(columns), subheaders=tuple(subheaders))

@@ -20,10 +20,11 @@ from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer.table import GivenLabels, read_dataset
 from rogeo.tables.options import ReadOptions, options_of
+from rogeo.tables.sources.frames import as_pandas
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.preparation import warn
 from rogeo.trained.training import train
-from rogeo.trained.truth import accuracy, exact_labels
+from rogeo.trained.truth import accuracy, exact_labels, labels_in
 
 
 def _classifier_has(method: str) -> Callable[["TableClassifier"], bool]:
@@ -47,7 +48,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     """A classifier for a table with numbers, text, categories, dates and gaps.
 
     `fit` decides how each column is read, and prediction only applies that. A table is a
-    DataFrame, a 2-D array or a file's path.
+    DataFrame of pandas or polars, an Arrow table, a 2-D array or a file's path.
 
     Parameters
     ----------
@@ -77,7 +78,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The labels, in the order of `predict_proba`.
+        The labels as `numpy.unique` sorts them, which is the order of `predict_proba`.
     classifier_ : classifier
         Fitted to the encoded features, and to positions in ``classes_``.
     estimate_ : object or None
@@ -226,16 +227,23 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     def _read(self, X: Any, y: Any) -> tuple[Dataset, np.ndarray]:
         """Read the table, and return it with its labels in the type that the caller gave them."""
-        roles, options = options_of(self)
+        X, (roles, options) = as_pandas(X), options_of(self)
         if isinstance(y, str):
             data = read_dataset(X, y, roles, options)
+            if isinstance(X, pd.DataFrame):
+                column = X.iloc[data.records, data.schema.all_columns.index(data.schema.target)]
+                data = replace(data, labels=labels_in(column, data.labels, data.classes))
+            data = data.with_classes_in(np.argsort(data.labels.values()))
             return data, data.labels.values()
         distinct, labels, classes = exact_labels(y)
-        name = getattr(y, "name", None) if isinstance(y, pd.Series) else None
+        name = getattr(y, "name", None)
+        name = None if name == "" else name  # as polars has it
         is_in_frame = isinstance(X, pd.DataFrame) and name is not None and name in X.columns
         is_column = is_in_frame and np.array_equal(X[name], y)
         given = GivenLabels("label" if name is None else str(name), labels, classes, is_column)
-        return read_dataset(X, given, roles, options), distinct
+        return read_dataset(X, given, roles, options).with_classes_in(
+            np.arange(len(labels))
+        ), distinct
 
     def _say_how_read(self, data: Dataset) -> None:
         if self.verbose:

@@ -1,7 +1,7 @@
 """What a trained model consists of, which is also what its file holds."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -56,6 +56,23 @@ class ModelContents:
     def labels(self) -> list[str]:
         """The labels as the user spelled them."""
         return self.target_labels.spellings
+
+    def with_classes_in(self, order: np.ndarray) -> Self:
+        """The same model with its classes in another order. Swapping two negates the score."""
+        if (np.diff(order) > 0).all():
+            return self
+        weights, intercept = (
+            -own if len(order) == 2 else own[..., order]
+            for own in (self.scorer.weights, self.scorer.intercept)
+        )
+        sizes = self.origin.class_sizes
+        return replace(
+            self,
+            scorer=replace(self.scorer, weights=weights, intercept=intercept),
+            target_labels=self.target_labels.reordered(order),
+            named_rows=replace(self.named_rows, classes=np.argsort(order)[self.named_rows.classes]),
+            origin=replace(self.origin, class_sizes=sizes and [sizes[code] for code in order]),
+        )
 
     @property
     def background_values(self) -> np.ndarray:

@@ -25,7 +25,7 @@ from rogeo.trained.contents import ModelContents, NamedRows, Origin
 from rogeo.trained.estimate import Estimate
 from rogeo.trained.preparation import Preparation
 
-FORMAT, VERSION = "rogeo model", 3
+FORMAT, VERSION = "rogeo model", 4
 _HEADER = "model.json"
 
 # Each array's kind of number and its dimensions. The kernels check no index, so loading does.
@@ -57,6 +57,7 @@ def save_model(model: ModelContents, path: Path) -> None:
         "lam": scorer.lam,
         "labels": model.labels,
         "labels_are_text": model.target_labels.is_text,
+        "listed_classes": model.target_labels.listed,
         "class_sizes": origin.class_sizes,
         "estimate": origin.estimate and asdict(origin.estimate),
         "schema": asdict(model.schema),
@@ -71,6 +72,7 @@ def save_model(model: ModelContents, path: Path) -> None:
         "end_file_rows": model.named_rows.numbers,
         "end_positions": model.named_rows.positions,
         "background": model.background,
+        "labels": _as_plain_array(model.target_labels.typed),
     }
     if isinstance(scorer, RulerScorer):
         arrays |= asdict(scorer.rulers)
@@ -85,6 +87,13 @@ def save_model(model: ModelContents, path: Path) -> None:
                     np.save(member, array, allow_pickle=False)
     require_replaceable(path)
     write_atomically(path, buffer.getvalue())
+
+
+def _as_plain_array(values: np.ndarray | None) -> np.ndarray | None:
+    """The values in one of NumPy's own types, or None if only a pickle could hold them."""
+    if values is None or values.dtype != object:
+        return values
+    return np.array(values.tolist()) if all(isinstance(v, str | bytes) for v in values) else None
 
 
 def _plain(parameter: object) -> object:
@@ -117,7 +126,7 @@ def read_model(path: Path) -> ModelContents:
             header = parse_versioned(archive.read(_HEADER), FORMAT, VERSION, path)
             arrays = {
                 name: np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
-                for name in _ARRAYS
+                for name in (*_ARRAYS, "labels")
                 if f"{name}.npy" in archive.namelist()
             }
         if header["version"] == 1:
@@ -134,7 +143,7 @@ def read_model(path: Path) -> ModelContents:
 
 def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelContents:
     schema = Schema.from_json(header["schema"])
-    labels = Labels([str(label) for label in header["labels"]], bool(header["labels_are_text"]))
+    labels = _labels(header, arrays.pop("labels", None))
     _check(arrays, len(schema.columns), len(labels))
     encoder = Encoder(*(arrays[field.name] for field in fields(Encoder)))
     named_rows = NamedRows(
@@ -154,6 +163,17 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelCon
     scorer = _scorer(header, arrays, encoder.transform(named_rows.values))
     preparation = Preparation(schema, encoder)
     return ModelContents(preparation, scorer, labels, named_rows, origin, arrays.get("background"))
+
+
+def _labels(header: dict[str, Any], typed: np.ndarray | None) -> Labels:
+    spellings, listed = list(map(str, header["labels"])), tuple(header.get("listed_classes", ()))
+    if typed is not None:
+        typed = typed.astype(object if typed.dtype.kind == "U" else typed.dtype).reshape(
+            len(spellings)
+        )
+    if listed and sorted(listed) != list(range(len(spellings))):
+        raise ValueError("the classes' order is malformed")
+    return Labels(spellings, bool(header["labels_are_text"]), typed, listed)
 
 
 def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndarray) -> Scorer:

@@ -176,4 +176,6 @@ def load_model(path: str | PathLike[str]) -> TrainedModel:
     >>> rogeo.load_model("trial.rogeo").classes_.tolist()
     ['sick', 'well']
     """
-    return TrainedModel(**vars(read_model(Path(path))))
+    model = TrainedModel(**vars(read_model(Path(path))))
+    labels = model.target_labels
+    return model.with_classes_in(np.argsort(labels.values())) if labels.listed else model

@@ -14,7 +14,7 @@ from rogeo.runtime.threads import spans
 from rogeo.tables.apply import ParsedRows, read_rows
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.options import ReadOptions
-from rogeo.tables.schema import Schema
+from rogeo.tables.schema import Schema, without_words
 
 _FEATURES_PER_BLOCK = 2**20
 
@@ -56,7 +56,7 @@ class Preparation:
 
     def is_far(self, values: np.ndarray) -> np.ndarray:
         """For each value, whether it is a number that lies far outside the training range."""
-        low, high = self._ranges
+        (low, high), values = self._ranges, without_words(values)
         return (values < low - FAR * (high - low)) | (values > high + FAR * (high - low))
 
     @cached_property
@@ -64,7 +64,7 @@ class Preparation:
         """Each column's least and greatest training value, or NaN if it is no number."""
         encoder, ranges = self.encoder, np.full((2, len(self.schema.columns)), np.nan)
         own = encoder.feature == Feature.NUMBER
-        ranges[:, encoder.source[own]] = encoder.low[own], encoder.low[own] + encoder.span[own]
+        ranges[:, encoder.source[own]] = encoder.ranges()[:, own]
         return ranges
 
     def feature_blocks(self, values: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:

@@ -1,6 +1,7 @@
 """Labels that a caller passes: to train on, or to compare predictions with."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,26 @@ def exact_labels(y: Any) -> tuple[np.ndarray, Labels, np.ndarray]:
     if len(distinct) < 2:
         raise RogeoError("y has only one class; at least two are needed")
     is_text = all(isinstance(label, str) for label in distinct)
-    return distinct, Labels([str(label) for label in distinct], is_text), classes
+    spellings = label_cells(distinct).spelled()
+    if len(set(spellings)) < len(spellings):
+        raise RogeoError("y has labels that differ but print the same; convert them to text")
+    return distinct, Labels(spellings, is_text).with_values(distinct), classes
+
+
+def labels_in(column: Any, labels: Labels, classes: np.ndarray) -> Labels:
+    """The labels with the values that a DataFrame's column has for them, if those can be sorted."""
+    import pandas as pd
+
+    words = label_cells(column).words()
+    codes, rows, counts = np.unique(words.codes, return_index=True, return_counts=True)
+    by_rarity = sorted(zip(-counts, words.spellings.take(codes).to_pylist(), rows, strict=True))
+    commonest = {classes[row]: row for *_, row in reversed(by_rarity)}
+    values = _flat(column.iloc[[commonest[code] for code in range(len(labels))]])
+    values = pd.Series(values).infer_objects().to_numpy()
+    with suppress(TypeError):  # such as numbers beside text
+        np.sort(values)
+        return labels.with_values(values)
+    return labels
 
 
 def accuracy(
@@ -74,7 +94,9 @@ def accuracy(
 
 
 def _flat(y: Any) -> np.ndarray:
-    values = np.asarray(y)
+    from rogeo.tables.sources.frames import native
+
+    values = native(np.asarray(y))
     if values.ndim == 0 or values.size != len(values):
         raise RogeoError(f"y must be one label for each row, not of shape {values.shape}")
     return values.ravel()

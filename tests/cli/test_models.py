@@ -127,7 +127,7 @@ def test_info_shows_what_the_file_holds(cli):
         "'outcome'",
         f"sick ({sizes['sick']})",
         "Training rows: 60",
-        "version 3",
+        "version 4",
         "in mg",
     ]
     facts += ["decimal comma", "Köln", "an identifier"]

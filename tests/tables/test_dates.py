@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import pandas as pd
@@ -92,3 +92,53 @@ def test_a_parquet_date_past_9999_reads(options):
     dates = pa.array([0, 4_000_000] * 3, pa.date32())
     pq.write_table(pa.table({"x": dates, "v": [1.5, 2, 3] * 2, "y": [0, 1] * 3}), "t.parquet")
     assert ("x" in kinds(read(None, name="t.parquet", **options))) == ("date" in options)
+
+
+@pytest.mark.parametrize("frequency", ["Y", "Q", "M", "W", "D", "h"])
+def test_periods_are_dates_in_any_source(frequency):
+    periods = pd.period_range("2020-01-01", periods=8, freq=frequency)
+    frame = pd.DataFrame({"x": periods, "v": [1.5, 2] * 4, "y": [0, 1] * 4})
+    frame.to_parquet("t.parquet")
+    for table in (frame, None, pa.table(frame)):
+        assert read(table, name="t.parquet").schema.dropped == {"x": "dates"}
+        found = decoded(read(table, name="t.parquet", date=["x"]))["x"]
+        assert found == pytest.approx(list(map(days, periods.to_timestamp())))
+
+
+def test_durations_read_as_pandas_and_python_write_them():
+    waits = pd.to_timedelta([214_000, 86_400, -3600, 59.5], "s")
+    for cells in (list(map(str, waits)), list(map(str, waits.to_pytimedelta()))):
+        assert decoded(column(cells * 3))["x"] == [214_000, 86_400, -3600, 59.5] * 3
+
+
+def test_rows_are_ordered_by_the_instant():
+    zones = [timezone(timedelta(hours=hours)) for hours in (9, -8, 5.5, 0)]
+    instants = [datetime(2024, 11, 3, 4, tzinfo=UTC) + timedelta(minutes=40 * i) for i in range(12)]
+    mixed = [instant.astimezone(zones[i % 4]) for i, instant in enumerate(instants)]
+    put_back = pd.DatetimeIndex(instants).tz_convert("America/New_York")  # an hour comes twice
+    for stamps in (mixed, [m.isoformat().replace("+00:00", "Z") for m in mixed], put_back):
+        frame = pd.DataFrame({"x": stamps, "v": [1.5, 2] * 6, "y": [0, 1] * 6})
+        for table in (frame, frame.to_csv(index=False)):
+            minutes = np.diff(read(table, order="x").structure.order) * 24 * 60
+            np.testing.assert_allclose(minutes, 40, atol=1e-4)
+    with pytest.raises(RogeoError, match=r"row 14 .* has no time zone"):
+        column([*mixed, "2024-11-04 10:00"], order="x")
+
+
+def arff_date(pattern, value):
+    head = f'@relation r\n@attribute x date "{pattern}"\n@attribute y {{a,b}}\n@data\n'
+    return read(f'{head}"{value}",a\n?,b\n', name="t.arff", date=["x"]).values[0, 0]
+
+
+@pytest.mark.parametrize("years_on", [-75, -30, 0, 15])
+def test_a_two_digit_year_in_arff_is_within_80_years_before_and_20_after_now(years_on):
+    day = datetime(datetime.now().year + years_on, 3, 4)
+    assert arff_date("dd/MM/yy", day.strftime("%d/%m/%y")) == days(day)
+
+
+def test_other_java_patterns_read_as_in_java_or_are_named():
+    assert arff_date("HH:mm", "06:00") == 0.25
+    assert arff_date("yyyy s.SSS", "1970 1.500") == pytest.approx(1.5 / 86_400)
+    for pattern, value in (("yyyy s.S", "1970 1.5"), ("yyyy-ww", "2024-07"), ("kk:mm", "24:00")):
+        with pytest.raises(RogeoError, match=f"not a date like {pattern}"):
+            arff_date(pattern, value)

@@ -7,7 +7,6 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pytest
 
 from rogeo import LimitError, RogeoError
@@ -101,22 +100,62 @@ def test_a_wide_table_reads_whole():
     np.testing.assert_array_equal(applied(data, None, "table.csv")[0], values)
 
 
-def sheet_with_formulas(rows_with_one):
-    book = openpyxl.Workbook()
-    book.active.append(["x", "twice", "y"])
-    for row in range(2, 14):
-        twice = f"=2*A{row}" if row in rows_with_one else row % 5 or None
-        book.active.append([row % 7, twice, "ab"[row % 2]])
-    book.save("t.xlsx")
+@pytest.mark.parametrize("name", ["t.parq", "t.data"])
+def test_parquet_reads_under_any_suffix(name):
+    assert decoded(read(FRAME.to_parquet(), name=name)) == EXPECTED
+    assert list(kinds(read("PAR1,y\n1.5,a\n2,b\n"))) == ["PAR1"]
 
 
-def test_formulas_that_were_never_computed_are_named_and_gaps_are_not():
-    sheet_with_formulas([])
-    trained = read(None, name="t.xlsx")
-    assert "twice" in kinds(trained) and "formula" not in said(trained)
-    sheet_with_formulas(range(2, 14))
-    assert "'twice' (formulas that were never computed" in said(read(None, name="t.xlsx"))
-    sheet_with_formulas([5])
-    for reading in (lambda: read(None, name="t.xlsx"), lambda: applied(trained, None, "t.xlsx")):
-        with pytest.raises(RogeoError, match=r"'=2\*A5' in row 5 .* never computed"):
-            reading()
+@pytest.mark.parametrize(
+    ("mark", "named"),
+    [
+        ("_delta_log/0.json", "Delta"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+        (".hoodie/a", "Hudi"),
+    ],
+)
+def test_a_table_format_over_parquet_is_refused(mark, named):
+    FRAME.to_parquet("lake/data", partition_cols=["site"])
+    Path("lake", mark).parent.mkdir()
+    Path("lake", mark).touch()
+    for folder in ("lake", "lake/data"):
+        with pytest.raises(RogeoError, match=f"{folder} is in the {named}"):
+            read(None, name=folder)
+
+
+def test_a_partitions_numbers_are_numbers_and_its_codes_are_codes():
+    keys = {"year": [2001, 2002, 2010] * 20, "rate": [0.5, 2] * 30, "zip": ["02134", "90210"] * 30}
+    FRAME.assign(**keys).to_parquet("parts", partition_cols=list(keys))
+    found = decoded(read(None, name="parts"))
+    assert {key: set(found[key]) for key in keys} == {key: set(own) for key, own in keys.items()}
+
+
+def test_single_quotes_are_quotes():
+    text = "'age','side','n','y'\n" + "'40-49','left, low','1.5','yes'\n'50-59','it\\'s',?,no\n" * 3
+    data = read(text)
+    assert data.labels.spellings == ["no", "yes"]
+    assert decoded(data) == {
+        "age": ["40-49", "50-59"] * 3,
+        "side": ["left, low", "it's"] * 3,
+        "n": [1.5, None] * 3,
+    }
+    np.testing.assert_array_equal(applied(data, None, "table.csv")[0], data.values)
+
+
+@pytest.mark.parametrize("cells", [["'80s", "Jones'"], ["'t Zandt", "5'"], ["a", "\"b,'c',d\""]])
+def test_an_apostrophe_is_no_quote(cells):
+    data = read("p,q,y\n" + f"{cells[0]},{cells[1]},a\nx,z,b\n" * 3)
+    assert [own[0] for own in decoded(data).values()] == [cell.strip('"') for cell in cells]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["+1 1:0.7 2:1\n-1 2:3\n", "1 1:10 2:35\n0 1:12 2:40\n", "2 qid:1 4:1 # a\n1 qid:1 9:1\n"],
+)
+def test_libsvm_is_refused_by_name(rows):
+    with pytest.raises(RogeoError, match="LIBSVM"):
+        read(rows * 5, "1")
+
+
+def test_times_after_a_label_are_not_libsvm():
+    assert read("1 9:30 17:45\n0 8:15 16:00\n" * 5, "1").values[0].tolist() == [570, 1065]

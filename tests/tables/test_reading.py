@@ -42,7 +42,7 @@ SAME = {
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("well\n", "well\n\n,,,\n"),
     "units, a rule and a total": CLEAN.replace("\n", "\nyr,mg,,\n---,---,---,---\n", 1)
-    + "Total,270,,all\n",
+    + f"Total,{FRAME['dose'].sum()},,all\n",
     "padded cells": CLEAN.replace(",", " , "),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "target first": FRAME[["outcome", "age", "dose", "site"]].to_csv(index=False),

@@ -40,7 +40,7 @@ def test_numbers_as_people_write_them(cells, numbers, note):
         ["(1)", "(2)", "(3)"],
         ["1:10", "1:100", "1:1000"],
         ["1st", "2nd", "3rd"],
-        ["1", "2", "5more"],
+        ["1", "2", "more"],
         ["1.2.3", "1.10.2", "2.0.1"],
     ],
 )
@@ -204,3 +204,16 @@ def test_columns_converted_in_groups_read_as_they_do_alone(seed, monkeypatch):
     alone = read(text)
     assert (grouped.schema, grouped.notes) == (alone.schema, alone.notes)
     np.testing.assert_array_equal(grouped.values, alone.values)
+
+
+@pytest.mark.parametrize("code", ["-99", "99", "-9", "-9999", "1000000"])
+@pytest.mark.parametrize("n_codes", [1, 25, 300])
+def test_a_code_for_missing_gets_the_note_however_frequent(code, n_codes):
+    assert f"pass --missing {code}" in said(column([*"12345" * 20, *[code] * n_codes]))
+
+
+@pytest.mark.parametrize(
+    "cells", [[*range(18, 100)], [*range(-9, 9)], [0] * 40 + [*range(1990, 2010)]]
+)
+def test_a_nine_in_the_range_or_many_zeros_are_no_such_code(cells):
+    assert "far from" not in said(column(cells * 2))

@@ -23,6 +23,7 @@ from rogeo.evaluation.scorers import metric_named, share_a_margin
 from rogeo.experiment.objects import as_plain
 from rogeo.tables.options import ReadOptions, Roles
 from rogeo.tables.sources.files import table_name
+from rogeo.tables.sources.frames import as_pandas
 
 _OPENML_SOURCES = ("openml", "openml_task", "openml_suite")
 _SOURCES = ("code", "path", *_OPENML_SOURCES, "frame")
@@ -104,12 +105,14 @@ class _Source(_Section):
     openml: Whole | None = Field(default=None, ge=1)
     openml_task: Whole | None = Field(default=None, ge=1)
     openml_suite: Whole | None = Field(default=None, ge=1)
-    frame: Any = None
+    frame: Annotated[Any, BeforeValidator(as_pandas)] = None
     name: str | None = None
     target: str | None = None
     group: str | None = None
     order: str | None = None
-    test: Annotated[Any, BeforeValidator(_path_as_text)] = None  # a path or a DataFrame
+    test: Annotated[Any, BeforeValidator(_path_as_text), BeforeValidator(as_pandas)] = (
+        None  # or a DataFrame
+    )
     split: Literal["original"] | None = None
     fold: str | None = None
     positive: Annotated[str | bool | None, BeforeValidator(_without_numpy)] = None

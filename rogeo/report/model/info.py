@@ -91,6 +91,8 @@ def _facts(model: ModelContents) -> Iterator[str]:
 def _details(column: InputColumn) -> Iterator[str]:
     if column.kind == Kind.CATEGORY:
         yield listing((repr(name) for name in column.categories if name), 8)
+    elif mixed := column.besides_numbers():
+        yield mixed
     if column.unit:
         yield f"{'a duration, as' if column.unit in durations.UNITS else 'in'} {column.unit}"
     if column.notation and column.unit not in durations.UNITS:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
 from rogeo.errors import counted
 from rogeo.runtime.limits import require_memory
@@ -14,9 +15,14 @@ from rogeo.tables.options import ReadOptions
 from rogeo.tables.parsing.categories import Grouping
 from rogeo.tables.parsing.dates import DateCells, order_of
 from rogeo.tables.parsing.notation import settle
-from rogeo.tables.parsing.numbers import NumberCells, plain_columns, point_by_convention
+from rogeo.tables.parsing.numbers import (
+    NumberCells,
+    PlainNumbers,
+    plain_columns,
+    point_by_convention,
+)
 from rogeo.tables.parsing.words import missing_keys
-from rogeo.tables.schema import InputColumn, Kind
+from rogeo.tables.schema import InputColumn, Kind, without_words
 from rogeo.tables.sources.source import Source
 
 _OTHER_REMEDIES = ", or name the column in --categorical or --exclude"
@@ -81,25 +87,33 @@ class ColumnReader:
         return [self._columns[name] for name in kept], self._values.T
 
     def _guess(
-        self, cells: Cells, floats: np.ndarray | None
+        self, cells: Cells, plain: PlainNumbers | None
     ) -> tuple[Guess | str, NumberCells | None]:
         """The column's type or the reason to drop it, and its reader if it holds numbers."""
         asked = self.asked.get(cells.name)
-        if asked is None and floats is not None:
-            return Guess(Kind.NUMBER), NumberCells(cells, self._missing, floats=floats)
+        if asked is None and plain is not None:
+            return Guess(Kind.NUMBER), NumberCells(cells, self._missing, known=plain)
         if asked is None and (reason := self._why_unread(cells)):
             return reason, None
         cells.require_computed()
         if asked in (Kind.CATEGORY, Kind.DATE):
             return Guess(asked), None
+        if asked is None and cells.name in self.source.dated:
+            return Guess(Kind.DATE), None
         if asked is None and cells.name in self.source.declared:
             return guess_declared(cells, self._missing), None
         reader = NumberCells(cells, self._missing)
         guess = guess_type(reader, self._missing, self.source.is_typed)
         if guess.kind == Kind.NUMBER:
-            return guess, NumberCells(cells, self._missing, guess.unit) if guess.unit else reader
+            if guess.unit or guess.has_bands or guess.words:
+                reader = NumberCells(
+                    cells, self._missing, guess.unit, False, guess.has_bands, guess.words
+                )
+            return guess, reader
         if asked:
-            return Guess(Kind.NUMBER), NumberCells(cells, self._missing, is_flag=True)
+            return Guess(Kind.NUMBER), NumberCells(
+                cells, self._missing, is_flag=True, has_bands=True
+            )
         return guess, None
 
     def _why_unread(self, cells: Cells) -> str | None:
@@ -155,11 +169,14 @@ class ColumnReader:
             values[self._position[name]] = readers[name].values(marks[name], _OTHER_REMEDIES)
 
         list(for_columns(fill, readers, len(rows)))
-        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         gappy = set(np.flatnonzero(np.isnan(values).any(axis=1)).tolist())
+        wordy = [self._position[name] for name, reader in readers.items() if reader.words]
+        with_words = values[wordy]  # the screening is of the numbers alone
+        values[wordy] = without_words(with_words)
+        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         outliers = screening.outliers(values, low, high)
         unnamed = set(screening.unnamed_at_the_front(self.source))
-        for name in readers:
+        for name, reader in readers.items():
             index = self._position[name]
             own, least, most = values[index], low.item(index), high.item(index)
             if name not in self.asked:
@@ -171,17 +188,28 @@ class ColumnReader:
                 if name in unnamed or (is_first and screening.distinct_share(own) > 0.9):
                     self._note(name, "is kept, but pass --exclude if it is an identifier")
             if (position := outliers.get(index)) is not None:
-                value = f"{own[position]:.15g}"
+                is_narrow = any(part.type == pa.float32() for part in reader.cells.parts)
+                value = str((np.float32 if is_narrow else float)(own[position])).removesuffix(".0")
                 self._note(
                     name,
                     f"has {value} in row {rows[position]}, far from all its other values; if that "
                     f"marks a gap, pass --missing {value}",
                 )
             is_flag = {least, most} <= {0, 1} and not ((own > 0) & (own < 1)).any()
-            unit = readers[name].unit
-            self._columns[name] = InputColumn(
-                name, Kind.NUMBER, self._missing, index in gappy, marks[name], unit, is_flag
+            self._columns[name] = column = InputColumn(
+                name,
+                Kind.NUMBER,
+                self._missing,
+                index in gappy,
+                marks[name],
+                reader.unit,
+                is_flag,
+                reader.words,
+                bands=reader.bands(marks[name]),
             )
+            if mixed := column.besides_numbers():
+                self._note(name, f"is read as numbers, with {mixed} (--categorical overrules this)")
+        values[wordy] = with_words
 
     def _read_dates(self, readers: dict[str, DateCells]) -> None:
         evidence = {name: reader.evidence() for name, reader in readers.items()}

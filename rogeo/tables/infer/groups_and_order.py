@@ -10,9 +10,10 @@ from rogeo.tables.infer.columns import ColumnReader
 from rogeo.tables.infer.types import guess_type
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.parsing.categories import Grouping
+from rogeo.tables.parsing.dates import DateCells
 from rogeo.tables.parsing.numbers import NumberCells
 from rogeo.tables.parsing.words import missing_keys
-from rogeo.tables.schema import Kind
+from rogeo.tables.schema import LARGEST_NUMBER, Kind
 from rogeo.tables.sources.source import Source
 
 MOST_FOLDS_IN_COLUMN = 1000
@@ -50,8 +51,20 @@ def read_order(batch: Batch, name: str, source: Source, options: ReadOptions) ->
     is_number = reader.plain or guess_type(reader, missing, is_typed=False).kind == Kind.NUMBER
     columns = ColumnReader(source, options, {name: Kind.NUMBER if is_number else Kind.DATE})
     values = columns.read(batch.only([name]))[1][:, 0]
-    _refuse_gaps(batch[name], np.isnan(values), "order")
-    return values
+    _refuse_gaps(batch[name], ~(values <= LARGEST_NUMBER), "order")
+    return values if is_number else _as_instants(values, DateCells(batch[name], missing))
+
+
+def _as_instants(days: np.ndarray, dates: DateCells) -> np.ndarray:
+    """Put clocks of several time zones on the first row's."""
+    offsets = dates.zone_offsets()
+    if not np.fmin.reduce(offsets) < np.fmax.reduce(offsets):
+        return days
+    if np.isnan(offsets).any():
+        problem = f"the order column {dates.cells.name!r} has no time zone, while the others differ"
+        raise dates.cells.fault(np.isnan(offsets), problem, "add its zone")
+    # Rounded to a tenth of a millisecond, so that one instant in two zones stays a tie.
+    return np.round((days - offsets + offsets[0]) * 864e6) / 864e6
 
 
 def _refuse_gaps(cells: Cells, is_gap: np.ndarray, role: str) -> None:

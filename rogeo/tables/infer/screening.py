@@ -15,6 +15,9 @@ _IDENTIFIER_NAME = re.compile(
 _PANDAS_UNNAMED = re.compile(r"(?i:unnamed: ?\d+(\.\d+)?)")
 _ENOUGH_ROWS_TO_JUDGE = 10
 _OUTLYING = 50  # times the range of the other values
+_OUTLYING_CODE = 2  # the same, for a value that surveys use for "missing"
+_MISSING_CODES = [sign * (10**n - k) for sign in (1, -1) for n in range(2, 10) for k in (1, 2, 3)]
+_MISSING_CODES += [-9, -8, -7, -99.9, -999.9, -9999.9, 99.9, 999.9, 9999.9]
 
 
 def unnamed_at_the_front(source: Source) -> list[str]:
@@ -80,11 +83,16 @@ def outliers(columns: np.ndarray, low: np.ndarray, high: np.ndarray) -> dict[int
     is_far = {"low": some < high[:, None] - margin, "high": some > low[:, None] + margin}
     for side, extremes in (("low", low), ("high", high)):
         is_extreme = some == extremes[:, None]
-        is_suspect = ~(is_far[side] & ~is_extreme).any(axis=1) & (is_extreme.mean(axis=1) < 0.25)
-        for index in np.flatnonzero(is_suspect & (high > low)):
+        # Many zeros beside large values are usually real.
+        is_suspect = ~(is_far[side] & ~is_extreme).any(axis=1)
+        is_suspect &= (extremes != 0) | (is_extreme.mean(axis=1) < 0.25)
+        is_code = np.isin(extremes, _MISSING_CODES)
+        for index in np.flatnonzero((is_suspect | is_code) & (high > low)):
             values, extreme = columns[index], extremes[index]
             rest = values[(values != extreme) & ~np.isnan(values)]
+            rest = rest[~np.isin(rest, _MISSING_CODES)] if is_code[index] else rest
             is_varied = len(rest) >= _ENOUGH_ROWS_TO_JUDGE and np.ptp(rest) > 0
-            if is_varied and np.abs(rest - extreme).min() > _OUTLYING * np.ptp(rest):
+            times = _OUTLYING_CODE if is_code[index] else _OUTLYING
+            if is_varied and np.abs(rest - extreme).min() > times * np.ptp(rest):
                 found[int(index)] = int((values == extreme).argmax())
     return found

@@ -112,7 +112,7 @@ def infer(
         notes.append(
             f"dates can leak the label; if these do not, pass --date {shlex.quote(dates[0])}"
         )
-    schema = Schema(columns, name, dropped, all_columns, source.has_header)
+    schema = Schema(columns, name, dropped, all_columns, source.has_header, source.subheaders)
     records = np.arange(len(classes)) if is_labelled is None else np.flatnonzero(is_labelled)
     records += np.searchsorted(sorted(source.empty_rows), batch.rows)
     return Dataset(

@@ -1,17 +1,17 @@
 """Guess one column's type from its training cells."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rogeo.tables.cells import TEXT, Cells, as_mask, matches
+from rogeo.tables.encoding import MOST_CATEGORIES
+from rogeo.tables.infer.census import Census
 from rogeo.tables.parsing import dates, durations, numbers
-from rogeo.tables.parsing.numbers import ANY_NUMBER, NumberCells, filled_text, split_units
+from rogeo.tables.parsing.numbers import NumberCells
 from rogeo.tables.schema import Kind
 
 _MANY_VALUES = 20  # more than the usual column of categories has
@@ -22,6 +22,8 @@ class Guess:
     kind: Kind
     unit: str = ""
     note: str | None = None  # follows the column's name
+    has_bands: bool = False
+    words: tuple[str, ...] = ()  # that belong among its numbers
 
 
 _NUMBERS, _CATEGORIES, _DATES = Guess(Kind.NUMBER), Guess(Kind.CATEGORY), Guess(Kind.DATE)
@@ -40,13 +42,14 @@ def guess_type(read: NumberCells, missing: tuple[str, ...], is_typed: bool) -> G
             return _NUMBERS
         if read.plain is not None:
             return _plain_numbers(read, is_declared_text=is_typed and not kinds)
-    census = _Census(cells, missing)
-    return _dates(census) or _durations(census) or _quantities(census) or _numbers_or_words(census)
+    census = Census(cells, missing)
+    guess = _dates(census) or _durations(census) or _quantities(census) or _numbers_or_words(census)
+    return _with_bands_and_words(census, guess) if guess.kind == Kind.NUMBER else guess
 
 
 def guess_declared(cells: Cells, missing: tuple[str, ...]) -> Guess:
     """Guess the type of declared categories: as declared, unless they are dates, which can leak."""
-    return _dates(_Census(cells, missing)) or _CATEGORIES
+    return _dates(Census(cells, missing)) or _CATEGORIES
 
 
 def _plain_numbers(read: NumberCells, is_declared_text: bool) -> Guess:
@@ -78,57 +81,12 @@ def _code_among(text: pa.Array, values: np.ndarray) -> str | None:
     return text[int(is_code.argmax())].as_py()
 
 
-class _Census:
-    """Counts of a column's cells: its distinct texts, and its typed cells by type."""
-
-    def __init__(self, cells: Cells, missing: tuple[str, ...]) -> None:
-        self.cells = cells
-        text = cells.text if cells.text is not None else pa.nulls(len(cells), TEXT)
-        self._encoded = text.dictionary_encode()
-        tidied = filled_text(self._encoded.dictionary, missing)
-        self._filled = np.flatnonzero(as_mask(tidied.is_valid()))
-        self.text = tidied.drop_null()
-        counts = np.bincount(self._encoded.indices.drop_null().to_numpy(), minlength=len(tidied))
-        self.counts = counts[self._filled]
-        self._typed = [part.drop_null() for part in cells.parts if part.type != TEXT]
-        self.n_cells = int(self.counts.sum()) + sum(map(len, self._typed))
-
-    def n_typed(self, is_kind: Callable[[pa.DataType], bool]) -> int:
-        return sum(len(part) for part in self._typed if is_kind(part.type))
-
-    def n_text(self, chosen: np.ndarray) -> int:
-        return int(self.counts[chosen].sum())
-
-    @cached_property
-    def n_distinct(self) -> int:
-        return len(self.text) + sum(len(part.unique()) for part in self._typed)
-
-    @cached_property
-    def is_number(self) -> np.ndarray:
-        return matches(self.text, ANY_NUMBER)
-
-    @cached_property
-    def n_numbers(self) -> int:
-        return self.n_text(self.is_number) + self.n_typed(numbers.is_typed)
-
-    @cached_property
-    def units(self) -> list[str | None]:
-        """The unit of each text that is a number with a unit or brackets, else None."""
-        number, unit = split_units(self.text)
-        return pc.if_else(matches(number, ANY_NUMBER) & ~self.is_number, unit, None).to_pylist()
-
-    def example(self, chosen: np.ndarray) -> str:
-        first = int(chosen.argmax())
-        position = pc.index(self._encoded.indices, int(self._filled[first])).as_py()
-        return f"{self.text[first].as_py()[:40]!r} (row {self.cells.rows[position]})"
-
-
-def _dates(census: _Census) -> Guess | None:
+def _dates(census: Census) -> Guess | None:
     n_dates = census.n_text(dates.looks_like_date(census.text)) + census.n_typed(dates.is_typed)
     return _DATES if n_dates > 0.9 * census.n_cells else None
 
 
-def _durations(census: _Census) -> Guess | None:
+def _durations(census: Census) -> Guess | None:
     n_typed = census.n_typed(durations.is_typed)
     n_durations = census.n_text(durations.is_duration(census.text)) + n_typed
     # Among a few values, one that does not fit shows that they are ratios such as 1:10 and 1:100.
@@ -140,7 +98,7 @@ def _durations(census: _Census) -> Guess | None:
     return Guess(Kind.NUMBER, unit, f"is read as {what}")
 
 
-def _quantities(census: _Census) -> Guess | None:
+def _quantities(census: Census) -> Guess | None:
     counts: Counter[str] = Counter()
     for unit, count in zip(census.units, census.counts.tolist(), strict=True):
         if unit is not None:
@@ -167,27 +125,68 @@ def _quantities(census: _Census) -> Guess | None:
     return Guess(Kind.NUMBER, unit, note)
 
 
-def _numbers_or_words(census: _Census) -> Guess:
-    n_words, is_word = census.n_cells - census.n_numbers, ~census.is_number
+def _numbers_or_words(census: Census) -> Guess:
     if not census.n_numbers:
         return _CATEGORIES
-    if not n_words:
+    if census.n_numbers == census.n_cells:
         return _NUMBERS
-    is_scale = n_words >= max(5, census.n_cells / 5) and census.n_distinct <= 10  # 1, 2, 3, "many"
-    if is_word.any() and (is_scale or _are_codes(census)):
-        note = f"mixes numbers with words such as {census.example(is_word)}, so it is no number"
-        return Guess(Kind.CATEGORY, note=note)
-    n_distinct_numbers = census.n_distinct - int(is_word.sum())
-    are_mostly_numbers = census.n_numbers >= n_words or 2 * n_distinct_numbers > census.n_distinct
-    return _NUMBERS if are_mostly_numbers else _CATEGORIES  # whose stray words are then refused
+    if _are_codes(census):
+        return _mixed_categories(census)
+    is_band, is_word = census.bands_and_words("")
+    n_numeric = census.n_numbers + census.n_text(is_band)
+    is_numeric = 2 * n_numeric >= census.n_cells or census.n_distinct > 2 * is_word.sum()
+    return _NUMBERS if is_numeric else _CATEGORIES
 
 
-def _are_codes(census: _Census) -> bool:
-    """Whether the cells are codes like 113803 and PC 17111: integers, and words with digits."""
-    if (census.is_number & ~matches(census.text, r"\d+")).any():
+def _are_codes(census: Census) -> bool:
+    """Whether the cells are codes, like 113803 and PC 17111, or like 250.01 and V57."""
+    has_fractions = (census.is_number & ~matches(census.text, r"\d+")).any()
+    if has_fractions and is_nearly_all_distinct(census.n_distinct, census.n_cells):
         return False
     is_code = ~census.is_number & matches(census.text, r".*(?:\p{Lu}.*\d|\d.*\p{Lu}).*")
-    units = {census.units[position] for position in np.flatnonzero(is_code)}
+    units = set(census.units[is_code])
     if len(units) == 1 and None not in units:  # such as 5 GB among bare numbers
         return False
-    return is_code.sum() >= 5 and 20 * census.n_text(is_code) >= census.n_cells
+    least_share = 0.01 if is_code.sum() > _MANY_VALUES else 0.05
+    return is_code.sum() >= 5 and census.n_text(is_code) >= least_share * census.n_cells
+
+
+def _with_bands_and_words(census: Census, guess: Guess) -> Guess:
+    """Add what else belongs among the numbers. Any other word is refused when they are read."""
+    is_band, is_word = census.bands_and_words(guess.unit)
+    if not (is_band | is_word).any():
+        return guess
+    words, has_strays = _meant_words(census, is_word, guess.unit)
+    if has_strays:  # unless it is a short scale, such as 1, 2, 3, "few" and "many"
+        n_others = census.n_text(is_band | is_word)
+        is_categorical = n_others >= max(5, census.n_cells / 5) and census.n_distinct <= 10
+    else:
+        has_codes = bool(matches(census.text, r"0\d+").any())
+        has_order = census.n_distinct - int(is_word.sum()) > 2
+        is_categorical = has_codes or not has_order or len(words) > MOST_CATEGORIES
+    if is_categorical:
+        return _mixed_categories(census)
+    return replace(guess, has_bands=bool(is_band.any()), words=words)
+
+
+def _meant_words(census: Census, is_word: np.ndarray, unit: str) -> tuple[tuple[str, ...], bool]:
+    """The words that are too frequent to be slips, commonest first, and whether any others are."""
+    texts, units = census.text.filter(is_word), census.units[is_word]
+    groups = pc.utf8_lower(texts).dictionary_encode().indices.to_numpy()
+    counts = census.counts[is_word]
+    is_rare = np.bincount(groups, counts)[groups] < np.clip(census.n_cells / 100, 3, 10)
+    # Numbers in a second unit are never words, for that would hide their size.
+    has_unit = np.array([own is not None for own in units], bool)
+    is_stray = has_unit & (bool(unit) or is_rare & (len(set(units[is_rare & has_unit])) == 1))
+    if counts[is_rare].sum() < max(5, census.n_cells / 20):
+        is_stray |= is_rare
+    meant = [i for i in np.argsort(-counts, kind="stable") if not is_stray[i]]
+    commonest = {groups[i]: i for i in reversed(meant)}
+    return tuple(texts[i].as_py() for i in meant if commonest[groups[i]] == i), is_stray.any()
+
+
+def _mixed_categories(census: Census) -> Guess:
+    example = census.example(~census.is_number)
+    return Guess(
+        Kind.CATEGORY, note=f"mixes numbers with words such as {example}, so it is no number"
+    )

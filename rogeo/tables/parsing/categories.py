@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from rogeo.errors import in_words
 from rogeo.tables.cells import Cells
 from rogeo.tables.parsing.words import word_key
 from rogeo.tables.schema import InputColumn
@@ -56,13 +58,19 @@ class Grouping:
             codes[i] = positions[key]
             shown = spellings[i] if self.is_exact else " ".join(spellings[i].split())
             groups[codes[i]][shown if key[0] else ""] = None
+        shared = [a[0] for a, b in pairwise(positions) if a[0] == b[0]]
+        if shared and not self.is_exact:
+            twins = [repr(next(iter(groups[i]))) for k, i in positions.items() if k[0] == shared[0]]
+            notes.append(f"{in_words(twins, 5)} in {cells.name!r} are kept apart, as codes")
         return Groups([list(group) for group in groups], codes[words.codes], missing)
 
     def _key(self, spelling: str, missing: Sequence[str]) -> tuple[str, str]:
         key = word_key(spelling, self.keep_case)
         if not key or key.casefold() in missing:
             return "", ""
-        return key, spelling if self.is_exact else ""
+        return key, spelling if self.is_exact else word_key(
+            spelling, self.keep_case, keep_zeros=True
+        )
 
     def _missing_among(self, spellings: list[str], name: str, notes: list[str]) -> tuple[str, ...]:
         if self.is_missing_given:

@@ -1,4 +1,4 @@
-"""Read a column as dates, in days since 1970. A time counts as written, whatever its zone."""
+"""Read a column as dates, in days since 1970. A time counts as its clock was written."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -24,9 +24,11 @@ _TIME = (
     r"(?:,?[ t](?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[+-]\d\d:?(?:\d\d)?)?)?"
 )
+_ZONE = r":[\d.]+ ?(?:[ap]m)? ?(?:z|utc|gmt|(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d*))$"
 _EITHER_ORDER = rf"(?P<day>\d\d?)[-/ ](?P<month>\d\d?)[-/ ]{_YEAR}"
 _FORMS = (
-    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?",
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?(?:/\d{4}-\d\d-\d\d)?",
+    r"(?P<year>\d{4})(?P<month>-?q[1-4]|)(?P<day>)",  # a year, quarter or week is its first day
     r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
     rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",  # nobody puts the month first with points
     rf"(?P<day>\d\d?)[-/. ]+(?P<month>[a-z]{{3,9}})[-/., ]+{_YEAR}",
@@ -89,6 +91,19 @@ class DateCells:
             values = np.fmax(values, _typed_days(part))
         return values
 
+    def zone_offsets(self) -> np.ndarray:
+        """How many days each clock is ahead of UTC, or NaN where it has no zone."""
+        sign, hours, minutes = pc.extract_regex(self._text, _ZONE).flatten()
+        size = (durations.field_values(hours) + durations.field_values(minutes) / 60) / 24
+        offsets = np.where(as_mask(pc.equal(sign, "-")), -size, size)[self._codes]
+        for part in self._typed:
+            if getattr(part.type, "tz", None):
+                seconds = durations.read_typed(pc.local_timestamp(part)) - durations.read_typed(
+                    part
+                )
+                offsets = np.fmax(offsets, np.round(seconds) / _DAY_SECONDS)
+        return offsets
+
     @cached_property
     def _readings(self) -> dict[str, np.ndarray]:
         readings = {order: np.full(len(self._text), np.nan) for order in (DAY_FIRST, MONTH_FIRST)}
@@ -133,7 +148,9 @@ def _days(fields: dict[str, pa.Array]) -> np.ndarray:
 
 
 def _month_numbers(months: pa.Array) -> np.ndarray:
-    numbers = {"sept": 9}
+    numbers = {"sept": 9, "": 1}
+    for quarter in range(1, 5):
+        numbers |= dict.fromkeys((f"q{quarter}", f"-q{quarter}"), 3 * quarter - 2)
     for number, name in enumerate(_MONTHS, 1):
         numbers |= dict.fromkeys((name, name[:3], str(number), f"{number:02}"), number)
     found = pc.index_in(months, pa.array(numbers, TEXT))

@@ -1,4 +1,4 @@
-"""Durations and clock times, such as 12:35 and 1:02:10, as numbers."""
+"""Durations and clock times, such as 12:35, 1:02:10 and 2 days 11:26:40, as numbers."""
 
 import numpy as np
 import pyarrow as pa
@@ -10,14 +10,15 @@ from rogeo.tables.cells import matches
 # other is refused: nothing says which of its fields are the minutes.
 TWO_FIELDS, THREE_FIELDS, EITHER = "m:s", "h:m:s", "[h:]m:s"
 _LAST_FIELD = r":[0-5]\d(?:[.,]\d+)?"
+_HOURS = r"(?:-?\d+ days?,? \+?)?\d+"  # with any days, as pandas and Python write them
 _PATTERNS = {
     TWO_FIELDS: rf"\d+{_LAST_FIELD}",
-    THREE_FIELDS: rf"\d+:[0-5]\d{_LAST_FIELD}",
-    EITHER: rf"\d+(?::[0-5]\d)?{_LAST_FIELD}",
+    THREE_FIELDS: rf"{_HOURS}:[0-5]\d{_LAST_FIELD}",
+    EITHER: rf"(?:{_HOURS}:[0-5]\d|\d+){_LAST_FIELD}",
 }
 UNITS = tuple(_PATTERNS)
 IN_SECONDS = (THREE_FIELDS, EITHER)
-_FIELDS = r"^(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>[\d.]+)$"
+_FIELDS = r"^(?:(?P<days>-?\d+) \D+)?(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>[\d.]+)$"
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
@@ -39,8 +40,8 @@ def read_text(text: pa.Array, unit: str) -> np.ndarray:
     """The durations in the unit of their last field, or NaN where a cell does not fit ``unit``."""
     fitting = pc.if_else(matches(text, _PATTERNS[unit]), text, None)
     fields = pc.extract_regex(pc.replace_substring(fitting, ",", "."), _FIELDS).flatten()
-    hours, minutes, seconds = map(field_values, fields)
-    return 3600 * hours + 60 * minutes + seconds
+    days, hours, minutes, seconds = map(field_values, fields)
+    return 3600 * (24 * days + hours) + 60 * minutes + seconds
 
 
 def read_typed(part: pa.Array) -> np.ndarray:

@@ -1,10 +1,9 @@
 """Choose between the two notations of a column: 1.5 or 1,5, and 31/01 or 01/31.
 
 Most cells read in only one of the two, or the same in both. Only a cell such as 6.100 or 01/02/2024
-depends on the choice, so the choice is made for a whole file before any value is given out.
+depends on the choice, so the choice is made for a whole file before such a cell is read.
 """
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -18,7 +17,7 @@ from rogeo.tables.schema import NOT_STORED
 class Evidence:
     """What one column's cells show about its notation."""
 
-    proofs: Counter[str] = field(default_factory=Counter)  # the cells that only one notation reads
+    proofs: dict[str, int] = field(default_factory=dict)  # the cells that only one notation reads
     unclear: RogeoError | None = None  # names a cell that the two notations read differently
     has_unclear_comma: bool = False
 
@@ -34,14 +33,18 @@ class Evidence:
             other: int((fits_other > fits_one).sum()),
         }
         unclear = fits_one & fits_other & (as_one != as_other)
-        return cls(+Counter(proofs), refusal(unclear) if unclear.any() else None)
+        return cls(
+            {notation: n for notation, n in proofs.items() if n},
+            refusal(unclear) if unclear.any() else None,
+        )
 
     def __bool__(self) -> bool:
         """Whether any cell is in a notation at all."""
         return bool(self.proofs or self.unclear)
 
     def add(self, later: "Evidence") -> None:
-        self.proofs += later.proofs
+        for notation, n_cells in later.proofs.items():
+            self.proofs[notation] = self.proofs.get(notation, 0) + n_cells
         self.unclear = self.unclear or later.unclear
         self.has_unclear_comma |= later.has_unclear_comma
 

@@ -1,10 +1,10 @@
 """Read a column as numbers: typed ones as they are, and text in a notation and a unit."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +14,11 @@ from rogeo.errors import RogeoError
 from rogeo.runtime.threads import spans
 from rogeo.tables.cells import TEXT, Batch, Cells, as_mask, matches, may_hold
 from rogeo.tables.parsing import durations
+from rogeo.tables.parsing.bands import read_bands
 from rogeo.tables.parsing.notation import Evidence
 from rogeo.tables.parsing.words import MISSING_WORDS, plain_text
+from rogeo.tables.schema import LARGEST_NUMBER, WORD_STEP
 
-_LARGEST = 1e150
 _CURRENCY = "[$€£¥]"
 # The text around a number that makes it a quantity, as in "$5", "5%" or "5 kg".
 _QUANTITY = (
@@ -39,6 +40,13 @@ _ONE_NUMBER = re.compile(ANY_NUMBER, re.ASCII)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _CELLS_TO_PROBE = 8
 _CELLS_PER_GROUP = 2**14
+
+
+class PlainNumbers(NamedTuple):
+    """A column of numbers such as 1.5, whose reading depends on no other column."""
+
+    values: np.ndarray
+    evidence: Evidence
 
 
 def is_number(text: str) -> bool:
@@ -67,8 +75,34 @@ def split_units(text: pa.Array) -> tuple[pa.Array, pa.Array]:
     return number, pc.binary_join_element_wise(before, after, pa.scalar("", TEXT))
 
 
+def read_numbers(text: pa.Array, unit: str | None) -> np.ndarray:
+    """The text's values under a decimal point and a comma, with shape (2, n), or else NaN.
+
+    A cell may have the ``unit``, or any unit if that is None.
+    """
+    number, own_unit = split_units(text)
+    if unit is not None:
+        number = pc.if_else(pc.is_in(own_unit, pa.array(["", unit], TEXT)), number, None)
+    readings = []
+    for mark, other in _OTHER_MARK.items():
+        fitting = pc.if_else(matches(number, NUMBER[mark]), number, None)
+        digits = pc.replace_substring_regex(fitting, f"[ '{other}]", "")
+        floats = pc.replace_substring(digits, ",", ".").cast(pa.float64())
+        readings.append(floats.to_numpy(zero_copy_only=False))
+    return np.array(readings)
+
+
+def loose_readings(cells: Cells) -> np.ndarray:
+    """`read_numbers` for cells of any type and unit, with no refusal."""
+    words = cells.words()
+    return read_numbers(filled_text(words.spellings, ()), None)[:, words.codes]
+
+
 class NumberCells:
-    """A column's cells as numbers. ``unit`` is that of a quantity, or one of `durations.UNITS`."""
+    """A column's cells as numbers. ``unit`` is that of a quantity, or one of `durations.UNITS`.
+
+    ``words`` are those that belong among the numbers, and ``known`` is from `plain_columns`.
+    """
 
     def __init__(
         self,
@@ -76,29 +110,38 @@ class NumberCells:
         missing: Sequence[str],
         unit: str = "",
         is_flag: bool = False,
-        floats: np.ndarray | None = None,  # as `plain_columns` gives them
+        has_bands: bool = False,
+        words: Sequence[str] = (),
+        known: PlainNumbers | None = None,
     ) -> None:
-        self.cells, self.unit = cells, unit
-        self._missing, self._is_flag = missing, is_flag
-        self.text = cells.text
+        self.cells, self.unit, self.words, self.text = cells, unit, tuple(words), cells.text
+        self._missing, self._is_flag, self._has_bands = missing, is_flag, has_bands
+        self._known, self._word_values, self._bands = known, None, dict[str, np.ndarray]()
         # Most columns hold only digits, signs and one mark, which Arrow converts with no pattern.
-        self.plain: tuple[str, np.ndarray] | None = None
-        if floats is not None:
-            self.plain = ".", floats
-        elif self.text is not None and unit not in durations.UNITS:
-            if missing == MISSING_WORDS:  # none of which would pass as a number
-                self.plain = _read_plain(self.text)
-            if self.plain is None:
-                self.text = filled_text(self.text, missing)
-                self.plain = _read_plain(self.text)
-        elif self.text is not None:
+        self.plain: tuple[str, np.ndarray] | None = (".", known.values) if known else None
+        if self.text is None or known:
+            return
+        may_be_plain = unit not in durations.UNITS
+        if may_be_plain and missing == MISSING_WORDS:  # none of which would pass as a number
+            self.plain = _read_plain(self.text)
+        if self.plain is None:
             self.text = filled_text(self.text, missing)
+            if words:
+                found = pc.index_in(pc.utf8_lower(self.text), pc.utf8_lower(pa.array(words, TEXT)))
+                self._word_values = (1 + found.to_numpy(zero_copy_only=False)) * WORD_STEP
+                self.text = pc.if_else(found.is_valid(), None, self.text)
+            self.plain = _read_plain(self.text) if may_be_plain else None
+
+    def bands(self, mark: str | None) -> tuple[tuple[str, float], ...]:
+        """The bands that `values` met, with their values, in order."""
+        found = {text: values.item(int(mark == ",")) for text, values in self._bands.items()}
+        return tuple(sorted(found.items(), key=lambda band: band[::-1]))
 
     def evidence(self) -> Evidence:
         if self.text is None or self.unit in durations.UNITS:
             return Evidence()
         if self.plain:
-            return self._plain_evidence(*self.plain)
+            return self._known.evidence if self._known else self._plain_evidence(*self.plain)
         found = Evidence.of(self._readings, self._could_be_either)
         if found.unclear:  # read with a decimal comma, such a cell is the smaller
             as_point, as_comma = (np.abs(self._readings[mark]) for mark in ".,")
@@ -117,10 +160,10 @@ class NumberCells:
         if values is None:
             return np.full(len(self.cells), np.nan)
         if self._missing != MISSING_WORDS:
-            values = np.where(np.isin(values, _sentinels(self._missing)), np.nan, values)
-        if (too_large := np.abs(values) > _LARGEST).any():
+            values = np.where(np.isin(values, self._sentinels()), np.nan, values)
+        if (too_large := np.abs(values) > LARGEST_NUMBER).any():
             raise self._fault(too_large, "is too large", "correct it")
-        return values
+        return values if self._word_values is None else np.fmax(values, self._word_values)
 
     def _plain_evidence(self, mark: str, values: np.ndarray) -> Evidence:
         assert self.text is not None
@@ -128,12 +171,13 @@ class NumberCells:
             return Evidence()
         probed = (self.text[i].as_py() or "" for i in range(min(len(values), _CELLS_TO_PROBE)))
         if any(mark in cell and not _EITHER_WAY.fullmatch(cell) for cell in probed):
-            return Evidence(Counter({mark: len(values)}))
+            return Evidence({mark: len(values)})
         marked = pc.match_substring(self.text, mark)
         if not marked.true_count:
             return Evidence()
         unclear = matches(self.text, _EITHER_WAY.pattern)
-        proofs = +Counter({mark: marked.true_count - int(unclear.sum())})
+        n_proofs = marked.true_count - int(unclear.sum())
+        proofs = {mark: n_proofs} if n_proofs else {}
         if not unclear.any():
             return Evidence(proofs)
         return Evidence(proofs, self._could_be_either(unclear), mark == ",")
@@ -143,18 +187,28 @@ class NumberCells:
         """The text's values under each decimal mark, NaN where a cell does not fit."""
         assert self.text is not None
         encoded = self.text.dictionary_encode()
-        number, unit = split_units(encoded.dictionary)
-        number = pc.if_else(pc.is_in(unit, pa.array(["", self.unit], TEXT)), number, None)
+        texts, read = encoded.dictionary, partial(read_numbers, unit=self.unit)
         if self._is_flag:
-            truth = pc.index_in(pc.ascii_lower(encoded.dictionary), pa.array(["false", "true"]))
-            number = pc.coalesce(truth.cast(TEXT), number)
-        readings = {}
-        for mark, other in _OTHER_MARK.items():
-            fitting = pc.if_else(matches(number, NUMBER[mark]), number, None)
-            digits = pc.replace_substring_regex(fitting, f"[ '{other}]", "")
-            floats = pc.replace_substring(digits, ",", ".").cast(pa.float64())
-            readings[mark] = floats.take(encoded.indices).to_numpy(zero_copy_only=False)
-        return readings
+            truth = pc.index_in(pc.ascii_lower(texts), pa.array(["false", "true"]))
+            texts = pc.coalesce(truth.cast(TEXT), texts)
+        readings = read(texts)
+        if self._has_bands:
+            is_unread = np.isnan(readings).all(axis=0)
+            unread = texts.filter(is_unread).to_pylist()
+            readings[:, is_unread] = values = read_bands(unread, read)
+            self._bands = dict(zip(unread, values.T, strict=True))
+        by_cell = (pa.array(own).take(encoded.indices) for own in readings)
+        return dict(zip(".,", (own.to_numpy(zero_copy_only=False) for own in by_cell), strict=True))
+
+    def _sentinels(self) -> np.ndarray:
+        """The missing words that are numbers, such as -999.9. They match by value, in its width."""
+        found = []
+        for word in self._missing:
+            with suppress(ValueError):
+                found.append(float(word))
+        is_narrow = any(part.type == pa.float32() for part in self.cells.parts)
+        with np.errstate(over="ignore"):
+            return np.append(found, np.array(found, np.float32) if is_narrow else [])
 
     def _text_values(self, mark: str, remedy: str) -> np.ndarray:
         assert self.text is not None
@@ -213,18 +267,35 @@ def point_by_convention(found: Evidence, separator: str | None) -> str | None:
     return None if found.has_unclear_comma or separator == ";" else "."
 
 
-def plain_columns(batch: Batch) -> dict[str, np.ndarray]:
-    """The values of some text columns that hold only numbers such as 1.5, with no leading zeros.
+def plain_columns(batch: Batch) -> dict[str, PlainNumbers]:
+    """Some text columns that hold only numbers such as 1.5, with no leading zeros.
 
     A call of Arrow costs more than converting a short column, so these are tried in groups.
     """
     size = _CELLS_PER_GROUP // max(1, len(batch))
-    names = [name for name, parts in batch.columns.items() if [p.type for p in parts] == [TEXT]]
-    found: dict[str, np.ndarray] = {}
+    names = [n for n, parts in batch.columns.items() if len(parts) == 1 and parts[0].type == TEXT]
+    found: dict[str, PlainNumbers] = {}
     for group in spans(len(names), size) if size > 1 else ():
-        text = pa.concat_arrays(batch.columns[name][0] for name in names[group])
-        if (values := _as_floats(text)) is not None and not matches(text, r"0\d+").any():
-            found.update(zip(names[group], values.reshape(-1, len(batch)), strict=True))
+        text = pa.concat_arrays([batch.columns[name][0] for name in names[group]])
+        if (values := _as_floats(text)) is None or (np.abs(values) > LARGEST_NUMBER).any():
+            continue
+        point, length = (
+            numbers.to_numpy(zero_copy_only=False)
+            for numbers in (pc.find_substring(text, "."), pc.binary_length(text))
+        )
+        is_code = as_mask(pc.starts_with(text, "0")) & (point < 0) & (length > 1)
+        # A thousands separator has a whole number before it, and three digits after.
+        is_proof = (point >= 0) & ((length - point != 4) | (np.abs(values) < 1))
+        n_codes, n_points, n_proofs = (
+            marks.reshape(-1, len(batch)).sum(axis=1).tolist()
+            for marks in (is_code, point >= 0, is_proof)
+        )
+        columns = values.reshape(-1, len(batch))
+        for i, name in enumerate(names[group]):
+            if not n_codes[i] and (n_proofs[i] or not n_points[i]):
+                found[name] = PlainNumbers(
+                    columns[i], Evidence({".": n_proofs[i]} if n_proofs[i] else {})
+                )
     return found
 
 
@@ -249,12 +320,3 @@ def _as_floats(text: pa.Array) -> np.ndarray | None:
         return None
     is_all_finite = np.count_nonzero(np.isfinite(values)) == len(text) - text.null_count
     return values if is_all_finite else None  # Arrow also takes "nan" and "inf"
-
-
-def _sentinels(missing: Sequence[str]) -> list[float]:
-    """The missing words that are numbers, such as -9999: they match by value."""
-    found = []
-    for word in missing:
-        with suppress(ValueError):
-            found.append(float(word))
-    return found

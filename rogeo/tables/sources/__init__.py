@@ -27,7 +27,7 @@ def open_source(table: Any, options: ReadOptions, expected: Expected) -> Iterato
         return
     opened = nullcontext(table) if isinstance(table, PlainFile) else plain_file(Path(table))
     with opened as (path, name, suffix):
-        if path.is_dir() or suffix in (".parquet", ".pq"):
+        if path.is_dir() or suffix in (".parquet", ".pq", ".parq") or _starts_like_parquet(path):
             from rogeo.tables.sources.parquet import parquet_source
 
             yield parquet_source(path, name)
@@ -45,3 +45,8 @@ def open_source(table: Any, options: ReadOptions, expected: Expected) -> Iterato
             from rogeo.tables.sources.text.delimited import delimited_source
 
             yield delimited_source(lambda: path.open("rb"), name, options, expected)
+
+
+def _starts_like_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(5) == b"PAR1\x15"  # its mark, and the first byte of a page's header

@@ -1,4 +1,4 @@
-"""DataFrames and arrays."""
+"""DataFrames of pandas, polars, Arrow and the like, and arrays."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, one_line
 from rogeo.tables.cells import TEXT, Batch, Parts
 from rogeo.tables.sources.source import Source, column_names
 from rogeo.tables.sources.typed import arrow_parts, python_parts
@@ -15,8 +15,32 @@ from rogeo.tables.sources.typed import arrow_parts, python_parts
 NAME = "the table"
 
 
+def as_pandas(table: Any) -> Any:
+    """Whatever offers Arrow's C stream as a pandas DataFrame, and anything else as it is."""
+    if isinstance(table, pd.DataFrame) or not hasattr(table, "__arrow_c_stream__"):
+        return table
+    try:
+        whole = pa.table(table)
+        fields = [field.with_type(_without_views(field.type)) for field in whole.schema]
+        whole = whole.cast(pa.schema(fields, whole.schema.metadata))
+        return whole.to_pandas(types_mapper=pd.ArrowDtype)
+    except (pa.ArrowException, TypeError) as error:
+        kind = type(table).__name__
+        raise RogeoError(f"cannot read this {kind} as a table: {one_line(error)}") from error
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    """The type with plain strings in place of polars' views, which pandas cannot index."""
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, _without_views(kind.value_type))
+    if pa.types.is_binary_view(kind):
+        return pa.large_binary()
+    return TEXT if pa.types.is_string_view(kind) else kind
+
+
 def frame_source(table: Any) -> Source:
     """Open a DataFrame, less its index, or an array, which has no header."""
+    table = as_pandas(table)
     has_header = isinstance(table, pd.DataFrame)
     frame = table if has_header else _frame_of(table)
     names = column_names((str(name) if has_header else "" for name in frame.columns), NAME)
@@ -27,8 +51,11 @@ def frame_source(table: Any) -> Source:
             parts = {name: parts_of(columns[name]) for name in wanted}
             yield Batch(NAME, np.arange(1, len(frame) + 1), parts)
 
-    declared = frozenset(name for name in names if isinstance(columns[name], pd.Categorical))
-    return Source(NAME, names, batches, has_header, is_typed=True, declared=declared)
+    # The name of the type is the one thing that pandas' own columns and Arrow's have in common.
+    types = {name: values.dtype.name for name, values in columns.items()}
+    declared = frozenset(n for n in names if types[n].startswith(("category", "dictionary")))
+    dated = frozenset(n for n in names if "period" in types[n])
+    return Source(NAME, names, batches, has_header, is_typed=True, declared=declared, dated=dated)
 
 
 def parts_of(values: Any) -> Parts:
@@ -40,12 +67,18 @@ def parts_of(values: Any) -> Parts:
         return arrow_parts(pa.array(values))
     if values.dtype.kind in "biuf":
         is_masked = hasattr(values, "__arrow_array__")
-        return arrow_parts(pa.array(values if is_masked else np.asarray(values)))
+        return arrow_parts(pa.array(values if is_masked else native(np.asarray(values))))
     objects = np.array(values, dtype=object)
     objects[pd.isna(objects)] = None
     if pd.api.types.infer_dtype(objects) == "string":
         return (pa.array(objects, TEXT),)
     return python_parts(objects.tolist())
+
+
+def native(values: np.ndarray) -> np.ndarray:
+    """The array in a type that pandas and Arrow have: in this machine's byte order and widths."""
+    is_long = values.dtype.kind == "f" and values.itemsize > 8
+    return values.astype(float if is_long else values.dtype.newbyteorder("="), copy=False)
 
 
 def _frame_of(table: Any) -> pd.DataFrame:
@@ -54,4 +87,4 @@ def _frame_of(table: Any) -> pd.DataFrame:
         raise RogeoError(
             f"expected a DataFrame, a 2-D array or a path, not this {type(table).__name__}"
         )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(native(rows))

@@ -9,13 +9,15 @@ from itertools import islice
 from rogeo.errors import RogeoError, counted
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.parsing.numbers import is_number
-from rogeo.tables.parsing.words import MISSING_WORDS, missing_keys, name_key, word_key
+from rogeo.tables.parsing.words import MISSING_WORDS, name_key, word_key
 from rogeo.tables.schema import InputColumn, Kind, Schema
+from rogeo.tables.sources.skipping import is_placeholder, is_prose, is_rule, is_unit
 from rogeo.tables.sources.source import Expected, column_names, require_few_columns
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 ROWS_TO_INSPECT = 200
-_MOST_TITLE_ROWS = 30
+_MOST_TITLE_ROWS, _MOST_SUBHEADERS = 30, 3
+_ROWS_TO_SHOW_A_WORD_IS_ODD = 10
 _LIKE_A_VALUE = re.compile(r"\W*\d|(?i:true|false)$")  # as "$5" is, and "kg" or "m2" is not
 
 
@@ -25,6 +27,7 @@ class Layout:
     has_header: bool
     first_row: int  # the records start at this row's number, or after it
     notes: list[str]
+    subheaders: tuple[str, ...] = ()  # the words of any rows between the header and the records
 
 
 def find_layout(
@@ -38,7 +41,9 @@ def find_layout(
     if not filled:
         raise RogeoError(f"{table} is empty")
     require_few_columns(max(span(cells) for _, cells in filled), table)
-    start, is_named = _first_row(filled, expected, is_text)
+    start, is_named = _first_row(filled, expected)
+    if expected.schema and (options.header is False or not is_named):
+        start, is_named = _count_titles(filled, expected.schema), False
     (number, first), below = filled[start], [cells for _, cells in filled[start + 1 :]]
     width = _width(first, below, is_text)
     notes = [f"skipped {counted(start, 'row')} above row {number}, where the table starts"]
@@ -47,6 +52,10 @@ def find_layout(
     has_header = options.header
     if has_header is None:
         has_header = is_named or _looks_like_header(first, below, expected)
+        if has_header is None:
+            raise RogeoError(
+                f"{table}: row {number} could be a header or a record; pass --header or --no-header"
+            )
         if has_header and expected.schema and not expected.schema.has_header:
             notes.append(f"row {number} is taken as a header (--no-header overrules this)")
     if not has_header:
@@ -66,19 +75,21 @@ def find_layout(
             )
         names = ["", *first]
     columns = column_names(names, table)
-    if below and _is_units_row(below, expected.columns_by_position(columns), options):
-        number = filled[start + 1][0]
-        notes.append(f"skipped row {number}, taken as units")
-    return Layout(columns, True, next((n for n, _ in head if n > number), number + 1), notes)
+    later = [row for row in head if row[0] > number and (row[1][1:] or not is_blank(row[1]))]
+    subheaders: list[str] = []
+    for position, (own_number, cells) in enumerate(later[:_MOST_SUBHEADERS]):
+        rest = [others for _, others in later[position + 1 :]]
+        if not (what := _subheader(cells, rest, columns, expected)):
+            break
+        number = own_number
+        notes.append(f"skipped row {number}, taken as {what}")
+        subheaders += filter(None, map(word_key, cells))
+    first_row = next((n for n, _ in head if n > number), number + 1)
+    return Layout(columns, True, first_row, notes, tuple(dict.fromkeys(subheaders)))
 
 
 def is_blank(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
-
-
-def is_rule(cells: Sequence[str]) -> bool:
-    lead = cells[0].strip() if cells else ""
-    return lead.startswith(("---", "===")) and not "".join(cells).strip("-= ")
 
 
 def span(cells: Sequence[str]) -> int:
@@ -87,9 +98,10 @@ def span(cells: Sequence[str]) -> int:
 
 
 def names_all(cells: Sequence[str], schema: Schema) -> bool:
-    return len(cells) >= len(schema.columns) and set(map(name_key, cells)).issuperset(
-        name_key(column.name) for column in schema.columns
-    )
+    n_spare = len(cells) - len(schema.columns)
+    if n_spare < 0 or not any(name_key(cell) in schema.by_key for cell in cells[: n_spare + 1]):
+        return False  # which is quick to see in a wide row
+    return schema.by_key.keys() <= set(map(name_key, cells))
 
 
 def _usual_span(rows: Sequence[Sequence[str]]) -> int:
@@ -116,12 +128,12 @@ def _width_by_position(schema: Schema, rows: list[list[str]], table: str, is_tex
     return max(width, widest)
 
 
-def _first_row(rows: list[Row], expected: Expected, is_text: bool) -> tuple[int, bool]:
+def _first_row(rows: list[Row], expected: Expected) -> tuple[int, bool]:
     """Where the table starts below any titles, and whether that row names an expected column."""
     candidates = [cells for _, cells in rows[:_MOST_TITLE_ROWS]]
     schema, usual = expected.schema, _usual_span([cells for _, cells in rows])
-    names = [column.name for column in schema.columns] if schema else [expected.target or ""]
-    wanted = {name_key(name) for name in names if name and not is_number(name)}
+    keys = schema.by_key if schema else [name_key(expected.target or "")]
+    wanted = {key for key in keys if key and not is_number(key)}
     wide = {i: cells for i, cells in enumerate(candidates) if span(cells) >= usual - (usual > 2)}
     # Names such as 0 and 1 could also be a record's values, unless they come first.
     for position, cells in islice(wide.items(), None if wanted else 1):
@@ -136,11 +148,7 @@ def _first_row(rows: list[Row], expected: Expected, is_text: bool) -> tuple[int,
                 full.append(position)
 
     def is_sparse_record(cells: Sequence[str]) -> bool:
-        if schema is None:
-            return len(cells) >= usual and span(cells) > 2 and any(map(is_number, cells))
-        padded = [*cells, *[""] * (len(schema.all_columns) - 1 - len(cells))]
-        is_whole = len(cells) >= usual or not is_text
-        return is_whole and (not any(map(_is_filled, cells)) or _holds_a_value(padded, expected))
+        return len(cells) >= usual and span(cells) > 2 and any(map(is_number, cells))
 
     start = full[0] if full else 0
     while start and is_sparse_record(rows[start - 1][1]):
@@ -148,26 +156,55 @@ def _first_row(rows: list[Row], expected: Expected, is_text: bool) -> tuple[int,
     return start, False
 
 
-def _is_filled(cell: str, missing: Sequence[str] = MISSING_WORDS) -> bool:
-    return word_key(cell) not in ("", *missing)
+def _count_titles(rows: list[Row], schema: Schema) -> int:
+    """The number of titles above new rows that have no names: lone cells of prose."""
+    leads_with_words = any(
+        column.name == schema.all_columns[0] and column.kind == Kind.CATEGORY
+        for column in schema.columns
+    )
+    for position, (_, cells) in enumerate(rows[:-1]):
+        could_be_record = leads_with_words and len(cells) >= len(schema.all_columns) - 1
+        if could_be_record or span(cells) > 1 or not is_prose(cells[0]):
+            return position
+    return len(rows) - 1
+
+
+def _is_filled(cell: str) -> bool:
+    return word_key(cell) not in ("", *MISSING_WORDS)
 
 
 def _is_value_of(column: InputColumn | None, cell: str) -> bool:
-    if column and column.kind == Kind.CATEGORY:
-        return bool(cell.strip()) and column.vocabulary.find(cell) >= 0
-    return _LIKE_A_VALUE.match(cell.strip()) is not None
+    if column and cell.strip() and column.vocabulary.find(cell) >= 0:
+        return True
+    is_category = column is not None and column.kind == Kind.CATEGORY
+    return not is_category and _LIKE_A_VALUE.match(cell.strip()) is not None
 
 
-def _holds_a_value(cells: Sequence[str], expected: Expected) -> bool:
-    return any(map(_is_value_of, expected.columns_by_position([""] * len(cells)), cells))
+def _is_header_of_new_rows(
+    first: Sequence[str], below: list[list[str]], expected: Expected
+) -> bool | None:
+    """Whether a row that lacks the model's names is a header, or None if it could be either."""
+    if _are_array_names(first) and (first[-1] == str(len(first) - 1) or not is_number(first[-1])):
+        has_fractions = any(is_number(c) and not c.isdigit() for cells in below for c in cells)
+        return True if has_fractions or not is_number(first[-1]) else None
+    columns = expected.columns_by_position([""] * len(first))
+    names = [(column, cell) for column, cell in zip(columns, first, strict=True) if cell.strip()]
+    if len({cell for _, cell in names}) < len(names) or not all(map(str.strip, first[1:])):
+        return False
+    if any(not _is_filled(c) or is_placeholder(c) or _is_value_of(k, c) for k, c in names):
+        return False
+    # Words where numbers belong are no record, but elsewhere they may be unseen categories.
+    is_above_numbers = any(column and column.kind != Kind.CATEGORY for column, _ in names)
+    return (is_above_numbers and len(names) > 1 and bool(below)) or None
 
 
-def _looks_like_header(first: Sequence[str], below: list[list[str]], expected: Expected) -> bool:
-    if schema := expected.schema:  # the first row must not be judged by the others
+def _looks_like_header(
+    first: Sequence[str], below: list[list[str]], expected: Expected
+) -> bool | None:
+    if schema := expected.schema:
         if schema.has_header and not any(column.name.isdigit() for column in schema.columns):
             return True
-        is_all_words = any(map(_is_filled, first)) and not _holds_a_value(first, expected)
-        return is_all_words or _are_array_names(first)
+        return _is_header_of_new_rows(first, below, expected)
     if _are_array_names(first):
         return True
     like_data = 0
@@ -196,17 +233,38 @@ def _are_row_numbers(cells: Sequence[str]) -> bool:
     return all(cell.strip() == str(number) for number, cell in enumerate(cells, 1))
 
 
-def _is_units_row(
-    rows: list[list[str]], columns: list[InputColumn | None], options: ReadOptions
+def _subheader(
+    cells: list[str], below: list[list[str]], names: list[str], expected: Expected
+) -> str | None:
+    """What a row just below the header is, unless it is a record."""
+    schema, columns = expected.schema, expected.columns_by_position(names)
+    if span(cells) > len(names) or any(map(_is_value_of, columns, cells)):
+        return None
+    words = {i: cell for i, cell in enumerate(cells) if _is_filled(cell)}
+    if schema is None:
+        if is_rule(cells):
+            return "a rule"
+        if not _is_odd_row(words, below, names, expected.target):
+            return None
+        return "units" if any(map(is_unit, words.values())) else "a second header"
+    if words and set(map(word_key, words.values())) <= set(schema.subheaders):
+        return "part of the header, as in training"
+    # A unit is no number, so as a record the row would be refused.
+    numeric = [i for i in words if (column := columns[i]) and column.kind != Kind.CATEGORY]
+    return "units" if any(is_unit(words[i]) for i in numeric) else None
+
+
+def _is_odd_row(
+    words: dict[int, str], below: list[list[str]], names: list[str], target: str | None
 ) -> bool:
-    """Whether the first row gives units: several words, each above numbers, and nothing else."""
-    (cells, *below), missing = rows, missing_keys(options.missing)
-    n_units = 0
-    for position, (cell, column) in enumerate(zip(cells, columns, strict=False)):
-        if _is_filled(cell, (*missing, *(column.missing if column else ()))):
-            n_numbers = sum(position < len(row) and is_number(row[position]) for row in below)
-            is_category = column is not None and column.kind == Kind.CATEGORY
-            if is_category or _LIKE_A_VALUE.match(cell.strip()) or 2 * n_numbers <= len(below):
-                return False
-            n_units += 1
-    return n_units > 1
+    """Whether a training row has no known label, and words that its columns do not hold."""
+    columns = {i: [row[i] for row in below if i < len(row)] for i in words}
+    recurring = {i for i in words if word_key(words[i]) in map(word_key, columns[i])}
+    targets = {i for i, name in enumerate(names) if name_key(name) == name_key(target or "")}
+    if recurring & (targets or recurring):
+        return False
+    odd = [i for i in words if i not in recurring and not is_placeholder(words[i])]
+    if any(2 * sum(map(is_number, columns[i])) > len(below) for i in odd):
+        return True
+    # A survey's export repeats a word such as Response.
+    return len(below) >= _ROWS_TO_SHOW_A_WORD_IS_ODD and len({words[i] for i in odd}) < len(odd)

@@ -25,7 +25,7 @@ class Expected:
         """The model's column for each of the table's columns, by name or else by position."""
         if self.schema is None:
             return [None] * len(names)
-        known = {name_key(column.name): column for column in self.schema.columns}
+        known = self.schema.by_key
         found = [known.get(name_key(name)) for name in names]
         if self.schema.has_header and any(found):
             return found
@@ -45,9 +45,11 @@ class Source:
     is_typed: bool = False  # strings are declared as such, and gaps are marked apart from them
     separator: str | None = None
     declared: frozenset[str] = frozenset()  # the columns that the format calls categorical
+    dated: frozenset[str] = frozenset()  # the columns of text that the format calls dates
     index: frozenset[str] = frozenset()  # the columns that the format calls an index
     notes: list[str] = field(default_factory=list)
     empty_rows: set[int] = field(default_factory=set)  # those that `batches` has left out so far
+    subheaders: tuple[str, ...] = ()  # the words of any rows that were skipped below the header
 
     def find(self, name: str) -> str | None:
         """The column called ``name``; an exact match wins over one that differs in case."""

@@ -20,9 +20,7 @@ class Formula(str):
 def _as_moment(value: Any) -> dt.datetime:
     if isinstance(value, np.datetime64):
         return value.astype("datetime64[us]").item()
-    if isinstance(value, dt.datetime):
-        return value.replace(tzinfo=None)  # the clock as written
-    return dt.datetime.combine(value, dt.time())
+    return value if isinstance(value, dt.datetime) else dt.datetime.combine(value, dt.time())
 
 
 def _as_text(value: Any) -> str | None:
@@ -35,6 +33,7 @@ _PYTHON_TYPES: list[tuple[Any, pa.DataType, Callable[[Any], Any]]] = [
     (bool | np.bool_, pa.bool_(), bool),
     (dt.timedelta | np.timedelta64, pa.duration("us"), lambda value: value),
     (int | np.integer, pa.int64(), int),
+    (np.float32 | np.float16, pa.float32(), float),
     (float | np.floating | Decimal, pa.float64(), float),
     (dt.date | np.datetime64, pa.timestamp("us"), _as_moment),
     (dt.time, pa.time64("us"), lambda value: value),
@@ -47,8 +46,10 @@ def python_parts(values: Sequence[Any]) -> Parts:
     by_type: dict[int, list[Any]] = {}
     for position, value in enumerate(values):
         if value is not None:
-            is_huge = type(value) is int and abs(value) >= 2**63
-            found = _entry_for(str if is_huge else type(value))  # type: ignore[arg-type]
+            # Only as text does a huge number keep its digits, and a time its own zone.
+            is_huge = type(value) in (int, np.uint64) and abs(value) >= 2**63
+            is_zoned = isinstance(value, dt.datetime) and value.tzinfo is not None
+            found = _entry_for(str if is_huge or is_zoned else type(value))  # type: ignore[arg-type]
             if found not in by_type:
                 by_type[found] = [None] * len(values)
             by_type[found][position] = _PYTHON_TYPES[found][2](value)
@@ -61,15 +62,17 @@ def _entry_for(kind: type) -> int:
 
 
 def arrow_parts(array: pa.Array | pa.ChunkedArray) -> Parts:
+    kind = array.type
     if isinstance(array, pa.ChunkedArray):
         array = array.combine_chunks()
-    kind = array.type
-    if pa.types.is_integer(kind) or kind == pa.float64() or kind == TEXT:
+    if pa.types.is_integer(kind) or kind in (pa.float64(), pa.float32(), TEXT):
         return (array,)
+    if getattr(kind, "extension_name", "").startswith("pandas."):  # periods and intervals
+        return python_parts(array.to_pandas().to_numpy(object, na_value=None))
     if pa.types.is_dictionary(kind):
         return tuple(pc.take(part, array.indices) for part in arrow_parts(array.dictionary))
     if pa.types.is_floating(kind):
-        return (array.cast(pa.float64()),)
+        return (array.cast(pa.float32()),)
     if pa.types.is_string(kind) or pa.types.is_string_view(kind):
         return (array.cast(TEXT),)
     if pa.types.is_null(kind):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rogeo.tables.parsing.dates import as_moments
-from rogeo.tables.schema import InputColumn, Kind
+from rogeo.tables.schema import InputColumn, Kind, word_codes
 from rogeo.trained.contents import ModelContents
 
 Values = dict[str, float | str | None]  # None where missing
@@ -37,6 +37,8 @@ def in_user_units(columns: list[InputColumn], values: np.ndarray) -> Values:
             return (column.categories[int(value)] or None) if value >= 0 else "(other)"
         if column.kind == Kind.DATE:
             return str(as_moments(np.array(value))).replace("T", " ").removesuffix(" 00:00:00")
-        return value
+        if (word := int(word_codes(np.array(value)))) >= 0:
+            return column.categories[word]
+        return next((band for band, own in column.bands if own == value), value)
 
     return {c.name: decode(c, value) for c, value in zip(columns, values.tolist(), strict=True)}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 
 import numpy as np
@@ -23,6 +23,7 @@ from rogeo.tables.sources.text.arff_syntax import (
     tokens_of,
 )
 from rogeo.tables.sources.text.lines import blocks
+from rogeo.tables.sources.typed import python_parts
 
 Values = list[str | None]
 _FLOAT = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:nan|inf|infinity))"
@@ -131,9 +132,10 @@ def _typed(
     if attribute.kind == "nominal":
         require(as_mask(pc.is_in(text, pa.array(attribute.values, TEXT))), "a declared value")
     elif attribute.kind == "date":
-        moments = _moments(text, attribute.values[0])
-        require(as_mask(moments.is_valid()), f"a date like {attribute.values[0]}")
-        return (moments,)
+        moments = _moments(values, attribute.values[0])
+        is_read = np.array([moment is not None for moment in moments])
+        require(is_read, f"a date like {attribute.values[0]}")
+        return python_parts(moments)
     elif attribute.kind != "string":
         require(matches(text, _FLOAT), "a number")
         if attribute.kind == "integer":  # which only means numeric, so fractions stay
@@ -143,8 +145,8 @@ def _typed(
     return (text,)
 
 
-def _moments(text: pa.Array, java_format: str) -> pa.Array:
-    """Parse dates by a Java pattern, with null where a value does not fit."""
+def _moments(values: Sequence[str | None], java_format: str) -> list[datetime | None]:
+    """Parse dates by a Java pattern as Weka does, with None where that cannot be done."""
 
     def field(found: re.Match[str]) -> str:
         if found[1] is not None:
@@ -154,16 +156,25 @@ def _moments(text: pa.Array, java_format: str) -> pa.Array:
 
     python_format = re.sub(r"'([^']*)'|([A-Za-z])\2*", field, java_format.replace("%", "%%"))
 
+    # Java's two-digit years start 80 years ago, and its default year is 1970.
+    start = datetime.now() - timedelta(days=80 * 365.25)
+
     def moment(value: str) -> datetime | None:
         with suppress(ValueError, re.error):
             if java_format == DEFAULT_DATE_FORMAT:
-                return datetime.fromisoformat(value).replace(tzinfo=None)
-            return datetime.strptime(value, python_format).replace(tzinfo=None)
+                return datetime.fromisoformat(value)
+            found = datetime.strptime(value, python_format)
+            if "%f" in python_format and f"{found.microsecond / 1000:03g}" not in value:
+                return None  # Java's digits count milliseconds, and Python's are a fraction
+            if "%y" in python_format:
+                found = found.replace(year=start.year + (found.year - start.year) % 100)
+                is_early = found.replace(tzinfo=None) < start
+                return found.replace(year=found.year + 100 * is_early)
+            return found if "%Y" in python_format else found.replace(year=1970)
         return None
 
-    encoded = text.dictionary_encode()
-    moments = pa.array(map(moment, encoded.dictionary.to_pylist()), pa.timestamp("us"))
-    return moments.take(encoded.indices)
+    moments = {value: moment(value) for value in set(values) if value is not None}
+    return [None if value is None else moments[value] for value in values]
 
 
 def _invalid(name: str, line: int, problem: object) -> RogeoError:

@@ -5,13 +5,21 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import IO
 
+from rogeo.errors import RogeoError
 from rogeo.runtime.text import OpenBytes, encoding_of, open_text
 from rogeo.tables.cells import Batch, rows_per_batch
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.sources.layout import ROWS_TO_INSPECT, find_layout
 from rogeo.tables.sources.records import Records
 from rogeo.tables.sources.source import Expected, Source
-from rogeo.tables.sources.text.dialect import find_separator, split, stated_separator
+from rogeo.tables.sources.text.dialect import (
+    double_quoted,
+    find_separator,
+    is_libsvm,
+    split,
+    stated_separator,
+    uses_single_quotes,
+)
 from rogeo.tables.sources.text.lines import MOST_ROW_CHARACTERS, blocks
 from rogeo.tables.sources.text.splitter import Splitter
 
@@ -27,7 +35,14 @@ def delimited_source(
         lines = _first_lines(text, name)
     if separator := stated_separator(lines[0]):
         lines[0] = "\n"
+    if is_libsvm(lines):
+        raise RogeoError(
+            f"{name} is in LIBSVM's format, which is not read; convert it to CSV, or load it with "
+            "scikit-learn's load_svmlight_file"
+        )
     separator = separator or find_separator(lines, expected.schema)
+    if has_single_quotes := uses_single_quotes(lines, separator):
+        lines = [double_quoted(line, separator) for line in lines]
     head = split(lines, separator)
     layout = find_layout(head, name, options, expected, is_text=True)
     n_above = max(layout.first_row - 1, lines[0] == "\n")
@@ -38,14 +53,16 @@ def delimited_source(
     line_length = sum(map(len, lines)) // len(lines) + 1
     block_size = min(MOST_ROW_CHARACTERS // 2, line_length * rows_per_batch(width))
 
-    def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
-        records = Records(name, layout.columns, expected, notes, empty_rows)
-        splitter = Splitter(name, layout.columns, separator, n_cells, records, notes)
+    def read(records: Records) -> Iterator[Batch]:
+        splitter = Splitter(records, separator, n_cells, has_single_quotes)
         with open_text(open_bytes, name, encoding) as text:
             for _ in islice(text, n_above):
                 pass
-            rows = splitter.batches(blocks(text, name, block_size, n_above + 1), n_above + 1)
-            yield from records.among(rows, wanted)
+            yield from splitter.batches(blocks(text, name, block_size, n_above + 1), n_above + 1)
+
+    def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
+        records = Records(name, layout.columns, expected, True, read, notes, empty_rows)
+        return records.batches(wanted)
 
     notes = list(layout.notes)
     if not options.encoding and not encoding.startswith(("utf-", "ascii")):
@@ -58,6 +75,7 @@ def delimited_source(
         separator=separator,
         notes=notes,
         empty_rows=empty_rows,
+        subheaders=layout.subheaders,
     )
 
 

@@ -1,6 +1,8 @@
-"""Work out a text file's separator from its first lines."""
+"""Work out a text file's separator and quotes from its first lines."""
 
 import csv
+import io
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -9,6 +11,8 @@ from rogeo.tables.sources.layout import Row, is_blank, names_all
 
 _SEPARATORS = "\t;|, "  # in order of preference: a comma may be a decimal mark
 _HANDICAPS = {" ": 0.3, ",": 0.7}  # both also occur inside cells and titles
+QUOTED = r'"(?:[^"]++|"")*+(?:"|\Z)'
+_LIBSVM_LINE = re.compile(r"[-+\d.,eE]+((?:[ \t]+(?:\d+|qid):[-+\d.eE]+)*+)\s*")
 
 
 def stated_separator(first_line: str) -> str | None:
@@ -31,6 +35,49 @@ def find_separator(lines: list[str], schema: Schema | None) -> str:
 
     present = [mark for mark in _SEPARATORS[1:] if any(mark in line for line in lines)]
     return max([_SEPARATORS[0], *present], key=merit)
+
+
+def is_libsvm(lines: list[str]) -> bool:
+    """Whether the lines are like ``+1 1:0.7 2:1``, and not a number and times like 9:30."""
+    rows = []
+    for line in filter(None, (line.partition("#")[0].strip() for line in lines)):
+        if not (found := _LIBSVM_LINE.fullmatch(line)):
+            return False
+        rows.append(found[1].split())
+    are_times = all(re.fullmatch(r"\d+:[0-5]\d(\.\d+)?", cell) for row in rows for cell in row)
+    indices = {tuple(cell.partition(":")[0] for cell in row) for row in rows}
+    are_counting = all(row[:2] in (("0", "1"), ("1", "2")) for row in indices)
+    return any(rows) and (not are_times or are_counting or len(set(map(len, rows))) > 1)
+
+
+def uses_single_quotes(lines: list[str], separator: str) -> bool:
+    """Whether cells are quoted as Weka does it. An apostrophe, as in '90s, is never closed."""
+    text = "".join(lines)
+    if "'" not in text or (converted := double_quoted(text, separator)) == text:
+        return False
+
+    def n_regular(text: str) -> int:
+        widths = Counter(len(cells) for _, cells in split(io.StringIO(text), separator))
+        return max(widths.values())
+
+    is_unclosed = re.search(rf"(?m){cell_start(separator)} *'", re.sub(QUOTED, '""', converted))
+    return not is_unclosed and n_regular(converted) >= n_regular(text)
+
+
+def double_quoted(text: str, separator: str) -> str:
+    """Put double quotes on the cells that have single ones."""
+
+    def requoted(cell: re.Match[str]) -> str:
+        if cell[1] is None:
+            return cell[0]
+        return '"' + re.sub(r"\\(['\"\\%])|'(')", r"\1\2", cell[1]).replace('"', '""') + '"'
+
+    single = rf"'((?:[^'\\\n]++|\\.|'')*+)'(?= *(?:{re.escape(separator)}|$))"
+    return re.sub(rf"(?m){cell_start(separator)} *(?:{QUOTED}|{single})", requoted, text)
+
+
+def cell_start(separator: str) -> str:
+    return rf"(?:^|(?<={re.escape(separator)}))"
 
 
 def split(lines: Iterable[str], separator: str, strict: bool = False) -> list[Row]:

@@ -15,10 +15,9 @@ from rogeo.errors import RogeoError
 from rogeo.runtime.threads import threaded_map
 from rogeo.tables.cells import TEXT, Batch, as_mask, join, reading_threads
 from rogeo.tables.sources.records import Records
-from rogeo.tables.sources.text.dialect import split
+from rogeo.tables.sources.text.dialect import QUOTED, cell_start, double_quoted, split
 from rogeo.tables.sources.text.lines import MOST_CELL_CHARACTERS, MOST_ROW_CHARACTERS, too_long
 
-_QUOTED = r'"(?:[^"]++|"")*+(?:"|\Z)'
 _END = "\0"  # a row put after each block: if it does not come back, a quote is still open
 
 
@@ -34,16 +33,11 @@ class Splitter:
     """Splits text into batches. ``n_cells`` is a row's usual length, with any padding."""
 
     def __init__(
-        self,
-        table: str,
-        columns: list[str],
-        separator: str,
-        n_cells: int,
-        records: Records,
-        notes: list[str],
+        self, records: Records, separator: str, n_cells: int, has_single_quotes: bool
     ) -> None:
-        self._table, self._columns, self._separator = table, columns, separator
-        self._n_cells, self._records, self._notes = n_cells, records, notes
+        self._table, self._columns, self._records = records.table, records.columns, records
+        self._separator, self._n_cells = separator, n_cells
+        self._has_single_quotes = has_single_quotes
         self._has_noted_lines = False
         self._names = list(map(str, range(n_cells)))
         self._conversion = arrow_csv.ConvertOptions(
@@ -73,10 +67,9 @@ class Splitter:
         """Remove the spaces that Arrow would misread: before a quote, or in a run of them."""
         if self._separator == " ":
             if text.startswith(" ") or any(padding in text for padding in ("  ", "\n ", " \n")):
-                return re.sub(rf"(?m)((?:^|(?<= )){_QUOTED})|^ +| +$| +(?= )", r"\1", text)
+                return re.sub(rf"(?m)((?:^|(?<= )){QUOTED})|^ +| +$| +(?= )", r"\1", text)
         elif '"' in text and ' "' in text:
-            cell_start = rf"(?:^|(?<={re.escape(self._separator)}))"
-            return re.sub(rf"(?m){cell_start} *({_QUOTED})", r"\1", text)
+            return re.sub(rf"(?m){cell_start(self._separator)} *({QUOTED})", r"\1", text)
         return text
 
     def _split(self, parsed: _Parsed, number: int) -> tuple[Batch, int, str]:
@@ -105,7 +98,11 @@ class Splitter:
         lines = []
         if _has_blank_row(columns) or to_inspect[is_kept].any():
             lines = text.split("\n")
-            is_kept &= np.array([bool(lines[start].strip(" ")) for start in starts.tolist()])
+            is_blank = np.array([not lines[start].strip(" ") for start in starts.tolist()])
+            if self._n_cells == 1:  # where a blank line is how a spreadsheet writes a gap
+                self._records.blank_lines.update((number + starts[is_blank & is_kept]).tolist())
+            else:
+                is_kept &= ~is_blank
         refitted = {}
         for row in np.flatnonzero(to_inspect & is_kept):
             start, own_lines = starts[row], lines[starts[row] : starts[row] + heights[row]]
@@ -120,7 +117,8 @@ class Splitter:
         return self._with_rows(batch, refitted), n_lines, unfinished
 
     def _parse(self, block: str) -> _Parsed:
-        text = self._unpadded(block)
+        text = double_quoted(block, self._separator) if self._has_single_quotes else block
+        text = self._unpadded(text)
         has_quotes = '"' in text
         end = _END + self._separator * (self._n_cells - 1) + "\n" if has_quotes else ""
         content = (text + end).encode()
@@ -159,7 +157,7 @@ class Splitter:
             are_rows = all(line.count(self._separator) == n_separators for line in lines)
             if are_rows and not self._has_noted_lines:
                 self._has_noted_lines = True
-                self._notes.append(
+                self._records.notes.append(
                     f"lines {number} to {number + len(lines) - 1} look like rows, but quotes make "
                     "them one"
                 )
