@@ -5,8 +5,8 @@ allocate. An array expression, an allocation or even `min` inside one takes long
 the loop.
 
 This is the only file that uses Numba's private names: the `_nrt` and wrapper options, the
-compiler's lock, the cache's files and loading, and llvmlite's set of attributes. They are why pyproject.toml
-gives Numba an upper bound.
+compiler's lock, the cache's files and loading, and llvmlite's set of attributes. They are why
+pyproject.toml gives Numba an upper bound.
 """
 
 import inspect

@@ -18,7 +18,7 @@ from tests.support.processes import ROOT
 from tests.support.samples import patients
 from tests.support.tables import applied, column, decoded, read, said
 
-pytestmark = pytest.mark.filterwarnings("ignore:Note")
+pytestmark = pytest.mark.filterwarnings("ignore:(frame. )?Note")
 
 WORDS = ["benign", "Malignant", "_other", "Éclair", "10", "9", " padded"]
 # scikit-learn takes these, and a model file gives them back.

@@ -21,7 +21,8 @@ Footprint = dict[str, str]
 _FITTING_CODE = (
     "paper/**/*.py",
     "models/**/*.py",
-    *(f"tables/{name}.py" for name in ("encoding", "labels", "structure")),
+    *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "schema", "structure")),
+    "tables/sources/typed.py",
     *(f"tables/parsing/{name}.py" for name in ("dates", "words")),
     *(f"evaluation/{name}.py" for name in ("conditions", "costs", "fold", "metrics", "splits")),
     *(f"evaluation/{name}.py" for name in ("scorers", "trainer", "tuning")),
