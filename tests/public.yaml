@@ -44,7 +44,7 @@ commands:
     --metric, --refit, --full]
   fit: [file, --target, --out, --model, --balanced, --seed, --exclude, --categorical, --numeric, --date,
     --group, --order, --test, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet, --nodes]
+    --encoding, --sheet, --nodes, --jobs]
   predict: [model, file, --proba, --keep, --missing, --header, --no-header, --decimal, --day-first, --month-first,
     --encoding, --sheet, --threshold, --positive]
   score: [model, file, --target, --format, --missing, --header, --no-header, --decimal, --day-first,

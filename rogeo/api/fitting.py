@@ -6,6 +6,7 @@ from typing import Any
 from rogeo.errors import RogeoError
 from rogeo.models.registry import MODELS
 from rogeo.report.model.info import advice_on_missed_classes
+from rogeo.runtime.cgroups import core_count
 from rogeo.trained.classifier import TableClassifier
 from rogeo.trained.file import require_replaceable
 
@@ -20,14 +21,20 @@ def fit_model(
     seed: int,
     balanced: bool,
     nodes: str | None,
+    jobs: int | None,
 ) -> str:
     """Fit and save, and return the estimate and any advice. ``settings`` are reading options."""
     classifier = _classifier(model, seed, balanced, nodes)
     require_replaceable(out)
     fitted = TableClassifier(classifier, estimate=True, verbose=True, random_state=seed, **settings)
+    fitted._n_jobs = jobs or core_count()
     fitted.fit(table, target, test).save(out)
     assert fitted.estimate_ is not None
-    advice = advice_on_missed_classes(fitted.estimate_, model, balanced)
+    advice = list(advice_on_missed_classes(fitted.estimate_, model, balanced))
+    if balanced and fitted.estimate_.is_better is False:
+        advice.insert(
+            0, "With --balanced that is usual, as it shifts the probabilities on purpose."
+        )
     kept = fitted.classifier_.nodes_
     saved = f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows."
     return "\n".join([str(fitted.estimate_), *advice, saved])

@@ -40,12 +40,13 @@ def fit(
             metavar="COUNT|auto", help="How many nodes.", show_default="64 for pairs, else auto"
         ),
     ] = None,
+    jobs: options.Jobs = None,
 ) -> None:
     """Train a model on a table, estimate its accuracy and save it."""
     from rogeo.api.fitting import fit_model
 
     settings = {**vars(roles), **vars(reading)}
-    print(fit_model(file, target, test, settings, out, model, seed, balanced, nodes))
+    print(fit_model(file, target, test, settings, out, model, seed, balanced, nodes, jobs))
 
 
 def predict(

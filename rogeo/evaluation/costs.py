@@ -6,22 +6,23 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-import numpy as np
 from sklearn.pipeline import Pipeline
+
+from rogeo.evaluation.trainer import TrainingRows
 
 
 def refit_costs(
-    fitted: Any, unfitted: Any, X: np.ndarray, y: np.ndarray, restart_clock: Callable[[], None]
+    fitted: Any, unfitted: Any, train: TrainingRows, restart_clock: Callable[[], None]
 ) -> dict[str, float]:
     """Time the refits, and measure one's peak allocation, as columns of a fold's record."""
-    refits, seconds = _refits(fitted, unfitted, len(X)), {}
+    refits, seconds = _refits(fitted, unfitted, len(train.y)), {}
     for classifier in refits.values():
         if id(classifier) not in seconds:  # one refit may go by two names
             restart_clock()
-            seconds[id(classifier)] = _seconds(classifier, X, y)
+            seconds[id(classifier)] = _seconds(classifier, train)
     costs = {f"{name}_seconds": seconds[id(classifier)] for name, classifier in refits.items()}
     restart_clock()
-    return costs | {"peak_bytes": _peak(refits["refit"], X, y)}
+    return costs | {"peak_bytes": _peak(refits["refit"], train)}
 
 
 def _refits(fitted: Any, unfitted: Any, n_rows: int) -> dict[str, Any]:
@@ -33,21 +34,21 @@ def _refits(fitted: Any, unfitted: Any, n_rows: int) -> dict[str, Any]:
     return fitted.refits(n_rows) if hasattr(fitted, "refits") else {"refit": unfitted}
 
 
-def _seconds(classifier: Any, X: np.ndarray, y: np.ndarray) -> float:
+def _seconds(classifier: Any, train: TrainingRows) -> float:
     timings: list[float] = []
     # One timing of a quick fit is mostly noise, so those get the best of three.
     while len(timings) < 3 and sum(timings) < 0.1:
         fresh = deepcopy(classifier)
         started = time.perf_counter()
-        fresh.fit(X, y)
+        fresh.fit(train.X, train.y, **train.keywords_for(fresh))
         timings.append(time.perf_counter() - started)
     return min(timings)
 
 
-def _peak(classifier: Any, X: np.ndarray, y: np.ndarray) -> int:
+def _peak(classifier: Any, train: TrainingRows) -> int:
     tracemalloc.start()
     try:
-        classifier.fit(X, y)
+        classifier.fit(train.X, train.y, **train.keywords_for(classifier))
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

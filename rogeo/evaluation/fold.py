@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from rogeo.evaluation.trainer import Fitted, TrainingRows
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import Labels
+from rogeo.tables.rates import learn_rates
 from rogeo.tables.schema import Kind
 from rogeo.tables.structure import Structure
 
@@ -53,14 +54,24 @@ class FoldOutcome:
     predict_seconds: float
 
 
+def encode(
+    rows: TrainingRows, kinds: list[Kind], scale_by: np.ndarray | None
+) -> tuple[Encoder, TrainingRows]:
+    """Learn an encoder from rows of values, and encode them. ``scale_by`` gives the ranges."""
+    rates = learn_rates(rows.X, kinds, rows.y, rows.structure.groups, rows.weights)
+    encoder = Encoder.fit(rows.X, kinds, rates.tables)
+    encoder = encoder if scale_by is None else encoder.scaled_to(scale_by)
+    return encoder, replace(rows, X=encoder.transform(rows.X, rates.cross_fitted))
+
+
 def fit_and_test(data: FoldData, fit: Callable[[TrainingRows], Fitted]) -> FoldOutcome:
     """Learn the encoding from the training rows, call ``fit`` on them, and predict the rest."""
     rows, y = training_rows(data.condition, data.split.train, data.classes, data.condition_seed)
-    encoder = Encoder.fit(values := data.values[rows], data.kinds)
-    if data.scaling != "none":
-        encoder = encoder.scaled_to(data.values if data.scaling == "dataset" else values)
     weights = None if data.weights is None else data.weights[rows]
-    train = TrainingRows(encoder.transform(values), y, data.structure.within(rows), weights)
+    unencoded = TrainingRows(data.values[rows], y, data.structure.within(rows), weights)
+    scale_by = {"fold": unencoded.X, "dataset": data.values}.get(data.scaling)
+    encoder, train = encode(unencoded, data.kinds, scale_by)
+    del unencoded, scale_by  # a copy of the training rows, which the fit does not need
     X_test = encoder.transform(data.values[data.split.test])
 
     started = time.perf_counter()

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
-from sklearn.utils.validation import has_fit_parameter
 
 from rogeo.errors import RogeoError, listing
+from rogeo.evaluation.arguments import fit_keywords, recode_classes
 from rogeo.evaluation.metrics import Predictions
 from rogeo.tables.structure import Structure
 
@@ -28,6 +28,9 @@ class TrainingRows:
         weights = None if self.weights is None else self.weights[rows]
         return TrainingRows(self.X[rows], self.y[rows], self.structure.within(rows), weights)
 
+    def keywords_for(self, classifier: Any) -> dict[str, np.ndarray]:
+        return fit_keywords(classifier, self.weights, self.structure.groups)
+
 
 @dataclass(frozen=True)
 class Trainer:
@@ -40,19 +43,14 @@ class Trainer:
         if len(present) == 1:
             return DummyClassifier()
         codes = {old: new for new, old in enumerate(present.tolist())}
-        return recode_class_weights(
+        return recode_classes(
             self.build(chosen), lambda _, given: {codes[c]: given[c] for c in given if c in codes}
         )
 
     def fit(self, chosen: dict[str, Any], train: TrainingRows) -> "Fitted":
         present, codes = np.unique(train.y, return_inverse=True)
         classifier = self.unfitted(chosen, present)
-        if train.weights is None:
-            classifier.fit(train.X, codes)
-        elif has_fit_parameter(classifier, "sample_weight"):
-            classifier.fit(train.X, codes, sample_weight=train.weights)
-        else:
-            raise RogeoError(f"{type(classifier).__name__} takes no sample_weight")
+        classifier.fit(train.X, codes, **train.keywords_for(classifier))
         return Fitted(classifier, present, self.n_classes, chosen)
 
 
@@ -121,17 +119,3 @@ def _require_probabilities(given: np.ndarray) -> None:
         raise RogeoError("predict_proba returned a negative probability")
     if (np.abs(given.sum(axis=1) - 1) > _ROUNDING).any():
         raise RogeoError("predict_proba returned rows that do not sum to 1")
-
-
-def recode_class_weights(classifier: Any, recode: Callable[[str, dict], dict]) -> Any:
-    """Set every ``class_weight`` in place, nested ones too, to ``recode(its name, its value)``.
-
-    Users name their labels, and a classifier sees the classes 0, 1, ...
-    """
-    params = classifier.get_params() if hasattr(classifier, "get_params") else {}
-    recoded = {
-        name: recode(name, weights)
-        for name, weights in params.items()
-        if name.rpartition("__")[2] == "class_weight" and isinstance(weights, dict)
-    }
-    return classifier.set_params(**recoded) if recoded else classifier

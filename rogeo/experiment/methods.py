@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from rogeo.errors import RogeoError, listing, one_line
-from rogeo.evaluation.trainer import recode_class_weights
+from rogeo.evaluation.arguments import with_class_codes
 from rogeo.experiment.objects import Packed, fingerprint
 from rogeo.models.pairs.classifier import NodeFeatures
 from rogeo.models.registry import CONTROL, NAMED_MODELS
@@ -89,20 +89,6 @@ def parts_of(classifier: Any) -> list[Any]:
     """The classifier and all estimators inside it."""
     nested = classifier.get_params().values() if hasattr(classifier, "get_params") else []
     return [classifier, *(p for p in nested if hasattr(p, "fit") and not isinstance(p, type))]
-
-
-def with_class_codes(classifier: Any, labels: Labels) -> Any:
-    """Key its class weights by the classes' positions, where a config keys them by label."""
-
-    def recode(name: str, weights: dict[Any, float]) -> dict[int, float]:
-        try:
-            return labels.weights_by_class(weights)
-        except RogeoError:  # a nested classifier's weights may also go by the classes' positions
-            if "__" not in name or not set(map(str, weights)) <= set(map(str, range(len(labels)))):
-                raise
-            return {int(position): weight for position, weight in weights.items()}
-
-    return recode_class_weights(classifier, recode)
 
 
 def _as_mapping(step: Any) -> Any:

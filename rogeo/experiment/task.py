@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -10,12 +10,13 @@ import cloudpickle
 import numpy as np
 
 from rogeo.evaluation import tuning
+from rogeo.evaluation.arguments import with_class_codes
 from rogeo.evaluation.costs import refit_costs
 from rogeo.evaluation.fold import FoldData, fit_and_test
 from rogeo.evaluation.scorers import metric_named
 from rogeo.evaluation.splits import subsample
 from rogeo.evaluation.trainer import Trainer, TrainingRows
-from rogeo.experiment.methods import Method, build, last_step, parts_of, with_class_codes
+from rogeo.experiment.methods import Method, build, last_step, parts_of
 from rogeo.experiment.objects import as_plain
 from rogeo.paper.estimator.base import PairNetwork
 
@@ -85,8 +86,8 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
     }
     if task.timed:
         unfitted = trainer.unfitted(fitted.chosen, fitted.present)
-        codes = np.searchsorted(fitted.present, train.y)
-        record |= refit_costs(fitted.classifier, unfitted, train.X, codes, restart_clock)
+        coded = replace(train, y=np.searchsorted(fitted.present, train.y))
+        record |= refit_costs(fitted.classifier, unfitted, coded, restart_clock)
     return record | figures
 
 

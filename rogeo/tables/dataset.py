@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rogeo.errors import counted, listing
-from rogeo.tables.encoding import Encoder, commonest
+from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import InputColumn, Kind, Schema
 from rogeo.tables.structure import Structure
@@ -31,6 +31,8 @@ class Dataset:
     is_labelled: np.ndarray | None = None
     folds: np.ndarray | None = None  # (n_rows,): positions in `fold_names`, if a column gives them
     fold_names: tuple[str, ...] = ()
+    # The codes of the columns that were dropped as identifiers, though some of their values repeat.
+    identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of_numbers(cls, X: np.ndarray, classes: np.ndarray, labels: Labels) -> "Dataset":
@@ -48,19 +50,42 @@ class Dataset:
         classes = np.argsort(order)[self.classes]
         return replace(self, labels=self.labels.reordered(order), classes=classes)
 
-    def without_rare_categories(self) -> "Dataset":
-        """Forget the categories that get no feature, or a model would grow with the rows."""
-        values, columns = self.values.copy(), list(self.schema.columns)
+    def where(self, is_kept: np.ndarray) -> "Dataset":
+        """The set with only these rows, as if the others had no label."""
+        is_labelled = (
+            np.ones(len(is_kept), bool) if self.is_labelled is None else self.is_labelled.copy()
+        )
+        is_labelled[is_labelled.copy()] = is_kept
+        arrays = {
+            name: getattr(self, name)[is_kept] for name in ("values", "classes", "rows", "records")
+        }
+        return replace(
+            self,
+            **arrays,
+            structure=self.structure.within(is_kept),
+            is_labelled=is_labelled,
+            identifiers={},
+        )
+
+    def without_unused_categories(self, encoder: Encoder) -> tuple["Dataset", Encoder]:
+        """Forget the categories that no feature uses, or a model would grow with the rows."""
+        values, columns, marked = (
+            self.values.copy(),
+            list(self.schema.columns),
+            encoder.category.copy(),
+        )
+        looked_up = encoder.source[encoder.feature == Feature.LOOKED_UP]
         for index, column in enumerate(columns):
-            if column.kind == Kind.CATEGORY:
-                kept = commonest(values[:, index])
+            if column.kind == Kind.CATEGORY and index not in looked_up:
+                kept = marked[encoder.source == index]
                 codes = np.full(len(column.categories), -1)
-                codes[kept] = np.arange(len(kept))
+                codes[kept] = marked[encoder.source == index] = np.arange(len(kept))
                 values[:, index] = codes[values[:, index].astype(int)]
                 columns[index] = replace(
                     column, categories=tuple(column.categories[code] for code in kept)
                 )
-        return replace(self, values=values, schema=replace(self.schema, columns=columns))
+        schema = replace(self.schema, columns=columns)
+        return replace(self, values=values, schema=schema), replace(encoder, category=marked)
 
     def summary(self) -> Iterator[str]:
         """Yield sentences that say how the table was read."""

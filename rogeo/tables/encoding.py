@@ -1,6 +1,6 @@
 """Turn a table's values into features, with everything learnt from training rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -26,6 +26,7 @@ class Feature(IntEnum):
     WEEKDAY_X, WEEKDAY_Y = 6, 7
     HOUR_X, HOUR_Y = 8, 9
     WORD = 10  # 1 for one word among numbers
+    LOOKED_UP = 11  # a value for each category, such as a class's rate in it
 
 
 # Each cycle's first feature: the NumPy unit that it counts, and its period.
@@ -46,14 +47,21 @@ class Encoder:
     latest: np.ndarray
     low: np.ndarray
     span: np.ndarray
+    # A line for each looked-up feature: its value for each category, and last for an unseen one.
+    lookup: np.ndarray | None = None
 
     @classmethod
-    def fit(cls, values: np.ndarray, kinds: Sequence[Kind]) -> "Encoder":
-        """Learn the features from training values. The encoder does not scale until `scaled_to`."""
+    def fit(
+        cls, values: np.ndarray, kinds: Sequence[Kind], tables: Mapping[int, np.ndarray] = {}
+    ) -> "Encoder":
+        """Learn the features from training values. The encoder does not scale until `scaled_to`.
+
+        ``tables`` are those of `rates.Rates`.
+        """
         features = [
             (source, *feature)
             for source, kind in enumerate(kinds)
-            for feature in _features_of(values[:, source], kind)
+            for feature in _features_of(values[:, source], kind, len(tables.get(source, ())))
         ]
         source, feature, category, fill = map(np.array, zip(*features, strict=True))
         earliest, latest = (
@@ -61,7 +69,10 @@ class Encoder:
             for extreme in (np.fmin, np.fmax)
         )
         unscaled = np.zeros(len(fill)), np.ones(len(fill))
-        return cls(source, feature, category, fill, earliest, latest, *unscaled)
+        width = max((table.shape[1] for table in tables.values()), default=0)
+        lines = [np.pad(t, ((0, 0), (0, width - t.shape[1])), "edge") for t in tables.values()]
+        lookup = np.vstack(lines) if lines else None
+        return cls(source, feature, category, fill, earliest, latest, *unscaled, lookup)
 
     def scaled_to(self, values: np.ndarray) -> "Encoder":
         """A copy that maps each feature's range in ``values`` to [0, 1].
@@ -91,8 +102,11 @@ class Encoder:
         is_stored = self.earliest < self.latest
         return np.where(is_stored, (self.earliest, self.latest), (self.low, self.low + self.span))
 
-    def transform(self, values: np.ndarray) -> np.ndarray:
-        """The features of these rows, with shape (n_rows, n_features) and no gaps."""
+    def transform(self, values: np.ndarray, looked_up: np.ndarray | None = None) -> np.ndarray:
+        """The features of these rows, with shape (n_rows, n_features) and no gaps.
+
+        Training rows bring their own values for the features that are otherwise ``looked_up``.
+        """
         job = f"encoding {len(values):,} rows as {len(self.source):,} features"
         require_memory(10 * len(values) * len(self.source), job, "exclude some columns")
         X = values.take(self.source, axis=1)
@@ -104,12 +118,19 @@ class Encoder:
                 X[:, at] = np.isnan(X[:, at])
             elif feature == Feature.TREND:
                 X[:, at] = np.clip(X[:, at], self.earliest[at], self.latest[at])
+            elif feature == Feature.LOOKED_UP:
+                X[:, at] = self._look_up(X[:, at]) if looked_up is None else looked_up
             elif feature != Feature.WORD:
                 X[:, at] = _on_circle(X[:, at], feature)
         np.copyto(X, self.fill, where=~(X <= LARGEST_NUMBER))  # gaps and words
         X -= self.low
         X /= self.span
         return X
+
+    def _look_up(self, codes: np.ndarray) -> np.ndarray:
+        assert self.lookup is not None
+        positions = np.clip(codes, -1, self.lookup.shape[1] - 1).astype(int)
+        return self.lookup[np.arange(len(self.lookup)), positions]
 
     @cached_property
     def _derived(self) -> dict[Feature, np.ndarray]:
@@ -125,10 +146,17 @@ def commonest(codes: np.ndarray) -> np.ndarray:
     return kept[counts[kept] > 0]
 
 
-def _features_of(column: np.ndarray, kind: Kind) -> Iterator[tuple[Feature, int, float]]:
+def _features_of(
+    column: np.ndarray, kind: Kind, n_looked_up: int
+) -> Iterator[tuple[Feature, int, float]]:
     """Yield each feature of one column: its kind, its category, and what fills a gap."""
     if kind == Kind.CATEGORY:
-        yield from ((Feature.CATEGORY, code, 0.0) for code in commonest(column))
+        codes = commonest(column)
+        if n_looked_up:  # which say nearly all that there is to say of a small category
+            sizes = np.bincount(column[column >= 0].astype(int))
+            codes = codes[sizes[codes] >= len(column) / MOST_CATEGORIES]
+        yield from ((Feature.CATEGORY, code, 0.0) for code in codes)
+        yield from [(Feature.LOOKED_UP, -1, 0.0)] * n_looked_up
         return
     known = column[column <= LARGEST_NUMBER]
     median = float(np.median(known)) if len(known) else 0.0

@@ -70,12 +70,15 @@ class Labels:
     def weights_by_class(self, weights: dict[Any, float]) -> dict[int, float]:
         """Key a ``class_weight`` by class, in place of by label."""
         named = Cells("", "", np.arange(len(weights)), python_parts(list(weights)))
-        if ((classes := self.classes_of(named)) < 0).any():
+        classes = self.classes_of(named)
+        # As in scikit-learn, a class that these rows lack may be named, if all of theirs are.
+        if (classes < 0).any() and (classes >= 0).sum() < len(self):
             unknown = named.spelled()[classes.argmin()]
             raise RogeoError(
                 f"class_weight names {unknown!r}, but the classes are {listing(self.spellings)}"
             )
-        return dict(zip(classes.tolist(), weights.values(), strict=True))
+        by_class = zip(classes.tolist(), weights.values(), strict=True)
+        return {code: weight for code, weight in by_class if code >= 0}
 
     def position_of(self, label: object) -> int:
         """The class that a config's value names, or -1. YAML reads yes and on as True."""

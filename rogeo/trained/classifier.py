@@ -1,5 +1,6 @@
 """`TableClassifier`: the whole path from a table to predictions, as a scikit-learn estimator."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,10 +15,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from rogeo.errors import RogeoError
-from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
-from rogeo.paper.estimator.validation import row_weights
+from rogeo.models.ensemble.classifier import (
+    GeometricEnsembleClassifier,
+    require_weight_on_each_class,
+)
+from rogeo.paper.estimator.validation import group_codes, row_weights
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
+from rogeo.tables.infer.subjects import likely_subject
 from rogeo.tables.infer.table import GivenLabels, read_dataset
 from rogeo.tables.options import ReadOptions, options_of
 from rogeo.tables.sources.frames import as_pandas
@@ -35,13 +40,40 @@ def _classifier_has(method: str) -> Callable[["TableClassifier"], bool]:
     return has_it
 
 
-def _weights_of(data: Dataset, given: Any) -> np.ndarray | None:
-    """Validate ``sample_weight``, and drop the weights of the rows that have no label."""
-    if given is None:
-        return None
-    if data.is_labelled is None:
-        return row_weights(given, len(data.classes))
-    return row_weights(given, len(data.is_labelled))[data.is_labelled]
+def _for_labelled_rows(data: Dataset, given: Any, checked: Callable[[Any, int], Any]) -> Any:
+    """Validate an argument that has an entry for each row, and drop those of unlabelled rows."""
+    if given is None or data.is_labelled is None:
+        return None if given is None else checked(given, len(data.classes))
+    return checked(given, len(data.is_labelled))[data.is_labelled]
+
+
+def _with_groups(data: Dataset, given: Any) -> Dataset:
+    if (groups := _for_labelled_rows(data, given, group_codes)) is None:
+        return data
+    if data.structure.groups is not None:
+        raise RogeoError("give either the column `group` or `groups` in fit, not both")
+    return replace(data, structure=replace(data.structure, groups=groups))
+
+
+def _with_weights(data: Dataset, given: Any, classifier: Any) -> tuple[Dataset, np.ndarray | None]:
+    """The rows that have a weight above 0, and those weights. A class always keeps its rows."""
+    weights = _for_labelled_rows(data, given, row_weights)
+    if weights is None or weights.all():
+        return data, weights
+    parts = [classifier, *classifier.get_params().values()]
+    if any(isinstance(part, GeometricEnsembleClassifier) for part in parts):
+        require_weight_on_each_class(weights, data.classes, data.labels.values().tolist())
+    is_kept = (weights > 0) | (np.bincount(data.classes, weights) == 0)[data.classes]
+    return data.where(is_kept), weights[is_kept]
+
+
+def _advice_on_groups(data: Dataset) -> list[str]:
+    if data.structure.groups is not None or (name := likely_subject(data)) is None:
+        return []
+    return [
+        f"{name!r} looks like a subject with several rows; to learn and test for new subjects, "
+        f"pass --group {shlex.quote(name)}"
+    ]
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):
@@ -57,7 +89,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     exclude, categorical, numeric, date : list of str, default=None
         Columns to leave out, or to read as that type.
     group, order : str, default=None
-        A column that is no feature, and by which the estimate's folds are grouped or ordered.
+        A column that is no feature, and by which the estimate's folds are grouped or ordered. The
+        groups also go to a classifier whose `fit` takes them.
     missing : list of str, default=None
         Replaces the words that mean missing, such as "NA" and "?".
     decimal : {".", ","}, default=None
@@ -82,8 +115,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     classifier_ : classifier
         Fitted to the encoded features, and to positions in ``classes_``.
     estimate_ : object or None
-        With ``accuracy``, ``standard_error``, ``balanced_accuracy``, ``auc``, ``log_loss`` and
-        ``recalls``.
+        With ``accuracy``, ``standard_error``, ``balanced_accuracy``, ``auc``, ``log_loss``,
+        ``shares_log_loss`` and ``recalls``. Where the table has copied rows, they are for new rows.
     feature_importances_ : Series
         By input column, summing to 1. Only rogeo's classifiers have it.
     n_features_in_ : int
@@ -101,6 +134,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     >>> model.predict(pd.DataFrame({"dose": [2.0, 9.0], "site": ["a", "b"]})).tolist()
     ['well', 'sick']
     """
+
+    _n_jobs = 1  # for the estimate's folds; `rogeo fit` sets it
 
     def __init__(
         self,
@@ -139,21 +174,26 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.verbose = verbose
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, test: Any = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, test: Any = None, sample_weight: Any = None, groups: Any = None
+    ) -> Self:
         """Fit to the table X. ``y`` is a label for each row, or the name of X's label column.
 
         ``test`` is a table that has that column too. It gives `estimate_`, in place of folds.
-        ``sample_weight`` has a weight for each row of X, and goes to the classifier.
+        ``sample_weight`` has a weight for each row of X, and goes to the classifier. ``groups``
+        names each row's subject, in place of a column ``group``.
         """
         classifier = self._unfitted_classifier()
         if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
             raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
         data, classes = self._read(X, y)
-        weights, both = _weights_of(data, sample_weight), None
-        if test is not None:
-            both = with_test_rows(data.without_rare_categories(), test, options_of(self)[1])
-        self._say_how_read(replace(data, notes=(both or data).notes))
-        trained = train(data, classifier, weights, both, self.estimate, self.random_state)
+        whole = _with_groups(data, groups)
+        data, weights = _with_weights(whole, sample_weight, classifier)
+        both = None if test is None else with_test_rows(data, test, options_of(self)[1])
+        advice = _advice_on_groups(whole) if self.estimate else []
+        self._say_how_read(replace(whole, notes=(both or data).notes + advice))
+        seed = self.random_state
+        trained = train(data, classifier, weights, both, self.estimate, seed, self._n_jobs)
 
         # Set together at the end, so that a fit that fails leaves the earlier one whole.
         self._model, self._preparation = trained.model, trained.preparation

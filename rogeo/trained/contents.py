@@ -61,14 +61,15 @@ class ModelContents:
         """The same model with its classes in another order. Swapping two negates the score."""
         if (np.diff(order) > 0).all():
             return self
-        weights, intercept = (
-            -own if len(order) == 2 else own[..., order]
-            for own in (self.scorer.weights, self.scorer.intercept)
-        )
+        by_output = {
+            name: -own if len(order) == 2 else own[..., order]
+            for name in ("weights", "intercept", "prior_scores")
+            if (own := getattr(self.scorer, name, None)) is not None
+        }
         sizes = self.origin.class_sizes
         return replace(
             self,
-            scorer=replace(self.scorer, weights=weights, intercept=intercept),
+            scorer=replace(self.scorer, **by_output),
             target_labels=self.target_labels.reordered(order),
             named_rows=replace(self.named_rows, classes=np.argsort(order)[self.named_rows.classes]),
             origin=replace(self.origin, class_sizes=sizes and [sizes[code] for code in order]),

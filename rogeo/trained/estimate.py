@@ -21,6 +21,13 @@ class Estimate:
     log_loss: float | None = None
     recalls: dict[str, float] = field(default_factory=dict)
     never_predicted: list[str] = field(default_factory=list)
+    # And one before version 4 has none of these.
+    shares_log_loss: float | None = None  # of giving every row the classes' shares in training
+    is_better: bool | None = None  # whether the model's is lower by more than chance
+    # Where the table has copied rows, all of the above are for new rows, and these for repeats.
+    n_repeated: int = 0
+    repeated_accuracy: float | None = None
+    repeated_log_loss: float | None = None
 
     def __str__(self) -> str:
         tested = {
@@ -35,12 +42,27 @@ class Estimate:
             f"Balanced accuracy: {self.balanced_accuracy:.1%}. Always naming the commonest class "
             f"would give an accuracy of {self.majority:.1%}.",
         ]
-        if self.auc is not None:
-            log_loss = "" if self.log_loss is None else f" Log loss: {self.log_loss:.3f}."
-            lines.append(f"AUC: {self.auc:.1%}.{log_loss}")
+        figures = [] if self.auc is None else [f"AUC: {self.auc:.1%}."]
+        if self.log_loss is not None:
+            shares = self.shares_log_loss
+            beside = "" if shares is None else f", against {shares:.3f} for the classes' shares"
+            figures.append(f"Log loss: {self.log_loss:.3f}{beside}.")
+        lines += [" ".join(figures)] if figures else []
+        if self.is_better is False:
+            lines.append(
+                "The model is no better than the classes' shares, as far as this test shows."
+            )
         if self.recalls:
             recalls = [f"{label} {recall:.1%}" for label, recall in self.recalls.items()]
             lines.append(f"Recall by class: {listing(recalls, len(recalls))}.")
+        if self.n_repeated:
+            loss = self.repeated_log_loss
+            lines += [
+                "The table has copied rows, so the figures above are for new rows.",
+                f"For rows that repeat a training row, the accuracy is {self.repeated_accuracy:.1%}"
+                + ("" if loss is None else f" and the log loss {loss:.3f}")
+                + f", on {counted(self.n_repeated, 'row')}.",
+            ]
         if self.n_folds_lacking_a_class:
             lacking = counted(self.n_folds_lacking_a_class, "fold")
             lines.append(

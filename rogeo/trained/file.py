@@ -38,6 +38,9 @@ _ARRAYS = {
     "background": ("f", "quantiles", "columns"),
     **dict.fromkeys(("source", "feature", "category"), ("i", "features")),
     **dict.fromkeys(("fill", "earliest", "latest", "low", "span"), ("f", "features")),
+    "lookup": ("f", "looked up", "categories"),
+    "end_looked_up": ("f", "ends", "looked up"),
+    "prior_scores": ("f", "outputs"),
     "knots": ("f", "features", "knots"),
     "marks": ("f", "terms", "features", "knots"),
     "powers": ("i", "terms"),
@@ -75,7 +78,9 @@ def save_model(model: ModelContents, path: Path) -> None:
         "labels": _as_plain_array(model.target_labels.typed),
     }
     if isinstance(scorer, RulerScorer):
-        arrays |= asdict(scorer.rulers)
+        arrays |= asdict(scorer.rulers) | {"prior_scores": scorer.prior_scores}
+    if model.encoder.lookup is not None:  # in which a training row has its own values
+        arrays["end_looked_up"] = scorer.nodes.ends[:, model.encoder.feature == Feature.LOOKED_UP]
     old_files.add_old_similarity(scorer, header, arrays)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -145,7 +150,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelCon
     schema = Schema.from_json(header["schema"])
     labels = _labels(header, arrays.pop("labels", None))
     _check(arrays, len(schema.columns), len(labels))
-    encoder = Encoder(*(arrays[field.name] for field in fields(Encoder)))
+    encoder = Encoder(**{f.name: arrays[f.name] for f in fields(Encoder) if f.name in arrays})
     named_rows = NamedRows(
         arrays["end_values"],
         arrays["end_classes"],
@@ -160,7 +165,8 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelCon
         header["written_by"],
         header["version"],
     )
-    scorer = _scorer(header, arrays, encoder.transform(named_rows.values))
+    ends = encoder.transform(named_rows.values, arrays.get("end_looked_up"))
+    scorer = _scorer(header, arrays, ends)
     preparation = Preparation(schema, encoder)
     return ModelContents(preparation, scorer, labels, named_rows, origin, arrays.get("background"))
 
@@ -182,7 +188,8 @@ def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndar
     if header["model"] in ("oge", "roge", "pairs"):
         return SignScorer(*shared)
     if "marks" in arrays:
-        return RulerScorer(*shared, Rulers(*(arrays[field.name] for field in fields(Rulers))))
+        rulers = Rulers(*(arrays[field.name] for field in fields(Rulers)))
+        return RulerScorer(*shared, rulers, arrays.get("prior_scores"))
     return old_files.old_scorer(shared, header, arrays)
 
 
@@ -191,6 +198,7 @@ def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> Non
         2: 2,
         4: 4,
         "columns": n_columns,
+        "looked up": int(np.sum(arrays["feature"] == Feature.LOOKED_UP)),
         "outputs": 1 if n_classes == 2 else n_classes,
     }
     for name, array in arrays.items():
@@ -207,5 +215,7 @@ def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> Non
     ]
     if any(array.min() < 0 or array.max() >= bound for array, bound in indices):
         raise ValueError("an index is out of range")
+    if sizes["looked up"] and not {"lookup", "end_looked_up"} <= arrays.keys():
+        raise ValueError("the looked-up features are missing")
     if "marks" in arrays and (sizes["knots"] < 2 or not np.isin(arrays["powers"], (1, 2)).all()):
         raise ValueError("the rulers are malformed")

@@ -74,3 +74,16 @@ def random_rulers(n_features, rng):
     marks = np.cumsum(rng.random((3, n_features, 6)), axis=2) / n_features
     marks[:, :, -1] = marks[:, :, -2]
     return Rulers(knots, marks, np.array([1, 1, 2]), rng.random(3))
+
+
+def visits(sizes, seed=0):
+    """Several rows for each subject, who is easy to recognise and has a risk of their own.
+
+    Only the first column says anything of a new subject.
+    """
+    rng = np.random.default_rng(seed)
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    X = rng.normal(size=(len(sizes), 5))[groups] + 0.05 * rng.normal(size=(len(groups), 5))
+    X[:, 0] = rng.normal(size=len(groups))
+    risks = 1.5 * X[:, 0] + 3 * rng.normal(size=len(sizes))[groups]
+    return X, (risks + rng.logistic(size=len(groups)) > 0).astype(int), groups

@@ -188,7 +188,7 @@ def test_the_summary_names_each_type_and_the_cut_of_rare_categories():
     towns = [f"town {n}" for n in [*range(100)] * 3 + [*range(100, 120)]]
     summary = said(column(towns))
     assert "Numeric: 'other'. Categorical: 'x'." in summary
-    assert "keeps its 100 commonest categories of 120; the rare ones, in 20 rows" in summary
+    assert "has 120 categories; those beyond the 100 commonest, in 20 rows" in summary
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -21,11 +21,11 @@ Footprint = dict[str, str]
 _FITTING_CODE = (
     "paper/**/*.py",
     "models/**/*.py",
-    *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "schema", "structure")),
-    "tables/sources/typed.py",
+    *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "rates", "schema")),
+    *("copies.py", "tables/structure.py", "tables/sources/typed.py"),
     *(f"tables/parsing/{name}.py" for name in ("dates", "words")),
     *(f"evaluation/{name}.py" for name in ("conditions", "costs", "fold", "metrics", "splits")),
-    *(f"evaluation/{name}.py" for name in ("scorers", "trainer", "tuning")),
+    *(f"evaluation/{name}.py" for name in ("arguments", "scorers", "trainer", "tuning")),
     *(f"experiment/{name}.py" for name in ("methods", "objects", "task")),
 )
 _OURS = "rogeo's fitting code"

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_softmax
 
+from rogeo.models.ensemble.groups import DesignEffect
 from rogeo.models.ensemble.rows import WeightedRows
 
 _MOST_STEPS, _SETTLED = 30, 1e-3
+_LUCK = 110  # over the number of rows: the log likelihood that a small table may gain by chance
+_LEAST_CREDIT = 0.1  # so that the rows are still ranked
+_EVEN_ROWS, _EVEN_GROUPS = 8, 4  # imagined ones with even classes, beside the real ones
 
 
 @dataclass(frozen=True)
@@ -58,3 +62,27 @@ def calibrate(
             step /= 2
         found, (least, p) = found - step, tried
     return Calibration(float(found[0]), found[1:])
+
+
+def tempering(scores: np.ndarray, rows: WeightedRows) -> Calibration:
+    """Shrink calibrated left-out ``scores`` toward the classes' shares, where they may be luck.
+
+    They are logits less the log of the prior, as are the result's. The similarity was learnt from
+    the same rows, so on a few dozen rows of noise such scores can look convincing.
+    """
+    log_prior = np.log(rows.prior)
+    logs = log_softmax(scores + log_prior, axis=1) - log_prior
+    gains = rows.costs * (rows.indicators() * logs).sum(axis=1)
+    n_rows, gain, typical = rows.costs.sum(), gains.sum(), 1.0
+    if rows.groups is not None:
+        # One group's gains tend to come together, and a few groups may all be untypical.
+        spread = gains - gains.mean()
+        clustering = max(
+            1, np.square(np.bincount(rows.groups, spread)).sum() / (spread @ spread or 1)
+        )
+        n_rows, gain = n_rows / clustering, gain / clustering
+        effect = DesignEffect.of(rows.groups, rows.classes).most
+        typical = (len(rows) + _EVEN_GROUPS) / (len(rows) + _EVEN_GROUPS * effect)
+    credit = max(_LEAST_CREDIT, 1 - _LUCK / n_rows / gain) if gain > 0 else _LEAST_CREDIT
+    doubt = (1 - credit) * _EVEN_ROWS / (n_rows + _EVEN_ROWS)
+    return Calibration(typical * credit, (typical * (1 - doubt) - 1) * log_prior)

@@ -7,15 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_class_weight
 
+from rogeo.copies import find_copies
 from rogeo.errors import RogeoError
+from rogeo.models.ensemble.copied_rows import merged_costs, with_exact_matches
 from rogeo.models.ensemble.fit import fit_ensemble
+from rogeo.models.ensemble.groups import capped_costs
 from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.rows import WeightedRows
 from rogeo.models.ensemble.rulers import Rulers
 from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
 from rogeo.paper.estimator.base import PairNetwork
 from rogeo.paper.estimator.validation import (
     fitting,
     generator,
+    group_codes,
     is_auto,
     is_count,
     is_positive,
@@ -69,6 +74,7 @@ class GeometricEnsembleClassifier(PairNetwork):
     """
 
     _recipe = Recipe()
+    _prior_scores: np.ndarray | None = None
     similarity_: Rulers | Any
 
     def __init__(
@@ -78,10 +84,19 @@ class GeometricEnsembleClassifier(PairNetwork):
         self.random_state = random_state
         self.class_weight = class_weight
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X and y. ``sample_weight`` is the relative cost of an error on each row, or 0."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit to X and y. ``sample_weight`` is the relative cost of an error on each row, or 0.
+
+        ``groups`` names each row's subject, such as its patient. The model is then for new ones.
+        """
         with fitting(self, X, y) as (rows, self.classes_, classes):
-            self._fit(rows, classes, sample_weight)
+            self._fit(rows, classes, sample_weight, group_codes(groups, len(rows)))
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -97,22 +112,33 @@ class GeometricEnsembleClassifier(PairNetwork):
         is_valid = is_map or weights is None or (isinstance(weights, str) and weights == "balanced")
         require(is_valid, "class_weight", weights, 'None, "balanced" or a positive weight by label')
 
-    def _fit(self, X: np.ndarray, classes: np.ndarray, weights: ArrayLike | None = None) -> None:
+    def _fit(
+        self,
+        X: np.ndarray,
+        classes: np.ndarray,
+        weights: ArrayLike | None = None,
+        groups: np.ndarray | None = None,
+    ) -> None:
         given = row_weights(weights, len(X))
-        costs = given / given.max()
-        totals = np.bincount(classes, costs)
-        if not totals.all():
-            label = self.classes_[totals.argmin()]
-            raise RogeoError(f"sample_weight is zero on all of the class {label}; drop those rows")
+        require_weight_on_each_class(given, classes, self.classes_.tolist())
+        costs, copies = given / given.max(), None
+        counted = slice(None) if costs.all() else costs > 0
+        if groups is None and (copies := find_copies(X[counted], classes[counted])):
+            costs[counted] = merged_costs(copies, classes[counted], costs[counted])
+        if groups is not None:
+            costs = capped_costs(groups, costs)
         if self.class_weight == "balanced":
-            costs /= totals[classes]
+            costs /= np.bincount(classes, costs)[classes]
         else:
             labels = self.classes_
             costs *= compute_class_weight(self.class_weight, classes=labels, y=labels)[classes]
         max_nodes = int(_AUTO_NODES if is_auto(self.max_nodes) else self.max_nodes)
-        rng = generator(self.random_state)
-        scorer = fit_ensemble(X, classes, costs, max_nodes, self._recipe, rng)
+        rows, rng = WeightedRows.of(X, classes, costs, groups), generator(self.random_state)
+        scorer = fit_ensemble(X, rows, max_nodes, self._recipe, rng)
+        if copies:
+            scorer = with_exact_matches(scorer, classes[scorer.nodes.end_rows], copies.disagreement)
         self.similarity_, self.nodes_, self.lam_ = scorer.rulers, scorer.nodes, scorer.lam
+        self._prior_scores = scorer.prior_scores
         self._set_weights(scorer.weights, scorer.intercept)
 
     def load_kernels(self, n_rows: int, n_features: int) -> None:
@@ -121,7 +147,15 @@ class GeometricEnsembleClassifier(PairNetwork):
     def scorer(self) -> ProbabilityScorer:
         if not isinstance(self.similarity_, Rulers):  # one from `rogeo.compat` has its own scorer
             return self.similarity_.scorer_of(self)
-        return RulerScorer(*self._shared_state(), self.similarity_)
+        return RulerScorer(*self._shared_state(), self.similarity_, self._prior_scores)
+
+
+def require_weight_on_each_class(
+    weights: np.ndarray, classes: np.ndarray, labels: list[Any]
+) -> None:
+    if not (totals := np.bincount(classes, weights, len(labels))).all():
+        label = labels[totals.argmin()]
+        raise RogeoError(f"sample_weight is zero on all of the class {label!r}; drop those rows")
 
 
 @cache

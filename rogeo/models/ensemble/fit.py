@@ -4,13 +4,14 @@ import numpy as np
 from scipy.special import softmax
 
 from rogeo.errors import RogeoError
+from rogeo.models.ensemble.groups import DesignEffect, Precision
 from rogeo.models.ensemble.learning.adam import learn_rulers
 from rogeo.models.ensemble.recipe import Recipe
 from rogeo.models.ensemble.rows import WeightedRows
 from rogeo.models.ensemble.rulers import Rulers
 from rogeo.models.ensemble.scorer import RulerScorer
 from rogeo.models.ensemble.spanning_tree import pair_weights, spanning_pairs
-from rogeo.models.ensemble.weights import SCORED_ROWS, Basis, fit_weights, squared_fit
+from rogeo.models.ensemble.weights import SCORED_ROWS, Basis, fit_weights, n_scored, squared_fit
 from rogeo.paper.nodes import Nodes, sort_order
 from rogeo.runtime.limits import require_memory
 from rogeo.runtime.threads import one_thread, spans
@@ -21,36 +22,61 @@ _LEAST_CHANCE = 0.1  # of being an end, for a row far from the boundary, against
 
 def fit_ensemble(
     X: np.ndarray,
-    classes: np.ndarray,
-    costs: np.ndarray,
+    everything: WeightedRows,
     max_nodes: int,
     recipe: Recipe,
     rng: np.random.Generator,
 ) -> RulerScorer:
-    everything = WeightedRows.of(X, classes, costs)
+    """Fit to ``everything``, which is some or all of the rows of X."""
+    if everything.groups is not None:
+        effect = DesignEffect.of(everything.groups, everything.classes)
+        recipe = recipe.for_groups(len(everything), effect.likely) if effect.least > 1 else recipe
+    recipe = recipe.for_size(everything.costs.sum())
     rows = everything.sample(recipe.working_rows, rng)
     _require_memory(rows, min(max_nodes + 1, len(rows)))
     extremes = np.array([everything.X.min(axis=0), everything.X.max(axis=0)])
     with one_thread():  # rounding that varied with the threads would change the nodes
-        rulers, ridge = learn_rulers(rows, extremes, recipe, rng)
-        candidates = rows
+        learnt = learn_rulers(rows, extremes, recipe, rng)
+        rulers, ridge, candidates = learnt.rulers, learnt.ridge, rows
         if recipe.boundary_ends and len(rows) > max_nodes + 1:
             candidates = _by_doubt(rows, rulers, ridge, rng)
     ends = _distinct(candidates, max_nodes + 1)
 
     basis = Basis(rulers, ends.X)
-    weights = fit_weights(basis, rows, everything, ridge, recipe.squared_share)
-    weights[0] += np.log(rows.prior)
-    weights -= weights.mean(axis=1, keepdims=True)
-    if len(rows.prior) == 2:  # one output, the log-odds
-        weights = np.diff(weights)
+    rows, everything = _in_whole_groups(rows, everything, rng)
+    logits = fit_weights(basis, rows, everything, ridge, learnt.sharing, recipe.squared_share)
+    weights = _as_scores(logits)
+    prior_scores = _as_scores(np.log(rows.prior))
     pairs, node_weights = _as_nodes(basis, ends, weights[1:])
-    return RulerScorer(Nodes.of(X, pairs), node_weights, weights[0], float(np.sqrt(ridge)), rulers)
+    shared = Nodes.of(X, pairs), node_weights, weights[0] + prior_scores, float(np.sqrt(ridge))
+    return RulerScorer(*shared, rulers, prior_scores)
+
+
+def _as_scores(logits: np.ndarray) -> np.ndarray:
+    """Logits that sum to zero along the last axis or, for two classes, the log-odds."""
+    return np.diff(logits) if logits.shape[-1] == 2 else logits - logits.mean(-1, keepdims=True)
+
+
+def _in_whole_groups(
+    rows: WeightedRows, everything: WeightedRows, rng: np.random.Generator
+) -> tuple[WeightedRows, WeightedRows]:
+    """Put each group's working rows together, so that the leading groups can be left out whole.
+
+    Any other rows of those groups then play no part in the fit.
+    """
+    if rows.groups is None or everything.groups is None:
+        return rows, everything
+    rows = rows[np.argsort(rng.permutation(rows.groups.max() + 1)[rows.groups], kind="stable")]
+    is_scored = np.isin(everything.groups, np.asarray(rows.groups)[: n_scored(rows)])
+    is_kept = ~is_scored | np.isin(everything.index, rows.index)
+    return rows, everything if is_kept.all() else everything[is_kept]
 
 
 def _require_memory(rows: WeightedRows, n_ends: int) -> None:
     n_rows, n_features = rows.X.shape
-    solving = n_ends * (n_rows + 2 * min(n_rows, SCORED_ROWS) + 6 * n_ends)
+    solving = n_ends * (
+        n_rows + 2 * min(n_rows, SCORED_ROWS) + 3 * n_rows * (rows.groups is not None) + 6 * n_ends
+    )
     placing = n_features * (4 * n_rows + 15 * n_ends + 600)
     job = f"a fit with {n_ends - 1:,} nodes and {n_features:,} features"
     require_memory(8 * (solving + placing), job, "lower max_nodes")
@@ -67,7 +93,10 @@ def _by_doubt(
     pilot = rows.sample(_PILOT_ROWS, rng)
     basis = Basis(rulers, pilot.X)
     design = basis.design(pilot.X)
-    weights = squared_fit(design, basis.factor(design, pilot.costs, ridge), pilot)[0].weights
+    precision = Precision(pilot.costs, pilot.groups)
+    weights = squared_fit(design, basis.factor(design, precision, ridge), pilot, precision)[
+        0
+    ].weights
     blocks = (basis.design(rows.X[part]) @ weights for part in spans(len(rows), _ROWS_PER_BLOCK))
     probabilities = softmax(np.concatenate(list(blocks)) + np.log(rows.prior), axis=1)
     doubt = 1 - np.square(probabilities).sum(axis=1) + 1e-12

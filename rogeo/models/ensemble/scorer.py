@@ -38,17 +38,19 @@ class ProbabilityScorer(Scorer):
 class RulerScorer(ProbabilityScorer):
     """The geometric ensemble's scorer. Its scores are the log-odds, or logits that sum to zero.
 
-    Far outside the training range the outputs fade to ones at which every score is 0.
+    Far outside the training range the outputs fade to ones that give ``prior_scores``: the scores
+    of the classes' shares in training, or 0 in a model that did not store those.
     """
 
     rulers: Rulers
+    prior_scores: np.ndarray | None = None
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
         found, (first, second) = self.landmarks.similarities(X), self.nodes.pairs.T
         return self._faded(X, found[:, first] - found[:, second], self._idle_outputs)
 
     def fitted_attributes(self) -> dict[str, Any]:
-        return {"similarity_": self.rulers}
+        return {"similarity_": self.rulers, "_prior_scores": self.prior_scores}
 
     @cached_property
     def landmarks(self) -> Landmarks:
@@ -64,12 +66,13 @@ class RulerScorer(ProbabilityScorer):
 
     @cached_property
     def idle_sums(self) -> np.ndarray:
-        """The weighted sums of a row that is far from all the data: minus the intercept."""
+        """The weighted sums of a row that is far from all the data."""
         return self._idle_outputs @ self.weights
 
     @cached_property
     def _idle_outputs(self) -> np.ndarray:
-        return np.linalg.lstsq(self.weights.T, -self.intercept, rcond=1e-9)[0]
+        scores = 0 if self.prior_scores is None else self.prior_scores
+        return np.linalg.lstsq(self.weights.T, scores - self.intercept, rcond=1e-9)[0]
 
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
         def of_part(rows: slice) -> np.ndarray:

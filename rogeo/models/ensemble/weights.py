@@ -1,13 +1,14 @@
 """Fit the output weights by squared loss and by log loss, and average the two fits."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg, optimize
 from scipy.special import log_softmax, softmax
 
-from rogeo.models.ensemble.calibration import calibrate
+from rogeo.models.ensemble.calibration import calibrate, tempering
+from rogeo.models.ensemble.groups import Precision, deflated_costs
 from rogeo.models.ensemble.learning.leave_one_out import USUAL_SLOPE
 from rogeo.models.ensemble.rows import WeightedRows
 from rogeo.models.ensemble.rulers import Landmarks, Rulers
@@ -15,6 +16,7 @@ from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread, spans, thread_count, threaded_map
 
 SCORED_ROWS = 4000  # the leading rows, whose left-out scores calibrate
+_SCORED_GROUPS = 50  # or this many groups, if that is more
 _ROWS_PER_BLOCK, _ROWS_PER_GRAM = 256, 4096
 _FIRST_PASSES, _LATER_PASSES = 9, 16  # over the working rows
 # Over all the rows: a few more rows need few passes, and very many can afford few.
@@ -48,9 +50,10 @@ class Basis:
         found[:, 0] = 1
         return found
 
-    def factor(self, design: np.ndarray, curvatures: np.ndarray, ridge: float) -> np.ndarray:
-        """The lower Cholesky factor of ``design' diag(curvatures) design + ridge penalty``."""
-        system = ridge * self.penalty
+    def factor(self, design: np.ndarray, precision: Precision, ridge: float) -> np.ndarray:
+        """The lower Cholesky factor of ``design' precision design + ridge penalty``."""
+        system, curvatures = ridge * self.penalty, precision.costs
+        system -= precision.shared_part(design)
         counted = np.flatnonzero(curvatures)
         for part in spans(len(counted), _ROWS_PER_GRAM):
             block = design[counted[part]]
@@ -69,7 +72,7 @@ class Fit:
 
     def calibrated(self, rows: WeightedRows, usual_slope: float) -> tuple["Fit", float]:
         """The fit with its calibration folded in, and the calibration's slope."""
-        found = calibrate(self.left_out, rows[:SCORED_ROWS], usual_slope)
+        found = calibrate(self.left_out, rows[: len(self.left_out)], usual_slope)
         weights, shifts = found.slope * self.weights, found.offsets - np.log(rows.prior)
         weights[0] += shifts
         return Fit(weights, found.slope * self.left_out + shifts), found.slope
@@ -81,30 +84,56 @@ class Fit:
         )
 
 
+def n_scored(rows: WeightedRows) -> int:
+    """How many leading rows get left-out scores. They are whole groups, if those lie together."""
+    if rows.groups is None:
+        return min(len(rows), SCORED_ROWS)
+    ends = np.flatnonzero(np.diff(rows.groups, append=-1)) + 1
+    n_groups = max(int(ends.searchsorted(SCORED_ROWS)) + 1, _SCORED_GROUPS)
+    return int(ends[:n_groups][-1])
+
+
 def fit_weights(
-    basis: Basis, rows: WeightedRows, everything: WeightedRows, ridge: float, squared_share: float
+    basis: Basis,
+    rows: WeightedRows,
+    everything: WeightedRows,
+    ridge: float,
+    sharing: float,
+    squared_share: float,
 ) -> np.ndarray:
     """The weights, of shape (basis, classes), for calibrated logits less the log of the prior."""
-    design = basis.design(rows.X)
-    factor = basis.factor(design, rows.costs, ridge)
-    squared, slope = squared_fit(design, factor, rows)
+    design, precision = basis.design(rows.X), Precision(rows.costs, rows.groups, sharing)
+    factor = basis.factor(design, precision, ridge)
+    squared, slope = squared_fit(design, factor, rows, precision)
     # The squared fit is the logistic one, were every row's curvature this.
     curvature = (1 - 1 / len(rows.prior)) / slope
     ridge, factor = curvature * ridge, np.sqrt(curvature) * factor
-    start = _descend(design.__getitem__, rows, basis, ridge, factor, squared.weights, _FIRST_PASSES)
-    logistic = logistic_fit(basis, design, rows, everything, ridge, start)
+    own, all_own = (_deflated(some, sharing) for some in (rows, everything))
+    start = _descend(design.__getitem__, own, basis, ridge, factor, squared.weights, _FIRST_PASSES)
+    logistic = logistic_fit(basis, design, own, all_own, ridge, start)
     share = squared_share * len(rows) / len(everything)  # it has seen only those rows
-    return logistic.mixed(squared, share).calibrated(rows, 1.0)[0].weights
+    fit = logistic.mixed(squared, share).calibrated(rows, 1.0)[0]
+    tempered = tempering(fit.left_out, rows[: len(fit.left_out)])
+    weights = tempered.slope * fit.weights
+    weights[0] += tempered.offsets
+    return weights
 
 
-def squared_fit(design: np.ndarray, factor: np.ndarray, rows: WeightedRows) -> tuple[Fit, float]:
+def _deflated(rows: WeightedRows, sharing: float) -> WeightedRows:
+    if rows.groups is None:
+        return rows
+    return replace(rows, costs=deflated_costs(rows.groups, rows.costs, sharing))
+
+
+def squared_fit(
+    design: np.ndarray, factor: np.ndarray, rows: WeightedRows, precision: Precision
+) -> tuple[Fit, float]:
     """Kernel ridge regression on the one-hot classes: the calibrated fit, and its slope."""
-    targets = rows.indicators() - rows.prior
-    weights = linalg.cho_solve((factor, True), design.T @ (rows.costs[:, None] * targets))
-    design, targets, costs = design[:SCORED_ROWS], targets[:SCORED_ROWS], rows.costs[:SCORED_ROWS]
-    kept = np.maximum(1 - costs * _variances(factor, design), 1e-9)
-    left_out = targets - (targets - design @ weights) / kept[:, None]
-    return Fit(weights, left_out).calibrated(rows, USUAL_SLOPE)
+    targets, scored = rows.indicators() - rows.prior, slice(n_scored(rows))
+    weights = linalg.cho_solve((factor, True), design.T @ precision.times(targets))
+    scores = design @ weights
+    shifts = precision.left_out_shifts(factor, design, precision.times(scores - targets)[scored])
+    return Fit(weights, scores[scored] + shifts).calibrated(rows, USUAL_SLOPE)
 
 
 def logistic_fit(
@@ -122,30 +151,22 @@ def logistic_fit(
     """
     log_prior = np.log(rows.prior)
     curvatures = _curvatures(softmax(design @ start + log_prior, axis=1))
-    factor = basis.factor(design, rows.costs * curvatures, ridge)
+    factor = basis.factor(design, Precision(rows.costs * curvatures, None), ridge)
     weights = _descend(design.__getitem__, rows, basis, ridge, factor, start, _LATER_PASSES)
     if len(rows) < len(everything):
         growth = len(everything) / len(rows)
         if growth > _GROWTH_WORTH_A_FACTOR:
-            factor = basis.factor(design, growth * rows.costs * curvatures, ridge)
+            factor = basis.factor(design, Precision(growth * rows.costs * curvatures, None), ridge)
         n_passes = min(int(_FEWEST_PASSES * growth), _ROWS_IN_ALL_PASSES // len(everything))
         n_passes = min(max(n_passes, _FEWEST_PASSES), _FIRST_PASSES)
         weights = _descend_on_all(everything, basis, ridge, factor, weights, n_passes)
 
-    # One Newton step back from each row gives its left-out score, nearly.
-    scored, design = rows[:SCORED_ROWS], design[:SCORED_ROWS]
+    scored = rows[: n_scored(rows)]
     costs = everything.costs[everything.index.searchsorted(scored.index)]
-    influence = costs * _variances(factor, design)
-    influence /= np.maximum(1 - influence * curvatures[:SCORED_ROWS], 1e-3)
-    scores = design @ weights
-    misses = softmax(scores + log_prior, axis=1) - scored.indicators()
-    return Fit(weights, scores + influence[:, None] * misses)
-
-
-def _variances(factor: np.ndarray, design: np.ndarray) -> np.ndarray:
-    """Each row's ``x' H^-1 x``, where ``factor`` is the Cholesky factor of H."""
-    solved = linalg.solve_triangular(factor, design.T, lower=True, check_finite=False)
-    return np.einsum("ij,ij->j", solved, solved)
+    scores = design[: len(scored)] @ weights
+    misses = costs[:, None] * (softmax(scores + log_prior, axis=1) - scored.indicators())
+    precision = Precision(costs * curvatures[: len(scored)], scored.groups)
+    return Fit(weights, scores + precision.left_out_shifts(factor, design, misses))
 
 
 def _curvatures(probabilities: np.ndarray) -> np.ndarray:

@@ -78,6 +78,21 @@ def row_weights(weights: ArrayLike | None, n_rows: int) -> np.ndarray:
     return given
 
 
+def group_codes(groups: ArrayLike | None, n_rows: int) -> np.ndarray | None:
+    """Validate ``groups``, and number them from 0 in the order in which they first occur."""
+    if groups is None:
+        return None
+    import pandas as pd
+
+    given = np.asarray(groups, dtype=object if isinstance(groups, list) else None)
+    if given.shape not in ((n_rows,), (n_rows, 1)):
+        raise RogeoError(f"groups has shape {given.shape}, but there are {n_rows:,} rows")
+    codes = pd.factorize(given.ravel().astype(given.dtype.newbyteorder("=")))[0]
+    if codes.min() < 0:
+        raise RogeoError(f"groups has no value in row {codes.argmin() + 1}; give each row a group")
+    return codes
+
+
 def new_rows(estimator: Any, X: ArrayLike) -> np.ndarray:
     """Validate the rows that a fitted estimator is to predict."""
     check_is_fitted(estimator)

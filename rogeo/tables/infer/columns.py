@@ -37,6 +37,7 @@ class ColumnReader:
     asked: dict[str, Kind]
     dropped: dict[str, str] = field(default_factory=dict)
     notes: dict[str, list[str]] = field(default_factory=dict)  # by column
+    identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._missing = missing_keys(self.options.missing)
@@ -128,6 +129,8 @@ class ColumnReader:
         groups = grouping.group(cells, notes)
         if name not in self.asked and (reason := screening.why_no_categories(groups)):
             self.dropped[name] = reason
+            if 1 < len(groups.spellings) < 0.9 * len(cells):
+                self.identifiers[name] = groups.codes
             return
         self._note(name, guess.note)
         if notes:
@@ -141,8 +144,9 @@ class ColumnReader:
             n_rare = np.sort(np.bincount(groups.codes))[:-MOST_CATEGORIES].sum()
             self._note(
                 name,
-                f"keeps its {MOST_CATEGORIES} commonest categories of {len(names):,}; the rare "
-                f"ones, in {counted(n_rare, 'row')}, count as none of them",
+                f"has {len(names):,} categories; those beyond the {MOST_CATEGORIES} commonest, in "
+                f"{counted(n_rare, 'row')}, count by their class rates if that helps, and else as "
+                "one",
             )
         column = InputColumn(
             name,

@@ -128,6 +128,7 @@ def infer(
         is_labelled,
         folds,
         fold_names,
+        reader.identifiers,
     )
 
 

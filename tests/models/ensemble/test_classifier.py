@@ -67,14 +67,30 @@ def test_many_classes_are_as_confident_as_they_are_right():
     assert confidence == pytest.approx(model.score(X[600:], y[600:]), abs=0.03)
 
 
-def test_far_from_the_data_it_keeps_its_class_and_loses_its_certainty():
+def test_far_from_the_data_it_fades_to_the_classes_shares_as_weighted():
     X, _ = noisy(300)
-    model = fit(X, X[:, 0] > 0.5)
-    rows = np.full((5, 4), 0.5)
+    y, rows = X[:, 0] > 0.9, np.full((5, 4), 0.5)
     rows[:, 0] = 1, 1.9, 4, 13, 1e140
-    found = model.predict_proba(rows)[:, 1]
-    assert found[0] == found[1] > 0.99 and found[1] > found[2] > found[3] > found[4] > 0.5
-    assert found[3] < 0.7 and found[4] < 0.501
+    found = fit(X, y).predict_proba(rows)[:, 1]
+    assert found[0] == found[1] > 0.9 and found[1] > found[2] > found[3] > found[4]
+    assert found[4] == pytest.approx(y.mean(), abs=1e-4)
+    assert fit(X, y, class_weight="balanced").predict_proba(rows)[4, 1] == pytest.approx(
+        0.5, abs=1e-4
+    )
+    three = np.digitize(X[:, 0], [0.1, 0.4])
+    np.testing.assert_allclose(
+        fit(X, three).predict_proba(rows)[4], np.bincount(three) / 300, atol=1e-4
+    )
+
+
+def test_a_tiny_table_of_noise_gives_no_confidence_and_one_with_a_rule_does():
+    noise, rule = [], []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        X, y = rng.normal(size=(1020, 5)), rng.integers(0, 2, 1020)
+        for losses, truth in ((noise, y), (rule, X[:, 0] > 0)):
+            losses.append(log_loss(truth[20:], fit(X[:20], truth[:20]).predict_proba(X[20:])))
+    assert max(noise) < 0.85 and np.mean(rule) < 0.5
 
 
 def test_a_weight_of_zero_leaves_a_row_out_and_their_scale_does_not_matter():
@@ -104,7 +120,7 @@ def test_weights_move_the_fit_toward_their_rows_with_no_false_confidence():
     [
         ([1, 1, 1], "shape"),
         ([1, -1, 1, 1], "negative"),
-        ([0, 1, 0, 1], "class a"),
+        ([0, 1, 0, 1], "class 'a'"),
         ([np.nan] * 4, "NaN"),
     ],
 )
@@ -156,7 +172,14 @@ def test_rows_beyond_the_working_sample_improve_the_fit(monkeypatch):
 
 
 def test_a_seed_gives_one_model_at_any_thread_count(monkeypatch):
-    use_recipe(monkeypatch, batch_rows=160, local_batch_rows=160, steps=8, working_rows=1100)
+    use_recipe(
+        monkeypatch,
+        batch_rows=160,
+        large_batch_rows=160,
+        large_rows=640,
+        steps=8,
+        working_rows=1100,
+    )
     X, y = noisy(1500)  # enough, with that recipe, for local batches and passes over all rows
     with threadpool_limits(1):
         alone = fit(X, y, max_nodes=300)

@@ -7,6 +7,7 @@ from scipy.special import log_softmax, softmax
 
 from rogeo.models.ensemble import weights
 from rogeo.models.ensemble.calibration import calibrate
+from rogeo.models.ensemble.groups import Precision
 from rogeo.models.ensemble.learning.leave_one_out import LEAST_RIDGE, left_out_gradient
 from rogeo.models.ensemble.learning.parameters import Parameters
 from rogeo.models.ensemble.recipe import Recipe
@@ -14,19 +15,34 @@ from rogeo.models.ensemble.rows import WeightedRows
 from tests.support import naive
 from tests.support.samples import mixed_features, random_rulers
 
+# Each row's group: none, pairs, very unequal ones, and only two.
+GROUPINGS = {
+    "rows": None,
+    "pairs": np.arange(40) // 2,
+    "unequal": np.repeat(np.arange(7), [22, 1, 1, 2, 3, 3, 8]),
+    "two": np.arange(40) // 25,
+}
 
-def some_rows(n_rows, n_classes, rng):
+
+def some_rows(n_rows, n_classes, rng, groups=None):
     X = mixed_features(n_rows, 5, rng)
     order = (X[:, 0] + X[:, 1] / 2 + 0.2 * rng.normal(size=n_rows)).argsort().argsort()
-    return WeightedRows.of(X, order * n_classes // n_rows, 0.5 + rng.random(n_rows))
+    return WeightedRows.of(X, order * n_classes // n_rows, 0.5 + rng.random(n_rows), groups)
 
 
-def refitted_scores(kernel, ridge, rows):
-    """Kernel ridge with a free intercept, fitted without each row in turn."""
-    targets, scores = rows.indicators() - rows.prior, []
+def groups_of(rows):
+    return np.arange(len(rows)) if rows.groups is None else rows.groups
+
+
+def refitted_scores(kernel, ridge, shared, rows):
+    """Kernel ridge with a free intercept and a random effect, fitted without each group in turn."""
+    targets, scores, groups = rows.indicators() - rows.prior, [], groups_of(rows)
+    noise = np.diag(ridge / rows.costs)
+    if rows.groups is not None:
+        noise += shared * (groups[:, None] == groups)
     for row in range(len(rows)):
-        rest = np.arange(len(rows)) != row
-        system = np.pad(kernel[rest][:, rest] + np.diag(ridge / rows.costs[rest]), (0, 1))
+        rest = groups != groups[row]
+        system = np.pad((kernel + noise)[rest][:, rest], (0, 1))
         system[-1, :-1] = system[:-1, -1] = 1
         solved = np.linalg.solve(system, np.pad(targets[rest], ((0, 1), (0, 0))))
         scores.append(np.append(kernel[row, rest], 1) @ solved)
@@ -37,35 +53,62 @@ def log_loss(logits, rows):
     return -rows.costs @ (rows.indicators() * log_softmax(logits, axis=1)).sum(axis=1)
 
 
+@pytest.mark.parametrize("grouping", GROUPINGS)
 @pytest.mark.parametrize("n_classes", [2, 3])
-def test_the_gradient_is_that_of_the_log_loss_of_refits(n_classes):
+def test_the_gradient_is_that_of_the_log_loss_of_refits(n_classes, grouping):
     rng = np.random.default_rng(n_classes)
-    rows = some_rows(40, n_classes, rng)
+    rows = some_rows(40, n_classes, rng, GROUPINGS[grouping])[rng.permutation(40)]
     parameters = Parameters(rows, np.array([rows.X.min(axis=0), rows.X.max(axis=0)]), Recipe())
     for logs in parameters.logs.values():
         logs += 0.3 * rng.normal(size=logs.shape)
-    found = left_out_gradient(parameters.rulers(), parameters.ridge(), rows, None)
+    found = left_out_gradient(
+        parameters.rulers(), parameters.ridge(), rows, None, parameters.shared()
+    )
 
     def loss():
         rulers = parameters.rulers()
         ridge = parameters.ridge() + LEAST_RIDGE * rulers.heights.sum()
-        scores = refitted_scores(naive.similarities(rulers, rows.X, rows.X), ridge, rows)
+        scores = refitted_scores(
+            naive.similarities(rulers, rows.X, rows.X), ridge, parameters.shared(), rows
+        )
         return log_loss(found.calibration.logits(scores), rows)
 
     for name, gradient in parameters.gradient(found, rows.X).items():
         step, before = 1e-6 * rng.normal(size=gradient.shape), loss()
         parameters.logs[name] += step
-        assert loss() - before == pytest.approx((gradient * step).sum(), rel=0.01), name
+        assert loss() - before == pytest.approx((gradient * step).sum(), rel=0.01, abs=1e-10), name
 
 
-def test_the_squared_fit_is_kernel_ridge_and_its_left_out_scores_equal_refits():
+@pytest.mark.parametrize("grouping", GROUPINGS)
+def test_the_squared_fit_is_kernel_ridge_and_its_left_out_scores_equal_refits(grouping):
     rng = np.random.default_rng(0)
-    rows, rulers = some_rows(40, 3, rng), random_rulers(5, rng)
-    basis = weights.Basis(rulers, rows.X)
+    rows, rulers = some_rows(40, 3, rng, GROUPINGS[grouping]), random_rulers(5, rng)
+    basis, precision = weights.Basis(rulers, rows.X), Precision(rows.costs, rows.groups, 2)
     design = basis.design(rows.X)
-    fit, slope = weights.squared_fit(design, basis.factor(design, rows.costs, 0.3), rows)
-    expected = slope * refitted_scores(naive.similarities(rulers, rows.X, rows.X), 0.3, rows)
+    fit, slope = weights.squared_fit(design, basis.factor(design, precision, 0.3), rows, precision)
+    expected = slope * refitted_scores(naive.similarities(rulers, rows.X, rows.X), 0.3, 0.6, rows)
     assert np.ptp(fit.left_out - expected, axis=0).max() < 0.01  # they differ by the offsets
+
+
+def test_a_group_larger_than_the_basis_is_left_out_exactly():
+    rng = np.random.default_rng(0)
+    rows = some_rows(40, 2, rng, GROUPINGS["unequal"])
+    basis = weights.Basis(random_rulers(5, rng), rows.X[:6])
+    design, targets = basis.design(rows.X), rows.indicators()
+
+    def solved(kept):
+        precision = Precision(rows.costs[kept], rows.groups[kept], 2)
+        factor = basis.factor(design[kept], precision, 0.3)
+        return (
+            precision,
+            factor,
+            np.linalg.solve(factor @ factor.T, design[kept].T @ precision.times(targets[kept])),
+        )
+
+    precision, factor, found = solved(slice(None))
+    shifts = precision.left_out_shifts(factor, design, precision.times(design @ found - targets))
+    refits = [design[row] @ solved(rows.groups != rows.groups[row])[2] for row in range(40)]
+    np.testing.assert_allclose(design @ found + shifts, refits, atol=1e-6)
 
 
 @pytest.mark.parametrize(("n_classes", "n_working"), [(2, 600), (4, 600), (2, 200), (4, 200)])
@@ -86,9 +129,10 @@ def test_the_logistic_fit_finds_the_minimum_also_beyond_the_working_rows(n_class
     assert objective(fit.weights)[0] == pytest.approx(least, rel=0.003)
 
 
-def test_logistic_left_out_scores_are_close_to_refits():
+@pytest.mark.parametrize("groups", [None, np.arange(80) // 4])
+def test_logistic_left_out_scores_are_close_to_refits(groups):
     rng = np.random.default_rng(0)
-    rows, rulers = some_rows(80, 2, rng), random_rulers(5, rng)
+    rows, rulers = some_rows(80, 2, rng, groups), random_rulers(5, rng)
     basis = weights.Basis(rulers, rows.X)
     design = basis.design(rows.X)
 
@@ -98,7 +142,10 @@ def test_logistic_left_out_scores_are_close_to_refits():
     everything = np.ones(80, dtype=bool)
     fit = fitted(everything, fitted(everything, np.zeros((80, 2))).weights)
     refits = np.array(
-        [design[i] @ fitted(np.arange(80) != i, fit.weights).weights for i in range(9)]
+        [
+            design[i] @ fitted(groups_of(rows) != groups_of(rows)[i], fit.weights).weights
+            for i in range(9)
+        ]
     )
     flattery = np.abs(design[:9] @ fit.weights - refits).max()
     assert np.abs(fit.left_out[:9] - refits).max() < 0.1 * flattery

@@ -1,9 +1,10 @@
 """Learn the rulers, the heights and the ridge by Adam steps on batches of rows."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rogeo.models.ensemble.groups import ranks_within
 from rogeo.models.ensemble.learning.leave_one_out import LEAST_RIDGE, distances, left_out_gradient
 from rogeo.models.ensemble.learning.parameters import Parameters
 from rogeo.models.ensemble.recipe import Recipe
@@ -15,7 +16,7 @@ _RATE = 0.25
 _GROWTH_OF_STEPS = 0.4  # they grow with this power of the rows beyond one batch
 _MOMENTUM, _SCALE_MOMENTUM = 0.8, 0.95  # short memories, for a few dozen steps
 _NEIGHBOURHOODS = 4  # in a local batch
-_BATCHES_WORTH_LOCAL = 4
+_LARGEST_LOCAL_GROUP = 50
 _GOLDEN = 0.618  # its multiples spread evenly over [0, 1)
 
 
@@ -33,23 +34,36 @@ class Adam:
         return -rate * self._mean / (1 - _MOMENTUM**self._n_steps) / scale
 
 
+@dataclass(frozen=True)
+class Learnt:
+    rulers: Rulers
+    ridge: float
+    sharing: float  # the variance of what a group's rows share, over the ridge
+
+
 def learn_rulers(
     rows: WeightedRows, extremes: np.ndarray, recipe: Recipe, rng: np.random.Generator
-) -> tuple[Rulers, float]:
+) -> Learnt:
     """Learn the similarity and its ridge. ``extremes`` holds each feature's range."""
     parameters, calibration = Parameters(rows, extremes, recipe), None
     optimisers = {name: Adam() for name in recipe.learnt}
-    is_large = len(rows) > _BATCHES_WORTH_LOCAL * recipe.batch_rows
-    size = recipe.local_batch_rows if is_large else recipe.batch_rows
+    largest_group = 1
+    if rows.groups is not None:
+        # A group is predicted from the others, so it must not crowd them out of a batch.
+        n_others = len(rows) - (largest_group := int(np.bincount(rows.groups).max()))
+        rows = rows[ranks_within(rows.groups) < max(n_others, recipe.batch_rows // 2)]
+    # One large group would fill a neighbourhood, and leave nothing near to predict it from.
+    is_large = len(rows) > recipe.large_rows and largest_group <= _LARGEST_LOCAL_GROUP
+    size = recipe.large_batch_rows if is_large else recipe.batch_rows
     n_steps = round(recipe.steps * max(1, len(rows) / size) ** _GROWTH_OF_STEPS)
     with progress("Learning the similarity", n_steps) as show:
         for step in range(1, n_steps + 1):
-            rulers = parameters.rulers()
+            rulers, ridge, shared = parameters.rulers(), parameters.ridge(), parameters.shared()
             if is_large and recipe.local_batches:
                 batch = _local_batch(rows, size, rulers, step * _GOLDEN % 1, rng)
             else:
                 batch = rows.sample(size, rng) if len(rows) > size else rows
-            found = left_out_gradient(rulers, parameters.ridge(), batch, calibration)
+            found = left_out_gradient(rulers, ridge, batch, calibration, shared)
             of_batch, calibration = parameters.gradient(found, batch.X), found.calibration
             rate = _RATE * min(1, 2 * (n_steps + 1 - step) / n_steps)
             for name, optimiser in optimisers.items():
@@ -57,7 +71,8 @@ def learn_rulers(
                 parameters.logs[name] += optimiser.step(gradient, rate)
             show(step)
     rulers = parameters.rulers()
-    return rulers, parameters.ridge() + LEAST_RIDGE * rulers.heights.sum()
+    ridge = parameters.ridge() + LEAST_RIDGE * rulers.heights.sum()
+    return Learnt(rulers, ridge, parameters.shared() / ridge)
 
 
 def _local_batch(

@@ -1,8 +1,9 @@
 """The loss that the similarity is learnt by: the leave-one-out log loss of kernel ridge.
 
-It is computed in float32, which is precise enough for a noisy batch.
+A group is left out whole. It is computed in float32, which is precise enough for a noisy batch.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.linalg import lapack
 from scipy.special import softmax
 
 from rogeo.models.ensemble.calibration import Calibration, calibrate
+from rogeo.models.ensemble.groups import by_size
 from rogeo.models.ensemble.kernels import city_block
 from rogeo.models.ensemble.rows import WeightedRows
 from rogeo.models.ensemble.rulers import Rulers
@@ -27,6 +29,7 @@ class Gradient:
     places: np.ndarray  # (terms, rows, features)
     log_heights: np.ndarray  # (terms,)
     log_ridge: float
+    log_shared: float
     calibration: Calibration  # the best for these scores, and so of no effect on the rest
 
 
@@ -45,31 +48,69 @@ def distances(places: np.ndarray, power: int, n_first: int | None = None) -> np.
 
 
 def left_out_gradient(
-    rulers: Rulers, ridge: float, rows: WeightedRows, start: Calibration | None
+    rulers: Rulers, ridge: float, rows: WeightedRows, start: Calibration | None, shared: float = 0
 ) -> Gradient:
-    """The gradient of the leave-one-out log loss on one batch. docs/ensemble.md derives it."""
+    """The gradient of the left-out log loss on one batch. docs/ensemble.md derives it.
+
+    ``shared`` is added to the kernel between the rows of one group.
+    """
     places, powers, heights = rulers.place(rows.X), rulers.powers, rulers.heights
     terms = [_term(*term) for term in zip(places, powers, heights, strict=True)]
     shares = 1 / np.clip(rows.costs, *_COSTS_AS_NOISE)
-    inverse = _inverse(terms, (ridge + LEAST_RIDGE * heights.sum()) * shares)
+    blocks = _Rows() if rows.groups is None else _Groups(rows.groups, shared)
+    inverse = _inverse([*terms, *blocks.terms], (ridge + LEAST_RIDGE * heights.sum()) * shares)
+    solve = blocks.solver(inverse)
     targets = rows.indicators() - rows.prior
-    alpha, diagonal = inverse @ targets.astype(np.float32), inverse.diagonal()[:, None]
-    scores = targets - alpha / diagonal
+    alpha = inverse @ targets.astype(np.float32)
+    residuals = solve(alpha)
+    scores = targets - residuals
     calibration = calibrate(scores, rows, USUAL_SLOPE, start)
     misses = softmax(calibration.logits(scores), axis=1) - rows.indicators()
-    by_score = (calibration.slope * rows.costs[:, None] * misses / diagonal).astype(np.float32)
+    by_score = solve(calibration.slope * rows.costs[:, None] * misses).astype(np.float32)
 
     # Twice the symmetric part of the gradient in the kernel matrix.
     by_entry = (inverse @ by_score) @ alpha.T
     by_entry = by_entry + by_entry.T
-    by_entry -= (inverse * (2 * by_score * alpha / diagonal).sum(axis=1)) @ inverse
+    by_entry -= blocks.times_products(inverse, by_score, residuals) @ inverse
+    by_shared = sum(float((term * by_entry).sum()) for term in blocks.terms) / 2
     by_ridge = float(by_entry.diagonal() @ shares) / 2
     by_place, by_height = np.empty(places.shape), LEAST_RIDGE * heights * by_ridge
     for t, pulls in enumerate(terms):
         pulls *= by_entry
         by_height[t] += pulls.sum() / 2
         by_place[t] = -_distance_gradient(places[t], powers[t], pulls)
-    return Gradient(by_place, by_height, ridge * by_ridge, calibration)
+    return Gradient(by_place, by_height, ridge * by_ridge, by_shared, calibration)
+
+
+class _Rows:
+    """Operations on a matrix's diagonal, for leaving out single rows."""
+
+    terms: tuple[np.ndarray, ...] = ()  # of the kernel
+
+    def solver(self, matrix: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        return lambda values: values / matrix.diagonal()[:, None]
+
+    def times_products(self, matrix: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """``matrix`` times the diagonal of ``a b' + b a'``."""
+        return matrix * (2 * a * b).sum(axis=1)
+
+
+class _Groups:
+    """The same on the diagonal blocks, whose entries join two rows of one group."""
+
+    def __init__(self, groups: np.ndarray, shared: float) -> None:
+        self._groups, self._is_inside = groups, groups[:, None] == groups
+        self.terms = (np.float32(shared) * self._is_inside,)
+
+    def solver(self, matrix: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        inverses = np.zeros_like(matrix)
+        for rows in by_size(self._groups):
+            entries = rows[:, :, None], rows[:, None, :]
+            inverses[entries] = np.linalg.inv(matrix[entries].astype(float))
+        return lambda values: inverses @ values.astype(np.float32)
+
+    def times_products(self, matrix: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return matrix @ (np.hstack([a, b]) @ np.hstack([b, a]).T * self._is_inside)
 
 
 def _term(places: np.ndarray, power: int, height: float) -> np.ndarray:

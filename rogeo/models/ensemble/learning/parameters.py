@@ -28,6 +28,7 @@ class Parameters:
             "bin": self._lengths.shape,
             "height": (n_terms,),
             "ridge": (),
+            "shared": (),
         }
         self.logs: Logs = {name: np.zeros(shape) for name, shape in shapes.items()}
         for t, places in enumerate(self.rulers().place(rows.X[: recipe.batch_rows])):
@@ -45,6 +46,9 @@ class Parameters:
 
     def ridge(self) -> float:
         return self._recipe.ridge * float(np.exp(self.logs["ridge"]))
+
+    def shared(self) -> float:
+        return self._recipe.shared * float(np.exp(self.logs["shared"]))
 
     def pull(self, name: str) -> np.ndarray:
         """The gradient of the negative log prior of one kind of parameter."""
@@ -79,4 +83,5 @@ class Parameters:
             "bin": by_bin,
             "height": found.log_heights,
             "ridge": np.array(found.log_ridge),
+            "shared": np.array(found.log_shared),
         }

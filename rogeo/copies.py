@@ -1,0 +1,76 @@
+"""Tell copied rows from separate observations that happen to be equal.
+
+In a table of a few discrete columns, equal rows are ordinary. They are copies only if they are far
+more frequent than the columns' values explain, and agree in their labels as copies do.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_LEAST_SHARE = 0.02  # of the rows, below which copies change too little to matter
+_TIMES_CHANCE = 5  # how much more often than expected copies repeat
+_MOST_DISAGREEMENT = 0.25  # of their labels, as a share of that between any two rows
+_REDRAWN = np.array([1, 0.5, 0.25])  # the shares of a row's values that `_chances` tries
+_ROWS_TO_ASK, _ROWS_TO_COMPARE = 200, 1000
+
+
+@dataclass(frozen=True)
+class Copies:
+    sets: np.ndarray  # (n_rows,): equal rows have one code
+    disagreement: float  # the chance that a row's label differs from its copy's
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """For each row, the size of its set."""
+        return np.bincount(self.sets)[self.sets]
+
+    def first_among(self, rows: np.ndarray) -> np.ndarray:
+        """Those of the rows that are no copy of an earlier one."""
+        return rows[np.sort(np.unique(self.sets[rows], return_index=True)[1])]
+
+
+def find_copies(values: np.ndarray, classes: np.ndarray) -> Copies | None:
+    """The table's copied rows, or None if its equal rows are few or are separate observations."""
+    n_rows, least = len(values), max(2, _LEAST_SHARE * len(values))
+    if n_rows - len(np.unique(values[:, 0])) < least:
+        return None
+    rows = np.add(values, 0.0, order="C")  # which turns -0.0 into 0.0
+    rows[np.isnan(rows)] = np.inf
+    as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
+    _, first, sets, sizes = np.unique(as_bytes, True, True, True)
+    if (n_surplus := n_rows - len(first)) < least:
+        return None
+    cells, counts = np.unique(sets * (n_classes := classes.max() + 1) + classes, return_counts=True)
+    n_agreeing = np.bincount(cells // n_classes, counts * (counts - 1)) / sizes
+    n_differing = n_surplus - n_agreeing.sum()
+    if n_differing / n_surplus > _MOST_DISAGREEMENT * (
+        1 - np.square(np.bincount(classes) / n_rows).sum()
+    ):
+        return None
+    rng = np.random.default_rng(0)
+    asked = rows[rng.permutation(first)[:_ROWS_TO_ASK]]
+    expected = -np.expm1(-n_rows * _chances(asked, rows, rng)).mean()
+    if np.mean(sizes > 1) < _TIMES_CHANCE * expected:
+        return None
+    # One more disagreement than was seen, so that a repeated row's label is never certain.
+    return Copies(sets, float((n_differing + 1) / (n_surplus + 2)))
+
+
+def _chances(asked: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The probability that a new observation equals each of the ``asked`` rows.
+
+    An observation is modelled as another row with some of its values redrawn from their columns.
+    Redrawing all makes the columns independent, and redrawing fewer allows for their correlations.
+    """
+    shares = np.empty(asked.shape)
+    for own, values, column in zip(shares.T, asked.T, rows.T, strict=True):
+        ordered = np.sort(column)
+        own[:] = (ordered.searchsorted(values, "right") - ordered.searchsorted(values)) / len(rows)
+    others, chances = rows[rng.permutation(len(rows))[:_ROWS_TO_COMPARE]], np.empty(len(asked))
+    for position, (row, own) in enumerate(zip(asked, shares, strict=True)):
+        is_equal, if_redrawn = others == row, own[:, None] * _REDRAWN
+        logs = np.log(if_redrawn).sum(axis=0) + is_equal @ np.log1p((1 - _REDRAWN) / if_redrawn)
+        by_others = np.exp(logs[~is_equal.all(axis=1)]).sum(axis=0) / len(others)
+        chances[position] = max(by_others.max(), own.prod())
+    return chances

@@ -1,0 +1,91 @@
+"""What a classifier is told besides its rows: weights, groups, and classes in place of labels."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
+from inspect import Parameter, signature
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from rogeo.errors import RogeoError
+from rogeo.tables.labels import Labels
+
+Recode = Callable[[str, dict], dict]  # takes a parameter's name and its weights by class
+
+
+def fit_keywords(
+    classifier: Any, weights: np.ndarray | None, groups: np.ndarray | None
+) -> dict[str, np.ndarray]:
+    """The keywords that give ``fit`` any weights, and any groups if it takes them."""
+    if weights is None and groups is None:
+        return {}
+    if isinstance(classifier, Pipeline):
+        name, last = classifier.steps[-1]
+        return {f"{name}__{key}": v for key, v in fit_keywords(last, weights, groups).items()}
+    keywords, taken = {}, signature(classifier.fit).parameters
+    passes_on = any(own.kind == Parameter.VAR_KEYWORD for own in taken.values())
+    # A search gives its groups to its folds, and all else to the classifier inside it.
+    splits_by_group = passes_on and "Group" in type(getattr(classifier, "cv", None)).__name__
+    if passes_on and isinstance(inner := getattr(classifier, "estimator", None), Pipeline):
+        keywords = fit_keywords(inner, weights, None)
+    elif weights is not None:
+        if not (passes_on or "sample_weight" in taken):
+            raise RogeoError(f"{type(classifier).__name__} takes no sample_weight")
+        keywords = {"sample_weight": weights}
+    if groups is not None and ("groups" in taken or splits_by_group):
+        keywords["groups"] = groups
+    return keywords
+
+
+def with_class_codes(classifier: Any, labels: Labels) -> Any:
+    """Set its parameters that name a user's labels to the classes 0, 1, ..., which it will see."""
+
+    def recode(name: str, weights: dict[Any, float]) -> dict[int, float]:
+        try:
+            return labels.weights_by_class(weights)
+        except RogeoError:  # a nested classifier's weights may also go by the classes' positions
+            if "__" not in name or not set(map(str, weights)) <= set(map(str, range(len(labels)))):
+                raise
+            return {int(position): weight for position, weight in weights.items()}
+
+    return recode_classes(classifier, recode)
+
+
+def recode_classes(classifier: Any, recode: Recode) -> Any:
+    """Recode each ``class_weight`` and ``pos_label`` in place: nested, in a grid or in a scorer."""
+    params = classifier.get_params() if hasattr(classifier, "get_params") else {}
+    recoded = {name: _recoded(name, value, recode) for name, value in params.items()}
+    changed = {name: value for name, value in recoded.items() if value is not params[name]}
+    return classifier.set_params(**changed) if changed else classifier
+
+
+def _recoded(name: str, value: Any, recode: Recode) -> Any:
+    def candidate(key: str, option: Any) -> Any:
+        if hasattr(option, "get_params"):
+            return recode_classes(clone(option), lambda own, given: recode(f"{key}__{own}", given))
+        return _recoded(f"{name}__{key}", option, recode)
+
+    kind = name.rpartition("__")[2]
+    if kind == "class_weight" and isinstance(value, dict):
+        return recode(name, value)
+    if kind == "pos_label" and value is not None:
+        with suppress(RogeoError):  # it is then taken as a class already
+            return next(iter(recode(name, {value: 1})), value)
+    if kind == "scoring" and "pos_label" in (keywords := getattr(value, "_kwargs", {})):
+        value = copy(value)
+        value._kwargs = keywords | {
+            "pos_label": _recoded("pos_label", keywords["pos_label"], recode)
+        }
+    if kind in ("param_grid", "param_distributions"):
+        if isinstance(value, list | tuple):
+            return [_recoded(name, grid, recode) for grid in value]
+        return {
+            key: [candidate(key, o) for o in options]
+            if isinstance(options, list | tuple)
+            else options
+            for key, options in value.items()
+        }
+    return value

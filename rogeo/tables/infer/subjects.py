@@ -1,0 +1,57 @@
+"""Spot a column that names a repeated subject, such as a patient with several visits."""
+
+import re
+
+import numpy as np
+from scipy.stats import rankdata
+
+from rogeo.tables.dataset import Dataset
+from rogeo.tables.parsing.words import name_key
+from rogeo.tables.schema import Kind
+
+_SUBJECT_NAME = re.compile(
+    r"(subject|patient|participant|person|customer|client|user|respondent|household|id)"
+    r" ?(id|no|nr|number|code|key)?"
+)
+_FEWEST_SUBJECTS, _LEAST_REPEATED = 10, 0.1
+_MOST_ROWS, _MOST_COLUMNS = 50_000, 40
+_ALIKE = 0.25  # the differences within a subject, over those between neighbouring subjects
+
+
+def likely_subject(data: Dataset) -> str | None:
+    """A column whose values repeat, and that has such a name or whose rows are alike otherwise."""
+    rows = np.random.default_rng(0).permutation(len(data.classes))[:_MOST_ROWS]
+    columns = data.schema.columns
+    named = [i for i, column in enumerate(columns) if _has_subject_name(column.name)]
+    own = {
+        columns[i].name: data.values[rows, i]
+        for i in [*named, *range(len(columns))[:_MOST_COLUMNS]]
+    }
+    # Categories differ or not, and numbers differ by their ranks.
+    others = {
+        column.name: own[column.name]
+        if column.kind == Kind.CATEGORY
+        else rankdata(np.nan_to_num(own[column.name])) / len(rows)
+        for column in columns[:_MOST_COLUMNS]
+    }
+    merits = {}
+    for name, codes in (own | {n: codes[rows] for n, codes in data.identifiers.items()}).items():
+        n_subjects, is_named = len(np.unique(codes)), _has_subject_name(name)
+        if (codes != np.round(codes)).any() or n_subjects > (1 - _LEAST_REPEATED) * len(rows):
+            continue
+        if n_subjects < (3 if is_named else _FEWEST_SUBJECTS):
+            continue
+        # A measurement's neighbouring values are alike too, while a subject's neighbours are not.
+        order = np.argsort(codes, kind="stable")
+        is_same = np.diff(codes[order]) == 0
+        steps = [np.minimum(np.abs(np.diff(v[order])), 1) for n, v in others.items() if n != name]
+        n_alike = sum(own[is_same].mean() < _ALIKE * own[~is_same].mean() for own in steps)
+        labels_differ = np.diff(data.classes[rows][order]) != 0
+        shares_labels = labels_differ[is_same].mean() < 0.9 * labels_differ[~is_same].mean()
+        if is_named or (n_alike >= max(2, len(others) / 10) and shares_labels):
+            merits[name] = is_named, n_subjects
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def _has_subject_name(name: str) -> bool:
+    return _SUBJECT_NAME.fullmatch(name_key(name)) is not None

@@ -1,0 +1,78 @@
+"""The folds of a model's estimate, which keep groups, periods and copied rows on one side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rogeo.copies import Copies, find_copies
+from rogeo.errors import RogeoError
+from rogeo.evaluation.splits import Split, most_folds, require_tests, split
+from rogeo.tables.dataset import Dataset
+from rogeo.tables.structure import Protocol
+
+_FOLDS = 5
+_ENOUGH_TEST_ROWS = 10_000  # more would barely narrow the estimate
+
+
+@dataclass(frozen=True)
+class Fold:
+    sides: Split
+    is_repeat: np.ndarray  # for each test row, whether it is a copy of a training row
+    class_sizes: np.ndarray  # of the training rows, in which copies count once
+
+
+def estimate_folds(data: Dataset, seed: int | None) -> tuple[list[Fold], int]:
+    """The folds to fit, and the number that the rows were cut into, which may be more."""
+    copies = find_copies(data.values, data.classes)
+    if copies and data.structure.protocol == Protocol.STRATIFIED:
+        splits = _splits_of_copies(data, copies, seed)
+    else:
+        splits = _splits(data, np.arange(len(data.classes)), seed)
+    folds = [_fold(data, sides, copies) for sides in splits]
+    if all(fold.is_repeat.all() for fold in folds):  # the user's groups or order leave no new row
+        folds = [_fold(data, sides, None) for sides in splits]
+    n_tested = np.cumsum([np.sum(~fold.is_repeat) for fold in folds])
+    return folds[: n_tested.searchsorted(_ENOUGH_TEST_ROWS) + 1], len(folds)
+
+
+def _fold(data: Dataset, sides: Split, copies: Copies | None) -> Fold:
+    train, is_repeat = sides.train, np.zeros(len(sides.test), bool)
+    if copies:
+        train, sides = copies.first_among(train), Split(train, copies.first_among(sides.test))
+        is_repeat = np.isin(copies.sets[sides.test], copies.sets[train])
+    return Fold(sides, is_repeat, np.bincount(data.classes[train], minlength=len(data.labels)))
+
+
+def _splits_of_copies(data: Dataset, copies: Copies, seed: int | None) -> list[Split]:
+    """Each fold tests some sets whole, and one spare copy from some that it trains on."""
+    rows = np.arange(len(data.classes))
+    firsts = copies.first_among(rows)
+    spares = copies.first_among(np.setdiff1d(rows, firsts))
+    splits, found = _splits(data, firsts, seed), []
+    for sides, previous in zip(splits, [splits[-1], *splits], strict=False):
+        new, earlier = (copies.sets[firsts[own.test]] for own in (sides, previous))
+        is_held_out = np.isin(copies.sets, new)
+        is_held_out[spares[np.isin(copies.sets[spares], earlier)]] = True
+        found.append(Split(rows[~is_held_out], rows[is_held_out]))
+    return found
+
+
+def _splits(data: Dataset, rows: np.ndarray, seed: int | None) -> list[Split]:
+    """Split these rows, by their positions among themselves."""
+    classes, structure = data.classes[rows], data.structure.within(rows)
+    protocol, n_folds = structure.protocol, most_folds(classes, structure)
+    if n_folds < 2 and protocol == Protocol.STRATIFIED:
+        lone = data.labels.spellings[np.flatnonzero(np.bincount(classes) == 1)[0]]
+        besides = " besides its copies" if len(rows) < len(data.classes) else ""
+        raise RogeoError(
+            f"the class {lone!r} has one row{besides}, too few to learn and test; correct, merge "
+            "or remove it"
+        )
+    if n_folds < (1 if protocol == Protocol.ORDERED else 2):
+        raise RogeoError(
+            f"too few rows differ in their {structure.role} to hold any out; choose another column"
+        )
+    splits = split(classes, structure, min(_FOLDS, n_folds), 1, seed)
+    require_tests(splits, "the table")
+    # The latest periods come first, as they are the most like what the model will meet.
+    return splits[::-1] if protocol == Protocol.ORDERED else splits
