@@ -18,7 +18,7 @@ _ROWS_TO_ASK, _ROWS_TO_COMPARE = 200, 1000
 @dataclass(frozen=True)
 class Copies:
     sets: np.ndarray  # (n_rows,): equal rows have one code
-    disagreement: float  # the chance that a row's label differs from its copy's
+    disagreement: float  # the chance that a set has several labels
 
     @property
     def sizes(self) -> np.ndarray:
@@ -39,14 +39,11 @@ def find_copies(values: np.ndarray, classes: np.ndarray) -> Copies | None:
     rows[np.isnan(rows)] = np.inf
     as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
     _, first, sets, sizes = np.unique(as_bytes, True, True, True)
-    if (n_surplus := n_rows - len(first)) < least:
+    if n_rows - len(first) < least:
         return None
-    cells, counts = np.unique(sets * (n_classes := classes.max() + 1) + classes, return_counts=True)
-    n_agreeing = np.bincount(cells // n_classes, counts * (counts - 1)) / sizes
-    n_differing = n_surplus - n_agreeing.sum()
-    if n_differing / n_surplus > _MOST_DISAGREEMENT * (
-        1 - np.square(np.bincount(classes) / n_rows).sum()
-    ):
+    n_repeated, n_mixed = np.sum(sizes > 1), len(np.unique(sets[classes != classes[first][sets]]))
+    by_chance = 1 - np.square(np.bincount(classes) / n_rows).sum()
+    if n_mixed > _MOST_DISAGREEMENT * by_chance * n_repeated:
         return None
     rng = np.random.default_rng(0)
     asked = rows[rng.permutation(first)[:_ROWS_TO_ASK]]
@@ -54,7 +51,7 @@ def find_copies(values: np.ndarray, classes: np.ndarray) -> Copies | None:
     if np.mean(sizes > 1) < _TIMES_CHANCE * expected:
         return None
     # One more disagreement than was seen, so that a repeated row's label is never certain.
-    return Copies(sets, float((n_differing + 1) / (n_surplus + 2)))
+    return Copies(sets, float((n_mixed + 1) / (n_repeated + 2)))
 
 
 def _chances(asked: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -33,7 +33,7 @@ def exact_labels(y: Any) -> tuple[np.ndarray, Labels, np.ndarray]:
         raise RogeoError(f"y has no label in row {gaps.argmax() + 1}; drop the rows with none")
     try:
         distinct, classes = np.unique(values, return_inverse=True)
-    except TypeError as error:
+    except (TypeError, ValueError) as error:
         raise RogeoError("y mixes types, such as numbers and text; convert it to one") from error
     has_fractions = distinct.dtype.kind == "f" and (distinct != np.round(distinct)).any()
     if len(distinct) > (_MOST_FRACTIONS if has_fractions else MOST_CLASSES):
@@ -58,9 +58,10 @@ def labels_in(column: Any, labels: Labels, classes: np.ndarray) -> Labels:
     codes, rows, counts = np.unique(words.codes, return_index=True, return_counts=True)
     by_rarity = sorted(zip(-counts, words.spellings.take(codes).to_pylist(), rows, strict=True))
     commonest = {classes[row]: row for *_, row in reversed(by_rarity)}
-    values = _flat(column.iloc[[commonest[code] for code in range(len(labels))]])
-    values = pd.Series(values).infer_objects().to_numpy()
-    with suppress(TypeError):  # such as numbers beside text
+    # Lists, and numbers beside text, cannot be sorted, so they come back as text.
+    with suppress(TypeError, ValueError, NotImplementedError):
+        values = _flat(column.iloc[[commonest[code] for code in range(len(labels))]])
+        values = pd.Series(values).infer_objects().to_numpy()
         np.sort(values)
         return labels.with_values(values)
     return labels

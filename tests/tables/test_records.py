@@ -151,3 +151,17 @@ def test_a_first_record_with_rare_words_is_no_second_header():
     assert len(data.values) == 17
     with pytest.raises(RogeoError, match="'ten' in row 2"):
         read(NUMBERS.replace("\n", "\nten,six,p\n", 1))
+
+
+def test_training_vouches_for_its_own_units_but_not_for_their_dashes():
+    data = read(NUMBERS.replace("\n", "\nfurlongs,-,\n", 1))
+    assert len(applied(data, "a,b\nfurlongs,-\n1,2\n")[0]) == 1
+    with pytest.raises(RogeoError, match="'-' in row 2"):
+        applied(data, "a,b\n-,-\n1,2\n")
+
+
+def test_a_second_header_may_repeat_a_columns_one_answer():
+    data = read(
+        "Cook?,Age,How?,y\nResponse,Response,Baked,Response\n" + "Yes,a,Baked,p\nNo,b,,q\n" * 8
+    )
+    assert len(data.values) == len(applied(data, None, "table.csv")[0]) == 16

@@ -18,6 +18,7 @@ SAMPLES = [
     *((STORED / "v2", name, "new.csv") for name in ("geometric", "oge", "roge")),
     (STORED / "v2/pairs", "pairs", "new.csv"),
     *((STORED / "v3", name, "new.csv") for name in ("geometric", "oge")),
+    *((STORED / "v4", name, "new.csv") for name in ("geometric", "roge")),
 ]
 
 

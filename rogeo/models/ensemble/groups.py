@@ -57,13 +57,14 @@ class Precision:
         return sums.T @ sums
 
     def left_out_shifts(
-        self, factor: np.ndarray, design: np.ndarray, gradients: np.ndarray
+        self, factor: np.ndarray, design: np.ndarray, gradients: np.ndarray, least: float = 1e-9
     ) -> np.ndarray:
         """How the first rows' scores change when each one's group is left out of the fit.
 
         ``factor`` is the Cholesky factor of the fit's Hessian H, and ``gradients`` are those of the
         loss in those rows' scores. With ``G = design H^-1 design'`` on a group's rows, one Newton
         step shifts them by ``G (I - W G)^-1 gradients``, which is exact for the squared loss.
+        ``least`` keeps the matrix that is inverted away from 0.
         """
         n_rows = len(gradients)
         solved = linalg.solve_triangular(
@@ -71,7 +72,7 @@ class Precision:
         ).T
         if self._groups is None:
             variances = np.einsum("ij,ij->i", solved, solved)
-            kept = np.maximum(1 - self.costs[:n_rows] * variances, 1e-9)
+            kept = np.maximum(1 - self.costs[:n_rows] * variances, least)
             return (variances / kept)[:, None] * gradients
         shifts = np.empty(gradients.shape)
         outer = np.zeros(n_rows) if self._outer is None else self._outer.sum(axis=0)
@@ -79,15 +80,15 @@ class Precision:
             own, shared = solved[rows], outer[rows, None]
             weighed = self.costs[rows, None] * own - shared * (shared.mT @ own)
             if rows.shape[1] <= own.shape[2]:
-                step = own.mT @ _solve_complement(weighed @ own.mT, gradients[rows])
+                step = own.mT @ _solve_complement(weighed @ own.mT, gradients[rows], least)
             else:  # the same, by a system that is no larger than the basis
-                step = _solve_complement(own.mT @ weighed, own.mT @ gradients[rows])
+                step = _solve_complement(own.mT @ weighed, own.mT @ gradients[rows], least)
             shifts[rows] = own @ step
         return shifts
 
 
-def _solve_complement(leverages: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.linalg.solve((1 + 1e-9) * np.eye(leverages.shape[-1]) - leverages, values)
+def _solve_complement(leverages: np.ndarray, values: np.ndarray, least: float) -> np.ndarray:
+    return np.linalg.solve((1 + least) * np.eye(leverages.shape[-1]) - leverages, values)
 
 
 class DesignEffect(NamedTuple):

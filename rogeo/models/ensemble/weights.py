@@ -166,7 +166,7 @@ def logistic_fit(
     scores = design[: len(scored)] @ weights
     misses = costs[:, None] * (softmax(scores + log_prior, axis=1) - scored.indicators())
     precision = Precision(costs * curvatures[: len(scored)], scored.groups)
-    return Fit(weights, scores + precision.left_out_shifts(factor, design, misses))
+    return Fit(weights, scores + precision.left_out_shifts(factor, design, misses, least=1e-3))
 
 
 def _curvatures(probabilities: np.ndarray) -> np.ndarray:

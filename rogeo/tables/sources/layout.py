@@ -238,20 +238,34 @@ def _subheader(
 ) -> str | None:
     """What a row just below the header is, unless it is a record."""
     schema, columns = expected.schema, expected.columns_by_position(names)
-    if span(cells) > len(names) or any(map(_is_value_of, columns, cells)):
+    if span(cells) > len(names):
+        return None
+    if schema and _was_skipped_in_training(cells, columns, schema):
+        return "part of the header, as in training"
+    if any(map(_is_value_of, columns, cells)):
         return None
     words = {i: cell for i, cell in enumerate(cells) if _is_filled(cell)}
-    if schema is None:
-        if is_rule(cells):
-            return "a rule"
-        if not _is_odd_row(words, below, names, expected.target):
-            return None
-        return "units" if any(map(is_unit, words.values())) else "a second header"
-    if words and set(map(word_key, words.values())) <= set(schema.subheaders):
-        return "part of the header, as in training"
-    # A unit is no number, so as a record the row would be refused.
-    numeric = [i for i in words if (column := columns[i]) and column.kind != Kind.CATEGORY]
-    return "units" if any(is_unit(words[i]) for i in numeric) else None
+    if schema:  # a unit is no number, so as a record the row would be refused
+        numeric = [i for i in words if (column := columns[i]) and column.kind != Kind.CATEGORY]
+        return "units" if any(is_unit(words[i]) for i in numeric) else None
+    if is_rule(cells):
+        return "a rule"
+    if not _is_odd_row(words, below, names, expected.target):
+        return None
+    return "units" if any(map(is_unit, words.values())) else "a second header"
+
+
+def _was_skipped_in_training(
+    cells: list[str], columns: list[InputColumn | None], schema: Schema
+) -> bool:
+    """Whether the row has only such words, of which one could be neither a value nor a gap."""
+    known = {"", *schema.subheaders}
+    if not all(word_key(cell) in known for cell in cells):
+        return False
+    odd = (
+        not (is_placeholder(c) or _is_value_of(k, c)) for k, c in zip(columns, cells, strict=False)
+    )
+    return is_rule(cells) or any(odd)
 
 
 def _is_odd_row(

@@ -31,7 +31,7 @@ def parquet_source(path: Path, name: str) -> Source:
     if not files:
         raise RogeoError(f"{name} is a folder with no Parquet files; give a table's path")
     if path.is_dir():
-        _refuse_table_formats(files, name)
+        _refuse_table_formats(path.resolve(), files, name)
     keys = [_partition_keys(file.relative_to(path)) for file in files]
     key_types = {key: _type_of([own.get(key) for own in keys]) for key in keys[0]}
     with _opened(files[0], name) as first:
@@ -116,8 +116,11 @@ def _period_columns(schema: pa.Schema) -> set[str]:
     return {column for column, name in names.items() if name == "pandas.period"}
 
 
-def _refuse_table_formats(files: list[Path], name: str) -> None:
-    for folder in {folder for file in files for folder in file.resolve().parents}:
+def _refuse_table_formats(top: Path, files: list[Path], name: str) -> None:
+    while "=" in top.name or top.name == "data":  # the user may have named a part of such a table
+        top = top.parent
+    parents = {folder for file in files for folder in file.resolve().parents}
+    for folder in (folder for folder in parents if folder.is_relative_to(top)):
         for mark, table_format in _TABLE_FORMATS.items():
             if any(folder.glob(mark)):
                 raise RogeoError(
