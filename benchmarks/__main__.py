@@ -11,6 +11,7 @@ from rogeo.runtime.files import write_atomically
 
 SECTIONS = (
     "rivals",
+    "ensemble_speed",
     "explanations",
     "search",
     "spatial",

@@ -1,13 +1,12 @@
 """What each part of the geometric ensemble buys, on development data only."""
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
 from joblib import Parallel, delayed
-from sklearn.metrics import log_loss
 
 import rogeo
+from benchmarks.contenders import OURS, judge
 from benchmarks.suites import DEVELOP, DEVELOPMENT_SEED, LARGE, SMALL, Split, splits
 from benchmarks.tools import table
 from rogeo.models.ensemble.recipe import Recipe
@@ -36,11 +35,8 @@ def score(recipe: Recipe, split: Split) -> tuple[float, float]:
     class Variant(rogeo.GeometricEnsembleClassifier):
         _recipe = recipe
 
-    with warnings.catch_warnings(action="ignore"):
-        model = rogeo.TableClassifier(Variant(random_state=0)).fit(split.train, split.train_classes)
-        found = model.predict_proba(split.test)
-    accuracy = 100 * np.mean(found.argmax(axis=1) == split.test_classes)
-    return accuracy, log_loss(split.test_classes, found, labels=model.classes_)
+    found = judge(OURS, split, classifier=Variant(random_state=0))
+    return found["accuracy"], found["log_loss"]
 
 
 def measure() -> list[str]:

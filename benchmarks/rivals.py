@@ -1,39 +1,30 @@
-"""The geometric ensemble against CatBoost and LightGBM, on raw tables."""
+"""The geometric ensemble against CatBoost, LightGBM and its first release, on raw tables."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
-from importlib.metadata import version
+from functools import partial
 
 import pandas as pd
 from joblib import cpu_count
 
-from benchmarks import contenders, rival_tables
-from benchmarks.suites import CONFIRM, DEVELOP, LARGE, REPORTED_SEED, SMALL, Split, splits
-
-REPEATS = 2
-
-
-def on_split(split: Split) -> dict[str, dict]:
-    return {name: contenders.judge(name.lower(), split) for name in rival_tables.MODELS}
+from benchmarks import rival_tables, stored
+from benchmarks.contenders import OURS, judge
+from benchmarks.suites import REPORTED_SEED, splits
 
 
 def compete() -> pd.DataFrame:
-    """A line for each model and split. Each core takes a split, and its models in turn."""
-    jobs = [
-        (group, split)
-        for group in (LARGE, DEVELOP, CONFIRM, SMALL)
-        for split in splits(group, REPORTED_SEED, REPEATS)
-    ]
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(cpu_count(), context, contenders.load_kernels) as cores:
-        outcomes = list(cores.map(on_split, [split for _, split in jobs]))
-    return pd.DataFrame(
-        line | {"group": group, "model": name, "split": split}
-        for (group, split), by_model in zip(jobs, outcomes, strict=True)
-        for name, line in by_model.items()
-    )
+    """A line for each model and split: ours as measured now, and the others' as stored."""
+    jobs = [(group, split) for group in stored.GROUPS for split in splits(group, REPORTED_SEED)]
+    keys = pd.DataFrame([stored.key_of(*job) for job in jobs], columns=stored.KEYS)
+    others = keys.merge(stored.read())
+    for model in rival_tables.OTHERS:
+        if (others["model"] == model).sum() != len(jobs):
+            raise SystemExit(f"Some splits are new; run `python -m benchmarks.stored {model}`.")
+    with ProcessPoolExecutor(cpu_count(), multiprocessing.get_context("spawn")) as cores:
+        ours = pd.DataFrame(cores.map(partial(judge, OURS), [split for _, split in jobs]))
+    ours = ours.join(keys).assign(model=OURS, rows=[split for _, split in jobs])
+    return pd.concat([ours, others], ignore_index=True)
 
 
 def measure() -> list[str]:
-    libraries = f"CatBoost is version {version('catboost')}, and LightGBM {version('lightgbm')}."
-    return [*rival_tables.parts(compete()), libraries]
+    return rival_tables.parts(compete())

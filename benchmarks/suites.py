@@ -1,29 +1,41 @@
 """The groups of raw tables on which the geometric ensemble is judged, and their splits."""
 
 import os
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.io import arff
-from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedShuffleSplit
+from sklearn.model_selection import StratifiedShuffleSplit
 
 import rogeo
 from rogeo.data.catalogue import TWELVE_SETS
 
-MOST_TRAINING_ROWS, MOST_TEST_ROWS = 2000, 5000
+TRAINING_SHARE, N_SPLITS = 0.6, 3
 DEVELOPMENT_SEED, REPORTED_SEED = 101, 0
-SMALL, DEVELOP, CONFIRM, LARGE = "The 12 small sets", "Develop", "Confirm", "Large"
+SMALL, DEVELOP, CONFIRM, GROUPED = "The 12 small sets", "Develop", "Confirm", "Grouped"
+MANY_CATEGORIES, LARGE = "Many categories", "Large"
+MOST_ROWS = {MANY_CATEGORIES: (30_000, 20_000), LARGE: (30_000, 20_000)}  # to train and to test
+USUAL_MOST_ROWS = 2000, 5000
 
 
 @dataclass(frozen=True)
 class Split:
     table: str
+    number: int
     train: pd.DataFrame
     train_classes: np.ndarray
     test: pd.DataFrame
     test_classes: np.ndarray
+    subjects: np.ndarray | None  # of the training rows
+
+    @property
+    def checksum(self) -> str:
+        """Identifies the rows and their labels, so that a stored result is known to be for them."""
+        parts = self.train.index, self.train_classes, self.test.index, self.test_classes
+        return f"{zlib.crc32(np.concatenate(parts).astype('<i8').tobytes()):08x}"
 
 
 def folder(variable: str) -> Path:
@@ -49,27 +61,33 @@ def tables(group: str) -> dict[str, pd.DataFrame]:
             "letter": pd.read_csv(root / "develop/letter.csv.gz"),
         }
     paths = sorted((root / group.lower()).glob("*.csv.gz"))
+    if group == MANY_CATEGORIES:
+        paths = [root / f"large/{name}.csv.gz" for name in ("lectures", "flights")]
     return {path.name.partition(".")[0]: pd.read_csv(path) for path in paths}
 
 
-def splits(group: str, seed: int, n_repeats: int) -> list[Split]:
+def splits(group: str, seed: int, n_splits: int = N_SPLITS) -> list[Split]:
     found = []
     for name, frame in tables(group).items():
         classes = np.unique(frame.pop("label"), return_inverse=True)[1]
-        found += [
-            Split(name, frame.iloc[train], classes[train], frame.iloc[test], classes[test])
-            for train, test in _splitter(group, len(frame), seed, n_repeats).split(frame, classes)
-        ]
+        subjects = pd.factorize(frame.pop("subject"))[0] if group == GROUPED else None
+        for number in range(n_splits):
+            most = MOST_ROWS.get(group, USUAL_MOST_ROWS)
+            train, test = _sides(classes, subjects, *most, seed + number)
+            sides = frame.iloc[train], classes[train], frame.iloc[test], classes[test]
+            found.append(Split(name, number, *sides, None if subjects is None else subjects[train]))
     return found
 
 
-def _splitter(group: str, n_rows: int, seed: int, n_repeats: int):
-    if group == SMALL:
-        return RepeatedStratifiedKFold(n_splits=5, n_repeats=n_repeats, random_state=seed)
-    if group == LARGE:
-        return StratifiedShuffleSplit(n_repeats, train_size=0.6, random_state=seed)
-    n_train = min(MOST_TRAINING_ROWS, 2 * n_rows // 3)
-    n_test = min(MOST_TEST_ROWS, n_rows - n_train)
-    return StratifiedShuffleSplit(
-        n_repeats, train_size=n_train, test_size=n_test, random_state=seed
-    )
+def _sides(classes, subjects, most_train: int, most_test: int, seed: int):
+    n_train = min(most_train, int(TRAINING_SHARE * len(classes)))
+    if subjects is None:
+        n_test = min(most_test, len(classes) - n_train)
+        return next(
+            StratifiedShuffleSplit(
+                1, test_size=n_test, train_size=n_train, random_state=seed
+            ).split(classes, classes)
+        )
+    order = np.random.default_rng(seed).permutation(subjects.max() + 1)
+    is_trained = np.isin(subjects, order[np.bincount(subjects)[order].cumsum() <= n_train])
+    return np.flatnonzero(is_trained), np.flatnonzero(~is_trained)

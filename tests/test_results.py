@@ -18,7 +18,6 @@ from tests.support.openml_server import haberman, serve
 from tests.support.processes import ROOT
 
 REPORT, RESULTS, BENCHMARKS = "results/table2/report.md", "results/README.md", "docs/benchmarks.md"
-RIVALS = "Ensemble", "CatBoost", "LightGBM"
 # Names and settings, which are not measurements.
 NOT_FIGURES = (
     *("(2012)", "Python 3.11+", "table2", "12 UCI data sets", "The 12 sets", "the 12 sets"),
@@ -86,34 +85,24 @@ def choosers():
 
 
 def against_boosting():
-    groups = Table(BENCHMARKS, "<!-- rivals -->", "Log loss")
-    of_tables = Table(BENCHMARKS, "<details>").column("Group")
+    groups = Table(BENCHMARKS, "<!-- rivals -->", "AUC")
     for group, name in (
-        ("Develop", "tables that it was designed on"),
-        ("Confirm", "tables kept for confirming"),
-        ("Large", "large tables, also used in the design"),
+        ("Develop", "Mid-sized tables that it was designed on"),
+        ("Confirm", "Further mid-sized tables"),
+        ("Grouped", "Several rows for each subject"),
+        ("Many categories", "Thousands of categories"),
+        ("Large", "Other large tables"),
     ):
-        cells = (
-            f"{groups.cell('Accuracy', group, model)} / {groups.cell('Log loss', group, model)}"
-            for model in RIVALS
+        ours, theirs = (groups.cell("Accuracy", group, model) for model in ("Ensemble", "CatBoost"))
+        ratio, won = (
+            groups.cell(column, group, "CatBoost")
+            for column in ("Ensemble's log loss over this", "Tables won / lost")
         )
-        yield f"| {of_tables.count(group)} {name} | {' | '.join(cells)} |"
-    lead = groups.cell("Ensemble's lead", "Confirm", "CatBoost")
-    yield f"not conclusive: {lead} points"
-
-    def fit_time_over(rival):
-        return [
-            groups.number("Fit (s)", group, "Ensemble") / groups.number("Fit (s)", group, rival)
-            for group in set(of_tables)
-        ]
-
-    yield f"a fit takes at most {max(fit_time_over('CatBoost')):.2f} of CatBoost's time"
-    yield f"LightGBM fits at least {int(min(fit_time_over('LightGBM')))} times as fast"
-    large, lost = Table(BENCHMARKS, "<!-- rivals -->", "Large table"), ("adult", "MagicTelescope")
-    yield "by {:.2f} and {:.2f} points, and predicts {} and {} times as slowly".format(
-        *(-large.number("Lead over CatBoost", table) for table in lost),
-        *(large.cell("Ours over CatBoost's", table) for table in lost),
-    )
+        yield f"| {name} | {ours} / {theirs} | {ratio} | {won} |"
+    large = Table(BENCHMARKS, "<!-- ensemble_speed -->", "Large table")
+    yield "predicts {} and {} times as slowly".format(*large.column("Ours over CatBoost's"))
+    fits = (cell.split(" / ") for cell in large.column("Fit (s): Ensemble / CatBoost / LightGBM"))
+    yield f"LightGBM fits at least {min(int(float(s[0]) / float(s[2])) for s in fits)} times as fast"
 
 
 def against_baselines():

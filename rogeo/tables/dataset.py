@@ -52,16 +52,15 @@ class Dataset:
 
     def where(self, is_kept: np.ndarray) -> "Dataset":
         """The set with only these rows, as if the others had no label."""
-        is_labelled = (
-            np.ones(len(is_kept), bool) if self.is_labelled is None else self.is_labelled.copy()
-        )
-        is_labelled[is_labelled.copy()] = is_kept
-        arrays = {
-            name: getattr(self, name)[is_kept] for name in ("values", "classes", "rows", "records")
-        }
+        was_labelled = np.ones(len(is_kept), bool) if self.is_labelled is None else self.is_labelled
+        is_labelled = np.zeros_like(was_labelled)
+        is_labelled[was_labelled] = is_kept
         return replace(
             self,
-            **arrays,
+            values=self.values[is_kept],
+            classes=self.classes[is_kept],
+            rows=self.rows[is_kept],
+            records=self.records[is_kept],
             structure=self.structure.within(is_kept),
             is_labelled=is_labelled,
             identifiers={},

@@ -77,9 +77,8 @@ def tempering(scores: np.ndarray, rows: WeightedRows) -> Calibration:
     if rows.groups is not None:
         # One group's gains tend to come together, and a few groups may all be untypical.
         spread = gains - gains.mean()
-        clustering = max(
-            1, np.square(np.bincount(rows.groups, spread)).sum() / (spread @ spread or 1)
-        )
+        by_group = np.bincount(rows.groups, spread)
+        clustering = max(1, by_group @ by_group / (spread @ spread or 1))
         n_rows, gain = n_rows / clustering, gain / clustering
         effect = DesignEffect.of(rows.groups, rows.classes).most
         typical = (len(rows) + _EVEN_GROUPS) / (len(rows) + _EVEN_GROUPS * effect)

@@ -74,9 +74,8 @@ def _in_whole_groups(
 
 def _require_memory(rows: WeightedRows, n_ends: int) -> None:
     n_rows, n_features = rows.X.shape
-    solving = n_ends * (
-        n_rows + 2 * min(n_rows, SCORED_ROWS) + 3 * n_rows * (rows.groups is not None) + 6 * n_ends
-    )
+    scoring = 2 * min(n_rows, SCORED_ROWS) + (0 if rows.groups is None else 3 * n_rows)
+    solving = n_ends * (n_rows + scoring + 6 * n_ends)
     placing = n_features * (4 * n_rows + 15 * n_ends + 600)
     job = f"a fit with {n_ends - 1:,} nodes and {n_features:,} features"
     require_memory(8 * (solving + placing), job, "lower max_nodes")
@@ -94,9 +93,8 @@ def _by_doubt(
     basis = Basis(rulers, pilot.X)
     design = basis.design(pilot.X)
     precision = Precision(pilot.costs, pilot.groups)
-    weights = squared_fit(design, basis.factor(design, precision, ridge), pilot, precision)[
-        0
-    ].weights
+    factor = basis.factor(design, precision, ridge)
+    weights = squared_fit(design, factor, pilot, precision)[0].weights
     blocks = (basis.design(rows.X[part]) @ weights for part in spans(len(rows), _ROWS_PER_BLOCK))
     probabilities = softmax(np.concatenate(list(blocks)) + np.log(rows.prior), axis=1)
     doubt = 1 - np.square(probabilities).sum(axis=1) + 1e-12
