@@ -102,7 +102,8 @@ def against_boosting():
     large = Table(BENCHMARKS, "<!-- ensemble_speed -->", "Large table")
     yield "predicts {} and {} times as slowly".format(*large.column("Ours over CatBoost's"))
     fits = (cell.split(" / ") for cell in large.column("Fit (s): Ensemble / CatBoost / LightGBM"))
-    yield f"LightGBM fits at least {min(int(float(s[0]) / float(s[2])) for s in fits)} times as fast"
+    lead = min(int(float(seconds[0]) / float(seconds[2])) for seconds in fits)
+    yield f"LightGBM fits at least {lead} times as fast"
 
 
 def against_baselines():
