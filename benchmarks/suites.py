@@ -59,6 +59,8 @@ def tables(group: str) -> dict[str, pd.DataFrame]:
             "adult": pd.read_csv(root / "develop/adult.csv.gz"),
             "MagicTelescope": magic.iloc[:, 1:-1].assign(label=magic.iloc[:, -1]),  # less the ID
             "letter": pd.read_csv(root / "develop/letter.csv.gz"),
+            "diamonds": pd.read_csv(root / "large/diamonds.csv.gz"),
+            "protein": pd.read_csv(root / "large/protein.csv.gz"),
         }
     paths = sorted((root / group.lower()).glob("*.csv.gz"))
     if group == MANY_CATEGORIES:
