@@ -13,6 +13,7 @@ SECTIONS = (
     "rivals",
     "ensemble_speed",
     "explanations",
+    "decisions",
     "search",
     "spatial",
     "fits",

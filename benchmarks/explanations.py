@@ -1,5 +1,6 @@
 """Whether attributions are faithful, how long they take, and the error of estimated ones."""
 
+import tempfile
 import warnings
 
 import numpy as np
@@ -7,8 +8,9 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 import rogeo
+from benchmarks.start_up import call
 from benchmarks.suites import DEVELOP, DEVELOPMENT_SEED, Split, splits
-from benchmarks.tools import geometric_mean, seconds, table
+from benchmarks.tools import ROOT, geometric_mean, seconds, table
 
 N_ROWS, N_DRAWS, N_REPLACED = 200, 8, 3
 
@@ -58,6 +60,18 @@ def costs() -> dict[str, tuple[float, float]]:
     return found
 
 
+def reasons() -> float:
+    """Seconds for the command to give three reasons for 10,000 rows of 20 columns."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((12_500, 20))).add_prefix("x")
+    y = frame["x0"] + frame["x1"] + 0.3 * rng.normal(size=len(frame)) > 1
+    with tempfile.TemporaryDirectory() as folder:
+        model, new = f"{folder}/model.rogeo", f"{folder}/new.csv"
+        rogeo.TableClassifier().fit(frame[10_000:], y[10_000:]).save(model)
+        frame[:10_000].to_csv(new, index=False)
+        return seconds(lambda: call(["-m", "rogeo", "predict", model, new, "--reasons", "3"], ROOT))
+
+
 def measure() -> list[str]:
     rows = Parallel(-1)(map(delayed(faithfulness), splits(DEVELOP, DEVELOPMENT_SEED, 1)))
     (exact, _), (estimated, error) = costs().values()
@@ -66,7 +80,8 @@ def measure() -> list[str]:
         f"Replacing the three leading columns moves the score {geometric_mean(ratios):.1f} times "
         f"as much as replacing three at random, as a geometric mean, and at least "
         f"{min(ratios):.1f} times. The exact values for 1,000 rows of 20 columns, with 2,000 "
-        f"nodes, take {exact:.1f} s. Estimating ROGE's values for the same rows takes "
+        f"nodes, take {exact:.1f} s, and `rogeo predict --reasons 3` takes {reasons():.0f} s for "
+        "10,000. Estimating ROGE's values for the 1,000 takes "
         f"{estimated:.0f} s, and their greatest standard error is {error:.0%} of the greatest "
         "value.",
         table(["Table", "Columns", "Leading three", "Random three", "Ratio"], rows),

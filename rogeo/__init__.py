@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rogeo.api.experiments import run_experiment
     from rogeo.api.finished_run import load_run
     from rogeo.data.datasets import load_dataset
-    from rogeo.errors import LimitError, RogeoError
+    from rogeo.errors import LimitError, RogeoError, RogeoWarning
     from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
     from rogeo.models.pairs.classifier import NodeFeatures, PairEnsembleClassifier
     from rogeo.paper.boundary_pairs import boundary_pairs
@@ -36,6 +36,7 @@ __all__ = [
     "PairEnsembleClassifier",
     "ROGEClassifier",
     "RogeoError",
+    "RogeoWarning",
     "TableClassifier",
     "boundary_pairs",
     "load_dataset",
@@ -53,6 +54,7 @@ _MODULES = {
     "PairEnsembleClassifier": "models.pairs.classifier",
     "ROGEClassifier": "paper.roge",
     "RogeoError": "errors",
+    "RogeoWarning": "errors",
     "TableClassifier": "trained.classifier",
     "boundary_pairs": "paper.boundary_pairs",
     "load_dataset": "data.datasets",

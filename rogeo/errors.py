@@ -1,9 +1,14 @@
 """Errors that a user can fix, and their wording. The command line prints one line and exits 2."""
 
+import math
+import re
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 _METHOD_NOTE = "rogeo was "
+# Control characters but the line feed, and those that change the direction of the text after them.
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 class RogeoError(ValueError):
@@ -34,6 +39,18 @@ class LimitError(RogeoError):
     """
 
 
+class RogeoWarning(UserWarning):
+    """The class of all of rogeo's notes, such as a guess in reading a table or a sign of drift.
+
+    Examples
+    --------
+    >>> import rogeo
+    >>> import warnings
+    >>> with warnings.catch_warnings(record=True, action="ignore", category=rogeo.RogeoWarning):
+    ...     model = rogeo.TableClassifier().fit([[0, "same"], [1, "same"]] * 5, [0, 1] * 5)
+    """
+
+
 @contextmanager
 def raised_by_method(activity: str) -> Iterator[None]:
     """In a debugging run, add a note to any error that says what the run was doing."""
@@ -49,9 +66,11 @@ def is_raised_by_method(error: BaseException) -> bool:
     return any(note.startswith(_METHOD_NOTE) for note in getattr(error, "__notes__", ()))
 
 
-def listing(names: Iterable[object], most: int = 30) -> str:
-    """Join names for a one-line message, cutting a long list short."""
+def listing(names: Iterable[object], most: int = 30, room: float = math.inf) -> str:
+    """Join names for a one-line message, cut short at ``most`` names or ``room`` characters."""
     texts = [str(name) for name in names]
+    while most > 1 and len(", ".join(texts[:most])) > room:
+        most = min(most, len(texts)) - 1
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
 
@@ -63,9 +82,37 @@ def in_words(names: Sequence[str], most: int = 30) -> str:
     )
 
 
+def visible(text: str) -> str:
+    """Write each character that would control a terminal as its code, as Python does."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
 def one_line(text: object) -> str:
-    """Collapse all white space, line breaks included, to single spaces."""
-    return " ".join(str(text).split())
+    """Text that is safe to show, with all white space, line breaks included, as single spaces."""
+    return visible(" ".join(str(text).split()))
+
+
+def wrapped(text: str) -> str:
+    """Text that is safe to show, in lines of 80 columns. An indented line is left whole."""
+    wrapper = textwrap.TextWrapper(
+        80, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+
+    def filled(line: str) -> str:
+        joined = re.sub(r"(--[\w-]+) ", "\\1\0", one_line(line))  # a flag stays with its value
+        return wrapper.fill(joined).replace("\0", " ")
+
+    lines = text.split("\n")
+    return "\n".join(visible(line) if line.startswith(" ") else filled(line) for line in lines)
+
+
+def rounded(number: float, spread: float = 0) -> str:
+    """A number to four digits, or enough to tell it from one that lies ``spread`` away."""
+    if not 0 < abs(number) < 1e15:
+        return f"{number:.4g}"
+    whole = math.floor(math.log10(abs(number))) + 1
+    apart = whole - math.floor(math.log10(spread)) + 1 if spread > 0 else 0
+    return f"{number:.{max(4, whole, apart)}g}"
 
 
 def counted(number: float, noun: str) -> str:

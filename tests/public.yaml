@@ -9,9 +9,10 @@ python:
   ROGEClassifier: (n_nodes='auto', max_nodes=512, lam='auto', fit_intercept=False, random_state=None,
     selection='auto')
   RogeoError: ''
+  RogeoWarning: ''
   TableClassifier: (classifier=None, *, exclude=None, categorical=None, numeric=None, date=None, group=None,
     order=None, missing=None, decimal=None, day_first=None, header=None, encoding=None, sheet=None, estimate=False,
-    verbose=False, random_state=0)
+    verbose=False, random_state=0, positive=None, threshold=None, miss_cost=None, recall=None)
   boundary_pairs: (X, y)
   load_dataset: (code, scaled=True, data_dir=None)
   load_model: (path)
@@ -19,12 +20,14 @@ python:
   run_experiment: (config, out=None, jobs=None, *, scheduler=None, data_dir='data', source='auto', refit=(),
     metric=None, verbose=False, debug=False, methods=(), datasets=())
   sample_boundary_pairs: (X, y, n_pairs, random_state=None)
-  model.predict: (table, like=None, **reading)
+  model.predict: (table, like=None, *, threshold=None, **reading)
   model.predict_proba: (table, **reading)
   model.decision_function: (table, **reading)
-  model.score: (table, y=None, **reading)
+  model.score: (table, y=None, sample_weight=None, **reading)
   model.explain: (table, top=5, **reading)
   model.attributions: (table, **reading)
+  model.effects: (column)
+  model.drift: (table, **reading)
   model.save: (path)
   run.table: (name='table2', metric=None, *, margin=None, reference=None)
   run.report: (format='text', metric=None, *, margin=None, reference=None, table=None, fragment=False,
@@ -44,14 +47,16 @@ commands:
     --metric, --refit, --full]
   fit: [file, --target, --out, --model, --balanced, --seed, --exclude, --categorical, --numeric, --date,
     --group, --order, --test, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet, --nodes, --jobs]
+    --encoding, --sheet, --nodes, --jobs, --positive, --threshold, --miss-cost, --recall, --out-of-fold]
   predict: [model, file, --proba, --keep, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet, --threshold, --positive]
+    --encoding, --sheet, --threshold, --positive, --reasons]
   score: [model, file, --target, --format, --missing, --header, --no-header, --decimal, --day-first,
-    --month-first, --encoding, --sheet]
+    --month-first, --encoding, --sheet, --threshold, --positive, --full]
   explain: [model, file, --row, --top, --format, --missing, --header, --no-header, --decimal, --day-first,
-    --month-first, --encoding, --sheet]
-  info: [model]
+    --month-first, --encoding, --sheet, --threshold, --positive, --full]
+  drift: [model, file, --format, --missing, --header, --no-header, --decimal, --day-first, --month-first,
+    --encoding, --sheet, --full]
+  info: [model, --format, --full]
 config:
   Config: [title, datasets, cv, scaling, methods, conditions, timeout, modules_in, metric, lead_with,
     timed_folds, margin, skipped]

@@ -12,7 +12,7 @@ from rogeo.trained.model import TrainedModel
 
 NAMED = [getattr(rogeo, name) for name in rogeo.__all__]
 RETURNED = [Run, TrainedModel]  # users never construct these
-WITH_PARAMETERS = [public for public in NAMED if not public.__name__.endswith("Error")]
+WITH_PARAMETERS = [public for public in NAMED if not public.__name__.endswith(("Error", "Warning"))]
 
 
 @pytest.mark.parametrize("public", NAMED + RETURNED)

@@ -3,12 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, wrapped
 from rogeo.models.registry import MODELS
-from rogeo.report.model.info import advice_on_missed_classes
+from rogeo.report.formats.csv import render_frame
+from rogeo.report.model.estimate import advice_on_missed_classes, expectations
 from rogeo.runtime.cgroups import core_count
+from rogeo.runtime.files import require_writable, write_atomically
 from rogeo.trained.classifier import TableClassifier
 from rogeo.trained.file import require_replaceable
+
+_OUT_OF_FOLD_HEADER = b"repeat,fold,row,truth,prediction"
 
 
 def fit_model(
@@ -22,22 +26,48 @@ def fit_model(
     balanced: bool,
     nodes: str | None,
     jobs: int | None,
+    out_of_fold: Path | None,
 ) -> str:
-    """Fit and save, and return the estimate and any advice. ``settings`` are reading options."""
+    """Fit and save, and return what to expect. ``settings`` go to `TableClassifier`."""
     classifier = _classifier(model, seed, balanced, nodes)
     require_replaceable(out)
+    if out_of_fold:
+        _require_room_for_predictions(out_of_fold, out)
     fitted = TableClassifier(classifier, estimate=True, verbose=True, random_state=seed, **settings)
-    fitted._n_jobs = jobs or core_count()
+    fitted._n_jobs, fitted._tests_all = jobs or core_count(), out_of_fold is not None
     fitted.fit(table, target, test).save(out)
-    assert fitted.estimate_ is not None
-    advice = list(advice_on_missed_classes(fitted.estimate_, model, balanced))
-    if balanced and fitted.estimate_.is_better is False:
-        advice.insert(
-            0, "With --balanced that is usual, as it shifts the probabilities on purpose."
-        )
+    estimate, predictions = fitted.estimate_, fitted.out_of_fold_
+    assert estimate is not None and predictions is not None
+    lines = list(expectations(estimate, fitted._decision))
+    if balanced and estimate.is_better is False:
+        lines.append("With --balanced, being no better is usual, as it shifts the probabilities.")
+    if fitted.threshold_ is None:
+        lines += advice_on_missed_classes(estimate, model, balanced)
     kept = fitted.classifier_.nodes_
-    saved = f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows."
-    return "\n".join([str(fitted.estimate_), *advice, saved])
+    lines.append(
+        f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows."
+    )
+    if out_of_fold:
+        write_atomically(out_of_fold.resolve(), render_frame(predictions))
+        rows = "rows of the test table" if test else "rows"
+        lines.append(f"Wrote {out_of_fold}: the predictions for {len(predictions):,} {rows}.")
+    return wrapped("\n".join(lines))
+
+
+def _require_room_for_predictions(path: Path, model: Path) -> None:
+    """Refuse a path that cannot be written, or that holds anything but earlier predictions."""
+    require_writable(path, "--out-of-fold")
+    if path.resolve() == model.resolve():
+        raise RogeoError(f"--out and --out-of-fold both name {path}; give each its own file")
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(_OUT_OF_FOLD_HEADER)) == _OUT_OF_FOLD_HEADER:
+                return
+    if path.exists():
+        raise RogeoError(
+            f"{path} exists and is not a file of out-of-fold predictions, so it is left alone; "
+            "choose another --out-of-fold"
+        )
 
 
 def _classifier(model: str, seed: int, balanced: bool, nodes: str | None) -> Any:

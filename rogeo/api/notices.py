@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from dataclasses import dataclass
 
-from rogeo.errors import one_line
+from rogeo.errors import RogeoWarning, one_line
 
 
 @dataclass(frozen=True)
@@ -23,4 +23,4 @@ class Notices:
         if self.verbose:
             self.inform(message)
         else:
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, RogeoWarning, stacklevel=3)

@@ -1,4 +1,4 @@
-"""What `rogeo predict`, `score`, `explain` and `info` do with a model file.
+"""What `rogeo predict`, `score`, `explain`, `drift` and `info` do with a model file.
 
 Documents need pandas, so they are imported only where one is made, to keep `predict` quick.
 """
@@ -12,83 +12,118 @@ import numpy as np
 from rogeo.errors import RogeoError, counted
 from rogeo.report.model.predictions import write_predictions
 from rogeo.tables.options import ReadOptions
+from rogeo.trained.explanation.effects import curve_of
 from rogeo.trained.explanation.pair_terms import pair_terms
 from rogeo.trained.explanation.prediction import explain_row
 from rogeo.trained.model import TrainedModel, load_model
-from rogeo.trained.predicting import Threshold, predict_batches
+from rogeo.trained.predicting import predict_batches
+from rogeo.trained.preparation import warn
 
 Notify = Callable[[str], None]
 
-_PAIRS_IN_CSV = 3
+_PAIRS_IN_CSV, _CURVES_ON_A_PAGE = 3, 6
 
 
-def _open(path: Path) -> TrainedModel:
-    """The model with its classes as the commands list them, in which case does not count."""
+def open_model(
+    path: Path, threshold: float | None = None, positive: str | None = None, notify: Notify = warn
+) -> TrainedModel:
+    """The model with its classes as the commands list them, and with its decision overruled."""
     model = load_model(path)
-    return model.with_classes_in(np.array(model.target_labels.listed))
+    model = model.with_classes_in(np.array(model.target_labels.listed))
+    if threshold is None or positive is not None or model.decision.positive is not None:
+        return model.overruled(threshold, positive)
+    model = model.overruled(threshold, model.labels[1])
+    notify(f"Note: the threshold is for {model.labels[1]!r}; --positive names the other class.")
+    return model
 
 
 def predict_table(
-    path: Path,
+    model: TrainedModel,
     table: Path,
     reading: ReadOptions,
     keep: Sequence[str],
     with_probabilities: bool,
-    threshold: float | None,
-    positive: str | None,
+    n_reasons: int,
     out: IO[str],
     notify: Notify,
 ) -> None:
     """Write CSV with one prediction for each row of the table."""
-    model = _open(path)
-    rule = Threshold.of(model, threshold, positive)
+    n_columns = len(model.schema.columns)
     batches = model.preparation.rows(table, reading, keep, notify)
-    predicted = predict_batches(model, batches, with_probabilities, rule)
+    predicted = predict_batches(model, batches, with_probabilities, min(n_reasons, n_columns))
     if not write_predictions(predicted, model.labels, out, notify):
         raise RogeoError(f"{table} is empty: it has a header but no rows")
-    if rule and positive is None:
-        notify(f"Note: the threshold is for {model.labels[1]!r}; --positive names the other class.")
+    if n_reasons > n_columns:
+        notify(
+            f"Note: the model uses {counted(n_columns, 'column')}, so there are no more reasons."
+        )
 
 
 def score_table(
-    path: Path, table: Path, reading: ReadOptions, target: str | None, form: str, notify: Notify
+    model: TrainedModel,
+    table: Path,
+    reading: ReadOptions,
+    target: str | None,
+    form: str,
+    is_full: bool,
+    notify: Notify,
 ) -> str:
     """Judge the model on a labelled table, in the format ``form``."""
     from rogeo.report.formats import render
     from rogeo.report.model.judgement import judgement_document
     from rogeo.trained.judging import judge
 
-    judgement = judge(_open(path), table, target, reading, notify)
-    return render(judgement_document(judgement, with_figure=form == "html"), form)
+    judgement = judge(model, table, target, reading, notify)
+    return render(judgement_document(judgement, form, is_full or form != "text"), form)
 
 
 def explain_table_row(
-    path: Path,
+    model: TrainedModel,
     table: Path,
     reading: ReadOptions,
     row: int,
     top: int | None,
     form: str,
+    is_full: bool,
     notify: Notify,
 ) -> str:
     """Explain the prediction for ``row``, counted from 1, with its ``top`` pairs."""
     from rogeo.report.formats import render
     from rogeo.report.model.explanation import row_document
 
-    model, n_rows, values = _open(path), 0, None
+    n_rows, values = 0, None
     for rows in model.preparation.rows(table, reading, (), notify):  # to the end, for its notes
         if n_rows < row <= n_rows + len(rows.values):
             values = rows.values[row - 1 - n_rows].copy()
         n_rows += len(rows.values)
     if values is None:
         raise RogeoError(f"{table} has {counted(n_rows, 'row')}, so there is no row {row}")
-    is_whole = form == "csv"
-    pairs = pair_terms(model, values, top or _PAIRS_IN_CSV) if top or is_whole else None
-    return render(row_document(explain_row(model, values), pairs, row, is_whole), form)
+    is_csv = form == "csv"
+    pairs = pair_terms(model, values, top or _PAIRS_IN_CSV) if top or is_csv else None
+    return render(
+        row_document(explain_row(model, values), pairs, row, is_full or is_csv, is_csv), form
+    )
 
 
-def describe_saved_model(path: Path) -> str:
+def check_drift(
+    model: TrainedModel, table: Path, reading: ReadOptions, form: str, is_full: bool, notify: Notify
+) -> tuple[str, bool]:
+    """The account of the table's drift, and whether there is any."""
+    from rogeo.report.formats import render
+    from rogeo.report.model.drift import drift_document
+    from rogeo.trained.drift.comparison import drift_of
+
+    found = drift_of(model.schema, model.profile, table, reading, notify)
+    return render(drift_document(found, is_full or form == "csv"), form), found["drifted"].any()
+
+
+def describe_saved_model(model: TrainedModel, form: str, is_full: bool) -> str:
+    from rogeo.report.formats import render
     from rogeo.report.model.info import describe_model
+    from rogeo.report.model.page import model_page
 
-    model = _open(path)
-    return describe_model(model, model.importances)
+    if form == "text":
+        return describe_model(model, model.importances, is_full)
+    leading = np.argsort(-model.importances, kind="stable")[:_CURVES_ON_A_PAGE]
+    curves = [curve_of(model, model.attributor, model.schema.columns[c].name) for c in leading]
+    return render(model_page(model, model.importances, curves), form)

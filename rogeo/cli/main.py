@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import sys
 from typing import Annotated
 
@@ -10,7 +9,7 @@ import typer
 
 import rogeo
 from rogeo.cli import data, experiments, models
-from rogeo.cli.options import notify, with_option_groups
+from rogeo.cli.options import leave_closed_pipe, notify, with_option_groups
 from rogeo.errors import RogeoError, one_line
 from rogeo.runtime.address_space import fit_libraries_to_address_space
 
@@ -32,6 +31,7 @@ for command in (
     models.predict,
     models.score,
     models.explain,
+    models.drift,
     models.info,
 ):
     app.command()(with_option_groups(command))
@@ -67,9 +67,8 @@ def invoke(arguments: list[str]) -> int:
         if status == 130:  # typer's answer to Ctrl-C
             raise KeyboardInterrupt
         return status
-    except BrokenPipeError:  # as in `rogeo predict ... | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    except BrokenPipeError:
+        return leave_closed_pipe()
     except (KeyboardInterrupt, typer.Abort):
         notify("Stopped.")
         return 130

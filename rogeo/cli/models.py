@@ -1,4 +1,4 @@
-"""`fit`, `predict`, `score`, `explain` and `info`."""
+"""`fit`, `predict`, `score`, `explain`, `drift` and `info`."""
 
 import sys
 from pathlib import Path
@@ -7,10 +7,27 @@ from typing import Annotated, Literal
 import typer
 
 from rogeo.cli import options
-from rogeo.cli.options import notify
+from rogeo.cli.options import notify, notify_wrapped, show
+from rogeo.errors import RogeoError
 from rogeo.tables.options import ReadOptions, Roles
 
 ModelFile = Annotated[Path, typer.Argument(help="A file written by `rogeo fit`.")]
+Threshold = Annotated[
+    float | None,
+    typer.Option(
+        metavar="P",
+        help="Of two classes, predict the positive one from this probability up.",
+        show_default="the model's",
+    ),
+]
+Positive = Annotated[
+    str | None,
+    typer.Option(
+        metavar="CLASS",
+        help="The class that matters, which --threshold is for.",
+        show_default="the model's; else the rarer, or for --threshold the second",
+    ),
+]
 
 
 def fit(
@@ -41,12 +58,42 @@ def fit(
         ),
     ] = None,
     jobs: options.Jobs = None,
+    positive: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CLASS", help="Of two, the class that matters.", show_default="the rarer"
+        ),
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="P", help="Predict that class from this probability up.")
+    ] = None,
+    miss_cost: Annotated[
+        float | None,
+        typer.Option(metavar="C", help="Set the threshold for a miss that costs C false alarms."),
+    ] = None,
+    recall: Annotated[
+        float | None,
+        typer.Option(metavar="R", help="Set the threshold to find this share of that class."),
+    ] = None,
+    out_of_fold: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each row's test prediction as CSV.")
+    ] = None,
 ) -> None:
     """Train a model on a table, estimate its accuracy and save it."""
     from rogeo.api.fitting import fit_model
 
-    settings = {**vars(roles), **vars(reading)}
-    print(fit_model(file, target, test, settings, out, model, seed, balanced, nodes, jobs))
+    choice = {
+        "positive": positive,
+        "threshold": threshold,
+        "miss_cost": miss_cost,
+        "recall": recall,
+    }
+    settings = {**vars(roles), **vars(reading), **choice}
+    print(
+        fit_model(
+            file, target, test, settings, out, model, seed, balanced, nodes, jobs, out_of_fold
+        )
+    )
 
 
 def predict(
@@ -58,23 +105,25 @@ def predict(
     ] = None,
     *,
     reading: ReadOptions,
-    threshold: Annotated[
-        float | None,
+    threshold: Threshold = None,
+    positive: Positive = None,
+    reasons: Annotated[
+        int,
         typer.Option(
-            metavar="P", help="Of two classes, predict the positive one from this probability up."
+            min=0,
+            metavar="N",
+            help="Add the N columns that most favour each prediction.",
+            show_default=False,
         ),
-    ] = None,
-    positive: Annotated[
-        str | None,
-        typer.Option(
-            metavar="CLASS", help="The class that --threshold is for.", show_default="the second"
-        ),
-    ] = None,
+    ] = 0,
 ) -> None:
     """Print CSV with one prediction for each row."""
-    from rogeo.api.saved_models import predict_table
+    from rogeo.api.saved_models import open_model, predict_table
 
-    predict_table(model, file, reading, keep or (), proba, threshold, positive, sys.stdout, notify)
+    opened = open_model(model, threshold, positive, notify)
+    if positive is not None and opened.threshold_ is None:
+        raise RogeoError("--positive names the class for --threshold; give that too")
+    predict_table(opened, file, reading, keep or (), proba, reasons, sys.stdout, notify)
 
 
 def score(
@@ -86,11 +135,15 @@ def score(
     output_format: options.Format = "text",
     *,
     reading: ReadOptions,
+    threshold: Threshold = None,
+    positive: Positive = None,
+    full: options.Full = False,
 ) -> None:
     """Judge a model on a table that has the true labels."""
-    from rogeo.api.saved_models import score_table
+    from rogeo.api.saved_models import open_model, score_table
 
-    print(score_table(model, file, reading, target, output_format, notify), end="")
+    opened = open_model(model, threshold, positive, notify_wrapped)
+    show(score_table(opened, file, reading, target, output_format, full, notify_wrapped))
 
 
 def explain(
@@ -108,15 +161,44 @@ def explain(
     output_format: options.Format = "text",
     *,
     reading: ReadOptions,
+    threshold: Threshold = None,
+    positive: Positive = None,
+    full: options.Full = False,
 ) -> None:
     """Show what moved one prediction, and similar training rows."""
-    from rogeo.api.saved_models import explain_table_row
+    from rogeo.api.saved_models import explain_table_row, open_model
 
-    print(explain_table_row(model, file, reading, row, top, output_format, notify), end="")
+    opened = open_model(model, threshold, positive, notify_wrapped)
+    show(explain_table_row(opened, file, reading, row, top, output_format, full, notify_wrapped))
 
 
-def info(model: ModelFile) -> None:
+def drift(
+    model: ModelFile,
+    file: options.TableFile,
+    output_format: options.Format = "text",
+    *,
+    reading: ReadOptions,
+    full: options.Full = False,
+) -> None:
+    """Name the columns that have changed since training; exit 1 if any."""
+    from rogeo.api.saved_models import check_drift, open_model
+
+    account, has_drifted = check_drift(
+        open_model(model), file, reading, output_format, full, notify_wrapped
+    )
+    show(account)
+    raise typer.Exit(int(has_drifted))
+
+
+def info(
+    model: ModelFile,
+    output_format: Annotated[
+        Literal["text", "html"],
+        typer.Option("--format", help="html adds figures.", case_sensitive=False),
+    ] = "text",
+    full: options.Full = False,
+) -> None:
     """Show a model's target, estimate, columns and their importance."""
-    from rogeo.api.saved_models import describe_saved_model
+    from rogeo.api.saved_models import describe_saved_model, open_model
 
-    print(describe_saved_model(model), end="")
+    show(describe_saved_model(open_model(model), output_format, full))

@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import Field, fields
@@ -10,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from rogeo.errors import visible, wrapped
 from rogeo.tables.options import ReadOptions, Roles
 
 Format = Annotated[
@@ -50,7 +52,22 @@ Test = Annotated[Path | None, typer.Option(help="A labelled table to test on, in
 
 
 def notify(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(visible(message), file=sys.stderr, flush=True)
+
+
+def notify_wrapped(message: str) -> None:
+    notify(wrapped(message))
+
+
+def show(document: str) -> None:
+    """Print a document. CSV keeps a user's text as it is, unless it goes to a terminal."""
+    print(visible(document) if sys.stdout.isatty() else document, end="")
+
+
+def leave_closed_pipe() -> int:
+    """Drop what is left to print, as in `rogeo predict ... | head`, and give SIGPIPE's status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 141
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -62,7 +79,10 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     def call(**given: Any) -> None:
         for name, group in groups.items():
             given[name] = group(**{option.name: given.pop(option.name) for option in fields(group)})
-        command(**given)
+        try:
+            command(**given)
+        except BrokenPipeError:  # which typer would turn into status 1
+            raise typer.Exit(leave_closed_pipe()) from None
 
     parameters = [
         flag

@@ -20,6 +20,11 @@ class Predictions:
     scores: np.ndarray | None = None  # flat, row by row; two classes have one a row, the greater's
     probabilities: np.ndarray | None = None  # flat, row by row
 
+    def by_class(self) -> np.ndarray:
+        """The probabilities, with shape (rows, classes)."""
+        assert self.probabilities is not None
+        return self.probabilities.reshape(-1, self.n_classes)
+
     def with_positive(self, positive: int) -> "Predictions":
         """The same fold with ``positive`` as the second of two classes, which metrics count."""
         if self.n_classes != 2 or positive == 1:
@@ -117,6 +122,15 @@ def _log_loss(fold: Predictions) -> Weighted | None:
     rows = np.arange(len(fold.truth))
     of_truth = fold.probabilities.reshape(len(rows), -1)[rows, fold.truth]
     return _mean_of(-np.log(np.maximum(of_truth, np.finfo(float).eps)))
+
+
+def average_precision(fold: Predictions) -> float | None:
+    """The mean precision at each positive row's score, for two classes that both occur."""
+    from sklearn.metrics import average_precision_score
+
+    if fold.n_classes != 2 or fold.scores is None or not np.ptp(fold.truth):
+        return None
+    return float(average_precision_score(fold.truth, fold.scores))
 
 
 def reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[tuple[int, float, float]]:

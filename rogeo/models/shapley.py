@@ -47,6 +47,15 @@ class SampledShapley:
         values, base, errors = zip(*map(self._of_row, X, outputs), strict=True)
         return Shares(np.array(values), np.array(base), np.array(errors))
 
+    def curve(self, column: int, X: np.ndarray) -> np.ndarray:
+        """How the background's mean scores change when a column has each row's value."""
+
+        def mean_scores(rows: np.ndarray) -> np.ndarray:
+            return self._scorer.scores(rows).reshape(len(rows), -1).mean(axis=0)
+
+        changed = (np.where(self._source == column, x, self._starts) for x in X)
+        return np.array(list(map(mean_scores, changed))) - mean_scores(self._starts)
+
     def _of_row(self, x: np.ndarray, output: int) -> tuple[np.ndarray, float, np.ndarray]:
         n_walks, n_columns = self._turns.shape
         walk, step = np.divmod(np.arange(n_walks * (n_columns + 1)), n_columns + 1)

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import shutil
 import tempfile
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,19 @@ from rogeo.errors import RogeoError
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """Write a file so that readers see the old one or the whole new one, even after a kill."""
+    """Write a file so that readers see the old one or the whole new one, even after a kill.
+
+    A file that is replaced passes on its permissions.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+        with scratch.open("xb") as file:
+            if path.is_file():
+                with suppress(OSError, AttributeError):  # not our group, or Windows has none
+                    os.chown(scratch, -1, path.stat().st_gid)
+                shutil.copymode(path, scratch)
+            file.write(content.encode() if isinstance(content, str) else content)
         os.replace(scratch, path)
     except OSError as error:
         raise RogeoError(f"cannot write {path}: {error.strerror}") from error
@@ -24,13 +34,15 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         scratch.unlink(missing_ok=True)
 
 
-def require_writable(path: Path) -> None:
+def require_writable(path: Path, option: str = "--out") -> None:
     """Refuse a path that cannot be written, before the work whose result is to go there."""
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     try:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise RogeoError(f"cannot write {path}: {error.strerror}; choose another --out") from error
+        raise RogeoError(
+            f"cannot write {path}: {error.strerror}; choose another {option}"
+        ) from error
 
 
 def sha256(content: bytes | str) -> str:

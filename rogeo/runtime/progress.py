@@ -43,7 +43,7 @@ def progress(
             draw = draw or stack.enter_context(_bar(label, total))
             draw(done)
         elif total is None or done < total:
-            amount = f"{done:,.1f}" if total is None else f"{done / total:.0%}"
+            amount = f"{round(done, 1):,}" if total is None else f"{done / total:.0%}"
             print(f"{label}: {amount}", file=sys.stderr, flush=True)
             interval = min(2 * interval, _LONGEST_LOG_INTERVAL)
             due = time.monotonic() + interval
@@ -70,6 +70,6 @@ def _bar(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=total)
         if total is None:
-            yield lambda done: bar.update(task, description=f"{label}: {done:,.1f}")
+            yield lambda done: bar.update(task, description=f"{label}: {round(done, 1):,}")
         else:
             yield lambda done: bar.update(task, completed=done)

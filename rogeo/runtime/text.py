@@ -12,12 +12,14 @@ _BLOCK = 2**20
 
 
 @contextmanager
-def open_text(open_bytes: OpenBytes, name: str, encoding: str | None) -> Iterator[IO[str]]:
-    """Open bytes as text, in which every kind of line end reads as a line feed."""
+def open_text(
+    open_bytes: OpenBytes, name: str, encoding: str | None, newline: str | None = None
+) -> Iterator[IO[str]]:
+    """Open bytes as text. By default every kind of line end reads as a line feed."""
     with open_bytes() as stream:
         encoding = encoding or encoding_of(open_bytes)
         try:
-            text = io.TextIOWrapper(stream, encoding)
+            text = io.TextIOWrapper(stream, encoding, newline=newline)
         except LookupError as error:
             raise RogeoError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from error
         try:

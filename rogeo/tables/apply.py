@@ -28,6 +28,7 @@ class ParsedRows:
 
     values: np.ndarray  # (n_rows, n_columns), as a `Dataset` has them
     kept: Batch  # the cells of the columns asked for beside them
+    n_gaps: np.ndarray  # (n_columns,)
 
 
 def read_rows(
@@ -44,7 +45,8 @@ def read_rows(
         wanted = list(dict.fromkeys([*reading.sources.values(), *kept]))
         for batch in source.batches(wanted, reading.notes):
             if len(batch):
-                yield ParsedRows(reading.values(batch), batch.only(kept))
+                values, n_gaps = reading.values(batch)
+                yield ParsedRows(values, batch.only(kept), n_gaps)
         for note in reading.all_notes():
             notify(f"Note: {note}.")
 
@@ -76,8 +78,10 @@ class _Reading:
     def resolve(self, wanted: str) -> str:
         return self._by_position.get(wanted) or self._source.resolve(wanted)
 
-    def values(self, batch: Batch) -> np.ndarray:
+    def values(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        """The batch's values, and the number of gaps in each column."""
         values = np.empty((len(self._schema.columns), len(batch)))
+        n_gaps = np.zeros(len(values), int)
         plain = plain_columns(batch.only(self._simple))
         for index, column in enumerate(self._schema.columns):
             source = self.sources[column.name]
@@ -85,7 +89,7 @@ class _Reading:
                 codes, is_gap = category_codes(column, batch[source], self._missing(column))
                 values[index] = codes
                 self._n_unseen[index] += ((codes < 0) & ~is_gap).sum()
-                self._n_gaps[index] += is_gap.sum()
+                n_gaps[index] = is_gap.sum()
             elif (known := plain.get(source)) and self._notation(column, known.evidence) != ",":
                 values[index] = known.values
             else:
@@ -93,8 +97,9 @@ class _Reading:
                 values[index] = reader.values(self._notation(column, reader.evidence()))
                 if column.unit == "%" and any(numbers.is_typed(p.type) for p in reader.cells.parts):
                     self._bare_shares[column.name] = None
-        self._n_gaps += np.isnan(values).sum(axis=1)
-        return values.T
+        n_gaps += np.isnan(values).sum(axis=1)
+        self._n_gaps += n_gaps
+        return values.T, n_gaps
 
     def all_notes(self) -> Iterator[str]:
         if not self._is_settled:
@@ -108,7 +113,7 @@ class _Reading:
             (self._n_unseen, "categories unseen (or very rare) in training match no category"),
         ):
             if found := [f"{columns[i].name!r} ({counts[i]:,})" for i in np.flatnonzero(counts)]:
-                yield f"{what}: {listing(found)}"
+                yield f"{what}: {listing(found, room=160)}"
         if self._bare_shares:
             names = listing(map(repr, self._bare_shares))
             yield f"training read 5% as 5, and not as 0.05, so check the numbers in {names}"

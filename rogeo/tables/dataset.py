@@ -14,6 +14,7 @@ from rogeo.tables.structure import Structure
 # Why a column is no feature, where that is the user's choice and not our guess.
 EXCLUDED, GROUP, ORDER, FOLD = "excluded", "the group", "the order", "the fold"
 _KIND_WORDS = {Kind.NUMBER: "Numeric", Kind.CATEGORY: "Categorical", Kind.DATE: "Dates"}
+_ROOM = 130  # for a list in the summary: two lines of a terminal
 
 
 @dataclass(frozen=True)
@@ -97,13 +98,14 @@ class Dataset:
         )
         for kind, found in names.items():
             if found:
-                yield f"{_KIND_WORDS[kind]}: {listing(map(repr, found))}."
+                yield f"{_KIND_WORDS[kind]}: {listing(map(repr, found), room=_ROOM)}."
         reasons = self.schema.dropped  # if any is a guess, a note has them all
         if reasons and set(reasons.values()) <= {EXCLUDED, GROUP, ORDER, FOLD}:
             yield f"Not features: {listing(f'{name!r} ({why})' for name, why in reasons.items())}."
         sizes = zip(self.labels.spellings, np.bincount(self.classes), strict=True)
-        classes = listing(f"{name} ({size:,})" for name, size in sizes)
+        classes = listing((f"{name} ({size:,})" for name, size in sizes), room=_ROOM)
         yield f"Classes of {self.schema.target!r}: {classes}."
         if gappy := [repr(c.name) for c in columns if c.has_gaps and c.kind != Kind.CATEGORY]:
-            yield f"Gaps in {listing(gappy, 10)} get the median, and a feature that marks them."
+            named = listing(gappy, 10, _ROOM // 2)
+            yield f"Gaps in {named} get the median, and a feature that marks them."
         yield from (f"Note: {note}." for note in self.notes)

@@ -67,6 +67,10 @@ class Labels:
 
         return np.array(list(map(class_of, words.spellings.to_pylist())))[words.codes]
 
+    def class_named(self, label: object) -> int:
+        """The class of one label of any type, or a number below 0."""
+        return int(self.classes_of(Cells("", "", np.arange(1), python_parts([label])))[0])
+
     def weights_by_class(self, weights: dict[Any, float]) -> dict[int, float]:
         """Key a ``class_weight`` by class, in place of by label."""
         named = Cells("", "", np.arange(len(weights)), python_parts(list(weights)))

@@ -78,6 +78,11 @@ class Schema:
     def kinds(self) -> list[Kind]:
         return [column.kind for column in self.columns]
 
+    @property
+    def inputs(self) -> list[str]:
+        """The names of the training table's columns less the target, dropped ones included."""
+        return [name for name in self.all_columns if name != self.target]
+
     @cached_property
     def by_key(self) -> dict[str, InputColumn]:
         return {name_key(column.name): column for column in self.columns}
@@ -86,8 +91,7 @@ class Schema:
         """The names for a table with no header: the training table's, perhaps less the target."""
         if n_columns == len(self.all_columns):
             return self.all_columns
-        without_target = [name for name in self.all_columns if name != self.target]
-        return without_target if n_columns == len(without_target) else None
+        return self.inputs if n_columns == len(self.inputs) else None
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Schema":

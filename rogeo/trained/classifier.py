@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, wrapped
 from rogeo.models.ensemble.classifier import (
     GeometricEnsembleClassifier,
     require_weight_on_each_class,
@@ -26,9 +26,11 @@ from rogeo.tables.infer.subjects import likely_subject
 from rogeo.tables.infer.table import GivenLabels, read_dataset
 from rogeo.tables.options import ReadOptions, options_of
 from rogeo.tables.sources.frames import as_pandas
+from rogeo.trained.decision import Decision
+from rogeo.trained.drift.comparison import drift_of
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.preparation import warn
-from rogeo.trained.training import train
+from rogeo.trained.training import Testing, train
 from rogeo.trained.truth import accuracy, exact_labels, labels_in
 
 
@@ -107,6 +109,14 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         Print how the table was read to standard error. Otherwise its notes are warnings.
     random_state : int or None, default=0
         Seeds the estimate's folds and the default classifier.
+    positive : label, default=None
+        Of two classes, the one that matters. None is the rarer.
+    threshold : float, default=None
+        Predict ``positive`` from this probability up. None predicts the most probable class.
+    miss_cost : float, default=None
+        Sets the threshold for a missed positive that costs this many false alarms.
+    recall : float, default=None
+        Sets the highest threshold that finds this share of the positives, out of fold.
 
     Attributes
     ----------
@@ -115,10 +125,15 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     classifier_ : classifier
         Fitted to the encoded features, and to positions in ``classes_``.
     estimate_ : object or None
-        With ``accuracy``, ``standard_error``, ``balanced_accuracy``, ``auc``, ``log_loss``,
-        ``shares_log_loss`` and ``recalls``. Where the table has copied rows, they are for new rows.
+        With ``accuracy``, ``auc``, ``log_loss`` and the other figures that docs/python.md lists.
+    out_of_fold_ : DataFrame or None
+        The predictions behind the estimate, with a line for each row that was tested.
+    positive_ : label or None
+        None with more than two classes.
+    threshold_ : float or None
+        None if the prediction is the most probable class.
     feature_importances_ : Series
-        By input column, summing to 1. Only rogeo's classifiers have it.
+        By input column, summing to 1, with 0 for a dropped one. Only our classifiers have it.
     n_features_in_ : int
         The number of the table's columns, less the target.
     feature_names_in_ : ndarray of shape (n_features_in_,)
@@ -135,7 +150,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     ['well', 'sick']
     """
 
-    _n_jobs = 1  # for the estimate's folds; `rogeo fit` sets it
+    _n_jobs, _tests_all = 1, False  # for the estimate's folds; `rogeo fit` sets them
+    # What a pickle from release 1.0.0 lacks.
+    _decision = Decision()
+    positive: Any = None
+    threshold: float | None = None
+    miss_cost: float | None = None
+    recall: float | None = None
 
     def __init__(
         self,
@@ -156,6 +177,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         estimate: bool = False,
         verbose: bool = False,
         random_state: int | None = 0,
+        positive: Any = None,
+        threshold: float | None = None,
+        miss_cost: float | None = None,
+        recall: float | None = None,
     ) -> None:
         self.classifier = classifier
         self.exclude = exclude
@@ -173,6 +198,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.estimate = estimate
         self.verbose = verbose
         self.random_state = random_state
+        self.positive = positive
+        self.threshold = threshold
+        self.miss_cost = miss_cost
+        self.recall = recall
 
     def fit(
         self, X: Any, y: Any, test: Any = None, sample_weight: Any = None, groups: Any = None
@@ -190,25 +219,35 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         whole = _with_groups(data, groups)
         data, weights = _with_weights(whole, sample_weight, classifier)
         both = None if test is None else with_test_rows(data, test, options_of(self)[1])
-        advice = _advice_on_groups(whole) if self.estimate else []
+        sizes = np.bincount(data.classes).tolist()
+        rule = {"threshold": self.threshold, "miss_cost": self.miss_cost, "recall": self.recall}
+        decision = Decision.of(data.labels, sizes, self.positive, **rule)
+        decision.require_support(classifier)
+        advice = _advice_on_groups(whole) if self.estimate or decision.recall else []
         self._say_how_read(replace(whole, notes=(both or data).notes + advice))
-        seed = self.random_state
-        trained = train(data, classifier, weights, both, self.estimate, seed, self._n_jobs)
+        testing = Testing(both, self.estimate, self._tests_all, self.random_state, self._n_jobs)
+        trained = train(data, classifier, weights, decision, testing)
+        out_of_fold = trained.held_out.frame(classes) if trained.held_out else None
+        positive = decision.positive_class(data.labels, sizes)
 
         # Set together at the end, so that a fit that fails leaves the earlier one whole.
         self._model, self._preparation = trained.model, trained.preparation
         self.classifier_, self.estimate_ = trained.classifier, trained.estimate
         self._labels, self.classes_ = data.labels, classes
-        names = [name for name in data.schema.all_columns if name != data.schema.target]
-        self.n_features_in_ = len(names)
+        self._decision, self.threshold_ = trained.decision, trained.decision.threshold
+        self.positive_ = None if positive is None else classes[positive]
+        self.out_of_fold_, self.n_features_in_ = out_of_fold, len(data.schema.inputs)
         self.__dict__.pop("feature_names_in_", None)
         if data.schema.has_header:
-            self.feature_names_in_ = np.array(names, dtype=object)
+            self.feature_names_in_ = np.array(data.schema.inputs, dtype=object)
         return self
 
-    def predict(self, X: Any, **reading: Any) -> np.ndarray:
-        """The predicted label of each row. ``reading`` takes the options of a loaded model."""
-        classes = self._apply(self._method("predict", "classes"), X, reading)
+    def predict(self, X: Any, *, threshold: float | None = None, **reading: Any) -> np.ndarray:
+        """The predicted label of each row. ``reading`` takes the options of a loaded model.
+
+        ``threshold`` is for ``positive_``, and overrules ``threshold_``.
+        """
+        classes = self._apply(self._classify(threshold), X, reading)
         return self.classes_[classes.astype(int)]
 
     @available_if(_classifier_has("predict_proba"))
@@ -223,10 +262,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The accuracy. ``y`` is the true labels or their column, by default the target."""
-        classify = self._method("predict", "classes")
-        return accuracy(
-            self._preparation, classify, self._labels, X, y, ReadOptions(), sample_weight
-        )
+        classify, options = self._classify(), ReadOptions()
+        return accuracy(self._preparation, classify, self._labels, X, y, options, sample_weight)
 
     def explain(self, X: Any, top: int | None = 5, **reading: Any) -> pd.DataFrame:
         """The pairs of training rows behind each prediction, as a loaded model gives them."""
@@ -235,6 +272,16 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def attributions(self, X: Any, **reading: Any) -> pd.DataFrame:
         """Each column's Shapley value in each row's score, as a loaded model gives them."""
         return self._ours("explained").attributions(X, **reading)
+
+    def effects(self, column: str) -> pd.DataFrame:
+        """How the score moves along one column, as a loaded model gives it."""
+        return self._ours("explained").effects(column)
+
+    def drift(self, X: Any, **reading: Any) -> pd.DataFrame:
+        """For each column, whether it has "drifted" from training, and the "evidence"."""
+        check_is_fitted(self)
+        profile = self._preparation.profile or self._ours("checked after an upgrade").profile
+        return drift_of(self._preparation.schema, profile, X, ReadOptions(**reading), warn)
 
     @property
     def feature_importances_(self) -> pd.Series:
@@ -287,10 +334,23 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     def _say_how_read(self, data: Dataset) -> None:
         if self.verbose:
-            print(*data.summary(), sep="\n", file=sys.stderr, flush=True)
+            print(*map(wrapped, data.summary()), sep="\n", file=sys.stderr, flush=True)
         else:
             for note in data.notes:
                 warn(f"Note: {note}.")
+
+    def _classify(self, threshold: float | None = None) -> Callable[[np.ndarray], np.ndarray]:
+        check_is_fitted(self)
+        decision = self._decision
+        if threshold is not None:
+            sizes = self._model.origin.class_sizes if self._model else None
+            positive = getattr(self, "positive_", None)
+            decision = Decision.of(self._labels, sizes, positive, threshold=threshold)
+            decision.require_support(self.classifier_)
+        if decision.threshold is None:
+            return self._method("predict", "classes")
+        probabilities = self._method("predict_proba", "probabilities")
+        return lambda X: decision.classes(probabilities(X), self._labels)
 
     def _method(self, classifiers: str, scorers: str) -> Callable[[np.ndarray], np.ndarray]:
         """The named method of our scorer, which repeats no checks, or else of the classifier."""

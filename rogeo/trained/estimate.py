@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from rogeo.errors import counted, listing
 from rogeo.tables.structure import Protocol
 
+_MOST_RECALLS = 6
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -24,6 +26,14 @@ class Estimate:
     # And one before version 4 has none of these.
     shares_log_loss: float | None = None  # of giving every row the classes' shares in training
     is_better: bool | None = None  # whether the model's is lower by more than chance
+    # Rows, mean probability and rate seen: of the positive class, or else of the predicted one.
+    reliability: list[list[float]] | None = None
+    # Of two classes, the one that was named or else the rarer, and its share of the test rows.
+    positive: str | None = None
+    positive_share: float | None = None
+    average_precision: float | None = None
+    # Its "recall", its "precision" and the share "flagged" as it, each with a 95% interval's ends.
+    rates: dict[str, list[float]] | None = None
     # Where the table has copied rows, all of the above are for new rows, and these for repeats.
     n_repeated: int = 0
     repeated_accuracy: float | None = None
@@ -48,13 +58,21 @@ class Estimate:
             beside = "" if shares is None else f", against {shares:.3f} for the classes' shares"
             figures.append(f"Log loss: {self.log_loss:.3f}{beside}.")
         lines += [" ".join(figures)] if figures else []
+        if self.average_precision is not None:
+            lines.append(
+                f"Average precision for {self.positive!r}: {self.average_precision:.1%}, against "
+                f"{self.positive_share:.1%} for guessing."
+            )
         if self.is_better is False:
             lines.append(
                 "The model is no better than the classes' shares, as far as this test shows."
             )
         if self.recalls:
-            recalls = [f"{label} {recall:.1%}" for label, recall in self.recalls.items()]
-            lines.append(f"Recall by class: {listing(recalls, len(recalls))}.")
+            recalls, order = list(self.recalls.items()), ""
+            if len(recalls) > _MOST_RECALLS:
+                recalls, order = sorted(recalls, key=lambda pair: pair[1]), ", lowest first"
+            shown = (f"{label} {recall:.1%}" for label, recall in recalls)
+            lines.append(f"Recall by class{order}: {listing(shown, _MOST_RECALLS)}.")
         if self.n_repeated:
             loss = self.repeated_log_loss
             lines += [

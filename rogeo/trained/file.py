@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Schema
 from rogeo.trained.contents import ModelContents, NamedRows, Origin
+from rogeo.trained.decision import Decision
+from rogeo.trained.drift.profile import STORED_ARRAYS, Basis, Profile
 from rogeo.trained.estimate import Estimate
 from rogeo.trained.preparation import Preparation
 
@@ -45,6 +47,9 @@ _ARRAYS = {
     "marks": ("f", "terms", "features", "knots"),
     "powers": ("i", "terms"),
     "heights": ("f", "terms"),
+    **dict.fromkeys(("gaps", "novel", "design_effects"), ("f", "columns")),
+    "logs": ("f", 3, "columns"),
+    "extremes": ("f", 2, "columns"),
     **old_files.OLD_SIMILARITY_ARRAYS,
 }
 
@@ -63,6 +68,7 @@ def save_model(model: ModelContents, path: Path) -> None:
         "listed_classes": model.target_labels.listed,
         "class_sizes": origin.class_sizes,
         "estimate": origin.estimate and asdict(origin.estimate),
+        "decision": asdict(model.decision),
         "schema": asdict(model.schema),
     }
     arrays: dict[str, Any] = asdict(model.encoder) | {
@@ -81,6 +87,8 @@ def save_model(model: ModelContents, path: Path) -> None:
         arrays |= asdict(scorer.rulers) | {"prior_scores": scorer.prior_scores}
     if model.encoder.lookup is not None:  # in which a training row has its own values
         arrays["end_looked_up"] = scorer.nodes.ends[:, model.encoder.feature == Feature.LOOKED_UP]
+    if (profile := model.preparation.profile) and profile.basis == Basis.ALL_ROWS:
+        arrays |= {name: getattr(profile, name) for name in STORED_ARRAYS}
     old_files.add_old_similarity(scorer, header, arrays)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -91,7 +99,7 @@ def save_model(model: ModelContents, path: Path) -> None:
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, array, allow_pickle=False)
     require_replaceable(path)
-    write_atomically(path, buffer.getvalue())
+    write_atomically(path.resolve(), buffer.getvalue())  # a link to a model stays a link
 
 
 def _as_plain_array(values: np.ndarray | None) -> np.ndarray | None:
@@ -111,6 +119,7 @@ def _plain(parameter: object) -> object:
 def require_replaceable(path: Path) -> None:
     """Refuse a path that cannot be written, or that holds anything but an earlier model."""
     require_writable(path)
+    require_writable(path.resolve())
     if path.exists():
         try:
             read_model(path)
@@ -167,8 +176,16 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelCon
     )
     ends = encoder.transform(named_rows.values, arrays.get("end_looked_up"))
     scorer = _scorer(header, arrays, ends)
-    preparation = Preparation(schema, encoder)
-    return ModelContents(preparation, scorer, labels, named_rows, origin, arrays.get("background"))
+    decision = Decision(**header.get("decision", {}))
+    if decision != Decision() and (decision.positive not in labels.spellings or len(labels) != 2):
+        raise ValueError("the decision is malformed")
+    preparation, background = Preparation(schema, encoder), arrays.get("background")
+    model = ModelContents(preparation, scorer, labels, named_rows, origin, background, decision)
+    if STORED_ARRAYS[0] in arrays:
+        stored: dict[str, Any] = {name: arrays[name] for name in STORED_ARRAYS}
+        profile = Profile(sum(header["class_sizes"]), arrays["background"], **stored)
+        model = replace(model, preparation=replace(preparation, profile=profile))
+    return replace(model, preparation=replace(preparation, profile=model.profile))
 
 
 def _labels(header: dict[str, Any], typed: np.ndarray | None) -> Labels:
@@ -196,6 +213,7 @@ def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndar
 def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> None:
     sizes: dict[Any, int] = {
         2: 2,
+        3: 3,
         4: 4,
         "columns": n_columns,
         "looked up": int(np.sum(arrays["feature"] == Feature.LOOKED_UP)),

@@ -13,6 +13,7 @@ from rogeo.tables.cells import join
 from rogeo.tables.fixed_split import classes_in_test
 from rogeo.tables.labels import NO_LABEL
 from rogeo.tables.options import ReadOptions
+from rogeo.trained.decision import Decision
 from rogeo.trained.model import TrainedModel
 
 
@@ -21,6 +22,8 @@ class Judgement:
     labels: list[str]  # the model's, and then any that only the table has
     everything: Predictions
     known: Predictions  # of the rows of the model's classes, with scores and any probabilities
+    positive: int | None  # the class to speak of, if there are two
+    decision: Decision
 
 
 def judge(
@@ -50,10 +53,11 @@ def judge(
             "errors, and only the accuracies and the tables by class include them."
         )
     truth, scores = truth[is_labelled], np.concatenate(parts)[is_labelled]
-    predicted, is_known, probabilities = scorer.classes_of(scores), truth < n_known, None
+    predicted, is_known, probabilities = model.classes_of(scores), truth < n_known, None
     scores = scores[is_known]
     if isinstance(scorer, ProbabilityScorer):
         probabilities = scorer.probabilities_of(scores)
         scores = scores if n_known == 2 else probabilities
     known = Predictions(n_known, truth[is_known], predicted[is_known], scores, probabilities)
-    return Judgement(labels.spellings, Predictions(len(labels), truth, predicted), known)
+    everything = Predictions(len(labels), truth, predicted)
+    return Judgement(labels.spellings, everything, known, model.positive_class, model.decision)

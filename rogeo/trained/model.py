@@ -1,5 +1,6 @@
 """A loaded model: tables go in, and the user's own labels come out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -9,17 +10,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rogeo.errors import RogeoError
-from rogeo.models.ensemble.scorer import ProbabilityScorer
 from rogeo.runtime.threads import spans
 from rogeo.tables.options import ReadOptions
 from rogeo.trained.contents import ModelContents
 from rogeo.trained.explanation.attributions import Attributor, importances
+from rogeo.trained.explanation.effects import curve_of
 from rogeo.trained.explanation.pair_terms import pair_terms
 from rogeo.trained.file import read_model, save_model
+from rogeo.trained.preparation import warn
 from rogeo.trained.truth import accuracy, label_cells
 
 if TYPE_CHECKING:
     import pandas as pd
+    from sklearn.utils import Tags
 
     from rogeo.paper.estimator.base import PairNetwork
 
@@ -30,15 +33,16 @@ _ROWS_PER_BLOCK = 1024
 class TrainedModel(ModelContents):
     """A model that `load_model` has opened.
 
-    Each method takes a DataFrame or a file's path, and matches its columns by name. ``reading`` is
-    any of header, decimal, day_first, missing, encoding and sheet.
+    Each method takes a DataFrame, a file's path, or one row as a dict or a Series, and matches its
+    columns by name. ``reading`` is any of header, decimal, day_first, missing, encoding and sheet.
+    scikit-learn's scorers and inspection tools take it as a fitted classifier.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, in the order of `predict_proba`.
-    feature_importances_ : Series
-        Each input column's share of the absolute attributions.
+    positive_, threshold_, feature_importances_, feature_names_in_, n_features_in_
+        As `TableClassifier` has them.
 
     Examples
     --------
@@ -64,28 +68,52 @@ class TrainedModel(ModelContents):
 
         return MODELS[self.origin.model](**self.origin.params).restore(self.scorer)
 
-    def predict(self, table: Any, like: Any = None, **reading: Any) -> np.ndarray:
-        """The predicted label of each row, in the type and spelling of the labels ``like``."""
-        labels = self.classes_
+    @property
+    def positive_(self) -> Any:
+        return None if self.positive_class is None else self.classes_[self.positive_class]
+
+    @property
+    def threshold_(self) -> float | None:
+        return self.decision.threshold
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        return np.array(self.schema.inputs, dtype=object)
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.schema.inputs)
+
+    def predict(
+        self, table: Any, like: Any = None, *, threshold: float | None = None, **reading: Any
+    ) -> np.ndarray:
+        """The predicted label of each row, in the type and spelling of the labels ``like``.
+
+        ``threshold`` is for ``positive_``, and overrules the saved one.
+        """
+        labels, classify = self.classes_, self.overruled(threshold, None).classify
         if like is not None:
             labels = self.target_labels.values_like(np.asarray(like).ravel(), label_cells(like))
-        return labels[self.preparation.on_table(self.scorer.classes, table, ReadOptions(**reading))]
+        return labels[self.preparation.on_table(classify, table, ReadOptions(**reading))]
 
-    def predict_proba(self, table: Any, **reading: Any) -> np.ndarray:
-        """Probabilities with shape (n_rows, n_classes)."""
+    @property
+    def predict_proba(self) -> Callable[..., np.ndarray]:
+        """A method for probabilities with shape (n_rows, n_classes), if the model gives any."""
         method = self.with_probabilities().probabilities
-        return self.preparation.on_table(method, table, ReadOptions(**reading))
+
+        def predict_proba(table: Any, **reading: Any) -> np.ndarray:
+            return self.preparation.on_table(method, table, ReadOptions(**reading))
+
+        return predict_proba
 
     def decision_function(self, table: Any, **reading: Any) -> np.ndarray:
         """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
         return self.preparation.on_table(self.scorer.scores, table, ReadOptions(**reading))
 
-    def score(self, table: Any, y: Any = None, **reading: Any) -> float:
+    def score(self, table: Any, y: Any = None, sample_weight: Any = None, **reading: Any) -> float:
         """The accuracy. ``y`` is the true labels or their column, by default the target."""
-        options = ReadOptions(**reading)
-        return accuracy(
-            self.preparation, self.scorer.classes, self.target_labels, table, y, options
-        )
+        labels, options = self.target_labels, ReadOptions(**reading)
+        return accuracy(self.preparation, self.classify, labels, table, y, options, sample_weight)
 
     def explain(self, table: Any, top: int | None = 5, **reading: Any) -> "pd.DataFrame":
         """Split each score among its ``top`` pairs (None for all), the rest and the intercept.
@@ -124,13 +152,27 @@ class TrainedModel(ModelContents):
         found.attrs = {"background": self.attributor.background, "standard_error": error}
         return found
 
+    def effects(self, column: str) -> "pd.DataFrame":
+        """How the score moves along one column: each "value", and its "effect".
+
+        An effect is the change in the background's mean score. With two classes it is toward
+        ``classes_[1]``, and with more there is a line for each "class".
+        """
+        return curve_of(self, self.attributor, column).frame(self.classes_)
+
+    def drift(self, table: Any, **reading: Any) -> "pd.DataFrame":
+        """For each column, whether it has "drifted" from training, and the "evidence"."""
+        from rogeo.trained.drift.comparison import drift_of
+
+        return drift_of(self.schema, self.profile, table, ReadOptions(**reading), warn)
+
     @property
     def feature_importances_(self) -> "pd.Series":
-        """Each column's share of the absolute attributions."""
+        """Each input column's share of the absolute attributions, or 0 if it was dropped."""
         import pandas as pd
 
-        names = [column.name for column in self.schema.columns]
-        return pd.Series(self.importances, names, name="importance", copy=True)
+        used = pd.Series(self.importances, [c.name for c in self.schema.columns], name="importance")
+        return used.reindex(self.schema.inputs, fill_value=0.0).copy()
 
     @cached_property
     def importances(self) -> np.ndarray:
@@ -144,13 +186,23 @@ class TrainedModel(ModelContents):
         """Write a model file. Only an earlier model is ever replaced."""
         save_model(self, Path(path))
 
-    def with_probabilities(self) -> ProbabilityScorer:
-        """The scorer, if it gives probabilities. Otherwise a refusal."""
-        if not isinstance(self.scorer, ProbabilityScorer):
+    def fit(self, X: Any, y: Any = None) -> None:
+        """Refuse. scikit-learn's tools ask that an estimator has this method."""
+        raise RogeoError("a loaded model cannot be fitted again; fit a TableClassifier")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> "Tags":
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        if self.classes_.tolist() != np.sort(self.classes_).tolist():
             raise RogeoError(
-                "OGE, ROGE and pairs give no probabilities; fit with --model geometric"
+                "scikit-learn assumes sorted classes, and a model from release 1.0.0 keeps its own "
+                "order; fit it again"
             )
-        return self.scorer
+        takes = InputTags(allow_nan=True, string=True, categorical=True)
+        return Tags("classifier", TargetTags(True), None, ClassifierTags(), input_tags=takes)
 
 
 def load_model(path: str | PathLike[str]) -> TrainedModel:
@@ -164,7 +216,7 @@ def load_model(path: str | PathLike[str]) -> TrainedModel:
     Returns
     -------
     TrainedModel
-        With `predict`, `predict_proba`, `score`, `attributions` and `explain`.
+        With `predict`, `predict_proba`, `score`, `attributions`, `effects`, `explain` and `drift`.
 
     Examples
     --------

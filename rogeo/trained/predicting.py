@@ -1,49 +1,27 @@
-"""Predict a table a batch at a time, by the most probable class or by a threshold."""
+"""Predict a table a batch at a time, with any probabilities and reasons."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from rogeo.errors import RogeoError, listing
+from rogeo.runtime.threads import spans
 from rogeo.tables.apply import ParsedRows
 from rogeo.tables.cells import Batch
-from rogeo.tables.parsing.words import Vocabulary
+from rogeo.trained.explanation.attributions import toward
 from rogeo.trained.model import TrainedModel
+
+_ROWS_PER_BLOCK = 256
 
 
 @dataclass(frozen=True)
-class Threshold:
-    """The rule to predict the ``positive`` class wherever its probability is high enough."""
+class Reasons:
+    """The columns that most favour each row's prediction. Both have the shape (rows, reasons)."""
 
-    probability: float
-    positive: int  # the class
-
-    @classmethod
-    def of(
-        cls, model: TrainedModel, probability: float | None, label: str | None
-    ) -> "Threshold | None":
-        if probability is None:
-            if label is not None:
-                raise RogeoError("--positive names the class for --threshold; give that too")
-            return None
-        model.with_probabilities()
-        if not 0 <= probability <= 1:
-            raise RogeoError(f"--threshold is a probability from 0 to 1, not {probability:g}")
-        if len(model.labels) != 2:
-            raise RogeoError(
-                f"--threshold needs two classes, and this model has {len(model.labels)}; "
-                "use --proba, or fit with --balanced"
-            )
-        positive = 1 if label is None else Vocabulary(model.labels).find(label)
-        if positive < 0:
-            known = listing(map(repr, model.labels))
-            raise RogeoError(f"--positive names {label!r}, but the classes are {known}")
-        return cls(probability, positive)
-
-    def classes(self, probabilities: np.ndarray) -> np.ndarray:
-        is_positive = probabilities[:, self.positive] >= self.probability
-        return np.where(is_positive, self.positive, 1 - self.positive)
+    columns: np.ndarray  # their names
+    effects: (
+        np.ndarray
+    )  # Shapley values toward the prediction; one that is not above 0 is no reason
 
 
 @dataclass(frozen=True)
@@ -51,18 +29,32 @@ class PredictedRows:
     kept: Batch  # the cells to copy beside the predictions
     classes: np.ndarray
     probabilities: np.ndarray | None
+    reasons: Reasons | None
 
 
 def predict_batches(
     model: TrainedModel,
     batches: Iterable[ParsedRows],
     with_probabilities: bool,
-    threshold: Threshold | None,
+    n_reasons: int,
 ) -> Iterator[PredictedRows]:
-    needs_them = with_probabilities or threshold is not None
-    method = model.with_probabilities().probabilities if needs_them else model.scorer.classes
+    """Yield the predictions. Reasons take far longer, so they come in smaller batches."""
+    scorer = model.with_probabilities() if with_probabilities else None
     for rows in batches:
-        classes = found = model.preparation.on_values(method, rows.values)
-        if needs_them:
-            classes = threshold.classes(found) if threshold else found.argmax(axis=1)
-        yield PredictedRows(rows.kept, classes, found if with_probabilities else None)
+        for block in spans(len(rows.values), _ROWS_PER_BLOCK) if n_reasons else [slice(None)]:
+            values = rows.values[block]
+            scores = model.preparation.on_values(model.scorer.scores, values)
+            classes = model.classes_of(scores)
+            yield PredictedRows(
+                rows.kept.take(np.arange(len(rows.values))[block]) if n_reasons else rows.kept,
+                classes,
+                scorer.probabilities_of(scores) if scorer else None,
+                _reasons(model, values, classes, n_reasons) if n_reasons else None,
+            )
+
+
+def _reasons(model: TrainedModel, values: np.ndarray, classes: np.ndarray, count: int) -> Reasons:
+    effects = toward(model, classes)[:, None] * model.attributor.shares(values).values
+    leading = np.argsort(-effects, axis=1, kind="stable")[:, :count]
+    names = np.array([column.name for column in model.schema.columns], dtype=object)
+    return Reasons(names[leading], np.take_along_axis(effects, leading, axis=1))

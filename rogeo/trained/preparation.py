@@ -8,19 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from rogeo.errors import counted, listing
+from rogeo.errors import RogeoWarning, counted, listing, rounded
 from rogeo.models.ensemble.rulers import FAR
 from rogeo.runtime.threads import spans
 from rogeo.tables.apply import ParsedRows, read_rows
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.options import ReadOptions
-from rogeo.tables.schema import Schema, without_words
+from rogeo.tables.schema import Kind, Schema, without_words
+from rogeo.trained.drift.profile import Basis, Profile
+from rogeo.trained.drift.units import UnitChange, log_sums
 
 _FEATURES_PER_BLOCK = 2**20
+_ROWS_FOR_A_HINT = 200  # of each batch
 
 
 def warn(note: str) -> None:
-    warnings.warn(note, stacklevel=2)
+    warnings.warn(note, RogeoWarning, stacklevel=2)
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Preparation:
 
     schema: Schema
     encoder: Encoder
+    profile: Profile | None = None  # which a pickle from release 1.0.0 lacks
 
     def rows(
         self,
@@ -38,21 +42,42 @@ class Preparation:
         notify: Callable[[str], None] = warn,
     ) -> Iterator[ParsedRows]:
         """Yield the table's rows in batches, and at the end ``notify`` of anything unusual."""
-        counts = np.zeros(len(self.schema.columns), dtype=int)
+        columns = self.schema.columns
+        n_far, logs = np.zeros(len(columns), dtype=int), np.zeros((3, len(columns)))
         for rows in read_rows(self.schema, table, options, notify, keep):
-            counts += self.is_far(rows.values).sum(axis=0)
+            n_far += self.is_far(rows.values).sum(axis=0)
+            logs += log_sums(rows.values[:: 1 + len(rows.values) // _ROWS_FOR_A_HINT])
             yield rows
-        if counts.any():
-            low, high = self._ranges
+        if n_far.any():
             far = (
-                f"{self.schema.columns[c].name!r} ({counted(counts[c], 'row')}; training had "
-                f"{low[c]:.6g} to {high[c]:.6g})"
-                for c in np.flatnonzero(counts)
+                f"{columns[c].name!r} ({counted(n_far[c], 'row')}; training had {self._range(c)})"
+                for c in np.flatnonzero(n_far).tolist()
             )
             notify(
                 f"Note: values far outside the training range make a prediction a guess: "
-                f"{listing(far, 10)}."
+                f"{listing(far, 10, room=200)}."
             )
+        if names := self._in_other_units(logs):
+            notify(
+                f"Note: the values of {listing(map(repr, names), 10, room=100)} are far larger or "
+                "smaller than in training, as if in another unit; `rogeo drift` checks each column."
+            )
+
+    def _range(self, column: int) -> str:
+        low, high = self._ranges[:, column]
+        if self.profile and self.profile.basis == Basis.ALL_ROWS:
+            low, high = self.profile.extremes[:, column]  # the encoder widens a range of one value
+        ends = " to ".join(dict.fromkeys(rounded(end, high - low) for end in (low, high)))
+        unit = self.schema.columns[column].unit
+        return f"{'only ' * int(low == high)}{ends}{f', in {unit}' * bool(unit)}"
+
+    def _in_other_units(self, logs: np.ndarray) -> list[str]:
+        if (profile := self.profile) is None:
+            return []
+        change = UnitChange.between(profile.logs, logs, profile.design_effects)
+        is_changed = (change.evidence > profile.needed_evidence()) & change.keeps_shape
+        columns = (self.schema.columns[c] for c in np.flatnonzero(is_changed))
+        return [column.name for column in columns if column.kind == Kind.NUMBER]
 
     def is_far(self, values: np.ndarray) -> np.ndarray:
         """For each value, whether it is a number that lies far outside the training range."""

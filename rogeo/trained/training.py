@@ -18,24 +18,37 @@ from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread
 from rogeo.tables.dataset import Dataset
 from rogeo.trained.contents import NamedRows, Origin
-from rogeo.trained.cross_validation import estimate_of, estimate_on_test_rows, predict_fold
+from rogeo.trained.decision import Decision
+from rogeo.trained.drift.profile import Profile
 from rogeo.trained.estimate import Estimate
-from rogeo.trained.estimate_folds import Fold, estimate_folds
-from rogeo.trained.explanation.attributions import background_of
+from rogeo.trained.estimation.figures import estimate_of
+from rogeo.trained.estimation.folds import Fold, estimate_folds
+from rogeo.trained.estimation.held_out import HeldOut, predict_fold
 from rogeo.trained.file import VERSION
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.preparation import Preparation
 
-_MOST_ROWS_SIDE_BY_SIDE = (
-    50_000  # beyond which there is one fold, and a fit makes good use of threads
-)
+_MOST_ROWS_SIDE_BY_SIDE = 50_000  # beyond which one fit makes good use of threads
+
+
+@dataclass(frozen=True)
+class Testing:
+    """How to test a model on rows that it has not seen."""
+
+    with_test_rows: Dataset | None  # the data set with a test table appended, in place of folds
+    cross_validates: bool
+    tests_all: bool  # even a large table, for which some folds would do
+    seed: int | None
+    n_jobs: int  # it changes no result
 
 
 @dataclass(frozen=True)
 class Training:
     preparation: Preparation
     classifier: Any
+    decision: Decision
     estimate: Estimate | None
+    held_out: HeldOut | None
     model: TrainedModel | None  # None for a classifier that is not ours
 
 
@@ -60,32 +73,28 @@ class _Fits:
 
 
 def train(
-    data: Dataset,
-    classifier: Any,
-    weights: np.ndarray | None,
-    with_test_rows: Dataset | None,
-    cross_validates: bool,
-    seed: int | None,
-    n_jobs: int,
+    data: Dataset, classifier: Any, weights: np.ndarray | None, decision: Decision, testing: Testing
 ) -> Training:
-    """Estimate, fit to all rows, and gather the model. ``n_jobs`` changes no result.
-
-    ``with_test_rows`` is the data set with a test table appended, which then gives the estimate in
-    place of cross-validation.
-    """
-    classifier, estimate = with_class_codes(clone(classifier), data.labels), None
-    if cross_validates and with_test_rows is None:
-        folds, n_folds = estimate_folds(data, seed)
-        (encoder, fitted), *predictions = _fit_all(data, classifier, weights, folds, n_jobs)
-        estimate = estimate_of(data, folds, predictions, n_folds)
+    """Estimate, settle any threshold, fit to all rows, and gather the model."""
+    classifier, held_out, estimate = with_class_codes(clone(classifier), data.labels), None, None
+    needs_recall = decision.recall is not None  # which is never met on a test table
+    if needs_recall or (testing.cross_validates and testing.with_test_rows is None):
+        folds, n_folds = estimate_folds(data, testing.seed, testing.tests_all or needs_recall)
+        (encoder, fitted), *tested = _fit_all(data, classifier, weights, folds, testing.n_jobs)
+        held_out = HeldOut(data, tested, n_folds)
+        decision = held_out.with_threshold_for_recall(decision) if needs_recall else decision
     else:
         encoder, fitted = _Fits(data, classifier, weights, has_one_thread=False)(None)
-    if with_test_rows is not None:
-        estimate = estimate_on_test_rows(with_test_rows, Preparation(data.schema, encoder), fitted)
+    if both := testing.with_test_rows:
+        held_out = HeldOut.of_test_rows(both, Preparation(data.schema, encoder), fitted)
+    if held_out:
+        held_out, sizes = held_out.decided_by(decision), np.bincount(data.classes).tolist()
+        estimate = estimate_of(held_out, decision.positive_class(data.labels, sizes))
     data, encoder = data.without_unused_categories(encoder)
-    preparation = Preparation(data.schema, encoder)
-    model = _as_model(data, preparation, fitted.classifier, estimate)
-    return Training(preparation, fitted.classifier, estimate, model)
+    profile = Profile.of(data.values, data.schema.columns, data.structure.groups)
+    preparation = Preparation(data.schema, encoder, profile)
+    model = _as_model(data, preparation, fitted.classifier, estimate, decision)
+    return Training(preparation, fitted.classifier, decision, estimate, held_out, model)
 
 
 def _fit_all(
@@ -112,7 +121,11 @@ def _fit_all(
 
 
 def _as_model(
-    data: Dataset, preparation: Preparation, fitted: Any, estimate: Estimate | None
+    data: Dataset,
+    preparation: Preparation,
+    fitted: Any,
+    estimate: Estimate | None,
+    decision: Decision,
 ) -> TrainedModel | None:
     """The model to save and explain, or None for a classifier that is not ours."""
     name = next((name for name, cls in MODELS.items() if type(fitted) is cls), None)
@@ -126,5 +139,6 @@ def _as_model(
         data.labels,
         NamedRows(data.values[ends], data.classes[ends], data.rows[ends], positions),
         Origin(name, fitted.get_params(), sizes, estimate, rogeo.__version__, VERSION),
-        background_of(data.values),
+        preparation.profile.quantiles if preparation.profile else None,
+        decision,
     )

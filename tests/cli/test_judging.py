@@ -35,7 +35,7 @@ def test_explain_gives_the_probability_then_the_columns_then_similar_rows(cli, m
     monkeypatch.setenv("COLUMNS", "80")
     Path("one.csv").write_text("age,dose,site\n30,8.25,York\n")
     shown = cli("explain", "m", "one.csv", "--row", 1).out
-    parts = ["is sick, with probability", "dose ", "8.25", "age ", "of 'sick'\n", "of 'well'\n"]
+    parts = ["is sick, with probability", "dose ", "8.25", "age ", "of 'sick', and of 'well'\n"]
     places = list(map(shown.index, parts))
     assert places == sorted(places) and "Pair 1" not in shown
     assert max(map(len, shown.splitlines())) <= 80
@@ -104,8 +104,9 @@ def test_score_agrees_with_scikit_learn(cli, model):
     rates = metrics.precision_recall_fscore_support(truth == "sick", well <= 0.8, average="binary")
     np.testing.assert_allclose([at["precision"] / 100, at["recall"] / 100], rates[:2])
     groups = found["reliability"]
+    assert set(groups["class"]) == {model.positive_}
     assert np.average(groups["seen"], weights=groups["rows"]) == pytest.approx(
-        100 * np.mean(truth == "well")
+        100 * np.mean(truth == model.positive_)
     )
     assert "<img" in cli("score", "m", "new.csv", "--format", "html").out
 

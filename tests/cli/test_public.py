@@ -13,7 +13,7 @@ from rogeo.tables.options import ReadOptions, Roles
 from tests.support.processes import ROOT
 
 MODEL_METHODS = ("predict", "predict_proba", "decision_function", "score", "explain", "save")
-MODEL_METHODS += ("attributions",)
+MODEL_METHODS += ("attributions", "effects", "drift")
 
 
 def arguments(function):
@@ -36,7 +36,7 @@ def surface():
     sections += (schema.Conditions,)
     return {
         "python": {
-            name: "" if name.endswith("Error") else arguments(found)
+            name: "" if name.endswith(("Error", "Warning")) else arguments(found)
             for name, found in named.items()
         },
         "commands": {

@@ -87,3 +87,17 @@ def visits(sizes, seed=0):
     X[:, 0] = rng.normal(size=len(groups))
     risks = 1.5 * X[:, 0] + 3 * rng.normal(size=len(sizes))[groups]
     return X, (risks + rng.logistic(size=len(groups)) > 0).astype(int), groups
+
+
+def claims(n_rows=400, seed=0):
+    """A rare class that sorts first, so it is neither the second class nor the commoner."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "amount": rng.lognormal(5, 1, n_rows).round(2),
+            "height": rng.normal(170, 10, n_rows).round(1),
+            "plan": rng.choice(["basic", "plus", "top"], n_rows),
+        }
+    )
+    risk = 1.5 * (np.log(frame["amount"]) - 5) + (frame["plan"] == "top") - 3
+    return frame.assign(y=np.where(risk + rng.logistic(size=n_rows) > 0, "fraud", "ok"))

@@ -105,7 +105,7 @@ def test_an_older_file_keeps_its_order_and_its_readings():
         new = pd.read_parquet(folder / "new.parquet")
         for table in (new, folder / "new.csv"):
             np.testing.assert_allclose(model.decision_function(table), new["score"], atol=1e-9)
-        with pytest.raises(AttributeError):  # rather than a wrong figure
+        with pytest.raises(ValueError, match="sorted classes"):  # rather than a wrong figure
             get_scorer("roc_auc")(model, new, model.predict(new))
 
 

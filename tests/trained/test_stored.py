@@ -38,3 +38,14 @@ def test_version_1_stored_no_decimal_mark_so_an_ambiguous_cell_needs_one(cli, re
     Path("new.csv").write_text("weight\tpay\ttown\n70\t6.100\tYork\n")
     assert "--decimal" in refusal(*predict)
     assert cli(*predict, "--decimal", ",").out == expected
+
+
+def test_a_stored_decision_and_profile_still_hold():
+    model, rows = (
+        rogeo.load_model(STORED / "v4/decision/geometric.rogeo"),
+        pd.read_csv(STORED / "v4/decision/new.csv"),
+    )
+    assert model.positive_ == "fraud" and list(model.predict(rows)) == list(rows["prediction"])
+    np.testing.assert_allclose(model.decision_function(rows), rows["score"], atol=1e-9)
+    found = model.drift(rows.assign(amount=rows["amount"] * 100))
+    assert list(found["drifted"]) == [True, False, False] and found.attrs["is_whole_check"]

@@ -40,6 +40,15 @@ class ExactShapley:
         )
         return Shares(np.concatenate(list(blocks)), self._base[outputs])
 
+    def curve(self, column: int, X: np.ndarray) -> np.ndarray:
+        """How the background's mean scores change when a column has each row's value."""
+        changes = np.zeros((len(X), self._shape[2]))
+        for t, height in enumerate(self._scorer.rulers.heights):
+            factors = self._factors[t, column].similarities(X[:, self._columns[column]])
+            others = np.delete(self._means[t], column, axis=0).prod(axis=0)
+            changes += height * (factors - self._means[t, column]) * others
+        return changes @ self._scorer.end_weights.T
+
     def _values(self, X: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         scorer, (_, n_columns, n_ends) = self._scorer, self._shape
         by_feature = scorer.rulers.trust(X)

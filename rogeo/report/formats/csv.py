@@ -1,13 +1,12 @@
 """CSV whose text a spreadsheet cannot mistake for a formula."""
 
-import csv
 import io
 from typing import Any
 
 import pandas as pd
 
 from rogeo.report.document import Document
-from rogeo.report.formats.spreadsheet import as_text
+from rogeo.report.formats.spreadsheet import as_text, csv_writer
 
 
 def _cell(value: Any) -> Any:
@@ -19,7 +18,7 @@ def _cell(value: Any) -> Any:
 def render_records(records: list[dict[str, Any]], keys: list[str] | None = None) -> str:
     keys = keys or list(dict.fromkeys(key for record in records for key in record))
     buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n")
+    writer = csv_writer(buffer)
     writer.writerow(map(as_text, keys))
     writer.writerows([_cell(record.get(key)) for key in keys] for record in records)
     return buffer.getvalue()

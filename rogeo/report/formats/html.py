@@ -1,8 +1,9 @@
 """One self-contained HTML page."""
 
+import html
 from base64 import b64encode
-from html import escape
 
+from rogeo.errors import visible
 from rogeo.report.document import Document, Figure, Heading, Paragraph, Table
 
 _STYLE = """
@@ -26,6 +27,10 @@ td.number { white-space: nowrap }
 figure { margin: 1.5rem 0 }
 img { max-width: 100% }
 """
+
+
+def escape(text: str) -> str:
+    return html.escape(visible(text))
 
 
 def render(document: Document) -> str:

@@ -24,14 +24,14 @@ def render(document: Document, width: int | None = None) -> str:
     for block in document.blocks:
         match block:
             case Heading():
-                blocks.append(f"{block.text}\n{'=' * len(block.text)}")
+                blocks.append(f"{one_line(block.text)}\n{'=' * len(block.text)}")
             case Paragraph():
                 blocks.append(prose(block.text))
             case Table():
                 blocks.append(prose(block.caption))
                 blocks += [_grid(block, part, width) for part in parts(block, width)]
                 blocks += map(prose, block.notes)
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f]", " ", "\n\n".join(blocks)) + "\n"
+    return "\n\n".join(blocks) + "\n"
 
 
 def parts(table: Table, width: int) -> list[dict[int, int]]:
@@ -58,7 +58,7 @@ def _least_width(table: Table, index: int) -> int:
     column, cells = table.columns[index], _cells(table, index)
     longest = max(map(cell_len, cells), default=0)
     words = re.split(r" |(?<=[a-z]-)(?=\w{3})", " ".join([column.header, *cells]))
-    whole_words = min(_LONGEST_WORD, max(map(cell_len, words)))
+    whole_words = min(_WIDEST_CELL if column.is_key else _LONGEST_WORD, max(map(cell_len, words)))
     whole_words = max(whole_words, min(cell_len(column.header), _SHORT_HEADER))
     return max(1, whole_words, longest if column.is_numeric else min(longest, _NARROWEST_CELL))
 

@@ -1,51 +1,63 @@
 """One prediction's explanation, as a document."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from rogeo.errors import counted, listing
 from rogeo.report.document import Block, Column, Document, Paragraph, Table, text_column
 from rogeo.report.model.pair_terms import pair_blocks
-from rogeo.report.model.user_values import row_name, shown
 from rogeo.trained.explanation.pair_terms import PairTerms
 from rogeo.trained.explanation.prediction import Explanation
-from rogeo.trained.explanation.user_values import TrainingRow
+from rogeo.trained.explanation.user_values import TrainingRow, shown
 
-_SHOWN_COLUMNS, _SHOWN_DIFFERENCES, _SHOWN_CLASSES = 10, 6, 3
+_SHOWN_COLUMNS, _SHOWN_DIFFERENCES, _SHOWN_CLASSES = 8, 4, 3
 _COLUMN = Column("Column", ("column",), absent="", is_key=True)
 
 
 def row_document(
-    explanation: Explanation, pairs: PairTerms | None, row: int, is_whole: bool
+    explanation: Explanation, pairs: PairTerms | None, row: int, is_whole: bool, is_csv: bool
 ) -> Document:
-    """The explanation of one row. ``is_whole`` keeps every column and class, for a program."""
+    """The explanation of one row. It is one screen unless it ``is_whole``, as CSV always is."""
     title = f"Row {row}: the prediction is {explanation.prediction}"
     blocks: list[Block] = []
-    if explanation.probabilities:
-        best, *others = explanation.probabilities.items()
-        title += f", with probability {_per_cent(best[1])}"
+    if probabilities := explanation.probabilities:
+        if explanation.decision.threshold is None:
+            title += f", with probability {_per_cent(probabilities[explanation.prediction])}"
         if is_whole:
-            blocks.append(_probabilities(explanation.probabilities))
-        elif len(others) > 1:
-            runners_up = (f"{label} ({_per_cent(p)})" for label, p in others[:_SHOWN_CLASSES])
-            blocks.append(Paragraph(f"Next come {', '.join(runners_up)}."))
+            blocks.append(_probabilities(probabilities))
+        blocks += map(Paragraph, _on_probabilities(explanation, probabilities))
     if explanation.far_columns:
-        names = listing(map(repr, explanation.far_columns))
+        names = listing(map(repr, explanation.far_columns), room=100)
         blocks.append(
             Paragraph(f"This is a guess, being far outside the training range in {names}.")
         )
-    blocks.append(_effects(explanation, None if is_whole else _SHOWN_COLUMNS))
+    blocks.append(_effects(explanation, None if is_whole else _SHOWN_COLUMNS, is_csv))
     others_are = repr(explanation.rival) if explanation.rival else "another class"
-    for name, kind, rows in (
-        ("alike", repr(explanation.prediction), explanation.alike),
-        ("unlike", others_are, explanation.unlike),
-    ):
-        caption = f"The most similar training rows of {kind}"
-        blocks += [_neighbours(explanation, name, caption, rows, is_whole)] if rows else []
+    sides = {
+        "alike": (f"rows of {explanation.prediction!r}", explanation.alike),
+        "unlike": (f"rows of {others_are}", explanation.unlike),
+    }
+    if not is_whole:
+        nearest = explanation.alike[:1] + explanation.unlike[:1]
+        sides = {"alike": (f"row of {explanation.prediction!r}, and of {others_are}", nearest)}
+    for name, (kind, rows) in sides.items():
+        caption = f"The most similar training {kind}"
+        blocks += [_neighbours(explanation, name, caption, rows, is_whole, is_csv)] if rows else []
     if pairs:
-        more = pair_blocks(pairs, explanation.values)
+        more = pair_blocks(pairs, explanation.values, is_csv)
         # Programs that read the CSV find the pairs' lines and columns first.
-        blocks = more + blocks if is_whole else blocks + more
+        blocks = more + blocks if is_csv else blocks + more
     return Document(title, blocks)
+
+
+def _on_probabilities(explanation: Explanation, by_class: dict[str, float]) -> Iterator[str]:
+    positive, decision = explanation.positive, explanation.decision
+    if positive is None:
+        runners_up = list(by_class.items())[1 : 1 + _SHOWN_CLASSES]
+        yield f"Next come {listing(f'{label} ({_per_cent(p)})' for label, p in runners_up)}."
+    elif decision.threshold is not None or positive != explanation.prediction:
+        rule = "" if decision.threshold is None else f" {decision}"
+        yield f"The probability of {positive!r} is {_per_cent(by_class[positive])}.{rule}"
 
 
 def _per_cent(probability: float) -> str:
@@ -61,13 +73,13 @@ def _probabilities(by_class: dict[str, float]) -> Table:
     return Table("probabilities", "Probabilities", columns, rows)
 
 
-def _effects(explanation: Explanation, n_shown: int | None) -> Table:
+def _effects(explanation: Explanation, n_shown: int | None, is_csv: bool) -> Table:
     leading = explanation.effects[:n_shown]
     rows: list[dict[str, Any]] = [
         {
             "column": effect.column,
-            "this_row": shown(explanation.values[effect.column]),
-            "typical": shown(explanation.typical[effect.column]),
+            "this_row": shown(explanation.values[effect.column], is_csv),
+            "typical": shown(explanation.typical[effect.column], is_csv),
             "effect": effect.effect,
             "standard_error": effect.error,
         }
@@ -76,14 +88,14 @@ def _effects(explanation: Explanation, n_shown: int | None) -> Table:
     if rest := explanation.effects[len(leading) :]:
         others = f"({counted(len(rest), 'other column')})"
         rows.append({"column": others, "effect": sum(effect.effect for effect in rest)})
-    if n_shown is None:
+    if is_csv:
         rows.append({"term": "Base", "effect": explanation.base})
     columns = [
         _COLUMN,
         text_column("This row", "this_row"),
         text_column("Typical"),
         Column("Effect", ("effect",), "{:+.2f}", has_bars=True),
-        *[text_column("Term")] * (n_shown is None),
+        *[text_column("Term")] * is_csv,
     ]
     is_estimated = leading[0].error is not None
     columns += [Column("Standard error", ("standard_error",), "{:.2f}", absent="")] * is_estimated
@@ -100,7 +112,12 @@ def _effects(explanation: Explanation, n_shown: int | None) -> Table:
 
 
 def _neighbours(
-    explanation: Explanation, name: str, caption: str, found: list[TrainingRow], is_whole: bool
+    explanation: Explanation,
+    name: str,
+    caption: str,
+    found: list[TrainingRow],
+    is_whole: bool,
+    is_csv: bool,
 ) -> Table:
     """A table of where similar training rows differ from this row, in the order of the effects."""
     own, keys = explanation.values, ("first", "second")[: len(found)]
@@ -110,23 +127,24 @@ def _neighbours(
     ]
     listed = names if is_whole else differing[:_SHOWN_DIFFERENCES] or names[:1]
     rows = [
-        {"column": column, "this_row": shown(own[column])}
+        {"column": column, "this_row": shown(own[column], is_csv)}
         | {
             key: "same"
-            if row.values[column] == own[column] and not is_whole
-            else shown(row.values[column])
+            if row.values[column] == own[column] and not is_csv
+            else shown(row.values[column], is_csv)
             for key, row in zip(keys, found, strict=True)
         }
         for column in listed
     ]
     columns = [_COLUMN, text_column("This row", "this_row")]
-    columns += map(text_column, map(row_name, found), keys)
-    if is_whole:  # CSV has no place for the headers that name the rows
-        rows.insert(0, {"term": "Row"} | dict(zip(keys, map(row_name, found), strict=True)))
+    headers = [row.name for row in found]
+    columns += map(text_column, headers, keys)
+    if is_csv:  # CSV has no place for the headers that name the rows
+        rows.insert(0, {"term": "Row"} | dict(zip(keys, headers, strict=True)))
         columns.append(text_column("Term"))
     counts = (sum(row.values[column] != own[column] for column in names) for row in found)
     differences = f"{' and '.join(map(str, counts))} of {counted(len(names), 'column')}"
     note = f"This row differs from {'them' if len(found) > 1 else 'it'} in {differences}."
     if len(listed) < len(differing):
-        note += " Those with the largest effects are shown."
+        note += " --full shows all."
     return Table(name, caption, columns, rows, [note])

@@ -1,23 +1,21 @@
-"""Describe a model file, and advise on its estimate, in a terminal of 80 columns."""
+"""Describe a model file in a terminal."""
 
-import re
-import shlex
-import textwrap
+import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-from tabulate import tabulate
 
-from rogeo.errors import counted, listing
+from rogeo.errors import counted, listing, wrapped
+from rogeo.report.document import Column, Document, Table, text_column
+from rogeo.report.formats import text
+from rogeo.report.model.estimate import expectations
 from rogeo.tables.parsing import durations
 from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind
 from rogeo.trained.contents import ModelContents
-from rogeo.trained.estimate import Estimate
 
-_WIDTH, _NAME_WIDTH, _KIND_WIDTH = 80, 24, 8
-_RANKED = 20
-_HARDLY_FOUND = 0.05  # a class's recall
+_SCREEN_COLUMNS, _SCREEN_CLASSES, _SCREEN_CATEGORIES = 12, 130, 24  # the last two in characters
 _MODEL_NAMES = {
     "geometric": "the geometric ensemble",
     "oge": "OGE",
@@ -27,49 +25,15 @@ _MODEL_NAMES = {
 _NOTATIONS = {".": "decimal point", ",": "decimal comma", NOT_STORED: "decimal mark not stored"}
 
 
-def describe_model(model: ModelContents, importances: np.ndarray) -> str:
-    schema = model.schema
-    columns = [[c.name, c.kind, "; ".join(_details(c))] for c in schema.columns]
-    dropped = [[name, "dropped", reason] for name, reason in schema.dropped.items()]
-    widths = (_NAME_WIDTH, _KIND_WIDTH, _WIDTH - _NAME_WIDTH - _KIND_WIDTH - 4)
-    cells = [list(map(_wrapped, row, widths)) for row in columns + dropped]
-    table = tabulate(cells, ["Column", "Read as", "Details"], disable_numparse=True)
-    facts = "\n".join(_wrapped(fact, _WIDTH, indent="  ") for fact in _facts(model))
-    return f"{facts}\n\n{table}\n\n{_ranking(model, importances)}\n"
+def describe_model(model: ModelContents, importances: np.ndarray, is_whole: bool) -> str:
+    """One screen, or with ``is_whole`` every class and column."""
+    estimate = model.origin.estimate
+    lines = [*facts(model, is_whole), *expectations(estimate, model.decision), provenance(model)]
+    table = columns_table(model, importances, is_whole)
+    return wrapped("\n".join(lines)) + text.render(Document("", [table]), 80)
 
 
-def advice_on_missed_classes(estimate: Estimate, model: str, is_balanced: bool) -> Iterator[str]:
-    missed = [label for label, recall in estimate.recalls.items() if recall < _HARDLY_FOUND]
-    if not missed:
-        return
-    is_never = set(missed) <= set(estimate.never_predicted)
-    how_often = "never predicted" if is_never else "hardly ever found"
-    yield f"Note: in testing, the model {how_often} {listing(map(repr, missed), 5)}."
-    remedies = []
-    if len(estimate.recalls) == 2:
-        share, label = max(0.001, 1 - estimate.majority), shlex.quote(missed[0])
-        remedies.append(f"  predict with --threshold {share:.2g} --positive {label}")
-    if not is_balanced:
-        remedies.append("  fit with --balanced")
-    if remedies:
-        first = "" if model == "geometric" else ", fit with --model geometric and"
-        yield f"To find more, at the cost of false alarms{first}:"
-        yield ", or\n".join(remedies)
-
-
-def _ranking(model: ModelContents, importances: np.ndarray) -> str:
-    order = np.argsort(-importances, kind="stable")
-    shares = [(model.schema.columns[c].name, importances[c]) for c in order]
-    if len(rest := shares[_RANKED:]) > 1:
-        shares[_RANKED:] = [(f"({len(rest):,} other columns)", sum(share for _, share in rest))]
-    cells = [[_wrapped(name, _WIDTH // 2), f"{share:.1%}"] for name, share in shares]
-    table = tabulate(
-        cells, ["Column", "Importance"], disable_numparse=True, colalign=["left", "right"]
-    )
-    return f"{table}\n\nImportance is a column's share of all the effects that `explain` gives."
-
-
-def _facts(model: ModelContents) -> Iterator[str]:
+def facts(model: ModelContents, is_whole: bool) -> Iterator[str]:
     origin, n_named = model.origin, len(model.named_rows.values)
     yield (
         f"Model: {_MODEL_NAMES.get(origin.model, origin.model)}, with "
@@ -77,20 +41,51 @@ def _facts(model: ModelContents) -> Iterator[str]:
     )
     yield f"Parameters: {listing(f'{name}={value!r}' for name, value in origin.params.items())}."
     yield f"Target: {model.schema.target!r}."
-    if sizes := origin.class_sizes:
-        classes = (f"{label} ({size:,})" for label, size in zip(model.labels, sizes, strict=True))
-        yield f"Classes: {listing(classes, len(sizes))}."
-        yield f"Training rows: {sum(sizes):,}."
-    else:
-        yield f"Classes: {listing(model.labels, len(model.labels))}."
-        yield "Training rows: not recorded."
-    yield from str(origin.estimate or "Estimated accuracy: not recorded.").splitlines()
-    yield f"File: format version {origin.version}, written by rogeo {origin.written_by}."
+    classes, sizes = model.labels, origin.class_sizes
+    if sizes:
+        classes = [f"{label} ({size:,})" for label, size in zip(classes, sizes, strict=True)]
+    yield f"Classes: {listing(classes, len(classes), math.inf if is_whole else _SCREEN_CLASSES)}."
+    yield f"Training rows: {sum(sizes):,}." if sizes else "Training rows: not recorded."
 
 
-def _details(column: InputColumn) -> Iterator[str]:
+def provenance(model: ModelContents) -> str:
+    origin = model.origin
+    return f"File: format version {origin.version}, written by rogeo {origin.written_by}."
+
+
+def columns_table(model: ModelContents, importances: np.ndarray, is_whole: bool) -> Table:
+    """The columns by importance, with how each is read, and then those that were dropped."""
+    schema, room = model.schema, math.inf if is_whole else _SCREEN_CATEGORIES
+    rows: list[dict[str, Any]] = [
+        {
+            "column": c.name,
+            "importance": share,
+            "kind": c.kind,
+            "details": "; ".join(_details(c, room)),
+        }
+        for c, share in zip(schema.columns, importances, strict=True)
+    ]
+    rows.sort(key=lambda row: -row["importance"])
+    rows += [
+        {"column": name, "kind": "dropped", "details": why} for name, why in schema.dropped.items()
+    ]
+    note = "Importance is a column's share of all the effects that `explain` gives."
+    if not is_whole and len(rest := rows[_SCREEN_COLUMNS - 1 :]) > 1:
+        share = sum(row.get("importance", 0) for row in rest)
+        others = {"column": f"({len(rest):,} other columns)", "importance": share}
+        rows[-len(rest) :] = [others | {"details": "--full lists them"}]
+    columns = [
+        Column("Column", ("column",), is_key=True),
+        Column("Importance", ("importance",), "{:.1%}", absent=""),
+        text_column("Read as", "kind"),
+        text_column("Details"),
+    ]
+    return Table("columns", "The columns, by importance", columns, rows, [note])
+
+
+def _details(column: InputColumn, room: float) -> Iterator[str]:
     if column.kind == Kind.CATEGORY:
-        yield listing((repr(name) for name in column.categories if name), 8)
+        yield listing((repr(name) for name in column.categories if name), 8, room)
     elif mixed := column.besides_numbers():
         yield mixed
     if column.unit:
@@ -101,8 +96,3 @@ def _details(column: InputColumn) -> Iterator[str]:
         yield "has gaps"
     if others := [word for word in column.missing if word not in MISSING_WORDS]:
         yield f"missing words: {listing(map(repr, others))}"
-
-
-def _wrapped(text: str, width: int, indent: str = "") -> str:
-    printable = re.sub(r"[\x00-\x1f\x7f]", " ", text)
-    return textwrap.fill(printable, width, subsequent_indent=indent)

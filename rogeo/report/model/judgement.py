@@ -1,15 +1,27 @@
 """How a model did on a labelled table, as a document."""
 
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rogeo.errors import counted
-from rogeo.evaluation.metrics import METRICS, Predictions, reliability
-from rogeo.report.document import Block, Column, Document, Figure, Paragraph, Table, number_column
+from rogeo.evaluation.metrics import METRICS, average_precision, reliability
+from rogeo.report.document import (
+    Block,
+    Column,
+    Document,
+    Paragraph,
+    Table,
+    number_column,
+    text_column,
+)
+from rogeo.report.model.reliability import reliability_figure, reliability_table
 from rogeo.trained.judging import Judgement
 
+_MOST_IN_MATRIX, _MOST_CLASSES = 4, 10  # on one screen
+_SCREEN_THRESHOLDS = (0.05, 0.1, 0.2, 0.5)
 _THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 _FEWER_THRESHOLDS = (0.2, 0.5, 0.9)  # for each of more than two classes
 _CLASS = Column("Class", ("class",), absent="", is_key=True)
@@ -20,16 +32,38 @@ _RATES = [
 ]
 
 
-def judgement_document(judgement: Judgement, with_figure: bool) -> Document:
-    blocks: list[Block] = [_summary(judgement), _confusion(judgement), _by_class(judgement)]
-    if judgement.known.probabilities is None:
+def judgement_document(judgement: Judgement, form: str, is_whole: bool) -> Document:
+    """The scores for the format ``form``: all of them if ``is_whole``, and else one screen."""
+    known, positive, labels = judgement.known, judgement.positive, judgement.labels
+    blocks: list[Block] = [_summary(judgement)]
+    if judgement.decision.threshold is not None:
+        blocks.insert(0, Paragraph(str(judgement.decision)))
+    blocks += [_confusion(judgement), _by_class(judgement)] if is_whole else [_in_brief(judgement)]
+    title = f"Scores on {counted(len(judgement.everything.truth), 'row')}"
+    if known.probabilities is None:
         blocks.append(Paragraph("This model gives no probabilities, so it has no thresholds."))
+        return Document(title, blocks)
+    # Programs that read the CSV find the thresholds of both of two classes.
+    classes = range(known.n_classes) if positive is None or form == "csv" else [positive]
+    named = known.with_positive(1 if positive is None else positive)
+    groups = reliability(named.by_class(), named.truth)
+    about = "the predicted class" if positive is None else labels[positive]
+    if is_whole:
+        thresholds = _FEWER_THRESHOLDS if positive is None else _THRESHOLDS
+        blocks += [_by_threshold(judgement, classes, thresholds), reliability_table(groups, about)]
+        blocks += [reliability_figure(groups, about)] * (form == "html")
     else:
-        blocks += [_by_threshold(judgement), calibration := _calibration(judgement)]
-        caption = "On the diagonal, the probabilities are right."
-        curve = Figure("reliability", caption, (3.6, 3.4), partial(_curve, calibration))
-        blocks += [curve] * with_figure
-    return Document(f"Scores on {counted(len(judgement.everything.truth), 'row')}", blocks)
+        if positive is not None:
+            blocks.append(_by_threshold(judgement, classes, _SCREEN_THRESHOLDS))
+        sizes, expected, seen = np.transpose(groups)
+        means = np.average([expected, seen], axis=1, weights=sizes)
+        blocks.append(
+            Paragraph(
+                f"Reliability: the mean probability of {about} is {means[0]:.1%}, and "
+                f"{means[1]:.1%} are seen. --full has this by group, and the other tables."
+            )
+        )
+    return Document(title, blocks)
 
 
 def _summary(judgement: Judgement) -> Table:
@@ -44,6 +78,14 @@ def _summary(judgement: Judgement) -> Table:
     ]
     commonest = np.bincount(everything.truth).max() / len(everything.truth)
     note = f"Always naming the commonest class would give an accuracy of {commonest:.1%}."
+    if (positive := judgement.positive) is not None:
+        precision = average_precision(known.with_positive(positive))
+        row["average_precision"] = np.nan if precision is None else 100 * precision
+        columns.append(number_column("Average precision (%)", "average_precision", ".1f"))
+        note += (
+            f" Average precision is for {judgement.labels[positive]!r}; guessing would give "
+            f"{np.mean(known.truth == positive):.1%}."
+        )
     return Table("scores", "Overall", columns, [row], [note])
 
 
@@ -84,45 +126,36 @@ def _by_class(judgement: Judgement) -> Table:
     return Table("classes", "By class", columns, rows, [note])
 
 
-def _by_threshold(judgement: Judgement) -> Table:
+def _in_brief(judgement: Judgement) -> Table:
+    """The classes' rates, with the confusion matrix or, for many classes, the commonest mistake."""
+    confusion, by_class = _confusion(judgement), _by_class(judgement)
+    rows = [counts | rates for counts, rates in zip(confusion.rows, by_class.rows, strict=True)]
+    if len(rows) <= _MOST_IN_MATRIX:
+        return replace(confusion, columns=confusion.columns + _RATES[1:], rows=rows)
+    for row in rows:
+        wrong = {
+            c.header: row[c.keys[0]] for c in confusion.columns[1:] if c.header != row["class"]
+        }
+        label = max(wrong, key=wrong.__getitem__)
+        row["taken_for"] = f"{label} ({wrong[label]:,})" if wrong[label] else ""
+    caption = by_class.caption
+    if len(rows) > _MOST_CLASSES:
+        rows = sorted((row for row in rows if row["rows"]), key=lambda row: row["recall"])
+        caption = f"The classes with the lowest recall, of {len(rows)}"
+    columns = [*by_class.columns, text_column("Most often taken for", "taken_for")]
+    return replace(by_class, caption=caption, columns=columns, rows=rows[:_MOST_CLASSES])
+
+
+def _by_threshold(
+    judgement: Judgement, classes: Sequence[int], thresholds: Sequence[float]
+) -> Table:
     known = judgement.known
     rows = [
         {"class": judgement.labels[code], "threshold": threshold}
-        | _rates(known.truth == code, probabilities >= threshold)
-        for code, probabilities in enumerate(_probabilities(known).T)
-        for threshold in (_THRESHOLDS if known.n_classes == 2 else _FEWER_THRESHOLDS)
+        | _rates(known.truth == code, known.by_class()[:, code] >= threshold)
+        for code in classes
+        for threshold in thresholds
     ]
     columns = [_CLASS, number_column("Threshold", "threshold", ".2f"), *_RATES]
     caption = "By threshold: a class is predicted where its probability is at least that"
     return Table("thresholds", caption, columns, rows)
-
-
-def _calibration(judgement: Judgement) -> Table:
-    known = judgement.known
-    about = judgement.labels[1] if known.n_classes == 2 else "the predicted class"
-    groups = reliability(_probabilities(known), known.truth)
-    rows = [
-        {"class": about, "rows": size, "probability": 100 * expected, "seen": 100 * seen}
-        for size, expected, seen in groups
-    ]
-    columns = [
-        Column("Probability of", ("class",)),
-        number_column("Rows", "rows"),
-        number_column("Mean probability (%)", "probability", ".1f"),
-        number_column("Seen (%)", "seen", ".1f"),
-    ]
-    return Table("reliability", "Reliability, in groups of rising probability", columns, rows)
-
-
-def _probabilities(known: Predictions) -> np.ndarray:
-    assert known.probabilities is not None
-    return known.probabilities.reshape(len(known.truth), -1)
-
-
-def _curve(calibration: Table, drawing: Any) -> None:
-    expected, seen = ([row[key] for row in calibration.rows] for key in ("probability", "seen"))
-    ends = [min(expected + seen), max(expected + seen)]
-    axes = drawing.subplots()
-    axes.plot(ends, ends, color="0.7", linewidth=1)
-    axes.plot(expected, seen, marker="o")
-    axes.set(xlabel="Mean probability (%)", ylabel="Seen (%)")

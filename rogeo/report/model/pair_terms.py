@@ -1,12 +1,11 @@
 """The tables of the pairs of training rows that weigh most in one prediction."""
 
 from rogeo.report.document import Block, Column, Paragraph, Table, text_column
-from rogeo.report.model.user_values import row_name, shown
 from rogeo.trained.explanation.pair_terms import PairTerm, PairTerms
-from rogeo.trained.explanation.user_values import Values
+from rogeo.trained.explanation.user_values import Values, shown
 
 
-def pair_blocks(found: PairTerms, values: Values) -> list[Block]:
+def pair_blocks(found: PairTerms, values: Values, is_exact: bool) -> list[Block]:
     terms = [
         {"term": f"Pair {rank}", "side": _side(pair), "contribution": pair.contribution}
         for rank, pair in enumerate(found.pairs, 1)
@@ -28,25 +27,25 @@ def pair_blocks(found: PairTerms, values: Values) -> list[Block]:
             "falls on. They are the model's arithmetic, not its reasons."
         ),
         Table("contributions", "The pairs of training rows that weigh most", columns, terms),
-        *(_pair_table(values, pair, rank) for rank, pair in enumerate(found.pairs, 1)),
+        *(_pair_table(values, pair, rank, is_exact) for rank, pair in enumerate(found.pairs, 1)),
     ]
 
 
 def _side(pair: PairTerm) -> str:
-    return pair.side if pair.side == "neither" else row_name(getattr(pair, pair.side))
+    return pair.side if pair.side == "neither" else getattr(pair, pair.side).name
 
 
-def _pair_table(values: Values, pair: PairTerm, rank: int) -> Table:
+def _pair_table(values: Values, pair: PairTerm, rank: int, is_exact: bool) -> Table:
     sources = {"this_row": values, "first": pair.first.values, "second": pair.second.values}
     rows = [
-        {"column": name} | {key: shown(source[name]) for key, source in sources.items()}
+        {"column": name} | {key: shown(source[name], is_exact) for key, source in sources.items()}
         for name in values
     ]
     columns = [
         text_column("Column"),
         text_column("This row", "this_row"),
-        text_column(row_name(pair.first), "first"),
-        text_column(row_name(pair.second), "second"),
+        text_column(pair.first.name, "first"),
+        text_column(pair.second.name, "second"),
     ]
     caption = f"Pair {rank}: {pair.contribution:+.4f}, on the side of {_side(pair)}"
     return Table(f"pair-{rank}", caption, columns, rows)

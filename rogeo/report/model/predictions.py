@@ -1,47 +1,68 @@
 """A model's predictions for a table, as CSV."""
 
-import csv
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any
 
-from rogeo.errors import RogeoError
-from rogeo.report.formats.spreadsheet import as_text
-from rogeo.trained.predicting import PredictedRows
+import numpy as np
+
+from rogeo.errors import RogeoError, visible
+from rogeo.report.formats.spreadsheet import as_text, csv_writer
+from rogeo.runtime.progress import progress
+from rogeo.trained.predicting import PredictedRows, Reasons
 
 
 def write_predictions(
     batches: Iterable[PredictedRows], labels: list[str], out: IO[str], notify: Callable[[str], None]
 ) -> int:
-    """Write any kept columns, the prediction and any probabilities. Return the number of rows."""
+    """Write any kept columns, the prediction, and any probabilities and reasons. Count the rows."""
     is_any_guarded, n_rows = False, 0
 
     def guarded(cells: Sequence[str]) -> list[str]:
         nonlocal is_any_guarded
         texts = list(map(as_text, cells))
         is_any_guarded |= texts != cells
-        return texts
+        return list(map(visible, texts)) if out.isatty() else texts
 
     shown_labels = guarded(labels)
     # Spooled to disk: memory stays flat, and a fault in a late row leaves no partial output.
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
-        writer = csv.writer(spool, lineterminator="\n")
-        for rows in batches:
-            kept = list(rows.kept.columns)
-            if not n_rows:
-                named = [] if rows.probabilities is None else labels
-                ours = ["prediction", *(f"probability_{label}" for label in named)]
-                if clash := set(kept).intersection(ours):
-                    raise RogeoError(f"the output has its own {clash.pop()!r}; rename that column")
-                writer.writerow([*guarded(kept), *ours])
-            columns: list[Any] = [guarded(rows.kept[name].spelled()) for name in kept]
-            columns.append([shown_labels[position] for position in rows.classes.tolist()])
-            columns += [] if rows.probabilities is None else rows.probabilities.T.tolist()
-            writer.writerows(zip(*columns, strict=True))
-            n_rows += len(rows.classes)
+        writer = csv_writer(spool)
+        with progress("Rows predicted", None) as show:
+            for rows in batches:
+                kept = list(rows.kept.columns)
+                if not n_rows:
+                    writer.writerow(guarded(_header(rows, labels)))
+                columns: list[Any] = [guarded(rows.kept[name].spelled()) for name in kept]
+                columns.append([shown_labels[position] for position in rows.classes.tolist()])
+                columns += [] if rows.probabilities is None else rows.probabilities.T.tolist()
+                for names, effects in _reasons(rows.reasons) if rows.reasons else ():
+                    columns += [guarded(names), effects]
+                writer.writerows(zip(*columns, strict=True))
+                show(n_rows := n_rows + len(rows.classes))
         spool.seek(0)
         shutil.copyfileobj(spool, out)
     if is_any_guarded:
         notify("Note: text that a spreadsheet would run as a formula starts with an apostrophe.")
     return n_rows
+
+
+def _header(rows: PredictedRows, labels: list[str]) -> list[str]:
+    named = [] if rows.probabilities is None else labels
+    n_reasons = rows.reasons.effects.shape[1] if rows.reasons else 0
+    ours = ["prediction", *(f"probability_{label}" for label in named)]
+    ours += [f"{what}_{n + 1}" for n in range(n_reasons) for what in ("reason", "effect")]
+    if clash := set(rows.kept.columns).intersection(ours):
+        raise RogeoError(f"the output has its own {clash.pop()!r}; rename that column")
+    return [*rows.kept.columns, *ours]
+
+
+def _reasons(reasons: Reasons) -> Iterator[tuple[list[str], list[Any]]]:
+    """Each reason's names and effects, which are empty where no more columns favour a row."""
+    for names, effects in zip(reasons.columns.T, reasons.effects.T, strict=True):
+        is_reason = effects > 0
+        yield (
+            np.where(is_reason, names, "").tolist(),
+            np.where(is_reason, effects.astype(object), "").tolist(),
+        )

@@ -106,6 +106,12 @@ def infer(
     notes += [note for column in noted[:_MOST_COLUMNS_WITH_NOTES] for note in reader.notes[column]]
     if others := noted[_MOST_COLUMNS_WITH_NOTES:]:
         notes.append(f"such notes also apply to {listing(map(repr, others), 10)}")
+    notes += [
+        f"{column!r} is {why}, so it is no feature, though it is also named as a {kind}; to use it "
+        "as both, copy the column"
+        for column, kind in reader.asked.items()
+        if (why := structural.get(column))
+    ]
     if reader.dropped:  # what the user excluded is no guess
         notes.append(f"dropped {account}")
     if dates := [column for column, reason in dropped.items() if reason == "dates"]:

@@ -1,6 +1,6 @@
 """DataFrames of pandas, polars, Arrow and the like, and arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,8 +39,8 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
 
 
 def frame_source(table: Any) -> Source:
-    """Open a DataFrame, less its index, or an array, which has no header."""
-    table = as_pandas(table)
+    """Open a DataFrame less its index, an array with no header, or a dict or Series as one row."""
+    table = _as_one_row(table) if isinstance(table, Mapping | pd.Series) else as_pandas(table)
     has_header = isinstance(table, pd.DataFrame)
     frame = table if has_header else _frame_of(table)
     names = column_names((str(name) if has_header else "" for name in frame.columns), NAME)
@@ -79,6 +79,16 @@ def native(values: np.ndarray) -> np.ndarray:
     """The array in a type that pandas and Arrow have: in this machine's byte order and widths."""
     is_long = values.dtype.kind == "f" and values.itemsize > 8
     return values.astype(float if is_long else values.dtype.newbyteorder("="), copy=False)
+
+
+def _as_one_row(row: Any) -> pd.DataFrame:
+    for name, cell in row.items():
+        if pd.api.types.is_list_like(cell):
+            raise RogeoError(
+                f"a {type(row).__name__} is one row, but {name!r} has several values; make a "
+                "DataFrame of several rows"
+            )
+    return pd.Series(row, dtype=object).to_frame().T
 
 
 def _frame_of(table: Any) -> pd.DataFrame:

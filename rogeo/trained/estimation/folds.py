@@ -19,28 +19,35 @@ class Fold:
     sides: Split
     is_repeat: np.ndarray  # for each test row, whether it is a copy of a training row
     class_sizes: np.ndarray  # of the training rows, in which copies count once
+    # Every row that is held out, and the position of its test row. Copies share one.
+    held_out: np.ndarray
+    stand_ins: np.ndarray
 
 
-def estimate_folds(data: Dataset, seed: int | None) -> tuple[list[Fold], int]:
+def estimate_folds(data: Dataset, seed: int | None, tests_all: bool) -> tuple[list[Fold], int]:
     """The folds to fit, and the number that the rows were cut into, which may be more."""
     copies = find_copies(data.values, data.classes)
     if copies and data.structure.protocol == Protocol.STRATIFIED:
         splits = _splits_of_copies(data, copies, seed)
     else:
         splits = _splits(data, np.arange(len(data.classes)), seed)
-    folds = [_fold(data, sides, copies) for sides in splits]
+    folds = [fold_of(data, sides, copies) for sides in splits]
     if all(fold.is_repeat.all() for fold in folds):  # the user's groups or order leave no new row
-        folds = [_fold(data, sides, None) for sides in splits]
+        folds = [fold_of(data, sides, None) for sides in splits]
     n_tested = np.cumsum([np.sum(~fold.is_repeat) for fold in folds])
-    return folds[: n_tested.searchsorted(_ENOUGH_TEST_ROWS) + 1], len(folds)
+    return folds[: None if tests_all else n_tested.searchsorted(_ENOUGH_TEST_ROWS) + 1], len(folds)
 
 
-def _fold(data: Dataset, sides: Split, copies: Copies | None) -> Fold:
-    train, is_repeat = sides.train, np.zeros(len(sides.test), bool)
+def fold_of(data: Dataset, sides: Split, copies: Copies | None) -> Fold:
+    train, held_out = sides.train, sides.test
+    is_repeat, stand_ins = np.zeros(len(held_out), bool), np.arange(len(held_out))
     if copies:
-        train, sides = copies.first_among(train), Split(train, copies.first_among(sides.test))
-        is_repeat = np.isin(copies.sets[sides.test], copies.sets[train])
-    return Fold(sides, is_repeat, np.bincount(data.classes[train], minlength=len(data.labels)))
+        train, sides = copies.first_among(train), Split(train, copies.first_among(held_out))
+        tested = copies.sets[sides.test]
+        is_repeat, by_set = np.isin(tested, copies.sets[train]), tested.argsort()
+        stand_ins = by_set[tested.searchsorted(copies.sets[held_out], sorter=by_set)]
+    sizes = np.bincount(data.classes[train], minlength=len(data.labels))
+    return Fold(sides, is_repeat, sizes, held_out, stand_ins)
 
 
 def _splits_of_copies(data: Dataset, copies: Copies, seed: int | None) -> list[Split]:

@@ -4,21 +4,19 @@ import numpy as np
 
 from rogeo.models.ensemble.scorer import RulerScorer
 from rogeo.models.ensemble.shapley import ExactShapley
-from rogeo.models.shapley import SampledShapley, Shares, evenly_spaced
+from rogeo.models.shapley import SampledShapley, Shares
+from rogeo.runtime.threads import spans
 from rogeo.trained.contents import ModelContents
+from rogeo.trained.drift.profile import quantiles_of
 
-BACKGROUND_VALUES = 256
 _MOST_WALKS, _FEWEST_WALKS, _STEPS_PER_ROW = 64, 4, 8192
 _RANKING_ROWS, _FEWEST_RANKING_ROWS, _RANKING_CELLS = 200, 16, 20_000
+_VALUES_PER_CURVE = 256
 
 
-def background_of(values: np.ndarray) -> np.ndarray:
-    """The background for Shapley values: evenly spaced quantiles of each column, gaps included.
-
-    No row of the table is kept whole.
-    """
-    ranks = evenly_spaced(min(len(values), BACKGROUND_VALUES), len(values))
-    return np.column_stack([np.sort(column)[ranks] for column in values.T])
+def toward(model: ModelContents, classes: np.ndarray) -> np.ndarray:
+    """The signs that turn explained scores toward these classes. Two share the second's score."""
+    return np.where((len(model.labels) == 2) & (classes == 0), -1, 1)
 
 
 def explained_outputs(model: ModelContents, X: np.ndarray) -> np.ndarray:
@@ -35,7 +33,7 @@ class Attributor:
             "each column drawn independently from its values in the "
             f"{'rows that the nodes name' if model.background is None else 'training table'}"
         )
-        values = background_of(model.background_values)
+        values = quantiles_of(model.background_values)
         given = model.encoder.source, model.encoder.transform(values)
         n_walks = np.clip(_STEPS_PER_ROW // values.shape[1], _FEWEST_WALKS, most_walks)
         self._method = (
@@ -47,6 +45,18 @@ class Attributor:
     def shares(self, values: np.ndarray) -> Shares:
         X = self._model.encoder.transform(values)
         return self._method.shares(X, explained_outputs(self._model, X))
+
+    def curve(self, column: int, values: np.ndarray) -> np.ndarray:
+        """The background's mean scores with one column set to each value, less their mean.
+
+        The shape is (values, scores).
+        """
+        encoder, parts = self._model.encoder, []
+        for block in spans(len(values), _VALUES_PER_CURVE):
+            rows = np.tile(self._model.background_values[0], (len(values[block]), 1))
+            rows[:, column] = values[block]
+            parts.append(self._method.curve(column, encoder.transform(rows)))
+        return np.concatenate(parts)
 
 
 def importances(model: ModelContents) -> np.ndarray:

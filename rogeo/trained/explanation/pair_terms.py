@@ -44,7 +44,7 @@ class PairTerms:
 def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> PairTerms:
     """Split a row's score, or its predicted class's score, among its ``top`` pairs."""
     scorer, X = model.scorer, model.encoder.transform(values[None])
-    predicted = int(scorer.classes(X)[0])
+    predicted = int(model.classify(X)[0])
     output, favoured = (0, 1) if len(model.labels) == 2 else (predicted, predicted)
     sides = scorer.outputs(X)[0]
     contributions = sides * scorer.weights[:, output]

@@ -6,6 +6,8 @@ import numpy as np
 
 from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
 from rogeo.tables.schema import Kind
+from rogeo.trained.decision import Decision
+from rogeo.trained.explanation.attributions import toward
 from rogeo.trained.explanation.user_values import TrainingRow, Values, in_user_units, training_row
 from rogeo.trained.model import TrainedModel
 
@@ -26,6 +28,8 @@ class Explanation:
     far_columns: list[str]  # whose values lie far outside the training range
     prediction: str
     probabilities: dict[str, float] | None  # the greatest first
+    positive: str | None  # the class to speak of, if there are two
+    decision: Decision
     rival: str | None  # the other class, if there are two
     is_log_odds: bool
     score: float  # for the prediction: the base plus the effects
@@ -39,13 +43,13 @@ class Explanation:
 def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
     scorer, columns, labels = model.scorer, model.schema.columns, model.labels
     X = model.encoder.transform(values[None])
-    predicted, probabilities = int(scorer.classes(X)[0]), None
+    predicted, probabilities = int(model.classify(X)[0]), None
     if isinstance(scorer, ProbabilityScorer):
         found = scorer.probabilities(X)[0]
         probabilities = {labels[c]: float(found[c]) for c in np.argsort(-found, kind="stable")}
 
     shares = model.attributor.shares(values[None])
-    sign = -1 if len(labels) == 2 and predicted == 0 else 1  # two classes share the second's score
+    sign = int(toward(model, np.array(predicted)))
     errors = [None] * len(columns) if shares.errors is None else shares.errors[0].tolist()
     effects = map(Effect, (c.name for c in columns), (sign * shares.values[0]).tolist(), errors)
 
@@ -61,6 +65,8 @@ def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
         far_columns=[columns[c].name for c in np.flatnonzero(model.preparation.is_far(values))],
         prediction=labels[predicted],
         probabilities=probabilities,
+        positive=None if model.positive_class is None else labels[model.positive_class],
+        decision=model.decision,
         rival=labels[1 - predicted] if len(labels) == 2 else None,
         is_log_odds=isinstance(scorer, RulerScorer) and len(labels) == 2,
         score=sign * float(shares.base[0] + shares.values.sum()),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rogeo.errors import rounded
 from rogeo.tables.parsing.dates import as_moments
 from rogeo.tables.schema import InputColumn, Kind, word_codes
 from rogeo.trained.contents import ModelContents
@@ -18,6 +19,12 @@ class TrainingRow:
     label: str
     values: Values
 
+    @property
+    def name(self) -> str:
+        """The row as `--row` counts, or its line where the file has no more."""
+        where = f"line {self.number}" if self.position is None else f"row {self.position}"
+        return f"training {where} ({self.label})"
+
 
 def training_row(model: ModelContents, end: int) -> TrainingRow:
     named = model.named_rows
@@ -30,15 +37,26 @@ def training_row(model: ModelContents, end: int) -> TrainingRow:
 
 
 def in_user_units(columns: list[InputColumn], values: np.ndarray) -> Values:
-    def decode(column: InputColumn, value: float) -> float | str | None:
-        if np.isnan(value):
-            return None
-        if column.kind == Kind.CATEGORY:
-            return (column.categories[int(value)] or None) if value >= 0 else "(other)"
-        if column.kind == Kind.DATE:
-            return str(as_moments(np.array(value))).replace("T", " ").removesuffix(" 00:00:00")
-        if (word := int(word_codes(np.array(value)))) >= 0:
-            return column.categories[word]
-        return next((band for band, own in column.bands if own == value), value)
+    pairs = zip(columns, values.tolist(), strict=True)
+    return {column.name: in_user_unit(column, value) for column, value in pairs}
 
-    return {c.name: decode(c, value) for c, value in zip(columns, values.tolist(), strict=True)}
+
+def in_user_unit(column: InputColumn, value: float) -> float | str | None:
+    if np.isnan(value):
+        return None
+    if column.kind == Kind.CATEGORY:
+        return (column.categories[int(value)] or None) if value >= 0 else "(other)"
+    if column.kind == Kind.DATE:
+        return str(as_moments(np.array(value))).replace("T", " ").removesuffix(" 00:00:00")
+    if (word := int(word_codes(np.array(value)))) >= 0:
+        return column.categories[word]
+    return next((band for band, own in column.bands if own == value), value)
+
+
+def shown(value: float | str | None, is_exact: bool = False) -> str:
+    """A value as text, rounded unless it is for a program."""
+    if value is None:
+        return "(missing)"
+    if isinstance(value, str):
+        return value
+    return repr(value).removesuffix(".0") if is_exact else rounded(value)

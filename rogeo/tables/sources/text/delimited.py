@@ -55,7 +55,7 @@ def delimited_source(
 
     def read(records: Records) -> Iterator[Batch]:
         splitter = Splitter(records, separator, n_cells, has_single_quotes)
-        with open_text(open_bytes, name, encoding) as text:
+        with open_text(open_bytes, name, encoding, newline="") as text:
             for _ in islice(text, n_above):
                 pass
             yield from splitter.batches(blocks(text, name, block_size, n_above + 1), n_above + 1)

@@ -21,7 +21,7 @@ def blocks(text: IO[str], table: str, size: int, number: int) -> Iterator[str]:
             raise too_long(table, number + block.count("\n", 0, -1), "a row", MOST_ROW_CHARACTERS)
         number += block.count("\n")
         # Files that were joined end to end have a byte-order mark at the start of each.
-        yield block.replace("\ufeff", "") + ("" if block.endswith("\n") else "\n")
+        yield block.replace("\ufeff", "") + ("" if block.endswith(("\n", "\r")) else "\n")
 
 
 def too_long(table: str, number: int, what: str, limit: int) -> LimitError:

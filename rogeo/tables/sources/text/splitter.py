@@ -63,6 +63,15 @@ class Splitter:
         if unfinished:
             raise RogeoError(f"{self._table}: a quote in row {number} is never closed; close it")
 
+    def _with_line_feeds(self, text: str) -> str:
+        """End each row with a line feed alone. A carriage return in a quoted cell stays."""
+        if "\r" not in text:
+            return text
+        if "\r" not in "".join(text.split('"')[1::2]):  # the usual case, and far quicker
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+        quoted = rf'(?<![^\r\n{re.escape(self._separator)}]) *"(?:[^"]|"")*+(?:"|\Z)'
+        return re.sub(rf"({quoted})|\r\n?", lambda found: found[1] or "\n", text)
+
     def _unpadded(self, text: str) -> str:
         """Remove the spaces that Arrow would misread: before a quote, or in a run of them."""
         if self._separator == " ":
@@ -117,7 +126,8 @@ class Splitter:
         return self._with_rows(batch, refitted), n_lines, unfinished
 
     def _parse(self, block: str) -> _Parsed:
-        text = double_quoted(block, self._separator) if self._has_single_quotes else block
+        text = self._with_line_feeds(block)
+        text = double_quoted(text, self._separator) if self._has_single_quotes else text
         text = self._unpadded(text)
         has_quotes = '"' in text
         end = _END + self._separator * (self._n_cells - 1) + "\n" if has_quotes else ""

@@ -1,0 +1,38 @@
+"""The reliability of probabilities: their mean beside the rate seen, in groups of rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rogeo.report.document import Column, Figure, Table, number_column
+
+Groups = Sequence[Sequence[float]]  # each one's rows, mean probability and rate seen
+
+
+def reliability_table(groups: Groups, about: str) -> Table:
+    rows = [
+        {"class": about, "rows": size, "probability": 100 * expected, "seen": 100 * seen}
+        for size, expected, seen in groups
+    ]
+    columns = [
+        Column("Probability of", ("class",)),
+        number_column("Rows", "rows"),
+        number_column("Mean probability (%)", "probability", ".1f"),
+        number_column("Seen (%)", "seen", ".1f"),
+    ]
+    return Table("reliability", "Reliability, in groups of rising probability", columns, rows)
+
+
+def reliability_figure(groups: Groups, about: str) -> Figure:
+    def draw(drawing: Any) -> None:
+        expected, seen = ([100 * group[part] for group in groups] for part in (1, 2))
+        ends = [min(expected + seen), max(expected + seen)]
+        axes = drawing.subplots()
+        axes.plot(ends, ends, color="0.7", linewidth=1)
+        axes.plot(expected, seen, marker="o")
+        axes.set(xlabel="Mean probability (%)", ylabel="Seen (%)")
+
+    caption = (
+        f"The probability of {about}, in groups of about {groups[0][0]:,.0f} test rows. On the "
+        "diagonal, the probabilities are right."
+    )
+    return Figure("reliability", caption, (3.6, 3.4), draw)

@@ -1,0 +1,109 @@
+"""How a model of two classes turns a probability into a prediction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from rogeo.errors import RogeoError, in_words, listing
+from rogeo.tables.labels import Labels
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The user's choice. With no threshold, the prediction is the most probable class."""
+
+    positive: str | None = None  # the label of the class that matters, if one was chosen
+    threshold: float | None = None  # it is predicted from this probability up
+    # What the threshold follows from, if the user did not give it.
+    miss_cost: float | None = None
+    recall: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, holds, expected in (
+            ("threshold", lambda p: 0 <= p <= 1, "a probability from 0 to 1"),
+            ("miss_cost", lambda cost: 0 < cost < np.inf, "a number of false alarms above 0"),
+            ("recall", lambda share: 0 < share <= 1, "a share above 0 and up to 1, such as 0.8"),
+        ):
+            if (value := getattr(self, name)) is not None:
+                if isinstance(value, bool) or not isinstance(value, Real) or not holds(value):
+                    raise RogeoError(f"{_flag(name)} is {expected}, not {value!r}")
+                object.__setattr__(self, name, float(value))
+
+    @classmethod
+    def of(
+        cls, labels: Labels, sizes: Sequence[int] | None, positive: Any, **rule: Any
+    ) -> "Decision":
+        """Validate a choice, in which ``rule`` gives at most one of the three numbers."""
+        given = [_flag(name) for name, value in rule.items() if value is not None]
+        if len(given) > 1:
+            raise RogeoError(f"{in_words(given)} each set the threshold; give only one")
+        if not given and positive is None:
+            return cls()
+        if len(labels) != 2:
+            raise RogeoError(
+                f"{[*given, '--positive'][0]} needs two classes, and this model has {len(labels)}; "
+                "use --proba, or fit with --balanced"
+            )
+        code = _rarer(labels, sizes) if positive is None else labels.class_named(positive)
+        if code < 0:
+            known = listing(map(repr, labels.spellings))
+            raise RogeoError(f"--positive names {positive!r}, but the classes are {known}")
+        chosen = cls(labels.spellings[code], **rule)
+        if chosen.miss_cost is None:
+            return chosen
+        return replace(chosen, threshold=1 / (1 + chosen.miss_cost))  # where both errors cost alike
+
+    def require_support(self, classifier: Any) -> None:
+        """Refuse a scikit-learn classifier that cannot serve this choice."""
+        if (self.threshold, self.recall) != (None, None) and not hasattr(
+            classifier, "predict_proba"
+        ):
+            raise RogeoError(
+                f"{type(classifier).__name__} gives no probabilities to set a threshold on; fit "
+                "with --model geometric"
+            )
+        params = classifier.get_params()
+        weights = (params[name] for name in params if name.endswith("class_weight"))
+        if self.miss_cost is not None and any(own is not None for own in weights):
+            raise RogeoError(
+                "--miss-cost with class weights, such as --balanced, would count the cost twice; "
+                "give only one"
+            )
+
+    def positive_class(self, labels: Labels, sizes: Sequence[int] | None) -> int | None:
+        """The class to speak of: the chosen one, or else the rarer of two."""
+        if self.positive is not None:
+            return labels.spellings.index(self.positive)
+        return _rarer(labels, sizes) if len(labels) == 2 else None
+
+    def classes(self, probabilities: np.ndarray, labels: Labels) -> np.ndarray:
+        """Apply the threshold to probabilities of shape (rows, classes)."""
+        positive = labels.spellings.index(str(self.positive))
+        return np.where(probabilities[:, positive] >= self.threshold, positive, 1 - positive)
+
+    def __str__(self) -> str:
+        if self.threshold is None:
+            return "The prediction is the most probable class."
+        rule = f"{self.positive!r} is predicted from a probability of {self.threshold:.3g} up"
+        if self.miss_cost is not None:
+            return f"{rule}, as a miss costs {self.miss_cost:g} times as much as a false alarm."
+        return f"{rule}, for a recall of {100 * self.recall:g}%." if self.recall else f"{rule}."
+
+
+def threshold_for_recall(probabilities: np.ndarray, recall: float) -> float:
+    """The highest threshold that this share of the positive rows' ``probabilities`` reach."""
+    found = np.arange(1, len(probabilities) + 1) / len(probabilities)
+    return float(np.sort(probabilities)[::-1][found.searchsorted(recall)])
+
+
+def _rarer(labels: Labels, sizes: Sequence[int] | None) -> int:
+    """The rarer of two classes or, if neither is, the one that the commands list second."""
+    first, second = labels.listed or (0, 1)
+    return first if sizes is not None and sizes[first] < sizes[second] else second
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,1 @@
+"""Whether a new table's columns still look as they did in training."""

@@ -1,0 +1,92 @@
+"""What a model keeps of its training columns, to compare new rows with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from rogeo.models.shapley import evenly_spaced
+from rogeo.tables.schema import InputColumn, Kind, without_words
+from rogeo.trained.drift.units import log_sums
+
+_N_QUANTILES = 256
+_FALSE_ALARMS, _CHECKS_PER_COLUMN = 0.05, 4
+STORED_ARRAYS = ("gaps", "novel", "logs", "extremes", "design_effects")
+
+
+class Basis(Enum):
+    """The rows that a profile describes. An older model file allows only the last two."""
+
+    ALL_ROWS, QUANTILES, NAMED_ROWS = range(3)
+
+
+def quantiles_of(values: np.ndarray) -> np.ndarray:
+    """Evenly spaced quantiles of each column, gaps included. No row of the table is kept whole."""
+    ranks = evenly_spaced(min(len(values), _N_QUANTILES), len(values))
+    return np.column_stack([np.sort(column)[ranks] for column in values.T])
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Each array's last axis is the columns."""
+
+    n_rows: int
+    quantiles: np.ndarray
+    gaps: np.ndarray  # their share of the rows
+    novel: np.ndarray  # the share of new rows that should have an unseen category
+    logs: np.ndarray  # `log_sums`
+    extremes: np.ndarray  # the least and the greatest number
+    design_effects: np.ndarray  # how many grouped rows say as much as one independent row
+    basis: Basis = Basis.ALL_ROWS
+
+    @classmethod
+    def of(
+        cls,
+        values: np.ndarray,
+        columns: Sequence[InputColumn],
+        groups: np.ndarray | None = None,
+        basis: Basis = Basis.ALL_ROWS,
+    ) -> "Profile":
+        gaps, novel = np.isnan(values).mean(axis=0), np.zeros(len(columns))
+        for index, column in enumerate(columns):
+            if column.kind == Kind.CATEGORY:
+                codes = values[:, index].astype(int)
+                if "" in column.categories:
+                    gaps[index] = np.mean(codes == column.categories.index(""))
+                novel[index] = _novel_share(codes, groups)
+        # In blocks, as a large table has no room for more copies of itself.
+        blocks = np.array_split(values, 1 + values.size // 2**20)
+        blocks = [without_words(block) for block in blocks if len(block)]
+        lows, highs = ([own.reduce(block) for block in blocks] for own in (np.fmin, np.fmax))
+        extremes = np.nan_to_num([np.fmin.reduce(lows), np.fmax.reduce(highs)])
+        effects = np.ones(len(columns))
+        if groups is not None:
+            effects = np.array([_design_effect(column, groups) for column in values.T])
+        logs = np.sum(list(map(log_sums, blocks)), axis=0)
+        return cls(len(values), quantiles_of(values), gaps, novel, logs, extremes, effects, basis)
+
+    def needed_evidence(self, n_comparisons: int = 1) -> float:
+        """The log likelihood ratio that a check must reach, by Bonferroni's rule.
+
+        Chance passes a ratio x with a probability of less than about exp(-x).
+        """
+        return float(np.log(len(self.gaps) * _CHECKS_PER_COLUMN * n_comparisons / _FALSE_ALARMS))
+
+
+def _novel_share(codes: np.ndarray, groups: np.ndarray | None) -> float:
+    """Good and Turing's estimate: the rows of a category that no other row, or group, has."""
+    owners = np.arange(len(codes)) if groups is None else groups
+    one_owner = np.zeros(codes.max() + 2, int)
+    one_owner[codes] = owners
+    is_shared = np.bincount(codes + 1, owners != one_owner[codes]) > 0
+    return float(np.mean((codes < 0) | ~is_shared[codes + 1]))
+
+
+def _design_effect(column: np.ndarray, groups: np.ndarray) -> float:
+    """By how much the groups raise the variance of the mean rank, or of the share of gaps."""
+    effects = [1.0]
+    for values in (np.sort(column).searchsorted(column), np.isnan(column)):
+        spread = values - values.mean()
+        effects.append(np.square(np.bincount(groups, spread)).sum() / (spread @ spread or 1))
+    return float(max(effects))

@@ -1,0 +1,62 @@
+"""How a model's score moves along one column: its partial dependence on the background."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rogeo.errors import RogeoError, listing
+from rogeo.tables.parsing.words import name_key
+from rogeo.tables.schema import WORD_STEP, InputColumn, Kind
+from rogeo.trained.contents import ModelContents
+from rogeo.trained.explanation.attributions import Attributor
+from rogeo.trained.explanation.user_values import in_user_unit
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Curve:
+    column: InputColumn
+    values: np.ndarray  # as a `Dataset` has them: in order, then any words, then a gap
+    shares: np.ndarray  # of the background that has each value
+    effects: np.ndarray  # (values, scores): from the mean score of the background
+
+    def frame(self, classes: np.ndarray) -> "pd.DataFrame":
+        import pandas as pd
+
+        values = pd.Series([in_user_unit(self.column, value) for value in self.values.tolist()])
+        if self.column.kind == Kind.DATE:
+            values = pd.to_datetime(values, format="ISO8601")
+        if len(classes) == 2:
+            return pd.DataFrame({"value": values, "effect": self.effects[:, 0]})
+        parts = [
+            pd.DataFrame({"value": values, "effect": effects, "class": label})
+            for label, effects in zip(classes, self.effects.T, strict=True)
+        ]
+        return pd.concat(parts, ignore_index=True)
+
+
+def curve_of(model: ModelContents, attributor: Attributor, name: str) -> Curve:
+    """The effect of each category, or of each quantile and word, and of a gap if there were any."""
+    index = _position_of(model, str(name))
+    column, background = model.schema.columns[index], model.background_values[:, index]
+    codes = np.arange(len(column.categories), dtype=float)
+    if column.kind != Kind.CATEGORY:
+        gap = [np.nan] * column.has_gaps
+        codes = np.unique(np.concatenate([background, WORD_STEP * (codes + 1), gap]))
+    ordered = np.sort(background)
+    counts = ordered.searchsorted(codes, "right") - ordered.searchsorted(codes)
+    return Curve(column, codes, counts / len(ordered), attributor.curve(index, codes))
+
+
+def _position_of(model: ModelContents, name: str) -> int:
+    schema, names = model.schema, [column.name for column in model.schema.columns]
+    if name in names:
+        return names.index(name)
+    if name in schema.dropped:
+        raise RogeoError(f"the model does not use {name!r} ({schema.dropped[name]})")
+    if name_key(name) not in schema.by_key:
+        raise RogeoError(f"the model has no column {name!r}; it uses {listing(map(repr, names))}")
+    return names.index(schema.by_key[name_key(name)].name)

@@ -1,0 +1,113 @@
+"""What the commands about a model write: to a terminal, a pipe, a page and over a file."""
+
+import csv
+import io
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rogeo
+from rogeo.api.saved_models import predict_table
+from rogeo.tables.options import ReadOptions
+from tests.support.processes import started
+from tests.support.samples import claims, patients
+
+FIT = ("fit", "t.csv", "--target", "y", "--out", "m", "--jobs", 1)
+
+
+def screens(cli):
+    for command in (
+        FIT,
+        ("info", "m"),
+        ("score", "m", "t.csv"),
+        ("explain", "m", "t.csv", "--row", 1),
+    ):
+        outcome = cli(*command)
+        yield outcome.err + outcome.out
+
+
+@pytest.mark.parametrize("n_classes", [2, 25])
+def test_a_wide_table_and_many_classes_fit_one_screen(cli, monkeypatch, n_classes):
+    monkeypatch.setenv("COLUMNS", "80")
+    names = [f"measurement_of_some_quantity_{number}" for number in range(50)]
+    frame = pd.DataFrame(np.random.default_rng(0).normal(5, 1, (150, 50)), columns=names)
+    frame["y"] = [f"kind-of-thing-{c}" for c in pd.qcut(frame[names[0]], n_classes, labels=False)]
+    frame.to_csv("t.csv", index=False)
+    for shown in screens(cli):
+        lines = shown.splitlines()
+        assert len(lines) <= 40 and max(map(len, lines)) <= 80
+        assert not re.search(r"\.\d{5}", shown)
+        assert set(re.findall(r"measure\w*", shown)) <= set(names)
+    for command in (("info", "m"), ("explain", "m", "t.csv", "--row", 1)):
+        assert set(re.findall(r"measure\w*", cli(*command, "--full").out)) == set(names)
+    assert set(re.findall(r"kind-of-thing-\d+", cli("score", "m", "t.csv", "--full").out)) == set(
+        frame["y"]
+    )
+
+
+def test_control_characters_are_shown_as_text(cli):
+    frame = claims(60).rename(columns={"amount": "a\x1b[2J\u202eb"})
+    frame = frame.replace({"fraud": "<b>\x1b[31m\u202e\x9b", "top": "\x07top"})
+    frame.to_csv("t.csv", index=False)
+    for shown in [*screens(cli), page := cli("info", "m", "--format", "html").out]:
+        assert not re.search("[\x07\x1b\x9b\u202e]", shown) and r"\x1b[31m\u202e\x9b" in shown
+    assert "<b>" not in page
+
+
+@pytest.mark.parametrize("target", ["y", "plan"])
+def test_the_page_stands_alone_and_has_the_curves(cli, target):
+    frame = claims(90).assign(day=pd.date_range("2024-01-01", periods=90))
+    frame.loc[::7, "height"] = None
+    rogeo.TableClassifier(estimate=True, date=["day"]).fit(frame, target).save("m")
+    page = cli("info", "m", "--format", "html").out
+    assert page.count('src="data:image/png') == page.count("src=") == 5 and "href" not in page
+    assert "Estimated accuracy" in page and "The effect of &#x27;amount&#x27;" in page
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_kept_cell_has_its_carriage_returns(line_end):
+    rogeo.TableClassifier().fit(patients(), "outcome").save("m")
+    cells = ["a\rb", "a\r\nb", 'say "x"\r', "a\nb", "5'10\" tall", "plain"] * 3000
+    typed = [c if c.startswith(("5", "p")) else '"' + c.replace('"', '""') + '"' for c in cells]
+    lines = ["note,age,dose,site", *(f"{cell},30,2.5,York" for cell in typed), ""]
+    Path("new.csv").write_bytes(line_end.join(lines).encode())
+    model, printed = rogeo.load_model("m"), io.StringIO(newline="")
+    predict_table(model, Path("new.csv"), ReadOptions(), ["note"], False, 0, printed, print)
+    printed.seek(0)
+    assert [row[0] for row in csv.reader(printed)] == ["note", *cells]
+
+
+def test_a_replaced_model_keeps_its_mode_and_its_link():
+    model = rogeo.TableClassifier().fit(patients(), "outcome")
+    model.save("kept/m")
+    Path("kept/m").chmod(0o600)
+    Path("link").symlink_to("kept/m")
+    rogeo.TableClassifier().fit(claims(60), "y").save("link")
+    assert Path("link").is_symlink() and Path("kept/m").stat().st_mode & 0o777 == 0o600
+    assert rogeo.load_model("kept/m").schema.target == "y"
+
+
+def test_a_date_that_is_also_the_order_gets_a_note(cli):
+    claims(60).assign(d=pd.date_range("2024-01-01", periods=60)).to_csv("t.csv", index=False)
+    assert "'d' is the order, so it is no feature" in cli(*FIT, "--date", "d", "--order", "d").err
+
+
+def test_a_range_is_in_the_users_numbers():
+    frame = patients().assign(code=20_240_101 + np.arange(60) % 30, seen=[1, None] * 30)
+    model = rogeo.TableClassifier().fit(frame, "outcome")
+    with pytest.warns(rogeo.RogeoWarning, match=r"had 20240101 to 20240130\).*had only 1\)"):
+        model.predict(frame[:1].assign(code=20_250_101, seen=9))
+
+
+@pytest.mark.system
+def test_a_closed_pipe_ends_predict_quietly():
+    rogeo.TableClassifier().fit(patients(), "outcome").save("m")
+    patients(20_000).to_csv("new.csv", index=False)
+    with started("rogeo", "predict", "m", "new.csv", "--proba", stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith("prediction")
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 141)

@@ -1,0 +1,149 @@
+"""`drift` names a column that has changed, and no other."""
+
+import io
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.dummy import DummyClassifier
+
+import rogeo
+from rogeo.trained.explanation.user_values import in_user_units
+from tests.support.processes import ROOT
+from tests.support.samples import claims
+
+pytestmark = pytest.mark.filterwarnings("ignore:Note")
+
+NUMBERS = ["normal", "centred", "heavy", "sparse", "count", "flag", "gappy"]
+
+
+def rows(n_rows, seed):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "normal": rng.normal(170, 10, n_rows),
+            "centred": rng.normal(size=n_rows),
+            "heavy": rng.lognormal(0, 2.5, n_rows),
+            "sparse": rng.lognormal(3, 1, n_rows) * (rng.random(n_rows) < 0.004),
+            "count": rng.poisson(2, n_rows),
+            "flag": (rng.random(n_rows) < 0.1).astype(int),
+            "gappy": np.where(rng.random(n_rows) < 0.6, np.nan, rng.random(n_rows)),
+            "plan": rng.choice(["a", "b", "c", None], n_rows, p=[0.6, 0.2, 0.1, 0.1]),
+            "town": [f"t{n}" for n in rng.zipf(1.5, n_rows)],
+        }
+    )
+
+
+def fitted(frame, **told):
+    """Drift does not depend on the classifier."""
+    return rogeo.TableClassifier(DummyClassifier()).fit(frame, np.arange(len(frame)) % 2, **told)
+
+
+def named(model, frame):
+    found = model.drift(frame)
+    return found.loc[found["drifted"], "evidence"].to_dict()
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fitted(rows(6000, 0))
+
+
+@pytest.mark.parametrize(("n_train", "n_new"), [(60, 30), (60, 5000), (3000, 30), (3000, 5000)])
+def test_fresh_rows_are_seldom_flagged(n_train, n_new):
+    trials = [named(fitted(rows(n_train, seed)), rows(n_new, 100 + seed)) for seed in range(30)]
+    assert sum(map(bool, trials)) <= 1
+
+
+@pytest.mark.parametrize("factor", [100, 0.01])
+@pytest.mark.parametrize("name", NUMBERS)
+def test_a_unit_is_named_from_twenty_values_that_are_not_zero(model, name, factor):
+    for seed in range(3):
+        frame = rows(9000, seed + 1)
+        frame = frame[(frame[name].abs() > 0).cumsum() <= 20]
+        found = named(model, frame.assign(**{name: frame[name] * factor}))
+        assert ("larger" if factor > 1 else "smaller") in found[name]
+
+
+@pytest.mark.parametrize("name", [*NUMBERS, "plan", "town"])
+def test_an_emptied_column_is_named(model, name):
+    assert named(model, rows(30, 1).assign(**{name: None})) == {name: "empty"}
+
+
+def test_a_column_that_was_nearly_empty_needs_enough_rows():
+    def table(n_rows, seed):
+        return rows(n_rows, seed).replace({"sparse": {0: np.nan}})
+
+    model = fitted(table(6000, 0))
+    few = model.drift(table(30, 1).assign(sparse=None)).loc["sparse"]
+    assert not few["drifted"] and "by chance" in few["evidence"]
+    assert named(model, table(3000, 1).assign(sparse=None)) == {"sparse": "empty"}
+
+
+def test_distributions_gaps_and_categories_and_their_sizes(model):
+    frame = rows(20_000, 1)
+    frame["centred"] += 0.1  # beyond chance, but too small to matter
+    frame["normal"] += 5
+    frame.loc[::4, "count"] = np.nan
+    frame.loc[::5, "town"] = "new"
+    frame["plan"] = frame["plan"].replace({"a": "b", "b": "a"})
+    found = model.drift(frame)
+    assert set(found.index[found["drifted"]]) == {"normal", "count", "town", "plan"}
+    assert found.loc["normal", "shift"] == pytest.approx(0.197, abs=0.03)  # 2 Phi(1/4) - 1
+    assert found.loc["plan", "shift"] == pytest.approx(0.4, abs=0.03)
+    assert found.loc["count", "evidence"] == "25% empty, against 0% in training"
+    assert "unseen" in found.loc["town", "evidence"] and found.loc["town", "unseen"] > 0.2
+
+
+def test_new_subjects_are_no_drift():
+    def visits(seed):
+        return rows(60, seed).iloc[np.arange(900) // 15]
+
+    groups = np.arange(900) // 15
+    trials = [named(fitted(visits(s), groups=groups), visits(50 + s)) for s in range(20)]
+    assert sum(map(bool, trials)) <= 1
+    changed = visits(1).assign(normal=lambda frame: frame["normal"] / 100)[:30]
+    assert "normal" in named(fitted(visits(0), groups=groups), changed)
+
+
+def test_the_command_and_the_hint(cli, refusal):
+    fitted = rogeo.TableClassifier().fit(claims(), "y")
+    fitted.save("m")
+    new = claims(60, seed=1).drop(columns="y")
+    new.to_csv("same.csv", index=False)
+    new.assign(amount=new["amount"] / 100).to_csv("changed.csv", index=False)
+    assert "None of 3 columns" in cli("drift", "m", "same.csv").out
+    assert "has the unit changed?" in " ".join(
+        cli("drift", "m", "changed.csv", status=1).out.split()
+    )
+    printed = cli("drift", "m", "changed.csv", "--format", "csv", status=1).out
+    expected = fitted.drift("changed.csv")
+    assert list(expected["drifted"]) == [True, False, False] and expected["drifted"].dtype == bool
+    pd.testing.assert_frame_equal(expected, rogeo.load_model("m").drift("changed.csv"))
+    found = pd.read_csv(io.StringIO(printed), index_col="column").fillna({"evidence": ""})
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+    hint = cli("predict", "m", "changed.csv").err
+    assert "'amount'" in hint and "rogeo drift" in hint and "outside" not in hint
+    assert cli("predict", "m", "same.csv").err == ""
+    new[:0].to_csv("empty.csv", index=False)
+    assert "no rows" in refusal("drift", "m", "empty.csv")
+
+
+@pytest.mark.parametrize(
+    ("version", "lack"), [(1, "no quantiles"), (2, "no quantiles"), (3, "256")]
+)
+def test_an_older_file_is_checked_as_far_as_it_allows(version, lack):
+    rogeo.load_model(path := ROOT / f"tests/stored/v{version}/geometric.rogeo").save("again")
+    for model in map(rogeo.load_model, (path, "again")):
+        name = model.schema.columns[0].name
+        frame = pd.DataFrame(
+            in_user_units(model.schema.columns, v) for v in model.named_rows.values
+        )
+        with warnings.catch_warnings(record=True, action="always") as notes:
+            assert name not in named(model, frame)
+        assert any(
+            lack in str(n.message) and "could not be checked" in str(n.message) for n in notes
+        )
+        assert "larger" in named(model, frame.assign(**{name: frame[name] * 100}))[name]
+        assert named(model, frame.assign(**{name: None}))[name] == "empty"
