@@ -21,7 +21,7 @@ REPORT, RESULTS, BENCHMARKS = "results/table2/report.md", "results/README.md", "
 # Names and settings, which are not measurements.
 NOT_FIGURES = (
     *("(2012)", "Python 3.11+", "table2", "12 UCI data sets", "The 12 sets", "the 12 sets"),
-    "--row 1",
+    *("--row 1", "--recall 0.8", "--reasons 3"),
     "PINNED=1",
 )
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.compat.old_similarity_kernel import soft_sides
-from rogeo.models.ensemble.scorer import ProbabilityScorer, row_products
+from rogeo.models.ensemble.scorer import ProbabilityScorer
 from rogeo.paper.nodes import Nodes
 from rogeo.paper.prediction import SharedState
 from rogeo.runtime.threads import spans, thread_count, threaded_map
@@ -75,7 +75,8 @@ class SoftScorer(ProbabilityScorer):
         return {"similarity_": self.similarity, "slope_": self.slope}
 
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
-        return row_products(self.outputs(X), np.ascontiguousarray(self.weights.T))
+        # Not by BLAS, whose rounding depends on a row's place.
+        return np.einsum("rn,cn->rc", self.outputs(X), np.ascontiguousarray(self.weights.T))
 
     def _slope(self) -> float:
         return self.slope

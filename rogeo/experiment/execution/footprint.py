@@ -21,6 +21,7 @@ Footprint = dict[str, str]
 _FITTING_CODE = (
     "paper/**/*.py",
     "models/**/*.py",
+    "runtime/lanes.py",
     *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "rates", "schema")),
     *("copies.py", "tables/structure.py", "tables/sources/typed.py"),
     *(f"tables/parsing/{name}.py" for name in ("dates", "words")),

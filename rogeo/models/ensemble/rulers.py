@@ -4,17 +4,18 @@ Each ``g_tf`` is a ruler: an increasing, piecewise linear function that says how
 values of one feature are.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rogeo.models.ensemble.kernels import rulers as kernels
 from rogeo.runtime.alignment import aligned
+from rogeo.runtime.lanes import WIDTH
 from rogeo.runtime.threads import spans, threaded_map
 
 FAR = 1.0  # past the training range by this many times its width, a value is far outside it
 _HALF_TRUST = 2.0  # and by this many more, it halves the score
-_ROWS_PER_JOB = 128
+_ROWS_PER_JOB, _ROWS_IN_CACHE = 256, 32
 
 
 @dataclass(frozen=True)
@@ -55,36 +56,50 @@ class Landmarks:
     """The rows that others are compared with (the inducing points), laid out for the kernels."""
 
     def __init__(self, rulers: Rulers, rows: np.ndarray) -> None:
-        self._rulers, self._n_rows = rulers, len(rows)
-        self._width = min(kernels.ENDS_PER_TILE, len(rows) + -len(rows) % 8)
-        self._terms = list(map(self._laid_out, rulers.place(rows), rulers.powers))
-
-    def _laid_out(self, places: np.ndarray, power: int) -> tuple[np.ndarray, tuple]:
-        """Each feature's usual and only other position, and the positions cut into tiles."""
-        middle = np.sort(places, axis=0)[len(places) // 2]
-        # Skipping the usual place costs a second step for each other one, so it must be common.
-        usual = np.where((places == middle).mean(axis=0) > 0.5, middle, np.nan)
-        rest = np.where(places == usual, np.nan, places)
-        other = np.fmin.reduce(rest)
-        other[other != np.fmax.reduce(rest)] = np.nan
-        padded = np.pad(places, ((0, -len(places) % self._width), (0, 0)))
-        from_usual = (np.abs(np.nan_to_num(padded - usual)) ** power).sum(axis=1)
-        tiles = aligned(padded.size, float).reshape(-1, len(usual), self._width)
-        tiles[:] = padded.reshape(-1, self._width, len(usual)).swapaxes(1, 2)
-        return np.array([usual, other]), (tiles, from_usual.reshape(-1, self._width))
+        self._rulers = rulers = replace(rulers, marks=rulers.marks - rulers.marks[:, :, :1])
+        self._n_rows = len(rows)
+        places = _in_whole_tiles(rulers.place(rows).swapaxes(1, 2))
+        places = np.moveaxis(places.reshape(*places.shape[:2], -1, WIDTH), 2, 0)
+        at = aligned(places.size, float).reshape(places.shape)
+        at[:] = places
+        norms = np.where(rulers.powers[:, None] == 1, at.sum(axis=2), np.square(at).sum(axis=2))
+        self._ends = at, np.ascontiguousarray(norms), rulers.powers, rulers.heights
 
     def similarities(self, X: np.ndarray) -> np.ndarray:
         """The similarity matrix, of shape (rows, landmarks). No row affects another's values."""
-        found, rulers = np.zeros((len(X), self._n_rows)), self._rulers
+        found = np.empty((len(X), self._n_rows))
 
         def fill(part: slice) -> None:
-            placed, room = rulers.place(X[part]), aligned(self._width, float)
-            _, n_rows, n_features = placed.shape
-            steps = np.empty((n_rows * (2 * n_features + 3), 3))
-            rows = np.empty(n_rows), np.empty(n_rows + 1, np.int64), steps
-            for t, (common, ends) in enumerate(self._terms):
-                kernels.list_steps(placed[t], common, rulers.powers[t], rows)
-                kernels.add_term(ends, rows, rulers.powers[t], rulers.heights[t], room, found[part])
+            kernels.similarities(self._ends, self._placed(X[part]), np.empty(WIDTH), found[part])
 
         list(threaded_map(fill, spans(len(X), _ROWS_PER_JOB)))
         return found
+
+    def weighted_sums(self, X: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """``similarities(X) @ weights.T``, in which too no row affects another's values."""
+        found, weights = np.empty((len(X), len(weights))), _in_whole_tiles(weights)
+
+        def fill(part: slice) -> None:
+            room = aligned(_ROWS_IN_CACHE * weights.shape[1], float).reshape(_ROWS_IN_CACHE, -1)
+            rows = self._placed(X[part])
+            kernels.weighted_sums(self._ends, rows, np.empty(WIDTH), weights, room, found[part])
+
+        list(threaded_map(fill, spans(len(X), _ROWS_PER_JOB)))
+        return found
+
+    def _placed(self, X: np.ndarray) -> kernels.SparseRows:
+        rulers, n_terms = self._rulers, len(self._rulers.powers)
+        entries = np.empty(len(X) + 1, np.uint32), np.empty(X.size, np.uint32)
+        rows = *entries, np.empty((n_terms, X.size)), np.empty((n_terms, len(X)))
+        kernels.place_sparsely(
+            rulers.knots, rulers.marks, rulers.powers, np.ascontiguousarray(X), rows
+        )
+        return rows
+
+
+def _in_whole_tiles(values: np.ndarray) -> np.ndarray:
+    """A C-contiguous copy, whose last axis is padded with zeros to a multiple of `WIDTH`."""
+    *shape, size = values.shape
+    padded = np.zeros((*shape, size + -size % WIDTH))
+    padded[..., :size] = values
+    return padded

@@ -9,9 +9,6 @@ import numpy as np
 
 from rogeo.models.ensemble.rulers import Landmarks, Rulers
 from rogeo.paper.prediction import Scorer, for_each_class
-from rogeo.runtime.threads import spans, threaded_map
-
-_ROWS_IN_CACHE = 2**7
 
 
 @dataclass(frozen=True)
@@ -75,11 +72,7 @@ class RulerScorer(ProbabilityScorer):
         return np.linalg.lstsq(self.weights.T, scores - self.intercept, rcond=1e-9)[0]
 
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
-        def of_part(rows: slice) -> np.ndarray:
-            return row_products(self.landmarks.similarities(X[rows]), self.end_weights)
-
-        sums = np.concatenate(list(threaded_map(of_part, spans(len(X), _ROWS_IN_CACHE))))
-        return self._faded(X, sums, self.idle_sums)
+        return self._faded(X, self.landmarks.weighted_sums(X, self.end_weights), self.idle_sums)
 
     def _faded(self, X: np.ndarray, values: np.ndarray, idle: np.ndarray) -> np.ndarray:
         trust = self.rulers.trust(X).prod(axis=1)[:, None]
@@ -87,8 +80,3 @@ class RulerScorer(ProbabilityScorer):
 
     def _slope(self) -> float:
         return 0.5 if len(self.intercept) == 1 else 1.0
-
-
-def row_products(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The product ``values @ weights.T``, without BLAS, whose rounding depends on a row's place."""
-    return np.einsum("rn,cn->rc", values, weights)

@@ -41,3 +41,17 @@ def test_the_pairs_are_the_most_similar_tree_and_carry_any_weights(seed):
     wanted -= wanted.mean(axis=0)
     differences = np.eye(30)[pairs[:, 0]] - np.eye(30)[pairs[:, 1]]
     np.testing.assert_allclose(differences.T @ pair_weights(pairs, wanted), wanted, atol=1e-12)
+
+
+@pytest.mark.parametrize("n_ends", [2, 64, 65, 700])
+@pytest.mark.parametrize("n_outputs", [1, 5])
+def test_weighted_sums_equal_the_definition_whatever_rows_come_too(n_ends, n_outputs):
+    rng = np.random.default_rng(n_ends + n_outputs)
+    rulers, ends = random_rulers(9, rng), mixed_features(n_ends, 9, rng)
+    X, weights = mixed_features(300, 9, rng), rng.normal(size=(n_outputs, n_ends))
+    X[7] = 0  # a row with no entry
+    found = Landmarks(rulers, ends).weighted_sums(X, weights)
+    np.testing.assert_allclose(found, naive.similarities(rulers, X, ends) @ weights.T, atol=1e-10)
+    for rows in (slice(7, 8), slice(299, 300), slice(31, 70)):
+        own = Landmarks(rulers, ends).weighted_sums(X[rows], weights)
+        np.testing.assert_array_equal(own, found[rows])

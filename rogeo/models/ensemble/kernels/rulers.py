@@ -3,120 +3,130 @@
 import numpy as np
 
 from rogeo.runtime.compiling import helper, kernel, use_widest_vectors
+from rogeo.runtime.lanes import WIDTH, add, decay, lesser, load, multiply_add, store
 
-ENDS_PER_TILE = 512  # so that a tile's places stay in the cache while the rows go by
-_NEGLIGIBLE = 40.0  # a distance whose exp(-t) is below float64's rounding
+# Each row's first entry, each entry's feature, its position for each term, and each row's norms.
+SparseRows = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+# The positions (tiles, terms, features, WIDTH) and norms (tiles, terms, WIDTH); powers; heights.
+Ends = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
+
+@helper()
+def _bin_of(knots: np.ndarray, f: int, value: float) -> tuple[int, float]:
+    """The bin that holds a value of feature f, and how far into it the value lies."""
+    last, k = knots.shape[1] - 1, 0
+    if value >= knots[f, last]:
+        return last - 1, 1.0
+    if value <= knots[f, 0]:
+        return 0, 0.0
+    for inner in range(1, last):  # counting has no branch to mispredict
+        k += value >= knots[f, inner]
+    return k, (value - knots[f, k]) / (knots[f, k + 1] - knots[f, k])
 
 
 @kernel()
 def place(knots: np.ndarray, marks: np.ndarray, X: np.ndarray, out: np.ndarray) -> None:
     """Place values on rulers: ``out[t, row, f] = interp(X[row, f], knots[f], marks[t, f])``."""
-    last = knots.shape[1] - 1
     for row in range(len(X)):
         for f in range(X.shape[1]):
-            value, k, share = X[row, f], 0, 0.0
-            if value >= knots[f, last]:
-                k, share = last - 1, 1.0
-            elif value > knots[f, 0]:
-                while value >= knots[f, k + 1]:
-                    k += 1
-                share = (value - knots[f, k]) / (knots[f, k + 1] - knots[f, k])
+            k, share = _bin_of(knots, f, X[row, f])
             for t in range(len(marks)):
                 out[t, row, f] = (1 - share) * marks[t, f, k] + share * marks[t, f, k + 1]
 
 
-@helper(fastmath={"contract"})
-def _decay(t: float) -> float:
-    """``exp(-t)`` to within 1e-13, as ``exp(-t / 64) ** 64``. Unlike `exp`, this vectorises."""
-    u = (t if t < _NEGLIGIBLE else _NEGLIGIBLE) * (-1 / 64)
-    p = 1 / 24 + u * (1 / 120 + u * (1 / 720 + u * (1 / 5040)))
-    p = 1 + u * (1 + u * (1 / 2 + u * (1 / 6 + u * p)))
-    for _ in range(6):
-        p *= p
-    return p
-
-
-@helper()
-def _distance(a: float, b: float, power: int) -> float:
-    return abs(a - b) if power == 1 else (a - b) * (a - b)
-
-
 @kernel()
-def list_steps(
-    X: np.ndarray, common: np.ndarray, power: int, out: tuple[np.ndarray, np.ndarray, np.ndarray]
+def place_sparsely(
+    knots: np.ndarray, marks: np.ndarray, powers: np.ndarray, X: np.ndarray, out: SparseRows
 ) -> None:
-    """Write each row as a sparse list of differences from the usual row, for `add_term`.
+    """`place` on rulers that start at 0, leaving out the values that lie there.
 
-    The usual row has each feature's commonest position. A row's distance to an end is the usual
-    row's distance, plus an offset, plus some steps. A step (feature, position, factor) adds
-    ``factor |end_f - position|^power``. A feature needs no step where the row has the usual
-    position, as most of a category's indicators do.
-
-    ``common`` holds each feature's usual position among the ends, and its only other position, or
-    NaN for none. Each row's steps are padded to a multiple of four.
+    So a category takes one entry, however many indicators it has. A row's norm is
+    ``sum_f position^power``.
     """
-    (offsets, starts, steps), n = out, 0
+    (starts, features, positions, norms), n = out, 0
     for row in range(len(X)):
-        offsets[row], starts[row] = 0.0, n
+        starts[row] = n
+        for t in range(len(marks)):
+            norms[t, row] = 0.0
         for f in range(X.shape[1]):
-            own, usual, other = X[row, f], common[0, f], common[1, f]
-            if own == usual:
-                continue
-            gap = _distance(other, usual, power)
-            if gap > 0:  # one step is right at both places
-                at_usual = _distance(own, usual, power)
-                factor = (_distance(own, other, power) - gap - at_usual) / gap
-                offsets[row] += at_usual
-                steps[n, 0], steps[n, 1], steps[n, 2] = f, usual, factor
-            else:
-                if usual == usual:
-                    steps[n, 0], steps[n, 1], steps[n, 2] = f, usual, -1.0
-                    n += 1
-                steps[n, 0], steps[n, 1], steps[n, 2] = f, own, 1.0
-            n += 1
-        while n % 4:
-            steps[n, 0], steps[n, 1], steps[n, 2] = 0.0, 0.0, 0.0
-            n += 1
+            if X[row, f] > knots[f, 0]:
+                k, share = _bin_of(knots, f, X[row, f])
+                for t in range(len(marks)):
+                    own = (1 - share) * marks[t, f, k] + share * marks[t, f, k + 1]
+                    positions[t, n] = own
+                    norms[t, row] += own if powers[t] == 1 else own * own
+                features[n], n = f, n + 1
     starts[len(X)] = n
 
 
-@kernel(fastmath={"contract"})
-def add_term(
-    ends: tuple[np.ndarray, np.ndarray],
-    rows: tuple[np.ndarray, np.ndarray, np.ndarray],
-    power: int,
-    height: float,
-    distances: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Add one term of the similarity: ``out[row, end] += height exp(-distance(row, end))``.
+@helper()
+def _compare(ends: Ends, rows: SparseRows, first: int, spare: np.ndarray, out: np.ndarray) -> None:
+    """Fill ``out[i, end]`` for the rows from ``first`` on. ``spare`` has room for one tile.
 
-    The distance is ``sum_f |row_f - end_f|^power``. ``ends`` holds their positions (tiles,
-    features, tile) and their distances from the usual row (tiles, tile). ``rows`` is what
-    `list_steps` filled, and ``distances`` is scratch space for one tile.
+    As ``|a - b| = a + b - 2 min(a, b)`` and ``(a - b)^2 = a^2 + b^2 - 2 a b``, a distance is the
+    two norms less twice an overlap, to which a position of 0 adds nothing.
     """
     use_widest_vectors()
-    (places, from_usual), (offsets, starts, steps), width = ends, rows, len(distances)
-    for tile in range(len(places)):
-        at, first = places[tile], tile * width
-        for row in range(len(out)):
-            offset = offsets[row]
-            for e in range(width):
-                distances[e] = from_usual[tile, e] + offset
-            # Four steps a pass, since loading and storing the distances is the bottleneck.
-            for s in range(starts[row], starts[row + 1], 4):
-                fa, pa, sa = int(steps[s, 0]), steps[s, 1], steps[s, 2]
-                fb, pb, sb = int(steps[s + 1, 0]), steps[s + 1, 1], steps[s + 1, 2]
-                fc, pc, sc = int(steps[s + 2, 0]), steps[s + 2, 1], steps[s + 2, 2]
-                fd, pd, sd = int(steps[s + 3, 0]), steps[s + 3, 1], steps[s + 3, 2]
-                if power == 1:
-                    for e in range(width):
-                        a, b, c, d = at[fa, e] - pa, at[fb, e] - pb, at[fc, e] - pc, at[fd, e] - pd
-                        distances[e] += sa * abs(a) + sb * abs(b) + sc * abs(c) + sd * abs(d)
+    (at, end_norms, powers, heights), (starts, features, positions, norms) = ends, rows
+    n_tiles, n_terms, n_features, _ = at.shape
+    for tile in range(n_tiles):  # outermost, so that a tile stays in the cache while rows go by
+        for i in range(len(out)):
+            row, total = first + i, add(0.0, 0.0)
+            for t in range(n_terms):
+                term, overlap = tile * n_terms + t, add(0.0, 0.0)
+                if powers[t] == 1:
+                    for n in range(starts[row], starts[row + 1]):
+                        theirs = load(at, (term * n_features + features[n]) * WIDTH)
+                        overlap = add(overlap, lesser(positions[t, n], theirs))
                 else:
-                    for e in range(width):
-                        a, b, c, d = at[fa, e] - pa, at[fb, e] - pb, at[fc, e] - pc, at[fd, e] - pd
-                        distances[e] += sa * a * a + sb * b * b + sc * c * c + sd * d * d
-            own = out[row, first : first + width]
-            for e in range(len(own)):
-                own[e] += height * _decay(distances[e])
+                    for n in range(starts[row], starts[row + 1]):
+                        theirs = load(at, (term * n_features + features[n]) * WIDTH)
+                        overlap = multiply_add(positions[t, n], theirs, overlap)
+                both = add(norms[t, row], load(end_norms, term * WIDTH))
+                total = multiply_add(heights[t], decay(multiply_add(-2.0, overlap, both)), total)
+            n_left = out.shape[1] - tile * WIDTH
+            if n_left >= WIDTH:
+                store(out, i * out.shape[1] + tile * WIDTH, total)
+            else:
+                store(spare, 0, total)
+                for e in range(n_left):
+                    out[i, tile * WIDTH + e] = spare[e]
+
+
+@kernel()
+def similarities(ends: Ends, rows: SparseRows, spare: np.ndarray, out: np.ndarray) -> None:
+    """Fill ``out[row, end]``, which is C-contiguous."""
+    use_widest_vectors()
+    _compare(ends, rows, 0, spare, out)
+
+
+@kernel()
+def weighted_sums(
+    ends: Ends,
+    rows: SparseRows,
+    spare: np.ndarray,
+    weights: np.ndarray,
+    room: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """``out[row, c] = sum_e weights[c, e] similarity(row, e)``, with weights for whole tiles.
+
+    ``room`` holds the similarities of a few rows at a time.
+    """
+    use_widest_vectors()
+    width = weights.shape[1]
+    for first in range(0, len(out), len(room)):
+        own = out[first : first + len(room)]
+        _compare(ends, rows, first, spare, room[: len(own)])
+        for i in range(len(own)):
+            for c in range(len(weights)):
+                sums = add(0.0, 0.0)
+                for e in range(0, width, WIDTH):
+                    sums = multiply_add(
+                        load(weights, c * width + e), load(room, i * width + e), sums
+                    )
+                store(spare, 0, sums)
+                total = 0.0
+                for lane in range(WIDTH):
+                    total += spare[lane]
+                own[i, c] = total
