@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rogeo.errors import RogeoError
+from rogeo.runtime.pickling import WithoutCaches
 from rogeo.runtime.threads import spans
 from rogeo.tables.options import ReadOptions
 from rogeo.trained.contents import ModelContents
@@ -30,7 +31,7 @@ _ROWS_PER_BLOCK = 1024
 
 
 @dataclass(frozen=True)
-class TrainedModel(ModelContents):
+class TrainedModel(ModelContents, WithoutCaches):
     """A model that `load_model` has opened.
 
     Each method takes a DataFrame, a file's path, or one row as a dict or a Series, and matches its

@@ -9,6 +9,7 @@ import numpy as np
 
 from rogeo.models.ensemble.rulers import Landmarks, Rulers
 from rogeo.paper.prediction import Scorer, for_each_class
+from rogeo.runtime.pickling import WithoutCaches
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class ProbabilityScorer(Scorer):
 
 
 @dataclass(frozen=True)
-class RulerScorer(ProbabilityScorer):
+class RulerScorer(ProbabilityScorer, WithoutCaches):
     """The geometric ensemble's scorer. Its scores are the log-odds, or logits that sum to zero.
 
     Far outside the training range the outputs fade to ones that give ``prior_scores``: the scores
