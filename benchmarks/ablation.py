@@ -9,19 +9,34 @@ import rogeo
 from benchmarks.contenders import OURS, judge
 from benchmarks.suites import DEVELOP, DEVELOPMENT_SEED, LARGE, SMALL, Split, splits
 from benchmarks.tools import table
-from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.recipe import Recipe, Term
 
 FULL = Recipe()
-SHARP, BROAD, SQUARED = FULL.terms
+CITY_BLOCK, SQUARED = FULL.terms
+
+
+def with_terms(*terms: Term) -> Recipe:
+    return replace(FULL, terms=terms, terms_for_few=terms)
+
+
+def without(*names: str) -> Recipe:
+    return replace(FULL, learnt=tuple(name for name in FULL.learnt if name not in names))
+
+
 RECIPES = {
     "All parts": FULL,
-    "Rulers not learnt": replace(FULL, learnt=("term", "height", "ridge")),
-    "No factor for each bin": replace(FULL, learnt=("term", "feature", "height", "ridge")),
-    "Gaussian priors": replace(FULL, heavy_tails=False),
-    "One city-block term": replace(FULL, terms=(SHARP, SQUARED)),
-    "No squared term": replace(FULL, terms=(SHARP, BROAD)),
-    "Logistic weights only": replace(FULL, squared_share=0),
-    "Squared-loss weights only": replace(FULL, squared_share=1),
+    "Rulers not learnt": without("feature", "stretch", "bin"),
+    "No stretches": without("stretch"),
+    "No factor for each bin": without("bin"),
+    "Gaussian priors": replace(FULL, tails=0),
+    "One prior for all sizes": replace(FULL, prior_by_size=0),
+    "Bins that ignore the classes' sizes": replace(FULL, rare_classes=0),
+    "No city-block term": with_terms(SQUARED),
+    "No squared term": with_terms(CITY_BLOCK),
+    "Two terms at every size": with_terms(*FULL.terms),
+    "Three terms at every size": with_terms(*FULL.terms_for_few),
+    "One penalty for all sizes": replace(FULL, penalty_by_size=0),
+    "An even blend of the two fits": replace(FULL, squared_shares=(0.5,)),
 }
 FOR_LARGE_TABLES = {
     "Random batches": replace(FULL, local_batches=False),
@@ -29,26 +44,28 @@ FOR_LARGE_TABLES = {
 }
 
 
-def score(recipe: Recipe, split: Split) -> tuple[float, float]:
-    """Test accuracy and log loss."""
-
+def log_loss(recipe: Recipe, split: Split) -> float:
     class Variant(rogeo.GeometricEnsembleClassifier):
         _recipe = recipe
 
-    found = judge(OURS, split, classifier=Variant(random_state=0))
-    return found["accuracy"], found["log_loss"]
+    return judge(OURS, split, classifier=Variant(random_state=0))["log_loss"]
 
 
 def measure() -> list[str]:
     groups = {group: splits(group, DEVELOPMENT_SEED, 1) for group in (SMALL, DEVELOP, LARGE)}
+    groups[LARGE] = groups[LARGE][:2]
     cells = [(name, group) for name in RECIPES for group in groups]
     cells += [(name, LARGE) for name in FOR_LARGE_TABLES]
     recipes = RECIPES | FOR_LARGE_TABLES
-    jobs = [delayed(score)(recipes[name], split) for name, g in cells for split in groups[g]]
-    scores = iter(Parallel(-1)(jobs))
-    shown = {
-        (name, group): "{:.2f} / {:.3f}".format(*np.mean([next(scores) for _ in groups[group]], 0))
-        for name, group in cells
-    }
-    rows = [[name, *(shown.get((name, group), "-") for group in groups)] for name in recipes]
-    return [table(["Variant", *groups], rows)]
+    jobs = [delayed(log_loss)(recipes[name], split) for name, g in cells for split in groups[g]]
+    losses = iter(Parallel(-1)(jobs))
+    logs = {(name, g): np.log([next(losses) for _ in groups[g]]) for name, g in cells}
+
+    def shown(name: str, group: str) -> str:
+        if (name, group) not in logs:
+            return "-"
+        changes = logs[name, group] - logs["All parts", group]
+        return f"{np.exp(changes.mean()):.3f} / {np.exp(np.median(changes)):.3f}"
+
+    rows = [[name, *(shown(name, group) for group in groups)] for name in list(recipes)[1:]]
+    return [table(["Variant", SMALL, DEVELOP, "adult and MagicTelescope"], rows)]

@@ -26,6 +26,47 @@ for X, y in pickle.load(sys.stdin.buffer):
         rogeo.TableClassifier().fit(X, y)
         print(time.perf_counter() - started)
 """
+LARGE_TABLE = """
+import pickle, sys, time, timeit, warnings, rogeo
+from pathlib import Path
+from threadpoolctl import threadpool_limits
+warnings.simplefilter("ignore")
+rogeo.GeometricEnsembleClassifier().load_kernels(0, 0)
+(X, y, test), path = pickle.load(sys.stdin.buffer), Path(sys.argv[1])
+with threadpool_limits(1):
+    if path.exists():
+        model = rogeo.load_model(path)
+        print(sorted(timeit.repeat(lambda: model.predict_proba(test), number=1, repeat=5))[2])
+    else:
+        started = time.perf_counter()
+        model = rogeo.TableClassifier().fit(X, y)
+        print(time.perf_counter() - started)
+        model.save(path)
+"""
+
+
+def large_tables(earlier: Path) -> dict[str, list]:
+    """Seconds to fit once, and microseconds for a row as the median of five turns."""
+    found = {}
+    for split in splits(LARGE, REPORTED_SEED, 1)[:2]:
+        given = pickle.dumps((split.train, split.train_classes, split.test))
+        with tempfile.TemporaryDirectory() as folder:
+            seconds = [
+                float(
+                    subprocess.check_output(
+                        [sys.executable, "-c", LARGE_TABLE, f"{folder}/{code.name}"],
+                        input=given,
+                        cwd=code,
+                    )
+                )
+                for code in [ROOT, earlier] * 6
+            ]
+        fits, *turns = np.reshape(seconds, (-1, 2))
+        found[f"Fitting {split.table} (s)"] = list(fits)
+        found[f"Predicting a row of {split.table} (µs)"] = list(
+            1e6 * np.median(turns, axis=0) / len(split.test)
+        )
+    return found
 
 
 def bare_fits(earlier: Path) -> list:
@@ -62,6 +103,10 @@ def against_boosting() -> str:
 
 def measure() -> list[str]:
     with released(RELEASE) as earlier:
-        jobs = {"A bare fit": bare_fits(earlier), "`rogeo fit`, 5,000 rows": commands(earlier)}
+        jobs = {
+            "A bare fit (s)": bare_fits(earlier),
+            "`rogeo fit`, 5,000 rows (s)": commands(earlier),
+        }
+        jobs |= large_tables(earlier)
     rows = [[job, now, then, now / then] for job, (now, then) in jobs.items()]
-    return [table(["Job", "Now (s)", f"{RELEASE} (s)", "Ratio"], rows), against_boosting()]
+    return [table(["Job", "Now", RELEASE, "Ratio"], rows), against_boosting()]

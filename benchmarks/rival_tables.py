@@ -1,18 +1,27 @@
 """The tables and the figure of benchmarks/rivals.py."""
 
+from collections.abc import Callable
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
 from benchmarks.contenders import CATBOOST, LIGHTGBM, MOST_TREES, N_BAGS, OURS, RELEASE
-from benchmarks.suites import CONFIRM, DEVELOP, GROUPED, LARGE, MANY_CATEGORIES, SMALL
+from benchmarks.suites import CONFIRM, CONFIRM_2, DEVELOP, GROUPED, LARGE, MANY_CATEGORIES, SMALL
 from benchmarks.tools import DOCS, table
 from rogeo.evaluation.metrics import reliability
 
 OTHERS = CATBOOST, LIGHTGBM, RELEASE
 MODELS = OURS, *OTHERS
-GROUPS = SMALL, DEVELOP, CONFIRM, GROUPED, MANY_CATEGORIES, LARGE
+GROUPS = {
+    SMALL: [SMALL],
+    "Develop and confirm": [DEVELOP, CONFIRM],
+    CONFIRM_2: [CONFIRM_2],
+    GROUPED: [GROUPED],
+    LARGE: [LARGE, MANY_CATEGORIES],
+}
 CURVES = [
     (DEVELOP, "stroke"),
     (DEVELOP, "lending-club"),
@@ -26,12 +35,16 @@ CURVES = [
 def parts(found: pd.DataFrame) -> list[str]:
     logs = found.assign(log_loss=np.log(found["log_loss"]))
     means = logs.groupby(["group", "table", "model"], sort=False)[["accuracy", "auc", "log_loss"]]
-    by_group = {group: means.mean().loc[group].unstack(sort=False) for group in GROUPS}
+    by_group = {
+        name: means.mean().loc[groups].droplevel(0).unstack(sort=False)
+        for name, groups in GROUPS.items()
+    }
     _draw_curves(found)
     versions = found.groupby("model")["version"].first()
     bags = found[(found["model"] == CATBOOST) & ~found["group"].isin([LARGE, MANY_CATEGORIES])]
     return [
         _standings(by_group),
+        _other_metrics(by_group),
         "![Reliability curves](reliability.png)",
         "<details><summary>Accuracy / log loss on each table</summary>",
         _each_table(by_group),
@@ -42,27 +55,46 @@ def parts(found: pd.DataFrame) -> list[str]:
     ]
 
 
-def _ratio(logs: pd.Series) -> str:
-    """A geometric mean over the tables, with a 95% t interval if there are more than a few."""
-    mean, reach = logs.mean(), stats.sem(logs) * stats.t.isf(0.025, len(logs) - 1)
-    interval = f" ({np.exp(mean - reach):.3f} to {np.exp(mean + reach):.3f})"
-    return f"{np.exp(mean):.3f}" + (interval if len(logs) > 3 else "")
+def _mean(values: pd.Series, shown: Callable[[float], str]) -> str:
+    """A mean over the tables, with a 95% t interval if there are more than a few."""
+    mean, reach = values.mean(), stats.sem(values) * stats.t.isf(0.025, len(values) - 1)
+    return shown(mean) + f" ({shown(mean - reach)} to {shown(mean + reach)})" * (len(values) > 3)
+
+
+def _ratio(log: float) -> str:
+    return f"{np.exp(log):.3f}"
 
 
 def _standings(by_group: dict[str, pd.DataFrame]) -> str:
     rows = []
-    for group, means in by_group.items():
-        for model in MODELS:
-            logs = means["log_loss", OURS] - means["log_loss", model]
-            compared = [
-                _ratio(logs),
-                f"{(logs < 0).sum()} / {(logs > 0).sum()}",
-                f"{np.exp(logs.max()):.3f} ({logs.idxmax()})",
-            ]
-            own = (f"{means[metric, model].mean():.2f}" for metric in ("accuracy", "auc"))
-            rows.append([group, model, *own, *(compared if model != OURS else [""] * 3)])
-    headers = ["Group", "Model", "Accuracy", "AUC", "Ensemble's log loss over this"]
-    return table([*headers, "Tables won / lost", "On the worst table"], rows)
+    for (group, means), model in product(by_group.items(), OTHERS):
+        logs = means["log_loss", OURS] - means["log_loss", model]
+        won, worst = (
+            f"{(logs < 0).sum()} / {(logs > 0).sum()}",
+            f"{_ratio(logs.max())} ({logs.idxmax()})",
+        )
+        rows.append([group, model, _mean(logs, _ratio), won, worst])
+    headers = [
+        "Group",
+        "Against",
+        "Our log loss over its",
+        "Tables won / lost",
+        "On the worst table",
+    ]
+    return table(headers, rows)
+
+
+def _other_metrics(by_group: dict[str, pd.DataFrame]) -> str:
+    def cells(means: pd.DataFrame, model: str) -> list[str]:
+        both = f"{means[OURS].mean():.2f} / {means[model].mean():.2f}"
+        return [both, _mean(means[OURS] - means[model], "{:+.2f}".format)]
+
+    rows = [
+        [group, model, *cells(means["accuracy"], model), *cells(means["auc"], model)]
+        for (group, means), model in product(by_group.items(), OTHERS)
+    ]
+    headers = ["Accuracy (%), ours / its", "Lead in accuracy", "AUC (%), ours / its", "Lead in AUC"]
+    return table(["Group", "Against", *headers], rows)
 
 
 def _each_table(by_group: dict[str, pd.DataFrame]) -> str:
@@ -70,11 +102,16 @@ def _each_table(by_group: dict[str, pd.DataFrame]) -> str:
         return f"{own['accuracy', model]:.1f} / {np.exp(own['log_loss', model]):.3f}"
 
     rows = [
-        [group, name, *(cell(own, model) for model in MODELS)]
+        [
+            group,
+            name,
+            *(cell(own, model) for model in MODELS),
+            _ratio(own["log_loss", OURS] - own["log_loss", CATBOOST]),
+        ]
         for group, means in by_group.items()
         for name, own in means.iterrows()
     ]
-    return table(["Group", "Table", *MODELS], rows)
+    return table(["Group", "Table", *MODELS, "Ours over CatBoost's"], rows)
 
 
 def _draw_curves(found: pd.DataFrame) -> None:

@@ -14,6 +14,7 @@ import pandas as pd
 from benchmarks.contenders import CATBOOST, LIGHTGBM, RELEASE, judge
 from benchmarks.suites import (
     CONFIRM,
+    CONFIRM_2,
     DEVELOP,
     GROUPED,
     LARGE,
@@ -24,7 +25,7 @@ from benchmarks.suites import (
 )
 
 FILE = Path(__file__).with_suffix(".csv")
-GROUPS = GROUPED, MANY_CATEGORIES, SMALL, LARGE, CONFIRM, DEVELOP
+GROUPS = GROUPED, MANY_CATEGORIES, SMALL, LARGE, CONFIRM, DEVELOP, CONFIRM_2
 KEYS = ["group", "table", "split", "checksum"]
 COLUMNS = ["model", "version", *KEYS, "accuracy", "auc", "log_loss", "at_limit"]
 

@@ -16,7 +16,7 @@ from rogeo.data.catalogue import TWELVE_SETS
 TRAINING_SHARE, N_SPLITS = 0.6, 3
 DEVELOPMENT_SEED, REPORTED_SEED = 101, 0
 SMALL, DEVELOP, CONFIRM, GROUPED = "The 12 small sets", "Develop", "Confirm", "Grouped"
-MANY_CATEGORIES, LARGE = "Many categories", "Large"
+CONFIRM_2, MANY_CATEGORIES, LARGE = "Confirm-2", "Many categories", "Large"
 MOST_ROWS = {MANY_CATEGORIES: (30_000, 20_000), LARGE: (30_000, 20_000)}  # to train and to test
 USUAL_MOST_ROWS = 2000, 5000
 

@@ -44,7 +44,7 @@ def fit_ensemble(
 
     basis = Basis(rulers, ends.X)
     rows, everything = _in_whole_groups(rows, everything, rng)
-    logits = fit_weights(basis, rows, everything, ridge, learnt.sharing, recipe.squared_share)
+    logits = fit_weights(basis, rows, everything, ridge, learnt.sharing, recipe)
     weights = _as_scores(logits)
     prior_scores = _as_scores(np.log(rows.prior))
     pairs, node_weights = _as_nodes(basis, ends, weights[1:])

@@ -1,4 +1,4 @@
-"""Fit the output weights by squared loss and by log loss, and average the two fits."""
+"""Fit the output weights by squared loss and by log loss, and blend the two fits."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ from scipy.special import log_softmax, softmax
 from rogeo.models.ensemble.calibration import calibrate, tempering
 from rogeo.models.ensemble.groups import Precision, deflated_costs
 from rogeo.models.ensemble.learning.leave_one_out import USUAL_SLOPE
+from rogeo.models.ensemble.recipe import Recipe
 from rogeo.models.ensemble.rows import WeightedRows
 from rogeo.models.ensemble.rulers import Landmarks, Rulers
 from rogeo.runtime.progress import progress
@@ -23,6 +24,7 @@ _FIRST_PASSES, _LATER_PASSES = 9, 16  # over the working rows
 _FEWEST_PASSES, _ROWS_IN_ALL_PASSES = 3, 2_000_000
 _GROWTH_WORTH_A_FACTOR = 1.2
 _JITTER = 1e-6
+_CLASSES_PER_SHARE = 16
 
 Design = Callable[[slice], np.ndarray]
 
@@ -99,7 +101,7 @@ def fit_weights(
     everything: WeightedRows,
     ridge: float,
     sharing: float,
-    squared_share: float,
+    recipe: Recipe,
 ) -> np.ndarray:
     """The weights, of shape (basis, classes), for calibrated logits less the log of the prior."""
     design, precision = basis.design(rows.X), Precision(rows.costs, rows.groups, sharing)
@@ -107,16 +109,34 @@ def fit_weights(
     squared, slope = squared_fit(design, factor, rows, precision)
     # The squared fit is the logistic one, were every row's curvature this.
     curvature = (1 - 1 / len(rows.prior)) / slope
-    ridge, factor = curvature * ridge, np.sqrt(curvature) * factor
+    ridge, factor = recipe.penalty * curvature * ridge, np.sqrt(curvature) * factor
     own, all_own = (_deflated(some, sharing) for some in (rows, everything))
     start = _descend(design.__getitem__, own, basis, ridge, factor, squared.weights, _FIRST_PASSES)
     logistic = logistic_fit(basis, design, own, all_own, ridge, start)
-    share = squared_share * len(rows) / len(everything)  # it has seen only those rows
-    fit = logistic.mixed(squared, share).calibrated(rows, 1.0)[0]
+    seen = len(rows) / len(everything)  # by the squared fit
+    # With many classes, one curvature for each row flatters the logistic fit's left-out scores.
+    least = min(0.5, (len(rows.prior) - 2) / _CLASSES_PER_SHARE)
+    fit = _blend(
+        logistic, squared, seen * np.unique(np.maximum(recipe.squared_shares, least)), rows
+    )
     tempered = tempering(fit.left_out, rows[: len(fit.left_out)])
     weights = tempered.slope * fit.weights
     weights[0] += tempered.offsets
     return weights
+
+
+def _blend(logistic: Fit, squared: Fit, shares: np.ndarray, rows: WeightedRows) -> Fit:
+    """The calibrated blend whose squared share is the mean of ``shares``, by their likelihoods."""
+    scored = rows[: len(logistic.left_out)]
+
+    def blended(share: float) -> Fit:
+        return logistic.mixed(squared, share).calibrated(rows, 1.0)[0]
+
+    def log_likelihood(share: float) -> float:
+        logs = log_softmax(blended(share).left_out + np.log(rows.prior), axis=1)
+        return scored.costs @ logs[np.arange(len(scored)), scored.classes]
+
+    return blended(softmax(list(map(log_likelihood, shares))) @ shares)
 
 
 def _deflated(rows: WeightedRows, sharing: float) -> WeightedRows:

@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from rogeo.models.ensemble.learning.bins import N_BINS, first_lengths, knots_of
+from rogeo.models.ensemble.learning.bins import (
+    N_BINS,
+    N_STRETCHES,
+    first_lengths,
+    knots_of,
+    stretches_of,
+)
 from rogeo.models.ensemble.learning.leave_one_out import Gradient, distances
 from rogeo.models.ensemble.recipe import Recipe
 from rogeo.models.ensemble.rows import WeightedRows
@@ -12,19 +18,23 @@ Logs = dict[str, np.ndarray]  # by what they scale
 
 
 class Parameters:
-    """A bin's distance is its starting one, times factors for its term, its feature and itself."""
+    """A bin's distance is its first, times factors for its term, feature, stretch and itself."""
 
     def __init__(self, rows: WeightedRows, extremes: np.ndarray, recipe: Recipe) -> None:
         self._recipe = recipe
         self._powers, wanted, self._heights = map(np.array, zip(*recipe.terms, strict=True))
         columns = rows.X.T
-        self._knots = np.array(list(map(knots_of, columns, *extremes)))
+        weights = np.bincount(rows.classes)[rows.classes].astype(float) ** -recipe.rare_classes
+        ranges = zip(columns, *extremes, strict=True)
+        self._knots = np.array([knots_of(column, weights, *ends) for column, *ends in ranges])
         edges = zip(columns, self._knots, strict=True)
-        self._lengths = np.stack([first_lengths(*pair, self._powers) for pair in edges], axis=1)
+        lengths = [first_lengths(column, weights, own, self._powers) for column, own in edges]
+        self._lengths, self._stretches = np.stack(lengths, axis=1), stretches_of(self._knots)
         n_terms = len(self._powers)
         shapes = {
             "term": (n_terms, 1, 1),
             "feature": (n_terms, len(columns), 1),
+            "stretch": (len(columns), N_STRETCHES),  # which the terms share
             "bin": self._lengths.shape,
             "height": (n_terms,),
             "ridge": (),
@@ -38,6 +48,7 @@ class Parameters:
     def lengths(self) -> np.ndarray:
         """The bins' lengths, with shape (terms, features, bins)."""
         logs = self.logs["term"] + self.logs["feature"] + self.logs["bin"]
+        logs += np.einsum("fs,fbs->fb", self.logs["stretch"], self._stretches)
         return self._lengths * np.exp(logs / self._powers[:, None, None])
 
     def rulers(self) -> Rulers:
@@ -53,10 +64,15 @@ class Parameters:
     def pull(self, name: str) -> np.ndarray:
         """The gradient of the negative log prior of one kind of parameter."""
         logs, recipe = self.logs[name], self._recipe
-        if name not in ("feature", "bin"):
+        priors = {
+            "feature": recipe.feature_prior,
+            "stretch": recipe.stretch_prior,
+            "bin": recipe.bin_prior,
+        }
+        if name not in priors:
             return recipe.term_prior * logs
         # Student's t: it holds noise in check, yet lets a threshold stretch a ruler a hundredfold.
-        return recipe.ruler_prior * logs / (1 + recipe.heavy_tails * logs**2)
+        return priors[name] * logs / (1 + recipe.tails * logs**2)
 
     def gradient(self, found: Gradient, X: np.ndarray) -> Logs:
         """Turn a gradient in the rows' positions into one in the parameters, by the chain rule.
@@ -80,6 +96,7 @@ class Parameters:
         return {
             "term": by_bin.sum(axis=(1, 2), keepdims=True),
             "feature": by_bin.sum(axis=2, keepdims=True),
+            "stretch": np.einsum("fb,fbs->fs", by_bin.sum(axis=0), self._stretches),
             "bin": by_bin,
             "height": found.log_heights,
             "ridge": np.array(found.log_ridge),
