@@ -29,13 +29,13 @@ RECIPES = {
     "No stretches": without("stretch"),
     "No factor for each bin": without("bin"),
     "Gaussian priors": replace(FULL, tails=0),
-    "One prior for all sizes": replace(FULL, prior_by_size=0),
+    "One prior for all sizes": replace(FULL, priors_follow_size=False),
     "Bins that ignore the classes' sizes": replace(FULL, rare_classes=0),
     "No city-block term": with_terms(SQUARED),
     "No squared term": with_terms(CITY_BLOCK),
     "Two terms at every size": with_terms(*FULL.terms),
     "Three terms at every size": with_terms(*FULL.terms_for_few),
-    "One penalty for all sizes": replace(FULL, penalty_by_size=0),
+    "One penalty for all sizes": replace(FULL, penalty_follows_size=False),
     "An even blend of the two fits": replace(FULL, squared_shares=(0.5,)),
 }
 FOR_LARGE_TABLES = {

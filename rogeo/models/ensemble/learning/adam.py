@@ -13,7 +13,7 @@ from rogeo.models.ensemble.rulers import Rulers
 from rogeo.runtime.progress import progress
 
 _RATE = 0.25
-_GROWTH_OF_STEPS = 0.5  # they grow with this power of the rows beyond one batch
+_GROWTH_OF_STEPS = 0.46  # they grow with this power of the rows beyond one batch
 _MOMENTUM, _SCALE_MOMENTUM = 0.8, 0.95  # short memories, for a few dozen steps
 _NEIGHBOURHOODS = 4  # in a local batch
 _LARGEST_LOCAL_GROUP = 50
