@@ -25,20 +25,19 @@ def without(*names: str) -> Recipe:
 
 RECIPES = {
     "All parts": FULL,
-    "Rulers not learnt": without("feature", "stretch", "bin"),
+    "Rulers not learnt": without("feature", "stretch"),
     "No stretches": without("stretch"),
-    "No factor for each bin": without("bin"),
     "Gaussian priors": replace(FULL, tails=0),
-    "One prior for all sizes": replace(FULL, priors_follow_size=False),
+    "One prior for all sizes": replace(FULL, prior_follows_size=False),
     "Bins that ignore the classes' sizes": replace(FULL, rare_classes=0),
     "No city-block term": with_terms(SQUARED),
     "No squared term": with_terms(CITY_BLOCK),
     "Two terms at every size": with_terms(*FULL.terms),
     "Three terms at every size": with_terms(*FULL.terms_for_few),
-    "One penalty for all sizes": replace(FULL, penalty_follows_size=False),
     "An even blend of the two fits": replace(FULL, squared_shares=(0.5,)),
 }
 FOR_LARGE_TABLES = {
+    "One penalty for all sizes": replace(FULL, penalty_follows_size=False),
     "Random batches": replace(FULL, local_batches=False),
     "Ends drawn uniformly": replace(FULL, boundary_ends=False),
 }
@@ -53,7 +52,7 @@ def log_loss(recipe: Recipe, split: Split) -> float:
 
 def measure() -> list[str]:
     groups = {group: splits(group, DEVELOPMENT_SEED, 1) for group in (SMALL, DEVELOP, LARGE)}
-    groups[LARGE] = groups[LARGE][:2]
+    groups[LARGE] = groups[LARGE][:3]
     cells = [(name, group) for name in RECIPES for group in groups]
     cells += [(name, LARGE) for name in FOR_LARGE_TABLES]
     recipes = RECIPES | FOR_LARGE_TABLES
@@ -68,4 +67,4 @@ def measure() -> list[str]:
         return f"{np.exp(changes.mean()):.3f} / {np.exp(np.median(changes)):.3f}"
 
     rows = [[name, *(shown(name, group) for group in groups)] for name in list(recipes)[1:]]
-    return [table(["Variant", SMALL, DEVELOP, "adult and MagicTelescope"], rows)]
+    return [table(["Variant", SMALL, DEVELOP, "adult, MagicTelescope and letter"], rows)]

@@ -23,16 +23,15 @@ class Recipe:
     terms_for_few: tuple[Term, ...] = (Term(1, 2.0, 0.5), Term(1, 0.5, 0.5), Term(2, 0.5, 1.0))
     ridge: float = 0.3
     shared: float = 0.1  # the variance of what the rows of one group share
-    learnt: tuple[str, ...] = ("term", "feature", "stretch", "bin", "height", "ridge", "shared")
+    learnt: tuple[str, ...] = ("term", "feature", "stretch", "height", "ridge", "shared")
     rare_classes: float = 0.5  # in cutting bins, a row counts for this power of its class's rarity
 
     # The precisions of the priors on the logarithms of what is learnt.
     term_prior: float = 0.1
     feature_prior: float = 10.0
     stretch_prior: float = 5.0
-    bin_prior: float = 10.0
-    tails: float = 2.0  # how soon the last three give way; 0 is Gaussian
-    priors_follow_size: bool = True
+    tails: float = 2.0  # how soon the last two give way; 0 is Gaussian
+    prior_follows_size: bool = True
 
     batch_rows: int = 704  # all are multiples of the vector width
     large_rows: int = 2816  # a larger table gets local batches, of one of these sizes
@@ -65,9 +64,8 @@ class Recipe:
             learnt=tuple(name for name in self.learnt if name != "stretch"),
             term_prior=prior,
             feature_prior=prior,
-            bin_prior=prior,
             tails=1.0,
-            priors_follow_size=False,
+            prior_follows_size=False,
             batch_rows=192,
             steps=32,
             squared_shares=(0.25,),
@@ -92,12 +90,8 @@ class Recipe:
         )
         if n_rows > _VERY_MANY_ROWS:
             sized = replace(sized, large_batch_rows=self.very_large_batch_rows)
-        if self.priors_follow_size:
-            feature_prior, bin_prior = (
-                self.feature_prior * firmness,
-                self.bin_prior * sparseness**0.5,
-            )
-            sized = replace(sized, feature_prior=feature_prior, bin_prior=bin_prior)
+        if self.prior_follows_size:
+            sized = replace(sized, feature_prior=self.feature_prior * firmness)
         if self.penalty_follows_size:
             sized = replace(sized, penalty=self.penalty * sparseness**0.35)
         return sized

@@ -44,7 +44,7 @@ def stretches_of(knots: np.ndarray) -> np.ndarray:
     """How much each of some overlapping stretches lengthens each bin: (features, bins, stretches).
 
     A stretch is a tent over neighbouring bins, less its mean, so it bends a ruler and leaves the
-    length to the feature's factor. One bin holds too few rows to outweigh its prior; several do.
+    length to the feature's factor. One bin alone would hold too few rows to learn a factor from.
     """
     is_bin = np.diff(knots)[:, :, None] > 0
     n_bins = np.maximum(is_bin.sum(axis=1, keepdims=True), 1)

@@ -18,7 +18,7 @@ Logs = dict[str, np.ndarray]  # by what they scale
 
 
 class Parameters:
-    """A bin's distance is its first, times factors for its term, feature, stretch and itself."""
+    """A bin's distance is its starting one, times factors for its term, feature and stretches."""
 
     def __init__(self, rows: WeightedRows, extremes: np.ndarray, recipe: Recipe) -> None:
         self._recipe = recipe
@@ -35,7 +35,6 @@ class Parameters:
             "term": (n_terms, 1, 1),
             "feature": (n_terms, len(columns), 1),
             "stretch": (len(columns), N_STRETCHES),  # which the terms share
-            "bin": self._lengths.shape,
             "height": (n_terms,),
             "ridge": (),
             "shared": (),
@@ -47,8 +46,8 @@ class Parameters:
 
     def lengths(self) -> np.ndarray:
         """The bins' lengths, with shape (terms, features, bins)."""
-        logs = self.logs["term"] + self.logs["feature"] + self.logs["bin"]
-        logs += np.einsum("fs,fbs->fb", self.logs["stretch"], self._stretches)
+        bends = np.einsum("fs,fbs->fb", self.logs["stretch"], self._stretches)
+        logs = self.logs["term"] + self.logs["feature"] + bends
         return self._lengths * np.exp(logs / self._powers[:, None, None])
 
     def rulers(self) -> Rulers:
@@ -64,11 +63,7 @@ class Parameters:
     def pull(self, name: str) -> np.ndarray:
         """The gradient of the negative log prior of one kind of parameter."""
         logs, recipe = self.logs[name], self._recipe
-        priors = {
-            "feature": recipe.feature_prior,
-            "stretch": recipe.stretch_prior,
-            "bin": recipe.bin_prior,
-        }
+        priors = {"feature": recipe.feature_prior, "stretch": recipe.stretch_prior}
         if name not in priors:
             return recipe.term_prior * logs
         # Student's t: it holds noise in check, yet lets a threshold stretch a ruler a hundredfold.
@@ -97,7 +92,6 @@ class Parameters:
             "term": by_bin.sum(axis=(1, 2), keepdims=True),
             "feature": by_bin.sum(axis=2, keepdims=True),
             "stretch": np.einsum("fb,fbs->fs", by_bin.sum(axis=0), self._stretches),
-            "bin": by_bin,
             "height": found.log_heights,
             "ridge": np.array(found.log_ridge),
             "shared": np.array(found.log_shared),
