@@ -3,7 +3,8 @@
 Documents need pandas, so they are imported only where one is made, to keep `predict` quick.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -17,24 +18,28 @@ from rogeo.trained.explanation.pair_terms import pair_terms
 from rogeo.trained.explanation.prediction import explain_row
 from rogeo.trained.model import TrainedModel, load_model
 from rogeo.trained.predicting import predict_batches
-from rogeo.trained.preparation import warn
 
 Notify = Callable[[str], None]
 
 _PAIRS_IN_CSV, _CURVES_ON_A_PAGE = 3, 6
 
 
-def open_model(
-    path: Path, threshold: float | None = None, positive: str | None = None, notify: Notify = warn
-) -> TrainedModel:
-    """The model with its classes as the commands list them, and with its decision overruled."""
+def open_model(path: Path) -> TrainedModel:
+    """The model with its classes as the commands list them, in which case does not count."""
     model = load_model(path)
-    model = model.with_classes_in(np.array(model.target_labels.listed))
-    if threshold is None or positive is not None or model.decision.positive is not None:
-        return model.overruled(threshold, positive)
-    model = model.overruled(threshold, model.labels[1])
-    notify(f"Note: the threshold is for {model.labels[1]!r}; --positive names the other class.")
-    return model
+    return model.with_classes_in(np.array(model.target_labels.listed))
+
+
+@contextmanager
+def overruled_model(
+    path: Path, threshold: float | None, positive: str | None, notify: Notify
+) -> Iterator[TrainedModel]:
+    """The model with a command's own decision. Any note comes last, so a refusal is one line."""
+    model = open_model(path)
+    is_unnamed = threshold is not None and positive is None and model.decision.positive is None
+    yield model.overruled(threshold, model.labels[1] if is_unnamed else positive)
+    if is_unnamed:
+        notify(f"Note: the threshold is for {model.labels[1]!r}; --positive names the other class.")
 
 
 def predict_table(

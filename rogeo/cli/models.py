@@ -118,12 +118,12 @@ def predict(
     ] = 0,
 ) -> None:
     """Print CSV with one prediction for each row."""
-    from rogeo.api.saved_models import open_model, predict_table
+    from rogeo.api.saved_models import overruled_model, predict_table
 
-    opened = open_model(model, threshold, positive, notify)
-    if positive is not None and opened.threshold_ is None:
-        raise RogeoError("--positive names the class for --threshold; give that too")
-    predict_table(opened, file, reading, keep or (), proba, reasons, sys.stdout, notify)
+    with overruled_model(model, threshold, positive, notify) as opened:
+        if positive is not None and opened.threshold_ is None:
+            raise RogeoError("--positive names the class for --threshold; give that too")
+        predict_table(opened, file, reading, keep or (), proba, reasons, sys.stdout, notify)
 
 
 def score(
@@ -140,10 +140,10 @@ def score(
     full: options.Full = False,
 ) -> None:
     """Judge a model on a table that has the true labels."""
-    from rogeo.api.saved_models import open_model, score_table
+    from rogeo.api.saved_models import overruled_model, score_table
 
-    opened = open_model(model, threshold, positive, notify_wrapped)
-    show(score_table(opened, file, reading, target, output_format, full, notify_wrapped))
+    with overruled_model(model, threshold, positive, notify_wrapped) as opened:
+        show(score_table(opened, file, reading, target, output_format, full, notify_wrapped))
 
 
 def explain(
@@ -166,10 +166,12 @@ def explain(
     full: options.Full = False,
 ) -> None:
     """Show what moved one prediction, and similar training rows."""
-    from rogeo.api.saved_models import explain_table_row, open_model
+    from rogeo.api.saved_models import explain_table_row, overruled_model
 
-    opened = open_model(model, threshold, positive, notify_wrapped)
-    show(explain_table_row(opened, file, reading, row, top, output_format, full, notify_wrapped))
+    with overruled_model(model, threshold, positive, notify_wrapped) as opened:
+        show(
+            explain_table_row(opened, file, reading, row, top, output_format, full, notify_wrapped)
+        )
 
 
 def drift(

@@ -134,6 +134,7 @@ def test_a_threshold_is_for_the_second_class_or_the_one_named(cli, refusal, mode
     assert "is for 'well'" in outcome.err
     outcome = cli("predict", "m", "new.csv", "--threshold", 0.1, "--positive", "sick")
     assert outcome.out.split()[1:] == np.where(sick >= 0.1, "sick", "well").tolist()
+    assert "absent.csv" in refusal("predict", "m", "absent.csv", "--threshold", 0.1)
     patients().assign(outcome=list("abc") * 20).pipe(rogeo.TableClassifier().fit, "outcome").save(
         "3"
     )

@@ -12,6 +12,7 @@ from rogeo.models.ensemble.learning.leave_one_out import LEAST_RIDGE, left_out_g
 from rogeo.models.ensemble.learning.parameters import Parameters
 from rogeo.models.ensemble.recipe import Recipe
 from rogeo.models.ensemble.rows import WeightedRows
+from rogeo.models.ensemble.weights import Fit, _blend
 from tests.support import naive
 from tests.support.samples import mixed_features, random_rulers
 
@@ -167,3 +168,16 @@ def test_a_sample_keeps_more_of_a_rare_class_at_the_same_total_cost():
     assert sample.classes.sum() == 50 and (sample.X[:, 0] == sample.index).all()
     assert np.average(sample.classes, weights=sample.costs) == pytest.approx(0.01)
     assert (rows.costs == 1).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("informative", [0, 1])
+def test_the_blend_goes_to_the_fit_that_predicts_left_out_rows(seed, informative):
+    rng = np.random.default_rng(seed)
+    scores = rng.normal(size=(2, 2000, 1)) * [-1, 1]
+    classes = (2 * scores[informative, :, 1] + rng.logistic(size=2000) > 0).astype(int)
+    rows = WeightedRows.of(np.zeros((2000, 1)), classes, np.ones(2000))
+    # The weights after the intercept's show how much of each fit the blend has.
+    fits = [Fit(np.outer(np.eye(3)[1 + i], [1, 1]), own) for i, own in enumerate(scores)]
+    shares = _blend(*fits, np.linspace(0, 1, 5), rows).weights[1:, 0]
+    assert shares[informative] == pytest.approx(1, abs=0.2) and shares[1 - informative] < 0.1
