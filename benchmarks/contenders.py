@@ -15,7 +15,7 @@ import rogeo
 
 OURS, RELEASE, CATBOOST, LIGHTGBM = "Ensemble", "6006eb4", "CatBoost", "LightGBM"
 MOST_BAGGED_ROWS, N_BAGS, RATE, MOST_TREES, PATIENCE = 10_000, 8, 0.05, 2000, 50
-MOST_COMBINED_COLUMNS = 50
+MOST_COMBINED_COLUMNS, MOST_FINELY_CUT_CLASSES = 50, 30
 
 
 def _text_columns(frame: pd.DataFrame) -> list[str]:
@@ -36,8 +36,10 @@ def _catboost(split):
     gaps = dict.fromkeys(text, "(missing)")  # it takes no gap in a category
     X, quiet = split.train.fillna(gaps), {"verbose": False, "allow_writing_files": False}
     # Its search among combinations of so many columns would take a quarter of an hour a split.
-    one_hot = {"one_hot_max_size": 10} if len(text) > MOST_COMBINED_COLUMNS else {}
-    new = partial(CatBoostClassifier, cat_features=text, thread_count=1, **quiet, **one_hot)
+    quicker = {"one_hot_max_size": 10} if len(text) > MOST_COMBINED_COLUMNS else {}
+    if y.max() >= MOST_FINELY_CUT_CLASSES:  # and with so many classes, about an hour
+        quicker = {"one_hot_max_size": 10, "border_count": 32}
+    new = partial(CatBoostClassifier, cat_features=text, thread_count=1, **quiet, **quicker)
     if len(X) > MOST_BAGGED_ROWS:
         models = [new().fit(X, y)]
     else:

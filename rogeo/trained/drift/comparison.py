@@ -6,6 +6,7 @@ docs/decisions.md has the rules.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,8 @@ def drift_of(
         for total, values, own in zip(ranks, rows.values.T, cuts, strict=True):
             total += _ranks(values, own)
     if not n_rows:
-        raise RogeoError("the table is empty: it has a header but no rows")
+        name = table if isinstance(table, str | PathLike) else "the table"
+        raise RogeoError(f"{name} is empty: it has a header but no rows")
     if profile.basis in _UNCHECKED:
         notify(f"Note: {_UNCHECKED[profile.basis]}.")
 
