@@ -125,11 +125,10 @@ def check_drift(
 def describe_saved_model(model: TrainedModel, form: str, is_full: bool) -> str:
     from rogeo.report.formats import render
     from rogeo.report.model.info import describe_model
+    from rogeo.report.model.page import model_page
 
     if form == "text":
         return describe_model(model, model.importances, is_full)
-    from rogeo.report.model.page import model_page  # and with it Matplotlib
-
     leading = np.argsort(-model.importances, kind="stable")[:_CURVES_ON_A_PAGE]
     curves = [curve_of(model, model.attributor, model.schema.columns[c].name) for c in leading]
     return render(model_page(model, model.importances, curves), form)

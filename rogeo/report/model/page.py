@@ -1,10 +1,9 @@
 """A page about a model, for a colleague: what to expect of it, and what it goes by."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 
 from rogeo.errors import one_line
 from rogeo.report.document import (
@@ -28,14 +27,7 @@ from rogeo.trained.explanation.effects import Curve
 from rogeo.trained.explanation.user_values import in_user_unit, shown
 
 _MOST_CLASSES, _MOST_CATEGORIES, _LONGEST_LABEL = 5, 10, 30
-_DEFAULT_COLOURS = 10
 _MIDDLE = 0.02, 0.98  # of a column's values, so that an outlier does not squeeze the rest
-
-
-class _Series(NamedTuple):
-    label: str
-    colour: Any  # a class has the same one in every figure
-    effects: np.ndarray
 
 
 def model_page(model: ModelContents, importances: np.ndarray, curves: list[Curve]) -> Document:
@@ -59,9 +51,11 @@ def model_page(model: ModelContents, importances: np.ndarray, curves: list[Curve
             "not causes, and columns that say the same share their effect."
         ),
     ]
-    # The figures are on one scale, so that a small effect looks small.
+    # One scale and one set of classes, so that the figures can be compared.
     reach = max(np.abs(curve.effects).max() for curve in curves) or 1
-    blocks += [_figure(model, curve, 1.05 * reach) for curve in curves]
+    swings = np.sum([np.ptp(curve.effects, axis=0) for curve in curves], axis=0)
+    classes = np.sort(np.argsort(-swings, kind="stable")[:_MOST_CLASSES])
+    blocks += [_figure(model, curve, classes, 1.05 * reach) for curve in curves]
     blocks += [columns_table(model, importances, is_whole=True), Paragraph(provenance(model))]
     return Document(f"A model of {model.schema.target!r}", blocks)
 
@@ -81,18 +75,13 @@ def _rates(rates: dict[str, list[float]], notes: list[str]) -> Table:
     return Table("rates", "On new rows", columns, rows, notes)
 
 
-def _figure(model: ModelContents, curve: Curve, reach: float) -> Figure:
+def _figure(model: ModelContents, curve: Curve, classes: np.ndarray, reach: float) -> Figure:
     column, caption = curve.column, f"The effect of {curve.column.name!r}"
     if model.positive_class is None:
-        moving = np.argsort(-np.ptp(curve.effects, axis=0), kind="stable")[:_MOST_CLASSES]
-        series = [
-            _Series(model.labels[c], _colour(c, len(model.labels)), curve.effects[:, c])
-            for c in sorted(moving)
-        ]
-        caption += ", on the classes that it moves most" * (len(model.labels) > _MOST_CLASSES)
+        series = {model.labels[code]: curve.effects[:, code] for code in classes}
+        caption += ", on the classes that move most" * (len(model.labels) > _MOST_CLASSES)
     else:
-        sign = toward(model, np.array(model.positive_class))
-        series = [_Series("", "C0", sign * curve.effects[:, 0])]
+        series = {"": toward(model, np.array(model.positive_class)) * curve.effects[:, 0]}
     is_on_axis = (curve.values <= LARGEST_NUMBER) & (column.kind != Kind.CATEGORY)
     is_on_axis &= is_on_axis.sum() > 2
     named = np.flatnonzero(~is_on_axis)
@@ -110,7 +99,7 @@ def _figure(model: ModelContents, curve: Curve, reach: float) -> Figure:
 
 def _draw(
     curve: Curve,
-    series: list[_Series],
+    series: dict[str, np.ndarray],
     on_axis: np.ndarray,
     named: np.ndarray,
     reach: float,
@@ -120,14 +109,14 @@ def _draw(
     widths = [size for size in (8 * bool(len(on_axis)), len(named)) if size]
     panels = drawing.subplots(1, len(widths), sharey=True, squeeze=False, width_ratios=widths)[0]
     column, marks = curve.column, []
-    for _, colour, effects in series:
+    for colour, effects in enumerate(series.values()):
         if len(on_axis):
             values = curve.values[on_axis]
             places = as_moments(values) if column.kind == Kind.DATE else values
-            (mark,) = panels[0].plot(places, effects[on_axis], color=colour)
+            (mark,) = panels[0].plot(places, effects[on_axis], color=f"C{colour}")
             panels[0].set_xlabel(_label(column.name + f" ({column.unit})" * bool(column.unit)))
         if len(named):
-            (mark,) = panels[-1].plot(effects[named], "o", color=colour)
+            (mark,) = panels[-1].plot(effects[named], "o", color=f"C{colour}")
         marks.append(mark)
     if len(named):
         names = [_label(shown(in_user_unit(column, v))) for v in curve.values[named].tolist()]
@@ -138,11 +127,7 @@ def _draw(
         axes.axhline(0, color="0.7", linewidth=1, zorder=0)
     panels[0].set(ylabel="Effect", ylim=(-reach, reach))
     if len(series) > 1:
-        drawing.legend(marks, [_label(own.label) for own in series], loc="outside right upper")
-
-
-def _colour(code: int, n_classes: int) -> Any:
-    return f"C{code}" if n_classes <= _DEFAULT_COLOURS else colormaps["turbo"](code / n_classes)
+        drawing.legend(marks, list(map(_label, series)), loc="outside right upper")
 
 
 def _label(text: str) -> str:
