@@ -29,7 +29,6 @@ RECIPES = {
     "No stretches": without("stretch"),
     "Gaussian priors": replace(FULL, tails=0),
     "One prior for all sizes": replace(FULL, prior_follows_size=False),
-    "Bins that ignore the classes' sizes": replace(FULL, rare_classes=0),
     "No city-block term": with_terms(SQUARED),
     "No squared term": with_terms(CITY_BLOCK),
     "Two terms at every size": with_terms(*FULL.terms),

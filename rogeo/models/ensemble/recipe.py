@@ -24,7 +24,6 @@ class Recipe:
     ridge: float = 0.3
     shared: float = 0.1  # the variance of what the rows of one group share
     learnt: tuple[str, ...] = ("term", "feature", "stretch", "height", "ridge", "shared")
-    rare_classes: float = 0.5  # in cutting bins, a row counts for this power of its class's rarity
 
     # The precisions of the priors on the logarithms of what is learnt.
     term_prior: float = 0.1

@@ -6,11 +6,10 @@ N_BINS, N_STRETCHES = 32, 8
 _TWO_VALUES_APART = 0.35  # about the mean distance between two values on any other ruler
 
 
-def knots_of(column: np.ndarray, weights: np.ndarray, low: float, high: float) -> np.ndarray:
+def knots_of(column: np.ndarray, low: float, high: float) -> np.ndarray:
     """The edges of a feature's quantile bins. With few distinct values, the last edge repeats."""
-    values, codes = np.unique(np.append(column, [low, high]), return_inverse=True)
+    values, counts = np.unique(np.append(column, [low, high]), return_counts=True)
     if len(values) > N_BINS + 1:
-        counts = np.bincount(codes, np.append(weights / weights.mean(), [1, 1]))
         # A value that most rows share, such as 0, counts for little, so the rest get the bins.
         counts = np.minimum(counts, max(1, len(column) / (2 * N_BINS)))
         ranks = np.cumsum(counts) - counts / 2
@@ -18,25 +17,22 @@ def knots_of(column: np.ndarray, weights: np.ndarray, low: float, high: float) -
     return np.pad(values, (0, N_BINS + 1 - len(values)), "edge")
 
 
-def first_lengths(
-    column: np.ndarray, weights: np.ndarray, knots: np.ndarray, powers: np.ndarray
-) -> np.ndarray:
+def first_lengths(column: np.ndarray, knots: np.ndarray, powers: np.ndarray) -> np.ndarray:
     """The bins' starting lengths, of shape (terms, bins).
 
-    Each is the mean of an equal share, the bin's share of the weights, and its width in value.
+    Each is the mean of an equal share, the bin's share of the rows, and its width in value.
     """
     is_bin = np.diff(knots) > 0
     if is_bin.sum() <= 1:
         return np.outer(_TWO_VALUES_APART ** (1 / powers), is_bin)
-    order = column.argsort()
-    ordered, shares = column[order], np.append(0, weights[order].cumsum()) / weights.sum()
-    ranks = (shares[ordered.searchsorted(knots)] + shares[ordered.searchsorted(knots, "right")]) / 2
-    low, middle, high = ordered[shares[1:].searchsorted([0.1, 0.5, 0.9])]
+    ordered = np.sort(column)
+    ranks = (ordered.searchsorted(knots, "left") + ordered.searchsorted(knots, "right")) / 2
+    low, middle, high = np.quantile(ordered, [0.1, 0.5, 0.9])
     width = knots[-1] - knots[0]
     values = np.arcsinh(
         (knots - middle) / (max(high - low, 1e-12 * width) if high > low else width)
     )
-    lengths = (is_bin / is_bin.sum() + np.diff(ranks) + np.diff(values)) / 3
+    lengths = (is_bin / is_bin.sum() + np.diff(ranks) / len(ordered) + np.diff(values)) / 3
     return np.tile(lengths, (len(powers), 1))
 
 

@@ -24,11 +24,10 @@ class Parameters:
         self._recipe = recipe
         self._powers, wanted, self._heights = map(np.array, zip(*recipe.terms, strict=True))
         columns = rows.X.T
-        weights = np.bincount(rows.classes)[rows.classes].astype(float) ** -recipe.rare_classes
-        ranges = zip(columns, *extremes, strict=True)
-        self._knots = np.array([knots_of(column, weights, *ends) for column, *ends in ranges])
-        edges = zip(columns, self._knots, strict=True)
-        lengths = [first_lengths(column, weights, own, self._powers) for column, own in edges]
+        self._knots = np.array(list(map(knots_of, columns, *extremes)))
+        lengths = [
+            first_lengths(*own, self._powers) for own in zip(columns, self._knots, strict=True)
+        ]
         self._lengths, self._stretches = np.stack(lengths, axis=1), stretches_of(self._knots)
         n_terms = len(self._powers)
         shapes = {
