@@ -85,20 +85,20 @@ def choosers():
 
 
 def against_boosting():
-    groups = Table(BENCHMARKS, "<!-- rivals -->", "AUC")
+    losses = Table(BENCHMARKS, "<!-- rivals -->", "Tables won / lost")
+    others = Table(BENCHMARKS, "<!-- rivals -->", "Lead in AUC")
     for group, name in (
-        ("Develop", "Mid-sized tables that it was designed on"),
-        ("Confirm", "Further mid-sized tables"),
+        ("Develop and confirm", "Mid-sized tables that it was designed on"),
+        ("Confirm-2", "**Mid-sized tables that it had never met**"),
         ("Grouped", "Several rows for each subject"),
-        ("Many categories", "Thousands of categories"),
-        ("Large", "Other large tables"),
+        ("Large", "Large tables"),
     ):
-        ours, theirs = (groups.cell("Accuracy", group, model) for model in ("Ensemble", "CatBoost"))
+        accuracies = others.cell("Accuracy (%), ours / its", group, "CatBoost")
         ratio, won = (
-            groups.cell(column, group, "CatBoost")
-            for column in ("Ensemble's log loss over this", "Tables won / lost")
+            losses.cell(column, group, "CatBoost")
+            for column in ("Our log loss over its", "Tables won / lost")
         )
-        yield f"| {name} | {ours} / {theirs} | {ratio} | {won} |"
+        yield f"| {name} | {accuracies} | {ratio} | {won} |"
     large = Table(BENCHMARKS, "<!-- ensemble_speed -->", "Large table")
     yield "predicts {} and {} times as slowly".format(*large.column("Ours over CatBoost's"))
     fits = (cell.split(" / ") for cell in large.column("Fit (s): Ensemble / CatBoost / LightGBM"))
