@@ -100,7 +100,9 @@ def against_boosting():
         )
         yield f"| {name} | {accuracies} | {ratio} | {won} |"
     large = Table(BENCHMARKS, "<!-- ensemble_speed -->", "Large table")
-    yield "predicts {} and {} times as slowly".format(*large.column("Ours over CatBoost's"))
+    yield "takes {} and {} times CatBoost's time to predict".format(
+        *large.column("Ours over CatBoost's")
+    )
     fits = (cell.split(" / ") for cell in large.column("Fit (s): Ensemble / CatBoost / LightGBM"))
     lead = min(int(float(seconds[0]) / float(seconds[2])) for seconds in fits)
     yield f"LightGBM fits at least {lead} times as fast"
