@@ -69,11 +69,11 @@ class Labels:
 
     def class_named(self, label: object) -> int:
         """The class of one label of any type, or a number below 0."""
-        return int(self.classes_of(Cells("", "", np.arange(1), python_parts([label])))[0])
+        return int(self.classes_of(_as_cells([label]))[0])
 
     def weights_by_class(self, weights: dict[Any, float]) -> dict[int, float]:
         """Key a ``class_weight`` by class, in place of by label."""
-        named = Cells("", "", np.arange(len(weights)), python_parts(list(weights)))
+        named = _as_cells(list(weights))
         classes = self.classes_of(named)
         # As in scikit-learn, a class that these rows lack may be named, if all of theirs are.
         if (classes < 0).any() and (classes >= 0).sum() < len(self):
@@ -103,3 +103,7 @@ class Labels:
             if (typed := np.array(values).astype(examples.dtype)).tolist() == values:
                 return typed
         return np.array(values, dtype=object)
+
+
+def _as_cells(labels: list[Any]) -> Cells:
+    return Cells("", "", np.arange(len(labels)), python_parts(labels))

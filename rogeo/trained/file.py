@@ -184,8 +184,9 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelCon
     if STORED_ARRAYS[0] in arrays:
         stored: dict[str, Any] = {name: arrays[name] for name in STORED_ARRAYS}
         profile = Profile(sum(header["class_sizes"]), arrays["background"], **stored)
-        model = replace(model, preparation=replace(preparation, profile=profile))
-    return replace(model, preparation=replace(preparation, profile=model.profile))
+    else:
+        profile = model.profile  # as much as an older file allows
+    return replace(model, preparation=replace(preparation, profile=profile))
 
 
 def _labels(header: dict[str, Any], typed: np.ndarray | None) -> Labels:

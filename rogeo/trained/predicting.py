@@ -19,9 +19,7 @@ class Reasons:
     """The columns that most favour each row's prediction. Both have the shape (rows, reasons)."""
 
     columns: np.ndarray  # their names
-    effects: (
-        np.ndarray
-    )  # Shapley values toward the prediction; one that is not above 0 is no reason
+    effects: np.ndarray  # Shapley values toward the prediction; only one above 0 is a reason
 
 
 @dataclass(frozen=True)
