@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 from tabulate import tabulate
 
-from rogeo.paper.scaling import min_max_scale
+from rogeo.paper.method import min_max_scale
 from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 

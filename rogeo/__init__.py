@@ -16,16 +16,16 @@ if TYPE_CHECKING:
     from rogeo.api.finished_run import load_run
     from rogeo.data.datasets import load_dataset
     from rogeo.errors import LimitError, RogeoError, RogeoWarning
+    from rogeo.models.boundary_pairs import boundary_pairs, sample_boundary_pairs
     from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
+    from rogeo.models.oge import OGEClassifier
     from rogeo.models.pairs.classifier import NodeFeatures, PairEnsembleClassifier
-    from rogeo.paper.boundary_pairs import boundary_pairs
-    from rogeo.paper.oge import OGEClassifier
-    from rogeo.paper.roge import ROGEClassifier
-    from rogeo.paper.sampling import sample_boundary_pairs
+    from rogeo.models.roge import ROGEClassifier
+    from rogeo.models.textbook import TextbookEnsemble
     from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.model import load_model
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 _IMPORTED_AT = time.time()  # a file that is changed later may not be the code that is loaded
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "RogeoError",
     "RogeoWarning",
     "TableClassifier",
+    "TextbookEnsemble",
     "boundary_pairs",
     "load_dataset",
     "load_model",
@@ -50,18 +51,19 @@ _MODULES = {
     "GeometricEnsembleClassifier": "models.ensemble.classifier",
     "LimitError": "errors",
     "NodeFeatures": "models.pairs.classifier",
-    "OGEClassifier": "paper.oge",
+    "OGEClassifier": "models.oge",
     "PairEnsembleClassifier": "models.pairs.classifier",
-    "ROGEClassifier": "paper.roge",
+    "ROGEClassifier": "models.roge",
     "RogeoError": "errors",
     "RogeoWarning": "errors",
     "TableClassifier": "trained.classifier",
-    "boundary_pairs": "paper.boundary_pairs",
+    "TextbookEnsemble": "models.textbook",
+    "boundary_pairs": "models.boundary_pairs",
     "load_dataset": "data.datasets",
     "load_model": "trained.model",
     "load_run": "api.finished_run",
     "run_experiment": "api.experiments",
-    "sample_boundary_pairs": "paper.sampling",
+    "sample_boundary_pairs": "models.boundary_pairs",
 }
 
 old_paths.install()

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from sklearn.datasets import make_moons
 
 import rogeo
-from rogeo.paper.scaling import min_max_scale
+from rogeo.paper.method import min_max_scale
 from rogeo.report.run.figures import COLOURS
 
 X, y = make_moons(200, noise=0.27, random_state=1)

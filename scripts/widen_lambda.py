@@ -5,8 +5,8 @@ import sys
 import numpy as np
 
 import rogeo
+from rogeo.engine.solver import tikhonov
 from rogeo.experiment.config.file import load_config, shipped_configs
-from rogeo.paper.solver import tikhonov
 
 if __name__ == "__main__":
     tikhonov.LAMBDAS = np.logspace(-3, 5, 33)  # the same steps, and 100 times as far each way

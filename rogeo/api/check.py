@@ -13,9 +13,9 @@ from rogeo.experiment.config.schema import parse_config
 from rogeo.experiment.inputs import load_input
 from rogeo.experiment.plan import Plan, variants_of
 from rogeo.experiment.task import run_task
-from rogeo.paper.boundary_pairs import boundary_pairs
+from rogeo.models.boundary_pairs import boundary_pairs
+from rogeo.models.oge import OGEClassifier
 from rogeo.paper.claims import STATED_CBPS
-from rogeo.paper.oge import OGEClassifier
 
 EXPECTED = Path(__file__).with_name("expected")
 VALUE_TOLERANCE = 1e-5

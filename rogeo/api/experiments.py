@@ -16,10 +16,10 @@ from rogeo.experiment.config.schema import parse_config
 from rogeo.experiment.execution.runner import Execution, check_own_methods
 from rogeo.experiment.given_splits import with_suites_expanded
 from rogeo.experiment.inputs import InputData, load_input
-from rogeo.experiment.plan import Plan, variants_of
+from rogeo.experiment.plan import Plan, require_known_sets, variants_of
 from rogeo.experiment.storage import folder
 from rogeo.experiment.storage.selection import datasets_named, methods_named
-from rogeo.paper.estimator.validation import is_count, require
+from rogeo.models.validation import is_count, require
 from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import digest
 from rogeo.tables.options import as_words
@@ -104,6 +104,7 @@ def run_experiment(
     skipped, settings = settings.skipped, with_suites_expanded(settings, Path(data_dir))
     for name in (name for name in settings.skipped if name not in skipped):
         notices.alert(f"Skipping {name}: {settings.skipped[name]}.")
+    require_known_sets(settings)
     labels = datasets_named([s.label for s in settings.datasets], as_words(datasets), "config")
     specs = [spec for spec in settings.datasets if spec.label in labels]
     inputs = [load_input(spec, base, Path(data_dir), source == "bundled") for spec in specs]

@@ -93,7 +93,7 @@ class Job:
             )
             for spec in config.datasets
         ]
-        needs_modules = any(variant.method.outside_code for variant in self.plan.variants)
+        needs_modules = any(step.task.method.outside_code for step in self.plan.steps)
         modules_in = _relative(modules, out) if needs_modules else None
         return config.model_copy(update={"datasets": datasets, "modules_in": modules_in})
 

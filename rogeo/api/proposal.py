@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rogeo.engine.search.rejection import estimate_pair_count
+from rogeo.engine.solver.tikhonov import bytes_needed
 from rogeo.errors import RogeoError, counted
 from rogeo.evaluation.metrics import Predictions
 from rogeo.evaluation.scorers import metric_named
@@ -17,8 +19,6 @@ from rogeo.experiment.config.schema import (
     MetricName,
 )
 from rogeo.experiment.inputs import InputData
-from rogeo.paper.search.rejection import estimate_pair_count
-from rogeo.paper.solver.tikhonov import bytes_needed
 from rogeo.runtime.address_space import GIB
 from rogeo.runtime.limits import fits_in_memory
 from rogeo.tables.dataset import Dataset

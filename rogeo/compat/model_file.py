@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.compat.old_similarity import Similarity, SoftScorer, Space
-from rogeo.paper.prediction import Scorer, SharedState
+from rogeo.engine.prediction import Scorer, SharedState
 from rogeo.tables.encoding import Feature
 from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, Kind

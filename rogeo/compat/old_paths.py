@@ -1,4 +1,4 @@
-"""The import paths of release 1.0.0, which its pickles name.
+"""The import paths of releases 1.0.0 and 1.1.0, which their pickles name.
 
 A pickle finds each class by its module and name. `install` makes the old ones lead to the new,
 and nothing is imported until a pickle asks.
@@ -15,7 +15,7 @@ from typing import Any
 # Each old module, and the modules that now hold its contents.
 MOVED = {
     "geometry": [],
-    "geometry.nodes": ["paper.nodes"],
+    "geometry.nodes": ["engine.nodes"],
     "geometry.rulers": ["models.ensemble.rulers"],
     "geometry.similarity": ["compat.old_similarity"],
     "models.boosting": ["models.baselines.boosting"],
@@ -23,11 +23,17 @@ MOVED = {
     "models.control": ["models.pairs.control"],
     "models.ensemble": ["models.ensemble.classifier"],
     "models.pair_ensemble": ["models.pairs.classifier"],
-    "models.pairs": ["paper.boundary_pairs", "paper.sampling"],
-    "models.paper": ["paper.oge", "paper.roge"],
-    "models.scoring": ["paper.prediction", "models.ensemble.scorer", "compat.old_similarity"],
+    "models.pairs": ["models.boundary_pairs"],
+    "models.paper": ["models.oge", "models.roge"],
+    "models.scoring": ["engine.prediction", "models.ensemble.scorer", "compat.old_similarity"],
     "models.shapley": ["models.ensemble.shapley"],
     "models.svm": ["models.baselines.svm"],
+    "paper.boundary_pairs": ["models.boundary_pairs"],
+    "paper.nodes": ["engine.nodes"],
+    "paper.oge": ["models.oge"],
+    "paper.prediction": ["engine.prediction"],
+    "paper.roge": ["models.roge"],
+    "paper.sampling": ["models.boundary_pairs"],
     "tables.words": ["tables.parsing.words"],
     "trained.attributions": ["trained.explanation.attributions"],
     "trained.model": ["trained.contents", "trained.estimate"],

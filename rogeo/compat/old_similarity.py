@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from rogeo.compat.old_similarity_kernel import soft_sides
+from rogeo.engine.nodes import Nodes
+from rogeo.engine.prediction import SharedState
 from rogeo.models.ensemble.scorer import ProbabilityScorer
-from rogeo.paper.nodes import Nodes
-from rogeo.paper.prediction import SharedState
 from rogeo.runtime.threads import spans, thread_count, threaded_map
 
 _OUTPUTS_WORTH_THREADS = 2**19

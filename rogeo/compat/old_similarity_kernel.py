@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rogeo.paper.kernels.distances import distances_to
+from rogeo.engine.kernels.distances import distances_to
 from rogeo.runtime.compiling import helper, kernel
 
 

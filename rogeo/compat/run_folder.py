@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rogeo.paper.weights import lambda_bounds, size_bound
+from rogeo.engine.weights import lambda_bounds, size_bound
 from rogeo.runtime.files import file_sha256, write_atomically
 
 Plain = dict[str, Any]

@@ -9,7 +9,7 @@ import numpy as np
 from rogeo.data.catalogue import look_up
 from rogeo.data.folder import DataFolder, as_csv
 from rogeo.data.recipes import bundled_arrays
-from rogeo.paper.scaling import min_max_scale
+from rogeo.paper.method import min_max_scale
 from rogeo.runtime.files import sha256
 
 

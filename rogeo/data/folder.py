@@ -10,7 +10,7 @@ import numpy as np
 from filelock import FileLock
 
 from rogeo.errors import RogeoError
-from rogeo.paper.scaling import min_max_scale
+from rogeo.paper.method import min_max_scale
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
 
 FORMAT, VERSION = "rogeo data manifest", 1

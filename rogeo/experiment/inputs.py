@@ -13,13 +13,13 @@ from rogeo.data.download import download_once
 from rogeo.data.openml_table import read_download
 from rogeo.data.openml_tasks import describe_task, published_splits
 from rogeo.data.recipes import original_test_rows
+from rogeo.engine.search.listing import list_pairs
 from rogeo.errors import LimitError, RogeoError, listing
 from rogeo.evaluation.splits import Split
 from rogeo.experiment.config.schema import DatasetSpec
 from rogeo.experiment.given_splits import splits_by_column, splits_of_task
 from rogeo.experiment.storage.manifest import DatasetFacts
 from rogeo.paper.claims import NAMED_SETS, STATED_CBPS
-from rogeo.paper.search.listing import list_pairs
 from rogeo.runtime.files import digest, file_sha256, sha256
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows

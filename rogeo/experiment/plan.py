@@ -1,7 +1,7 @@
 """Resolve a config into one step for each data set, condition, fold and method."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from itertools import product
 from math import inf, prod
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rogeo.errors import LimitError, RogeoError, counted
+from rogeo.errors import LimitError, RogeoError, counted, listing
 from rogeo.evaluation import conditions
 from rogeo.evaluation.fold import FoldData
 from rogeo.evaluation.scorers import require_applicable
@@ -18,7 +18,7 @@ from rogeo.experiment.config.schema import Config, CrossValidation, DatasetSpec
 from rogeo.experiment.given_splits import require_whole_groups
 from rogeo.experiment.inputs import InputData
 from rogeo.experiment.methods import Method
-from rogeo.experiment.objects import as_plain, pack
+from rogeo.experiment.objects import as_plain, fingerprint, pack
 from rogeo.experiment.storage.manifest import Extent, FoldCounts, MethodEntry, Splitting
 from rogeo.experiment.task import Task
 from rogeo.models.registry import PAIR_MODELS
@@ -37,6 +37,16 @@ class Variant:
     group: str  # the name without the seed
     swept: dict[str, Any]
     method: Method
+    params_for: dict[str, dict[str, Any]]  # by data set, over the method's own parameters
+
+    def method_on(self, dataset: str) -> Method:
+        own = self.params_for.get(dataset)
+        return replace(self.method, params=self.method.params | own) if own else self.method
+
+    def forms(self) -> dict[str, Method]:
+        """The method without and with each entry of ``params_for``, by its name in a message."""
+        by_set = {f"{self.family!r} on {name}": self.method_on(name) for name in self.params_for}
+        return {repr(self.family): self.method} | by_set
 
     @property
     def names(self) -> tuple[str, str, str]:
@@ -45,8 +55,12 @@ class Variant:
     def describe(self, code: dict[str, str]) -> MethodEntry:
         """Its entry in the manifest. ``code`` has the hashes of the user's modules that it ran."""
         names = {"name": self.name, "family": self.family, "group": self.group}
-        settings = as_plain(self.method.settings() | names | {"swept": self.swept})
-        return MethodEntry(**settings, fingerprint=self.method.fingerprint, code=code)
+        own = {"swept": self.swept, "params_for": self.params_for}
+        hashed = self.method.fingerprint
+        if self.params_for:
+            hashed = fingerprint([hashed, self.params_for])
+        settings = as_plain(self.method.settings() | names | own)
+        return MethodEntry(**settings, fingerprint=hashed, code=code)
 
 
 @dataclass(frozen=True)
@@ -100,19 +114,31 @@ def variants_of(config: Config) -> list[Variant]:
     _refuse_too_many_folds(
         config, sum(_fewest_splits(d, config) for d in config.datasets), n_variants
     )
-    variants = []
+    variants, shared = [], [item for item in fields(Method) if item.name != "draw"]
     for family, spec in config.methods.items():
-        base = Method(**{key: pack(value) for key, value in spec if key not in ("sweep", "seeds")})
+        base = Method(**{item.name: pack(getattr(spec, item.name)) for item in shared})
+        params_for = pack(spec.params_for)
         for values in product(*pack(spec.sweep).values()):
             swept = dict(zip(spec.sweep, values, strict=True))
             group = " ".join([family, *(f"{k}={as_plain(v)}" for k, v in swept.items())])
             for draw in range(spec.seeds):
                 name = f"{group} seed={draw}" if spec.seeds > 1 else group
                 method = replace(base, params=base.params | swept, draw=draw)
-                variants.append(Variant(name, family, group, swept, method))
+                variants.append(Variant(name, family, group, swept, method, params_for))
     if len({variant.name for variant in variants}) < len(variants):
         raise RogeoError("two methods have the same name; remove a repeated value from the sweep")
     return variants
+
+
+def require_known_sets(config: Config) -> None:
+    """Refuse a name in ``params_for`` that is no data set. Any suite must be expanded first."""
+    labels = [spec.label for spec in config.datasets]
+    for family, spec in config.methods.items():
+        if unknown := [name for name in spec.params_for if name not in labels]:
+            raise RogeoError(
+                f"method {family!r}: params_for names {unknown[0]!r}, which is no data set of this "
+                f"config; it has {listing(labels)}"
+            )
 
 
 def _fewest_splits(spec: DatasetSpec, config: Config) -> int:
@@ -201,6 +227,7 @@ def _steps(
     def seeds(repeat: int, fold: int, draw: int) -> list[int]:
         return np.random.SeedSequence([cv_seed, repeat, fold, draw]).generate_state(2).tolist()
 
+    methods = {variant.name: variant.method_on(data.name) for variant in variants}
     for condition in conditions.combinations(config.conditions.changed()):
         for number, sides in enumerate(splits):
             condition_seed = seeds(sides.repeat, sides.fold, 0)[1]
@@ -219,11 +246,9 @@ def _steps(
                 "condition": [conditions.effective(condition), condition_seed],
                 "timed": number < config.timed_folds,
             }
-            for variant in variants:
-                seed = seeds(sides.repeat, sides.fold, variant.method.draw)[0]
-                searched_for = {"positive": data.positive} if variant.method.search else {}
-                key = digest(
-                    shared | searched_for | {"method": variant.method.fingerprint, "seed": seed}
-                )
-                task = Task(fold, variant.method, seed, number < config.timed_folds)
-                yield Step(data.name, variant.name, key, task)
+            for name, method in methods.items():
+                seed = seeds(sides.repeat, sides.fold, method.draw)[0]
+                searched_for = {"positive": data.positive} if method.search else {}
+                key = digest(shared | searched_for | {"method": method.fingerprint, "seed": seed})
+                task = Task(fold, method, seed, number < config.timed_folds)
+                yield Step(data.name, name, key, task)

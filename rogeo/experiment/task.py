@@ -18,7 +18,8 @@ from rogeo.evaluation.splits import subsample
 from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.experiment.methods import Method, build, last_step, parts_of
 from rogeo.experiment.objects import as_plain
-from rogeo.paper.estimator.base import PairNetwork
+from rogeo.models.base import PairNetwork
+from rogeo.models.textbook import TextbookEnsemble
 
 Record = dict[str, Any]
 
@@ -61,7 +62,7 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
     train, fitted, found = outcome.train, outcome.fitted, outcome.predictions
     model = last_step(fitted.classifier)
     figures, probabilities = _figures(model), found.probabilities
-    bounds = model.bounds() if isinstance(model, PairNetwork) else {}
+    bounds = model.bounds() if isinstance(model, PairNetwork | TextbookEnsemble) else {}
     if method.calibrate:
         restart_clock()
         probabilities = tuning.calibrated(fitted, trainer, train, seed).probabilities(

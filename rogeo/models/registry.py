@@ -1,13 +1,14 @@
 """The names by which configs, `rogeo fit` and model files refer to the classifiers."""
 
+from rogeo.models.base import PairNetwork
 from rogeo.models.baselines.boosting import StoppedBoosting
 from rogeo.models.baselines.svm import ScaledSVC
 from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
+from rogeo.models.oge import OGEClassifier
 from rogeo.models.pairs.classifier import PairEnsembleClassifier
 from rogeo.models.pairs.control import SizedControl
-from rogeo.paper.estimator.base import PairNetwork
-from rogeo.paper.oge import OGEClassifier
-from rogeo.paper.roge import ROGEClassifier
+from rogeo.models.roge import ROGEClassifier
+from rogeo.models.textbook import TextbookEnsemble
 
 MODELS: dict[str, type[PairNetwork]] = {
     "oge": OGEClassifier,
@@ -18,5 +19,5 @@ MODELS: dict[str, type[PairNetwork]] = {
 
 
 CONTROL = "random-pairs"
-PAIR_MODELS: dict[str, type] = {**MODELS, CONTROL: SizedControl}
+PAIR_MODELS: dict[str, type] = {**MODELS, CONTROL: SizedControl, "textbook": TextbookEnsemble}
 NAMED_MODELS = PAIR_MODELS | {"rbf-svm": ScaledSVC, "boosting": StoppedBoosting}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rogeo.paper.prediction import Scorer
+from rogeo.engine.prediction import Scorer
 from rogeo.runtime.threads import spans
 
 VALUES_PER_BLOCK = 2**22

@@ -19,7 +19,7 @@ from rogeo.models.ensemble.classifier import (
     GeometricEnsembleClassifier,
     require_weight_on_each_class,
 )
-from rogeo.paper.estimator.validation import group_codes, row_weights
+from rogeo.models.validation import group_codes, row_weights
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer.subjects import likely_subject

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from rogeo.engine.prediction import Scorer
 from rogeo.errors import RogeoError
 from rogeo.models.ensemble.scorer import ProbabilityScorer
-from rogeo.paper.prediction import Scorer
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Schema

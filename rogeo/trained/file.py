@@ -11,11 +11,11 @@ import numpy as np
 
 import rogeo
 from rogeo.compat import model_file as old_files
+from rogeo.engine.nodes import Nodes
+from rogeo.engine.prediction import Scorer, SignScorer
 from rogeo.errors import RogeoError
 from rogeo.models.ensemble.rulers import Rulers
 from rogeo.models.ensemble.scorer import RulerScorer
-from rogeo.paper.nodes import Nodes
-from rogeo.paper.prediction import Scorer, SignScorer
 from rogeo.runtime.files import parse_versioned, require_writable, write_atomically
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.encoding import Encoder, Feature

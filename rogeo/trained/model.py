@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from sklearn.utils import Tags
 
-    from rogeo.paper.estimator.base import PairNetwork
+    from rogeo.models.base import PairNetwork
 
 _ROWS_PER_BLOCK = 1024
 

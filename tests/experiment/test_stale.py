@@ -115,7 +115,7 @@ def test_editing_rogeo_itself_refits():
         return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
     said()
-    for name in ("tables/encoding.py", "paper/solver/tikhonov.py"):
+    for name in ("tables/encoding.py", "engine/solver/tikhonov.py", "paper/method.py"):
         with Path("rogeo", name).open("a") as file:
             file.write("# edited\n")
         assert "rogeo's fitting code.\n2 folds to fit" in said()
@@ -138,7 +138,7 @@ def test_every_file_that_a_fold_runs_counts_as_fitting_code():
     ran = {file for file, _, _ in pstats.Stats(profile).stats}
     package = Path(rogeo.__file__).parent
     ours = {path for path in map(Path, ran) if path.is_relative_to(package)}
-    kernels = set(package.glob("[pm]*/**/kernels/*.py")) | {package / "paper/tie_rules.py"}
+    kernels = set(package.glob("**/kernels/*.py")) | {package / "engine/tie_rules.py"}
     # Threads, limits, progress and the finding of old modules change no result.
     needed = {path for path in ours if path.parent.name not in ("runtime", "compat")} | kernels
     assert len(needed) > 40 and needed - set(fitting_files()) == set()

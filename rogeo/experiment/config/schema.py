@@ -207,6 +207,7 @@ class MethodSpec(_Section):
     calibrate: bool = False
     sweep: Grid = {}
     seeds: Whole = Field(default=1, ge=1, le=1000)
+    params_for: Annotated[dict[str, Parameters], BeforeValidator(lambda v: v or {})] = {}
 
     @classmethod
     def _from_short_form(cls, given: Any) -> Any:
@@ -214,10 +215,15 @@ class MethodSpec(_Section):
 
     @model_validator(mode="after")
     def _each_parameter_once(self) -> Self:
+        by_set = {name for params in self.params_for.values() for name in params}
+        if repeated := by_set & {*self.search, *self.sweep}:
+            raise ValueError(
+                f"{listing(repeated)} is in params_for, so it takes no search or sweep"
+            )
         names = [*self.params, *self.search, *self.sweep]
         if repeated := {name for name in names if names.count(name) > 1}:
             raise ValueError(f"{listing(repeated)} may be in only one of params, search and sweep")
-        if self.seeds > 1 and "random_state" in names:
+        if self.seeds > 1 and "random_state" in (*names, *by_set):
             raise ValueError("give either seeds or a random_state")
         return self
 

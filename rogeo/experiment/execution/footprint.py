@@ -19,7 +19,8 @@ from rogeo.runtime.files import digest, sha256
 Footprint = dict[str, str]
 
 _FITTING_CODE = (
-    "paper/**/*.py",
+    "paper/method.py",
+    "engine/**/*.py",
     "models/**/*.py",
     "runtime/lanes.py",
     *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "rates", "schema")),

@@ -14,7 +14,7 @@ from rogeo.experiment.execution.footprint import CurrentCode, outside_part
 from rogeo.experiment.execution.local import LocalCores, Workplace
 from rogeo.experiment.execution.supervisor import Supervisor
 from rogeo.experiment.execution.worker import TrialBuild
-from rogeo.experiment.methods import check_method
+from rogeo.experiment.methods import Method, check_method
 from rogeo.experiment.plan import Plan, Variant
 from rogeo.experiment.storage.manifest import DatasetEntry, Failure, Manifest, Settings
 from rogeo.experiment.storage.provenance import software
@@ -29,12 +29,17 @@ EVERY_METHOD = "all"
 
 def check_own_methods(variants: list[Variant], label_sets: list[Labels]) -> None:
     """Check the methods that have no outside code, and so need no worker."""
-    for variant in variants:
-        if not variant.method.outside_code and variant.method.draw == 0:
+    for name, method in _distinct_methods(variants):
+        if not method.outside_code:
             try:
-                check_method(variant.method, label_sets)
+                check_method(method, label_sets)
             except RogeoError as error:
-                raise RogeoError(f"method {variant.family!r}: {error}") from error
+                raise RogeoError(f"method {name}: {error}") from error
+
+
+def _distinct_methods(variants: list[Variant]) -> list[tuple[str, Method]]:
+    """The methods to check, with their names in a message. One seed stands for all."""
+    return [named for v in variants if v.method.draw == 0 for named in v.forms().items()]
 
 
 def methods_to_refit(variants: list[Variant], names: Collection[str]) -> set[str]:
@@ -86,25 +91,26 @@ class Runner:
         label_sets = [data.dataset.labels for data in self._plan.inputs]
         check_own_methods(self._plan.variants, label_sets)
         asked_elsewhere = set()
-        for variant in sorted(self._plan.variants, key=lambda v: v.method.outside_code):
-            request, code = TrialBuild(variant.method, label_sets), variant.method.outside_code
-            if code and variant.method.draw == 0:
-                self._check_here(variant.family, build(request))
+        methods = _distinct_methods(self._plan.variants)
+        for name, method in sorted(methods, key=lambda named: named[1].outside_code):
+            request, code = TrialBuild(method, label_sets), method.outside_code
+            if code:
+                self._check_here(name, build(request))
             if code not in asked_elsewhere:
                 asked_elsewhere.add(code)
-                self._check_elsewhere(variant.family, self._workplace.check(request))
+                self._check_elsewhere(name, self._workplace.check(request))
 
     def _check_here(self, name: str, answer: Record) -> None:
         if problem := answer.get("error"):
             is_absent = "ModuleNotFoundError" in problem
             remedy = "; put that module beside the config, or install it" if is_absent else ""
-            raise RogeoError(f"method {name!r}: {problem}{remedy}")
+            raise RogeoError(f"method {name}: {problem}{remedy}")
 
     def _check_elsewhere(self, name: str, answers: dict[str, Record]) -> None:
         for address, answer in answers.items():
             if problem := answer.get("error") or self._mismatch(answer):
                 raise RogeoError(
-                    f"method {name!r} on the Dask worker {address}: {problem}; give it the same "
+                    f"method {name} on the Dask worker {address}: {problem}; give it the same "
                     "versions, and your modules on its PYTHONPATH"
                 )
 

@@ -13,7 +13,7 @@ from rogeo.experiment.storage.manifest import DatasetEntry, Extent, Failure, Man
 from rogeo.experiment.storage.results import Results
 
 _PLACE = ("dataset", "repeat", "fold")
-_SETTINGS = ("model", "before", "search", "search_metric", "search_rows", "calibrate")
+_SETTINGS = ("model", "params_for", "before", "search", "search_metric", "search_rows", "calibrate")
 
 
 @dataclass(frozen=True)

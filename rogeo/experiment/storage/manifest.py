@@ -94,6 +94,7 @@ class MethodEntry(_Part):
     swept: dict[str, Any]
     model: str
     params: dict[str, Any]
+    params_for: dict[str, dict[str, Any]] = {}  # by data set, over `params`
     search: dict[str, list[Any]]
     before: list[Any]
     search_metric: str

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from rogeo.paper.estimator.validation import is_count, is_positive, require
+from rogeo.models.validation import is_count, is_positive, require
 
 _HELD_OUT = 0.15
 _FEWEST_TO_HOLD_OUT = 7  # rows of a class; with fewer, that share is not one row

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import MinMaxScaler, QuantileTransformer
 from sklearn.svm import SVC
 
-from rogeo.paper.estimator.validation import is_positive, require
+from rogeo.models.validation import is_positive, require
 
 _QUANTILES = 200
 

@@ -9,6 +9,7 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from rogeo.copies import find_copies
 from rogeo.errors import RogeoError
+from rogeo.models.base import PairNetwork
 from rogeo.models.ensemble.copied_rows import merged_costs, with_exact_matches
 from rogeo.models.ensemble.fit import fit_ensemble
 from rogeo.models.ensemble.groups import capped_costs
@@ -16,8 +17,7 @@ from rogeo.models.ensemble.recipe import Recipe
 from rogeo.models.ensemble.rows import WeightedRows
 from rogeo.models.ensemble.rulers import Rulers
 from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
-from rogeo.paper.estimator.base import PairNetwork
-from rogeo.paper.estimator.validation import (
+from rogeo.models.validation import (
     fitting,
     generator,
     group_codes,

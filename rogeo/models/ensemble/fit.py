@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
+from rogeo.engine.nodes import Nodes, sort_order
 from rogeo.errors import RogeoError
 from rogeo.models.ensemble.groups import DesignEffect, Precision
 from rogeo.models.ensemble.learning.adam import learn_rulers
@@ -12,7 +13,6 @@ from rogeo.models.ensemble.rulers import Rulers
 from rogeo.models.ensemble.scorer import RulerScorer
 from rogeo.models.ensemble.spanning_tree import pair_weights, spanning_pairs
 from rogeo.models.ensemble.weights import SCORED_ROWS, Basis, fit_weights, n_scored, squared_fit
-from rogeo.paper.nodes import Nodes, sort_order
 from rogeo.runtime.limits import require_memory
 from rogeo.runtime.threads import one_thread, spans
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from rogeo.engine.prediction import Scorer, for_each_class
 from rogeo.models.ensemble.rulers import Landmarks, Rulers
-from rogeo.paper.prediction import Scorer, for_each_class
 from rogeo.runtime.pickling import WithoutCaches
 
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from rogeo.engine.nodes import usable_nodes
+from rogeo.engine.sampling import MOST_ROWS_TO_LIST, draw_from, sample_nodes
+from rogeo.engine.search.listing import list_pairs
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.models.pairs.random_pairs import sample_opposite_pairs
 from rogeo.models.pairs.shortest import shortest_of, shortest_opposite_pairs
-from rogeo.paper.estimator.validation import require
-from rogeo.paper.nodes import usable_nodes
-from rogeo.paper.sampling import MOST_ROWS_TO_LIST, draw_from, sample_nodes
-from rogeo.paper.search.listing import list_pairs
+from rogeo.models.validation import require
 from rogeo.runtime.imports import import_named, is_import_path
 
 Chooser = Callable[[np.ndarray, np.ndarray, int, np.random.Generator], np.ndarray]

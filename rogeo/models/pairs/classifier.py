@@ -7,6 +7,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 
+from rogeo.engine.node_outputs import Signs
+from rogeo.engine.nodes import Nodes
+from rogeo.engine.weights import Choice, require_nodes, require_room_to_choose, size_bound
+from rogeo.models.base import PairNetwork
+from rogeo.models.network import SignNetwork
 from rogeo.models.pairs.choosers import (
     CHOOSERS,
     MOST_AUTO_NODES,
@@ -15,19 +20,16 @@ from rogeo.models.pairs.choosers import (
     is_distilled,
 )
 from rogeo.models.pairs.distillation import distil
-from rogeo.paper.estimator.base import PairNetwork
-from rogeo.paper.estimator.validation import (
+from rogeo.models.validation import (
+    copy_with,
     fitting,
     generator,
     is_auto,
     is_count,
+    is_flag,
     new_rows,
     require,
 )
-from rogeo.paper.network import SignNetwork
-from rogeo.paper.node_outputs import Signs
-from rogeo.paper.nodes import Nodes
-from rogeo.paper.weights import Choice, require_nodes, require_room_to_choose, size_bound
 from rogeo.runtime.limits import require_memory
 
 
@@ -103,6 +105,7 @@ class PairEnsembleClassifier(SignNetwork):
         self.choose_params = choose_params
 
     def check_parameters(self) -> None:
+        require(is_flag(self.fit_intercept), "fit_intercept", self.fit_intercept, "true or false")
         super().check_parameters()
         is_size = is_auto(self.n_nodes) or is_count(self.n_nodes)
         require(is_size, "n_nodes", self.n_nodes, '"auto" or a positive whole number')
@@ -115,13 +118,13 @@ class PairEnsembleClassifier(SignNetwork):
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
         """A copy at the chosen size and lambda. It chooses its nodes again, teacher included."""
         size = self.n_nodes_ if is_auto(self.n_nodes) else self.n_nodes
-        return {"refit": self._copy_with(lam=self.lam_, n_nodes=size)}
+        return {"refit": copy_with(self, lam=self.lam_, n_nodes=size)}
 
     def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
         n_nodes = int(self.n_nodes) if is_count(self.n_nodes) else None
         if n_nodes and isinstance(self.choose, str) and self.choose in CHOOSERS:
             require_room_to_choose(X, classes, n_nodes)
-        return _choose(self, X, classes, n_nodes, self.fit_intercept)
+        return _choose(self, X, classes, n_nodes, bool(self.fit_intercept))
 
 
 class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -203,7 +206,7 @@ def _choose(
     """Call the chooser of ``model``, with its seed. ``n_nodes`` is None for "auto"."""
     choose, rng = model.choose, generator(model.random_state)
     if is_distilled(choose):
-        return distil(X, classes, choose, n_nodes, bool(fit_intercept), rng)
+        return distil(X, classes, choose, n_nodes, fit_intercept, rng)
     pairs = find_chooser(choose, model.choose_params or {})(
         X, classes, n_nodes or MOST_AUTO_NODES, rng
     )

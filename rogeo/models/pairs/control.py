@@ -4,12 +4,11 @@ import time
 
 import numpy as np
 
-from rogeo.models.pairs.classifier import PairEnsembleClassifier
+from rogeo.engine.weights import Choice
+from rogeo.models.base import PairNetwork
 from rogeo.models.pairs.random_pairs import sample_opposite_pairs
-from rogeo.paper.estimator.base import PairNetwork
-from rogeo.paper.estimator.validation import generator
-from rogeo.paper.roge import ROGEClassifier
-from rogeo.paper.weights import Choice
+from rogeo.models.roge import ROGEClassifier
+from rogeo.models.validation import generator
 
 
 class SizedControl(ROGEClassifier):
@@ -25,5 +24,13 @@ class SizedControl(ROGEClassifier):
         return Choice(sample_opposite_pairs(X, classes, size, generator(self.random_state)))
 
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
-        settled = self.n_nodes_, self.lam_, self.fit_intercept, self.random_state
-        return {"refit": PairEnsembleClassifier("random-pairs", *settled)}
+        settled = self.get_params() | {"n_nodes": self.n_nodes_, "lam": self.lam_}
+        return {"refit": _RandomPairs(**settled)}
+
+
+class _RandomPairs(ROGEClassifier):
+    """The control once its size is known, so that its refit needs no ROGE fit."""
+
+    def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
+        rng = generator(self.random_state)
+        return Choice(sample_opposite_pairs(X, classes, int(self.n_nodes), rng))

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rogeo.engine.node_outputs import Signs
+from rogeo.engine.nodes import Nodes
+from rogeo.engine.prediction import SignScorer, for_each_class
+from rogeo.engine.sampling import MOST_ROWS_TO_LIST
+from rogeo.engine.weights import Choice, class_targets, doublings, fit_signs, require_room_to_choose
 from rogeo.models.pairs.choosers import DISTILLED, MOST_AUTO_NODES, uniform
 from rogeo.models.pairs.forward_selection import select_forward
 from rogeo.models.pairs.random_pairs import sample_opposite_pairs
-from rogeo.paper.estimator.base import class_targets
-from rogeo.paper.node_outputs import Signs
-from rogeo.paper.nodes import Nodes
-from rogeo.paper.prediction import SignScorer, for_each_class
-from rogeo.paper.sampling import MOST_ROWS_TO_LIST
-from rogeo.paper.weights import Choice, doublings, fit_signs, require_room_to_choose
 
 _MOST_OGE_NODES = 2**18
 _POOL = 4096  # nodes to pick from, and all that a teacher has where OGE is too costly

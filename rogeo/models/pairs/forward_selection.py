@@ -7,7 +7,7 @@ matrix's Cholesky factor, so that matrix is never formed.
 
 import numpy as np
 
-from rogeo.paper.node_outputs import Signs
+from rogeo.engine.node_outputs import Signs
 from rogeo.runtime.limits import require_memory
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rogeo.paper.nodes import usable_nodes
+from rogeo.engine.nodes import usable_nodes
 from rogeo.runtime.limits import require_memory
 
 _BYTES_PER_DRAWN = 96

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from rogeo.engine.nodes import squared_lengths
+from rogeo.engine.search.rejection import count_opposite_pairs
 from rogeo.errors import LimitError
-from rogeo.paper.nodes import squared_lengths
-from rogeo.paper.search.rejection import count_opposite_pairs
 from rogeo.runtime.limits import work_limit
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import spans

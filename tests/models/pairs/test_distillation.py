@@ -4,10 +4,10 @@ from threadpoolctl import threadpool_limits
 
 import rogeo
 from rogeo import PairEnsembleClassifier
+from rogeo.engine.node_outputs import Signs
+from rogeo.engine.nodes import Nodes
 from rogeo.models.pairs import distillation
 from rogeo.models.pairs.forward_selection import select_forward
-from rogeo.paper.node_outputs import Signs
-from rogeo.paper.nodes import Nodes
 from tests.support import naive
 from tests.support.samples import noisy
 

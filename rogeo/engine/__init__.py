@@ -1,0 +1,13 @@
+"""The steps of `rogeo.paper.method`, with the same results but fast, and for any number of classes.
+
+Step                                       Here
+-----------------------------------------  ------------------------------------------
+Find the boundary pairs                    `search`, which settles ties by `tie_rules`
+Choose the nodes                           `sampling`; `nodes` holds the chosen ones
+Signed distances, and their activation     `node_outputs`
+Fit the weights                            `weights`, and its `solver`
+Take the vote                              `prediction`
+
+`kernels` has the compiled inner loops. Throughout, X is C-contiguous float64 rows, and classes are
+integer codes from 0. A pair is two row indices, with the row of the greater (positive) class first.
+"""

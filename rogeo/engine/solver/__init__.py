@@ -1,0 +1,1 @@
+"""The tuned solver behind `rogeo.engine.weights`."""

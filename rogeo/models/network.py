@@ -1,0 +1,72 @@
+"""The network that OGE and ROGE share: one hidden layer of signs, with Tikhonov weights."""
+
+from abc import abstractmethod
+from functools import cache
+
+import numpy as np
+from sklearn.utils import Tags
+
+from rogeo.engine.node_outputs import Signs
+from rogeo.engine.prediction import SignScorer
+from rogeo.engine.search.listing import load_search_kernels
+from rogeo.engine.weights import Choice, fit_signs, lambda_bounds
+from rogeo.models.base import PairNetwork
+from rogeo.models.validation import (
+    check_weight_parameters,
+    copy_with,
+    is_auto,
+    is_midpoint,
+    require_two_classes,
+)
+
+
+class SignNetwork(PairNetwork):
+    """Chooses nodes, and then fits their weights. A subclass says only how it chooses."""
+
+    lam: float | str
+    fit_intercept: bool | str
+    clip_weights = False  # for a subclass that does not take it, and for an older pickle
+
+    def check_parameters(self) -> None:
+        check_weight_parameters(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = not self._takes_inventors_steps()
+        return tags
+
+    @abstractmethod
+    def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice: ...
+
+    def _fit(self, X: np.ndarray, classes: np.ndarray) -> None:
+        if self._takes_inventors_steps():
+            require_two_classes(classes, 'drop clip_weights and fit_intercept="midpoint"')
+        choice = self._choose(X, classes)
+        fitted = fit_signs(X, classes, choice, self.lam, self.fit_intercept, self.clip_weights)
+        self.nodes_, self.lam_ = fitted.nodes, fitted.lam
+        self._set_weights(fitted.weights, fitted.intercept)
+
+    def scorer(self) -> SignScorer:
+        return SignScorer(*self._shared_state())
+
+    def refits(self, n_rows: int) -> dict[str, PairNetwork]:
+        return {"refit": copy_with(self, lam=self.lam_)}
+
+    def bounds(self) -> dict[str, bool]:
+        return lambda_bounds(self.lam_) if is_auto(self.lam) else {}
+
+    def load_kernels(self, n_rows: int, n_features: int) -> None:
+        load_search_kernels(n_rows, n_features)
+        _load_sign_kernels()
+
+    def _takes_inventors_steps(self) -> bool:
+        return bool(self.clip_weights) or is_midpoint(self.fit_intercept)
+
+
+@cache
+def _load_sign_kernels() -> None:
+    """Compile or load the kernels of the hidden layer and the solver, by a tiny fit."""
+    X, classes = np.random.default_rng(0).random((20, 2)), np.arange(20) % 2
+    choice = Choice(np.argwhere(classes[:, None] > classes), is_size_open=True)
+    fitted = fit_signs(X, classes, choice, "auto", False)
+    Signs.of(fitted.nodes, X).products_with(0)

@@ -1,1 +1,0 @@
-"""What makes a network of pairs a scikit-learn classifier: the base class and its checks."""

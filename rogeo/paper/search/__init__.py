@@ -1,1 +1,0 @@
-"""The tuned searches behind `rogeo.paper.boundary_pairs` and `rogeo.paper.sampling`."""

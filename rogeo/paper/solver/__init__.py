@@ -1,1 +1,0 @@
-"""The tuned solver behind `rogeo.paper.weights`."""
