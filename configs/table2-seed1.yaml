@@ -1,4 +1,5 @@
-# The ladder of table2 again, with other folds and other draws of the nodes.
+# The ladder of table2 again, with other folds and other draws of the nodes. It has no
+# ROGE-tuned, since these very folds helped to choose its numbers.
 title: OGE against ROGE on 12 UCI data sets, on seed 1
 datasets: [sph, cvr, bas, bre, brc, ion, son, pim, liv, hab, ger, ttt]
 cv: {folds: 10, repeats: 3, seed: 1}

@@ -12,3 +12,20 @@ methods:
   ROGE-25%: {model: roge, params: {n_nodes: 0.25}}
   ROGE-10%: {model: roge, params: {n_nodes: 0.1}}
   ROGE-5%: {model: roge, params: {n_nodes: 0.05}}
+  # The paper's own comparison, at the number of nodes that the config `sizes` found for each set.
+  # That search had the same rows, so this method's accuracy is no independent test.
+  ROGE-tuned:
+    model: roge
+    params_for:
+      sph: {n_nodes: 64}
+      cvr: {n_nodes: 128}
+      bas: {n_nodes: 128}
+      bre: {n_nodes: 256}
+      brc: {n_nodes: 32}
+      ion: {n_nodes: 1.0}  # every node
+      son: {n_nodes: 2048}
+      pim: {n_nodes: 128}
+      liv: {n_nodes: 512}
+      hab: {n_nodes: 64}
+      ger: {n_nodes: 8192}
+      ttt: {n_nodes: 1024}

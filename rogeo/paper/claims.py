@@ -2,11 +2,11 @@
 
 - It uses 12 UCI data sets, and its text names five of them.
 - Ten sets have more characteristic boundary points (CBPs) than rows; bre and brc do not.
-- ROGE matches OGE's accuracy in less space and training time, once its number of nodes is known.
-  Finding that number is very slow.
-- OGE's smoothing resists label noise.
+- ROGE matches OGE's accuracy in less space and training time, once the best number of nodes for a
+  data set has been found. Finding that number is very slow.
+- Lambda controls robustness to noise. It does not say which noise, and we test wrong labels.
 
-`rogeo.report.run.tables.claims` sets these beside what a run measures.
+`rogeo.report.run.paper.claims` sets these beside what a run measures.
 """
 
 CITATION = (

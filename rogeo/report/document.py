@@ -57,13 +57,16 @@ class Table:
     reference: str | None = None
     # CSV ends with these keys, shown or not, so its columns stay put when the display changes.
     csv_keys: tuple[str, ...] = ()
+    csv_rows: list[dict[str, Any]] | None = None  # if CSV has more rows than people are shown
+    is_shown: bool = True  # if not, it is only in CSV and for those who ask for it by name
 
     def cells(self) -> list[list[str]]:
         return [[column.text(row) for column in self.columns] for row in self.rows]
 
     def records(self) -> list[dict[str, Any]]:
         first = [key for column in self.columns for key in column.keys if key not in self.csv_keys]
-        return [{key: row.get(key) for key in (*first, *self.csv_keys)} for row in self.rows]
+        rows = self.csv_rows or self.rows
+        return [{key: row.get(key) for key in (*first, *self.csv_keys)} for row in rows]
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class Figure:
     caption: str
     inches: tuple[float, float]  # its width and height
     draw: Callable[[Any], None]  # on an empty Matplotlib figure
+    is_shown: bool = True  # if not, it is only written as files
     _images: dict[str, bytes] = field(default_factory=dict, init=False)
 
     def path(self, suffix: str) -> str:
@@ -112,6 +116,11 @@ class Document:
     tag: str = ""  # keeps LaTeX labels apart when one paper has reports of several metrics
 
     @property
+    def shown(self) -> list[Block]:
+        """The blocks that a page for people has."""
+        return [block for block in self.blocks if getattr(block, "is_shown", True)]
+
+    @property
     def tables(self) -> list[Table]:
         return [block for block in self.blocks if isinstance(block, Table)]
 
@@ -120,7 +129,8 @@ class Document:
         return [block for block in self.blocks if isinstance(block, Figure)]
 
     def only(self, names: Collection[str]) -> "Document":
-        return replace(self, blocks=[table for table in self.tables if table.name in names])
+        named = [table for table in self.tables if table.name in names]
+        return replace(self, blocks=[replace(table, is_shown=True) for table in named])
 
 
 def text_column(header: str, key: str | None = None) -> Column:

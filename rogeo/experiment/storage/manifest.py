@@ -139,6 +139,7 @@ class Manifest(_Part):
     datasets: list[DatasetEntry] = Field(min_length=1)
     methods: list[MethodEntry] = Field(min_length=1)
     whole: Extent  # a run of only a part has fewer
+    selected_from: Extent | None = Field(default=None, exclude=True)  # by a reader, never stored
     failures: list[Failure]
     software: dict[str, str]
     finished: str

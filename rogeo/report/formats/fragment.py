@@ -28,6 +28,7 @@ def render(document: Document, choices: str | None = None) -> str:
     floats = [
         text
         for table in document.tables
+        if table.is_shown
         for number, part in enumerate(latex.narrowed(table))
         for text in _floats(part, "" if number else _labels(table.name + document.tag, choices))
     ]

@@ -51,7 +51,7 @@ def render_inline(document: Document) -> str:
 
 def _blocks(document: Document) -> list[str]:
     parts = []
-    for block in document.blocks:
+    for block in document.shown:
         match block:
             case Heading():
                 parts.append(f"<h2>{escape(block.text)}</h2>")

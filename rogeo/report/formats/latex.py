@@ -59,7 +59,7 @@ def _character(character: str) -> str:
 
 def render(document: Document) -> str:
     parts = [_PREAMBLE, rf"{{\LARGE {escape(document.title)}\par}}"]
-    for block in document.blocks:
+    for block in document.shown:
         match block:
             case Heading():
                 parts.append(rf"\section*{{{escape(block.text)}}}")

@@ -18,7 +18,7 @@ def escape(text: str) -> str:
 
 def render(document: Document) -> str:
     parts = [f"# {escape(document.title)}"]
-    for block in document.blocks:
+    for block in document.shown:
         match block:
             case Heading():
                 parts.append(f"## {escape(block.text)}")

@@ -21,7 +21,7 @@ def render(document: Document, width: int | None = None) -> str:
         return "\n".join(_wrap(text, min(width, _WIDEST_PROSE)))
 
     blocks = [prose(document.title)]
-    for block in document.blocks:
+    for block in document.shown:
         match block:
             case Heading():
                 blocks.append(f"{one_line(block.text)}\n{'=' * len(block.text)}")

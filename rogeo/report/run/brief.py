@@ -5,24 +5,29 @@ from typing import Any
 
 from rogeo.report.document import METHOD, Column, Document, Paragraph, Table
 from rogeo.report.formats import text
-from rogeo.report.run.findings import findings
+from rogeo.report.run.findings import findings, opening_findings, title_of
 from rogeo.report.run.pairing import members, sole_opponents
+from rogeo.report.run.paper.opening import leading_table
 from rogeo.report.run.study import Study, condition_clause
 from rogeo.report.run.summary import Summary
 from rogeo.report.run.tables.comparisons import comparison_columns, comparison_row, surprises
 from rogeo.report.run.tables.conditions import conditions_table
 from rogeo.report.run.tables.scores import score_columns, score_tables
 
-WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 36, 4
+WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 38, 4
 
 
 def brief(studies: list[Study]) -> Document:
     """The findings, with the most detailed table that still fits one screen."""
-    title, words = studies[0].mildest.config.title, list(map(Paragraph, findings(studies)))
+    title, words = title_of(studies[0].mildest), list(map(Paragraph, findings(studies)))
 
-    def fits(table: Table) -> bool:
+    def fits(table: Table, words: list[Paragraph] = words) -> bool:
         return text.render(Document(title, [table, *words]), WIDTH).count("\n") <= _MOST_LINES
 
+    if leading := leading_table(studies):
+        leading, answer = _first_part(leading), list(map(Paragraph, opening_findings(studies)))
+        if fits(leading, answer):
+            return Document(title, [leading, *answer])
     by_method = _by_method(studies)
     narrow = [table for table in _detailed(studies[0]) if len(text.parts(table, WIDTH)) == 1]
     table = next(filter(fits, narrow), by_method)
@@ -33,6 +38,11 @@ def brief(studies: list[Study]) -> Document:
         rows = by_method.rows[:shown]
         table = replace(by_method, rows=rows, notes=[*_notes(studies, rows), note])
     return Document(title, [table, *words])
+
+
+def _first_part(table: Table) -> Table:
+    """The table without the columns that would continue below it."""
+    return replace(table, columns=[table.columns[index] for index in text.parts(table, WIDTH)[0]])
 
 
 def _detailed(study: Study) -> list[Table]:

@@ -8,36 +8,42 @@ from rogeo.experiment.storage.folder import FAILURES
 from rogeo.experiment.storage.results import Results
 from rogeo.report.document import DATASET, Block, Document, Heading, Paragraph, Table, text_column
 from rogeo.report.formats import csv, html, latex, markdown
-from rogeo.report.run import curves, figures, paper
-from rogeo.report.run.findings import further_findings, opening_findings
-from rogeo.report.run.ladder import Ladder
+from rogeo.report.run import curves, figures
+from rogeo.report.run.findings import further_findings, opening_findings, title_of
+from rogeo.report.run.paper import opening as paper
+from rogeo.report.run.paper.readings import is_reproduction, which_oge
 from rogeo.report.run.protocol import failure_log, protocol_blocks
+from rogeo.report.run.sizes import SizeSearch
 from rogeo.report.run.study import Study, studies_of
 from rogeo.report.run.summary import ReportOptions, Summary
 from rogeo.report.run.tables import comparisons
 from rogeo.report.run.tables.bounds import bound_table, edge_table
-from rogeo.report.run.tables.claims import claims_table
 from rogeo.report.run.tables.conditions import changes_table, conditions_table
 from rogeo.report.run.tables.costs import cost_table, ratio_table
 from rogeo.report.run.tables.datasets import data_table
 from rogeo.report.run.tables.scores import score_tables, sweep_table
 
+# A search or a study of readings repeats two models many times, and its answer has its own table.
+_MOST_ROWS, _MOST_COLUMNS = 85, 14
+
 
 def build_report(results: Results, options: ReportOptions) -> Document:
     *leading, study = studies = studies_of(results, options)
+    summary = study.mildest
     opening, further = (
-        map(Paragraph, part(studies)) for part in (opening_findings, further_findings)
+        list(map(Paragraph, part(studies))) for part in (opening_findings, further_findings)
     )
-    claims = claims_table(study.mildest)
-    against_paper: list[Block] = [Heading("Against the paper"), claims] if claims else []
+    against_paper, search = paper.paper_blocks(summary), paper.size_search(summary)
+    which = [Paragraph(text) for text in [which_oge(summary)] if text]
     blocks: list[Block | None]
-    if claims and paper.is_reproduction(study.mildest):
-        blocks = [paper.CITED, *opening, paper.TERMS, *against_paper, *_ladder(study)]
-        blocks += [Heading("Findings"), *further]
-        against_paper = []
+    if is_reproduction(summary) and (against_paper or search):
+        blocks = [paper.CITED, *opening, paper.TERMS, *which, *against_paper]
+        blocks += [Heading("The nodes needed"), *_sizes(study)] if search else []
+        blocks += [] if paper.leading_table(studies) else [Heading("Findings"), *further]
+        against_paper, which = [], []
     else:
-        blocks = [*opening, *further, *_ladder(study)]
-    blocks += [Heading("Protocol"), *protocol_blocks(study), *_data(study.mildest)]
+        blocks = [*opening, *further]
+    blocks += [Heading("Protocol"), *protocol_blocks(study), *which, *_data(summary)]
     for other in leading:
         blocks += [
             replace(block, name=f"{block.name}-{other.mildest.metric_name}")
@@ -46,11 +52,13 @@ def build_report(results: Results, options: ReportOptions) -> Document:
             for block in (*_scores(other), *_comparisons(other))
             if not (isinstance(block, Table) and block.name == "nodes")
         ]
-    blocks += [*_scores(study), *_comparisons(study), *_bounds(study), *_costs(study)]
-    blocks += [*against_paper, *_provenance(results, study.mildest)]
-    metric = study.mildest.metric_name
-    tag = "" if metric == "accuracy" else f"-{metric}"
-    return Document(results.manifest.config.title, list(filter(None, blocks)), tag)
+    blocks += [*_scores(study), *([] if search else _sizes(study)), *_comparisons(study)]
+    blocks += [*_bounds(study), *_costs(study), *against_paper, *_provenance(results, summary)]
+    found = list(filter(None, blocks))
+    if is_reproduction(summary):
+        found = [part for block in found for part in _if_readable(block)]
+    tag = "" if summary.metric_name == "accuracy" else f"-{summary.metric_name}"
+    return Document(title_of(summary), found, tag)
 
 
 def report_files(results: Results, document: Document) -> dict[str, bytes]:
@@ -68,10 +76,21 @@ def report_files(results: Results, document: Document) -> dict[str, bytes]:
     return {name: text.encode() for name, text in texts.items()} | images
 
 
-def _ladder(study: Study) -> Iterator[Block]:
-    if ladder := Ladder.of(study.mildest):
-        table = ladder.table()
-        yield replace(table, notes=[*table.notes, *paper.ladder_notes(ladder)])
+def _if_readable(block: Block) -> list[Block]:
+    """The block, or for a table that is too large to read, a line that says where it is."""
+    if not isinstance(block, Table) or not block.is_shown:
+        return [block]
+    if len(block.rows) <= _MOST_ROWS and len(block.columns) <= _MOST_COLUMNS:
+        return [block]
+    where = f"It is in tables/{block.name}.csv, and rogeo report --table {block.name} prints it."
+    pointer = Paragraph(f"Too large for this page: {block.caption}. {where}")
+    return [pointer, replace(block, is_shown=False)]
+
+
+def _sizes(study: Study) -> Iterator[Block]:
+    if search := SizeSearch.of(study.mildest):
+        yield from study.stacked(lambda each: [replace(search, summary=each).table()])
+        yield search.figure()
 
 
 def _data(summary: Summary) -> Iterator[Block]:
@@ -89,7 +108,9 @@ def _scores(study: Study) -> Iterator[Block | None]:
         yield conditions_table(study)
         yield from curves.condition_figures(study)
     yield from study.stacked(score_tables)
-    yield figures.time_figure(summary)
+    if figure := figures.time_figure(summary):
+        is_crowded = is_reproduction(summary) and len(figures.lines_of(summary)) > _MOST_COLUMNS
+        yield replace(figure, is_shown=not is_crowded)
     if summary.swept():
         yield from curves.sweep_figures(summary)
         yield from study.stacked(lambda each: [sweep_table(each)])
@@ -104,7 +125,8 @@ def _comparisons(study: Study) -> Iterator[Block | None]:
     if len(summary.datasets) > 1:
         yield from study.stacked(lambda each: [comparisons.across_sets_table(each)])
         if ranking := comparisons.ranking_of(summary):
-            yield figures.rank_figure(summary, ranking)
+            figure = figures.rank_figure(summary, ranking)
+            yield replace(figure, is_shown=comparisons.shows_every_pair(summary))
     yield from study.stacked(lambda each: [comparisons.equal_values_table(each)])
     if len(study.summaries) > 1:
         yield changes_table(study)

@@ -1,8 +1,8 @@
 """Figures of a metric against a swept parameter or a condition, with a panel for each data set."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from rogeo.report.document import Figure
 from rogeo.report.run.figures import axis_title, lines_of, plain_log_axis, short, style_of
 from rogeo.report.run.study import CONDITION_TITLES, Study, condition_clause
 from rogeo.report.run.summary import Summary
+
+Subject = TypeVar("Subject")
 
 _BANDS = "Bands are 95% intervals of each mean; the tables' paired comparisons are sharper."
 _LOG_AXIS_RATIO = 16
@@ -61,21 +63,39 @@ def _figure(
     panels = [(dataset, [dataset]) for dataset in summary.datasets]
     if len(panels) > 1:
         panels.insert(0, (f"Mean of {len(panels)} sets", list(summary.datasets)))
+
+    def draw_panel(axes: Any, datasets: list[str]) -> list[Any]:
+        return _draw_panel(axes, datasets, lines, by_nodes=x_title == "n_nodes")
+
+    titles = "Nodes" if x_title == "n_nodes" else x_title, axis_title(summary)
+    return panel_figure(name, caption, titles, panels, list(lines), draw_panel)
+
+
+def panel_figure(
+    name: str,
+    caption: str,
+    axis_titles: tuple[str, str],
+    panels: list[tuple[str, Subject]],
+    labels: list[str],
+    draw_panel: Callable[[Any, Subject], list[Any]],
+) -> Figure:
+    """A grid of titled panels with one legend. ``draw_panel`` returns a line for each label."""
     across = min(len(panels), 4 if len(panels) % 4 == 0 or len(panels) < 9 else 5)
     n_keys = max(4, across)  # in a row of the legend
-    down, legend_rows = -(-len(panels) // across), -(-len(lines) // n_keys)
+    down, legend_rows = -(-len(panels) // across), -(-len(labels) // n_keys)
     inches = max(7.5, 2.4 * across), max(3.6, 1 + 2.1 * down) + 0.3 * legend_rows
 
     def draw(drawing: Any) -> None:
-        for place, (title, datasets) in enumerate(panels, 1):
+        for place, (title, subject) in enumerate(panels, 1):
             axes = drawing.add_subplot(down, across, place)
             axes.set_title(short(title), fontsize=10)
-            drawn = _draw_panel(axes, datasets, lines, by_nodes=x_title == "n_nodes")
+            drawn = draw_panel(axes, subject)
+            axes.grid(alpha=0.25)
         drawing.legend(
-            drawn, map(short, lines), loc="outside upper center", ncols=n_keys, frameon=False
+            drawn, map(short, labels), loc="outside upper center", ncols=n_keys, frameon=False
         )
-        drawing.supxlabel("Nodes" if x_title == "n_nodes" else x_title, fontsize=10)
-        drawing.supylabel(axis_title(summary), fontsize=10)
+        drawing.supxlabel(axis_titles[0], fontsize=10)
+        drawing.supylabel(axis_titles[1], fontsize=10)
 
     return Figure(name, caption, inches, draw)
 
@@ -111,7 +131,6 @@ def _draw_panel(
         axes.set_xticks(range(len(words)), map(short, words))
     elif 0 < _LOG_AXIS_RATIO * min(values) <= max(values):
         plain_log_axis(axes, base=4 if by_nodes else 10)
-    axes.grid(alpha=0.25)
     return drawn
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from rogeo.errors import counted, in_words, listing
 from rogeo.evaluation.statistics import Comparison
-from rogeo.report.run.ladder import Ladder
 from rogeo.report.run.pairing import Pair, members, sole_opponents
+from rogeo.report.run.paper.opening import answers
 from rogeo.report.run.study import Study, condition_clause, condition_text
 from rogeo.report.run.summary import Summary
 from rogeo.report.run.tables.bounds import REACHED, bound_counts
@@ -19,6 +19,17 @@ _MOST_NAMED = 6
 _OFTEN = 0.25  # of the folds
 
 
+def title_of(summary: Summary) -> str:
+    """The config's title, and which of its data sets and methods the report has, if not all."""
+    manifest, parts = summary.manifest, []
+    whole, held = manifest.selected_from or manifest.whole, manifest.extent
+    if set(whole.datasets) - set(held.datasets):
+        parts.append(in_words(held.datasets, _MOST_NAMED))
+    if set(whole.methods) - set(held.methods):
+        parts.append(in_words(list(summary.methods), _MOST_NAMED))
+    return summary.config.title + (f" (only {'; '.join(parts)})" if parts else "")
+
+
 def findings(studies: list[Study]) -> list[str]:
     """The findings as paragraphs, each at most a few lines long however large the run."""
     return [*opening_findings(studies), *further_findings(studies)]
@@ -26,8 +37,7 @@ def findings(studies: list[Study]) -> list[str]:
 
 def opening_findings(studies: list[Study]) -> list[str]:
     """What a reader must see first: what the run lacks, and any answer to the paper's question."""
-    ladder = Ladder.of(studies[-1].mildest)
-    return _joined([_cautions(studies[0].mildest), [ladder.answer()] if ladder else []])
+    return [*_joined([_cautions(studies[0].mildest)]), *answers(studies[-1].mildest)]
 
 
 def further_findings(studies: list[Study]) -> list[str]:
@@ -140,9 +150,9 @@ def _resistance(study: Study) -> Iterator[str]:
 
 
 def _savings(summary: Summary) -> Iterator[str]:
-    """Yield ROGE's savings over OGE, if the run has no other methods and no ladder gives them."""
+    """Yield ROGE's savings over OGE, if the run has no other methods and no answer gives them."""
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
-    if oges and roges and len(oges + roges) == len(summary.methods) and not Ladder.of(summary):
+    if oges and roges and len(oges + roges) == len(summary.methods) and not answers(summary):
         medians = ratios(summary, roges[0], oges[0]).median(skipna=False)
         size, seconds = medians["model_bytes"], medians["refit_seconds"]
         if not np.isnan(size + seconds):

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from rogeo.errors import counted, listing
+from rogeo.errors import counted, in_words, listing
 from rogeo.experiment.storage.manifest import DatasetEntry, Failure
 from rogeo.report.document import DATASET, METHOD, Paragraph, Table, number_column, text_column
 from rogeo.report.run.findings import n_lacking_a_class
 from rogeo.report.run.study import Study
+from rogeo.report.run.summary import Summary
 from rogeo.tables.structure import Protocol
 
 _SCALING = {
@@ -29,7 +30,7 @@ def protocol_blocks(study: Study) -> Iterator[Paragraph | Table]:
     folds = "; ".join(described if len(protocols) > 1 else protocols)
     yield Paragraph(
         f"{folds[0].upper()}{folds[1:]}, with the same folds for every method. "
-        f"{_SCALING[summary.config.scaling]} Every parameter is chosen from training rows alone."
+        f"{_SCALING[summary.config.scaling]} {' '.join(_on_parameters(summary))}"
     )
     if study.conditions:
         shared = "Test rows are untouched, and every method gets the same rows and labels."
@@ -59,6 +60,25 @@ def protocol_blocks(study: Study) -> Iterator[Paragraph | Table]:
         columns = [DATASET, METHOD, number_column("Folds", "folds"), text_column("Cause")]
         note = "A method with a failed fold has no figures for that set, and no mean across sets."
         yield Table("failures", "This run is incomplete: these folds failed", columns, rows, [note])
+
+
+def _on_parameters(summary: Summary) -> Iterator[str]:
+    """Say which parameters the config gives for each data set, and which sets get none."""
+    by_set = {m.family: m.params_for for m in summary.methods.values() if m.params_for}
+    if not by_set:
+        yield "Every parameter is chosen from training rows alone."
+        return
+    yield (
+        f"The config gives {in_words(list(by_set), 6)} parameters for each data set, which may "
+        "have been chosen with test rows in sight. Every other parameter is chosen from training "
+        "rows alone."
+    )
+    for family, params_for in by_set.items():
+        if lacking := [name for name in summary.datasets if name not in params_for]:
+            yield (
+                f"{family} has no entry in params_for on {in_words(lacking, 12)}, and gets its "
+                "params there."
+            )
 
 
 def _described(data: DatasetEntry) -> str:

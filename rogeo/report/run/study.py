@@ -38,6 +38,7 @@ class Study:
                     *{c.keys: c for _, t in parts for c in t.columns}.values(),
                 ],
                 rows=[row | condition for condition, table in parts for row in table.rows],
+                csv_rows=[row | c for c, table in parts for row in table.csv_rows or table.rows],
                 notes=list(dict.fromkeys(note for _, table in parts for note in table.notes)),
             )
             for parts in found.values()

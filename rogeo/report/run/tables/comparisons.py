@@ -8,6 +8,7 @@ from rogeo.errors import listing
 from rogeo.evaluation.statistics import ALPHA, Comparison, Ranking, rank_methods
 from rogeo.report.document import DATASET, METHOD, NOT_MEASURED, Column, Table
 from rogeo.report.run.pairing import Pair, equal_pairs, sole_opponents
+from rogeo.report.run.paper.readings import is_reproduction
 from rogeo.report.run.study import condition_text
 from rogeo.report.run.summary import Summary
 from rogeo.tables.structure import Protocol
@@ -134,14 +135,33 @@ def across_sets_table(summary: Summary) -> Table:
         rows[method, against] = comparison_row((method, against), families[against])
     rows |= {pair: comparison_row(pair, summary.verdicts) for pair in summary.pairs}
     found, keys = list(rows.values()), CSV_KEYS
-    notes = [_across_sets_note(found), *surprises(summary, found)]
+    shown = [row for pair, row in rows.items() if _is_shown(summary, pair)]
+    notes = [_across_sets_note(shown), *surprises(summary, shown)]
     if ranking:
         for pair, row in rows.items():
             row["p_holm"] = ranking.p_between(*pair)
         keys = (*CSV_KEYS[:-1], "p_holm", CSV_KEYS[-1])
-        notes += _ranking_notes(summary, ranking, found)
+        notes += _ranking_notes(summary, ranking, found) * shows_every_pair(summary)
     caption = f"Across the {len(summary.datasets)} data sets: gains in {summary.metric.title}"
-    return Table("across-sets", caption, comparison_columns(summary), found, notes, csv_keys=keys)
+    columns = comparison_columns(summary)
+    return Table("across-sets", caption, columns, shown, notes, csv_keys=keys, csv_rows=found)
+
+
+def shows_every_pair(summary: Summary) -> bool:
+    """Whether people are shown all comparisons, as a rank diagram would show them."""
+    pairs = combinations(summary.unswept(), 2)
+    return all(_is_shown(summary, pair) for pair in pairs)
+
+
+def _is_shown(summary: Summary, pair: Pair) -> bool:
+    """Whether people are shown a comparison, which CSV has in any case.
+
+    The paper's question is how a ROGE stands against OGE. So one ROGE is not set against another,
+    and among several OGEs only the reference is an opponent.
+    """
+    if pair in summary.pairs or pair[::-1] in summary.pairs:
+        return True
+    return not is_reproduction(summary) and any(summary.methods[m].model != "roge" for m in pair)
 
 
 def equal_values_table(summary: Summary) -> Table | None:

@@ -28,19 +28,18 @@ def cost_table(summary: Summary) -> Table:
         for dataset in summary.datasets
         for method in summary.methods
     ]
-    columns = [DATASET, METHOD]
+    columns, unshown = [DATASET, METHOD], []
     for key, (heading, size) in COSTS.items():
+        unit, shown = {1e-3: ("ms", ",.1f"), 1024: ("KiB", ",.1f"), 1: ("", ",.0f")}[size]
+        name = key.replace("seconds", "ms").replace("bytes", "kib")
+        for row in rows:
+            row[name] = row[key] / size
         # ROGE's refit is listed or sampled, so one column shows the way that it did not take.
-        if key == "listed_seconds" and not any(
-            r[key] != r["refit_seconds"] and r[key] > 0 for r in rows
-        ):
-            continue
-        if any(not np.isnan(row[key]) for row in rows):
-            unit, shown = {1e-3: ("ms", ",.1f"), 1024: ("KiB", ",.1f"), 1: ("", ",.0f")}[size]
-            name = key.replace("seconds", "ms").replace("bytes", "kib")
+        others = [r for r in rows if key != "listed_seconds" or r[key] != r["refit_seconds"]]
+        if any(not np.isnan(row[key]) for row in others):
             columns.append(number_column(f"{heading} ({unit})" if unit else heading, name, shown))
-            for row in rows:
-                row[name] = row[key] / size
+        else:
+            unshown.append(name)
     notes = [
         "Each fit runs on one thread and does its own CBP search. Fit with search includes "
         "choosing lambda, the size or a baseline's parameters. Refit is at the chosen values, "
@@ -63,7 +62,8 @@ def cost_table(summary: Summary) -> Table:
     if summary.config.timed_folds:
         first = counted(summary.config.timed_folds, "fold")
         notes[0] += f" Every column is from the same folds: each set's first {first}."
-    return Table("table3", f"Table 3. Time and space: medians over {folds}", columns, rows, notes)
+    caption = f"Table 3. Time and space: medians over {folds}"
+    return Table("table3", caption, columns, rows, notes, csv_keys=tuple(unshown))
 
 
 def ratios(summary: Summary, method: str, oge: str) -> pd.DataFrame:
@@ -95,7 +95,7 @@ def ratio_table(summary: Summary, oge: str, methods: list[str]) -> Table:
         *(Column(COSTS[k][0], (f"{k}_ratio",), "{:.3f}") for k in COSTS if k != "refit_seconds"),
     ]
     note = (
-        "Below 1, ROGE is cheaper. Our OGE solves a rows-by-rows system, not a nodes-by-nodes one, "
-        "so it is a harder opponent than a textbook OGE."
+        "Below 1, ROGE is cheaper. Our OGE solves the smaller of two systems, rows by rows or "
+        "nodes by nodes, so it is a harder opponent than one that always solves the second."
     )
     return Table("table3-ratios", f"Table 3, continued. Ratios to {oge}", columns, rows, [note])

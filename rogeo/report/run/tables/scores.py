@@ -1,7 +1,7 @@
 """Table 2, and the tables of a sweep."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -66,13 +66,15 @@ def score_tables(summary: Summary) -> list[Table]:
     if any(data.protocol != Protocol.FIXED for data in summary.datasets.values()):
         caption += ": mean ± standard deviation over folds"
     scores = [*rows, *_mean_rows(summary, rows, methods)]
-    if len(methods) <= _MOST_METHODS_BESIDE_NODES or not with_nodes:
-        notes = _notes(summary) + ["Nodes are medians over the folds."] * bool(with_nodes)
-        return [Table("table2", caption, columns + node_columns, scores, notes, reference)]
-    return [
-        Table("table2", caption, columns, scores, _notes(summary), reference),
-        Table("nodes", "Nodes: medians over the folds", [DATASET, *node_columns], rows),
-    ]
+    is_beside = len(methods) <= _MOST_METHODS_BESIDE_NODES and bool(with_nodes)
+    notes = _notes(summary) + ["Nodes are medians over the folds."] * is_beside
+    columns += node_columns * is_beside
+    csv_keys = tuple(f"{method} nodes" for method in with_nodes)
+    table2 = Table("table2", caption, columns, scores, notes, reference, csv_keys)
+    if not with_nodes:
+        return [table2]
+    nodes = Table("nodes", "Nodes: medians over the folds", [DATASET, *node_columns], rows)
+    return [table2, replace(nodes, is_shown=not is_beside)]
 
 
 def _row(summary: Summary, dataset: str, methods: list[str]) -> dict[str, Any]:

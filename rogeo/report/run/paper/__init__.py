@@ -1,0 +1,1 @@
+"""The parts of a run's report that test the paper's claims."""
