@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reproduce install pinned test test-system lint bench results
+.PHONY: reproduce install pinned test test-elsewhere test-system lint bench results
 
 # PINNED=1 first installs the versions of the libraries that made results/.
 reproduce: $(if $(filter 1,$(PINNED)),pinned,install)
@@ -19,6 +19,13 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q
 test: .venv/installed-dev
 	$(PYTEST) -m "not system" -n 2 --dist loadfile
 
+# The same tests on the arithmetic of an older processor, to catch one that passes by luck. A machine
+# that sets OPENBLAS_CORETYPE has its reasons, so that setting stays.
+OPENBLAS_CORETYPE ?= Haswell
+test-elsewhere: .venv/installed-dev
+	NPY_DISABLE_CPU_FEATURES=X86_V3 NUMBA_CPU_NAME=generic OPENBLAS_CORETYPE=$(OPENBLAS_CORETYPE) \
+		$(MAKE) test
+
 # These mostly wait for other processes, so three keep two cores busy.
 test-system: .venv/installed-dev
 	$(PYTEST) -m system -n 3 --dist worksteal
@@ -34,10 +41,11 @@ bench: .venv/installed-bench
 
 # Rewrites results/ from runs in runs/. It needs ROGEO_TABLES.
 results: install
-	for name in table2 table2-seed1 nodes choosers noise baselines; do \
+	for name in table2 table2-seed1 sizes readings choosers noise baselines; do \
 		$(BIN)/rogeo run $$name --source bundled --out runs/$$name > /dev/null || exit; \
 	done
 	$(BIN)/python -m benchmarks.confirm runs/confirm > /dev/null
+	$(BIN)/python scripts/repeat_readings.py runs/readings-seed1
 	$(BIN)/python scripts/widen_lambda.py runs/wide-lambda
 	$(BIN)/python scripts/publish_results.py runs
 	$(BIN)/python scripts/draw_boundaries.py

@@ -75,3 +75,6 @@ methods:
   ROGE-10% both standardised: {model: roge, params: {<<: *both, n_nodes: 0.1}, before: *standard}
   ROGE-5% both standardised: {model: roge, params: {<<: *both, n_nodes: 0.05}, before: *standard}
   ROGE-tuned both standardised: {model: roge, params: *both, params_for: *numbers, before: *standard}
+
+  # We choose lambda before clipping, which may not suit it. The inventors' notes suggest 10.
+  OGE both at lambda 10: {model: oge, params: {<<: *both, lam: 10}}

@@ -6,22 +6,30 @@ import shutil
 import sys
 from functools import partial
 from importlib import metadata
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from packaging.requirements import Requirement
+from PIL import Image
 from tabulate import tabulate
 
 import rogeo
 from rogeo.api.finished_run import Run
+from rogeo.experiment.storage.results import Results
+from rogeo.report.run.paper.matching import STORED_GAINS, Match
+from rogeo.report.run.paper.readings import readings_of
+from rogeo.report.run.summary import ReportOptions, Summary
 from rogeo.runtime.files import write_atomically
 
 RESULTS = Path(__file__).parents[1] / "results"
 KEPT_WHOLE, KEPT_IN_PART = (
     ["table2"],
-    ["table2-seed1", "nodes", "choosers", "confirm", "noise", "baselines"],
+    ["table2-seed1", "sizes", "readings", "choosers", "confirm", "noise", "baselines"],
 )
+READINGS = ["readings", "readings-seed1"]
+N_COLOURS = 128  # in a kept figure, which then takes a third of the space
 
 
 def copy_runs(runs: Path, names: list[str]) -> None:
@@ -32,9 +40,31 @@ def copy_runs(runs: Path, names: list[str]) -> None:
             unwanted = shutil.ignore_patterns("records", ".lock", "version-*")
             shutil.copytree(source, target, ignore=unwanted)
             continue
-        (target / "figures").mkdir(parents=True)
-        for path in [source / "report.md", source / "run.json", *source.glob("figures/*.png")]:
-            shutil.copy(path, target / path.relative_to(source))
+        report = (source / "report.md").read_text("utf-8")
+        kept = ["report.md", "run.json", *["tables/nodes-needed.csv"] * (name == "sizes")]
+        for path in [*kept, *re.findall(r"figures/[\w-]+\.png", report)]:
+            (target / path).parent.mkdir(parents=True, exist_ok=True)
+            if path in kept:
+                shutil.copy(source / path, target / path)
+            else:
+                figure = Image.open(source / path).convert("RGB").quantize(N_COLOURS)
+                figure.save(target / path, optimize=True)
+
+
+def store_gains(folders: list[Path]) -> None:
+    """Keep each ROGE's gain over its OGE in the package, for reports on other seeds to quote."""
+    rows = []
+    for folder in folders:
+        summary = Summary(Results.load(folder), ReportOptions(), {})
+        for reading in readings_of(summary):
+            for roge, (name, data) in product(reading.roges, summary.datasets.items()):
+                match = Match(summary, roge, reading.oge, [name])
+                if match.is_as_stored() and (found := match.gain):
+                    place = reading.text, data.cv.seed, str(match.size), data.code
+                    rows.append((*place, found.mean, found.error))
+    columns = ["reading", "seed", "n_nodes", "dataset", "gain", "error"]
+    table = pd.DataFrame(rows, columns=columns)
+    write_atomically(STORED_GAINS, table.to_csv(index=False, float_format="%.6f"))
 
 
 def markdown(rows: list[list[object]], headers: list[str]) -> str:
@@ -130,18 +160,29 @@ def versions() -> str:
     return "\n".join([f"# The libraries that made these results, on Python {python}.", *pins, ""])
 
 
-def nodes(run: Run) -> str:
-    across, per_set = run.table("across-sets"), run.table("per-set")
-    rows = [
-        [
-            row["method"].partition("=")[2],
-            gain(row),
-            row["verdict"],
-            (per_set.loc[per_set["method"] == row["method"], "gain"] > -1).sum(),
-        ]
-        for _, row in across.iterrows()
-    ]
-    return markdown(rows, ["Nodes", "ROGE's gain over OGE", "Verdict", "Sets within a point"])
+def distances(*seeds: Run) -> str:
+    """Each OGE of the config `readings` against ours, on each seed."""
+    rows = []
+    for name in (name for name in dict.fromkeys(seeds[0].folds["method"]) if name[:3] == "OGE"):
+        rows.append(row := [name])
+        for run in seeds:
+            pair = run.select(dict.fromkeys(["OGE", name]))
+            row.append(f"{mean_scores(pair, 'accuracy')[name]:.1f}")
+            row.append("" if name == "OGE" else gain(pair.table("across-sets").iloc[0]))
+    headers = [f"{kind}, seed {seed}" for seed in (0, 1) for kind in ("Accuracy", "Gain over OGE")]
+    return markdown(rows, ["Method", *headers])
+
+
+def claims(*seeds: Run) -> str:
+    """Under each reading and seed, the three ways to size ROGE against that reading's OGE."""
+    rows = []
+    by_seed = [run.table("readings-claim") for run in seeds]
+    for oge, (seed, table) in product(by_seed[0]["against"].unique(), enumerate(by_seed)):
+        tuned, auto, rung = (row for _, row in table[table["against"] == oge].iterrows())
+        sized = [f"{gain(row, 90)}: {row['matches']}" for row in (tuned, auto)]
+        rows.append([oge, seed, *sized, rung["smallest_share"].split()[0]])
+    headers = ["ROGE-tuned matches", "ROGE (auto) matches", "Smallest share that matches"]
+    return markdown(rows, ["Against", "Seed", *headers])
 
 
 def times_over(run: Run, reference: str) -> pd.Series:
@@ -175,16 +216,15 @@ def choosers(run: Run) -> str:
 
 
 def gabriel_rule(twelve: Run, confirm: Run) -> str:
-    rows = []
-    for chooser in ("Uniform", "Shortest", "Distilled"):
-        rows.append(row := [chooser])
-        for run, size in ((twelve, " n_nodes=64"), (confirm, "")):
-            twins = [f"{chooser} any{size}", f"{chooser}{size}"]
+    cases = [("The 12 sets", size, twelve, f" n_nodes={size}") for size in (16, 32, 64, 128, 256)]
+    rows, names = [], ("Uniform", "Shortest", "Distilled")
+    for sets, size, run, suffix in [*cases, ("The 9 tables", 64, confirm, "")]:
+        rows.append(row := [sets, size])
+        for chooser in names:
+            twins = [f"{chooser} any{suffix}", f"{chooser}{suffix}"]
             found = run.select(twins).table("across-sets", reference=twins[0]).iloc[0]
-            row += [gain(found), found["verdict"]]
-    return markdown(
-        rows, ["64 nodes", "Gain on the 12 sets", "Verdict", "On the 9 tables", "Verdict"]
-    )
+            row.append(f"{gain(found)}, {found['verdict']}")
+    return markdown(rows, ["On", "Nodes", *names])
 
 
 def noise(run: Run) -> str:
@@ -223,7 +263,8 @@ def edges(run: Run) -> str:
 # Each table of the README: what writes it, and from which runs.
 FIGURES = {
     "ladder": (ladder, ["table2", "table2-seed1"]),
-    "nodes": (nodes, ["nodes"]),
+    "distances": (distances, READINGS),
+    "claims": (claims, READINGS),
     "choosers": (choosers, ["choosers"]),
     "confirm": (choosers, ["confirm"]),
     "rule": (gabriel_rule, ["choosers", "confirm"]),
@@ -236,9 +277,14 @@ FIGURES = {
 
 def main(folder: Path) -> None:
     names = [name for name in [*KEPT_WHOLE, *KEPT_IN_PART] if (folder / name).is_dir()]
-    runs = {name: rogeo.load_run(folder / name) for name in names}
+    present = [name for name in {*names, *READINGS} if (folder / name).is_dir()]
+    runs = {name: rogeo.load_run(folder / name) for name in present}
     if failed := [name for name, run in runs.items() if len(run.failures)]:
         sys.exit(f"folds failed in {', '.join(failed)}; finish those runs first")
+    if set(READINGS) <= set(runs):
+        store_gains([folder / name for name in READINGS])
+    for name in names:  # again, as the reports quote those gains
+        runs[name].report(out=folder / name)
     page = (RESULTS / "README.md").read_text("utf-8")
     figures = dict(FIGURES)
     if (wide := folder / "wide-lambda").is_dir():

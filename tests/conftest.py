@@ -2,6 +2,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from rogeo.cli.main import invoke
@@ -10,7 +11,8 @@ from tests.support.processes import ROOT, free_port
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """Each test has an empty folder, and no way to reach the real OpenML."""
+    """Each test has an empty folder, the same luck, and no way to reach the real OpenML."""
+    np.random.seed(0)  # from which every estimator with no random_state draws
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ROGEO_OPENML_SERVER", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))

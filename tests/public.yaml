@@ -3,16 +3,17 @@ python:
   GeometricEnsembleClassifier: (max_nodes='auto', random_state=None, class_weight=None)
   LimitError: ''
   NodeFeatures: (choose='uniform', n_nodes=512, random_state=None, choose_params=None)
-  OGEClassifier: (lam='auto', fit_intercept=False)
+  OGEClassifier: (lam='auto', fit_intercept=False, clip_weights=False)
   PairEnsembleClassifier: (choose='distilled', n_nodes=64, lam='auto', fit_intercept=False, random_state=None,
     choose_params=None)
   ROGEClassifier: (n_nodes='auto', max_nodes=512, lam='auto', fit_intercept=False, random_state=None,
-    selection='auto')
+    selection='auto', clip_weights=False)
   RogeoError: ''
   RogeoWarning: ''
   TableClassifier: (classifier=None, *, exclude=None, categorical=None, numeric=None, date=None, group=None,
     order=None, missing=None, decimal=None, day_first=None, header=None, encoding=None, sheet=None, estimate=False,
     verbose=False, random_state=0, positive=None, threshold=None, miss_cost=None, recall=None)
+  TextbookEnsemble: (n_nodes=None, lam='auto', fit_intercept=False, clip_weights=False, random_state=None)
   boundary_pairs: (X, y)
   load_dataset: (code, scaled=True, data_dir=None)
   load_model: (path)
@@ -29,6 +30,10 @@ python:
   model.effects: (column)
   model.drift: (table, **reading)
   model.save: (path)
+  textbook.boundary_pairs: (X, y)
+  textbook.choose: (pairs, rng)
+  textbook.activation: (distances)
+  textbook.fit_weights: (outputs, y)
   run.table: (name='table2', metric=None, *, margin=None, reference=None)
   run.report: (format='text', metric=None, *, margin=None, reference=None, table=None, fragment=False,
     out=None)
@@ -63,6 +68,6 @@ config:
   DatasetSpec: [code, path, openml, openml_task, openml_suite, frame, name, target, group, order, test,
     split, fold, positive, exclude, categorical, numeric, date, missing, header, decimal, day_first,
     encoding, sheet, cv]
-  MethodSpec: [model, params, before, search, search_rows, search_metric, calibrate, sweep, seeds]
+  MethodSpec: [model, params, before, search, search_rows, search_metric, calibrate, sweep, seeds, params_for]
   CrossValidation: [folds, repeats, seed]
   Conditions: [train_size, label_noise]

@@ -12,6 +12,8 @@ from rogeo.trained.model import TrainedModel
 
 NAMED = [getattr(rogeo, name) for name in rogeo.__all__]
 RETURNED = [Run, TrainedModel]  # users never construct these
+FROM_THE_PAPER = {"OGEClassifier", "ROGEClassifier", "TextbookEnsemble"}
+FROM_THE_PAPER |= {"boundary_pairs", "sample_boundary_pairs"}
 WITH_PARAMETERS = [public for public in NAMED if not public.__name__.endswith(("Error", "Warning"))]
 
 
@@ -28,4 +30,4 @@ def test_every_parameter_and_the_result_are_described(public):
     parameters, rest = text.split("Attributes\n" if inspect.isclass(public) else "Returns\n")
     entries = re.findall(r"^(\S.*?) : .*\n    \S", parameters, re.MULTILINE)
     assert set(re.findall(r"\w+", " ".join(entries))) == set(inspect.signature(public).parameters)
-    assert ("doi:" in rest) == public.__module__.startswith("rogeo.paper.")
+    assert ("doi:" in rest) == (public.__name__ in FROM_THE_PAPER)

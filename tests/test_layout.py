@@ -14,6 +14,7 @@ LAYERS = [
     "copies",
     "runtime",
     "paper",
+    "engine",
     "models",
     "tables",
     "data",
@@ -22,11 +23,12 @@ LAYERS = [
 ]
 LAYERS += ["experiment", "report", "api", "cli", "__main__"]
 KNOWS_NOTHING_OF = {
-    "tables": {"paper", "models"},
-    "data": {"models"},
-    "evaluation": {"paper", "models", "data"},
+    "paper": {"errors", "copies", "runtime"},
+    "tables": {"paper", "engine", "models"},
+    "data": {"engine", "models"},
+    "evaluation": {"paper", "engine", "models", "data"},
     "experiment": {"trained"},
-    "cli": {"paper", "models", "evaluation", "trained", "experiment", "report"},
+    "cli": {"paper", "engine", "models", "evaluation", "trained", "experiment", "report"},
 }
 MAY_IMPORT_COMPAT = {
     "rogeo",
@@ -87,9 +89,16 @@ def test_there_is_no_cycle():
         pytest.fail(" <- ".join(error.args[1]))
 
 
-def test_the_papers_map_names_each_of_its_files():
-    named = set(re.findall(r"`(\w+)`", FILES["rogeo.paper"].read_text("utf-8")))
-    assert {name.split(".")[2] for name in FILES if name.startswith("rogeo.paper.")} <= named
+@pytest.mark.parametrize("package", ["paper", "engine"])
+def test_a_packages_map_names_each_of_its_files(package):
+    named = set(re.findall(r"`(\w+)`", FILES[f"rogeo.{package}"].read_text("utf-8")))
+    assert {name.split(".")[2] for name in FILES if name.startswith(f"rogeo.{package}.")} <= named
+
+
+def test_the_paper_is_short_and_needs_only_numpy():
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "rogeo/paper").rglob("*.py"))
+    assert source.count("\n") <= 300
+    assert set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", source)) == {"numpy", "typing"}
 
 
 def test_the_architecture_page_names_only_files_that_exist():

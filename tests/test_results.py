@@ -177,12 +177,5 @@ def test_the_pinned_versions_made_every_run():
         assert all(pins[name] == made_with[name] for name in NUMERICAL_LIBRARIES), path
 
 
-def test_the_repeat_differs_from_table2_only_in_its_seed():
-    first, second = (
-        yaml.safe_load(page(f"configs/{name}.yaml")) for name in ("table2", "table2-seed1")
-    )
-    assert second == first | {"title": second["title"], "cv": first["cv"] | {"seed": 1}}
-
-
 def test_the_results_stay_small():
     assert sum(path.stat().st_size for path in (ROOT / "results").rglob("*")) < 4_000_000

@@ -1,10 +1,12 @@
-"""`rogeo check`: recompute the paper's counts, our reference values and a cross-validation."""
+"""`rogeo check`: recompute known values, and compare the fast classifiers with the plain code."""
 
 import csv
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from rogeo.experiment.plan import Plan, variants_of
 from rogeo.experiment.task import run_task
 from rogeo.models.boundary_pairs import boundary_pairs
 from rogeo.models.oge import OGEClassifier
+from rogeo.models.roge import ROGEClassifier
+from rogeo.models.textbook import TextbookEnsemble
 from rogeo.paper.claims import STATED_CBPS
 
 EXPECTED = Path(__file__).with_name("expected")
@@ -39,6 +43,9 @@ def run_checks() -> dict[str, list[Expectation]]:
         "Counts stated in the paper (exact)": list(paper_counts()),
         f"Reference values (counts exact, others within {VALUE_TOLERANCE:g})": list(
             reference_values()
+        ),
+        f"The fast classifiers against TextbookEnsemble (within {VALUE_TOLERANCE:g})": list(
+            against_textbook()
         ),
         f"Seeded cross-validation (accuracy within {ACCURACY_TOLERANCE:g})": list(accuracies()),
     }
@@ -71,6 +78,23 @@ def reference_values() -> Iterator[Expectation]:
             yield Expectation(
                 f"{code} {name}", float(expected), float(measured[name]), VALUE_TOLERANCE
             )
+
+
+def against_textbook() -> Iterator[Expectation]:
+    """Fit both to half of a set's rows. Of these sets, hab has copied rows and cvr many ties."""
+    inventors: dict[str, Any] = {"lam": 10, "fit_intercept": "midpoint", "clip_weights": True}
+    models = {
+        "OGE": (OGEClassifier(), TextbookEnsemble()),
+        "ROGE": (ROGEClassifier(0.1, random_state=0), TextbookEnsemble(0.1, random_state=0)),
+        "the inventors' OGE": (OGEClassifier(**inventors), TextbookEnsemble(**inventors)),
+    }
+    for code, (name, both) in product(("hab", "cvr", "ion"), models.items()):
+        data = load_dataset(code)
+        fast, plain = (model.fit(data.X[::2], data.y[::2]) for model in both)
+        n_unshared = len({*map(tuple, fast.pairs_)} ^ {*map(tuple, plain.pairs_)})
+        yield Expectation(f"{code}, {name}: nodes that only one has", 0, n_unshared)
+        gap = np.abs(fast.decision_function(data.X) - plain.decision_function(data.X)).max()
+        yield Expectation(f"{code}, {name}: greatest gap in a score", 0, gap, VALUE_TOLERANCE)
 
 
 def accuracies() -> Iterator[Expectation]:

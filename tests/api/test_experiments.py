@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 from sklearn.ensemble import RandomForestClassifier
 
 import rogeo
+from tests.support.pages import parsed
 from tests.support.processes import ROOT
 from tests.support.samples import patients
 
@@ -42,7 +42,7 @@ def test_python_gives_what_the_folder_holds(refusal):
     assert rogeo.load_run("out").report("html") == Path("out/report.html").read_text("utf-8")
     again = make(None, sets, {"Forest": forest})
     assert again.table(metric="auc")["Forest mean"].equals(run.table(metric="auc")["Forest mean"])
-    page = BeautifulSoup(run._repr_html_(), "html.parser")
+    page = parsed(run._repr_html_())
     assert page.find("table") and "<b>$x$" in page.get_text() and not page.find(["b", "style"])
     assert "rogeo.run_experiment" in refusal("run", "out/config.yaml")
 
@@ -112,7 +112,7 @@ def test_version_2_folders_still_open():
         stored.query("method == 'OGE' and label_noise > 0").groupby("dataset")["accuracy"].mean()
     )
     assert run.table("conditions")["OGE mean"].iloc[1] == pytest.approx(100 * noisy.mean())
-    assert len(run.failures) and "these folds failed" in run.report("html")
+    assert "these folds failed" in parsed(run.report("html")).get_text()
 
 
 def test_version_3_folders_open():

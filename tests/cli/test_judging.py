@@ -9,6 +9,7 @@ import pytest
 from sklearn import metrics
 
 import rogeo
+from tests.support.pages import parsed
 from tests.support.processes import ROOT
 from tests.support.samples import patients
 
@@ -40,7 +41,8 @@ def test_explain_gives_the_probability_then_the_columns_then_similar_rows(cli, m
     assert places == sorted(places) and "Pair 1" not in shown
     assert max(map(len, shown.splitlines())) <= 80
     assert "Pair 2" in cli("explain", "m", "one.csv", "--row", 1, "--top", 2).out
-    assert cli("explain", "m", "one.csv", "--row", 1, "--format", "html").out.count('"bars"') == 3
+    page = parsed(cli("explain", "m", "one.csv", "--row", 1, "--format", "html").out)
+    assert len(page(class_="bars")) == 3
 
 
 @pytest.mark.parametrize("row", [1, 2, 3])
@@ -108,7 +110,7 @@ def test_score_agrees_with_scikit_learn(cli, model):
     assert np.average(groups["seen"], weights=groups["rows"]) == pytest.approx(
         100 * np.mean(truth == model.positive_)
     )
-    assert "<img" in cli("score", "m", "new.csv", "--format", "html").out
+    assert parsed(cli("score", "m", "new.csv", "--format", "html").out).find("img")
 
 
 def test_score_on_missing_new_and_misspelt_labels(cli, refusal, model):

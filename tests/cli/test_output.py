@@ -13,6 +13,7 @@ import pytest
 import rogeo
 from rogeo.api.saved_models import predict_table
 from rogeo.tables.options import ReadOptions
+from tests.support.pages import parsed
 from tests.support.processes import started
 from tests.support.samples import claims, patients
 
@@ -55,7 +56,7 @@ def test_control_characters_are_shown_as_text(cli):
     frame.to_csv("t.csv", index=False)
     for shown in [*screens(cli), page := cli("info", "m", "--format", "html").out]:
         assert not re.search("[\x07\x1b\x9b\u202e]", shown) and r"\x1b[31m\u202e\x9b" in shown
-    assert "<b>" not in page
+    assert parsed(page).find("b") is None
 
 
 @pytest.mark.parametrize("target", ["y", "plan"])
@@ -63,9 +64,11 @@ def test_the_page_stands_alone_and_has_the_curves(cli, target):
     frame = claims(90).assign(day=pd.date_range("2024-01-01", periods=90))
     frame.loc[::7, "height"] = None
     rogeo.TableClassifier(estimate=True, date=["day"]).fit(frame, target).save("m")
-    page = cli("info", "m", "--format", "html").out
-    assert page.count('src="data:image/png') == page.count("src=") == 5 and "href" not in page
-    assert "Estimated accuracy" in page and "The effect of &#x27;amount&#x27;" in page
+    page = parsed(cli("info", "m", "--format", "html").out)
+    assert [tag["src"].partition(",")[0] for tag in page(src=True)] == ["data:image/png;base64"] * 5
+    assert page(href=True) == []
+    assert "Estimated accuracy" in page.get_text()
+    assert "The effect of 'amount'" in page.get_text()
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

@@ -31,6 +31,8 @@ def surface():
     named |= {
         f"run.{name}": getattr(run, name) for name in ("table", "report", "select", "predictions")
     }
+    steps = ("boundary_pairs", "choose", "activation", "fit_weights")
+    named |= {f"textbook.{name}": getattr(rogeo.TextbookEnsemble(), name) for name in steps}
     commands = typer.main.get_command(app).commands
     sections = (schema.Config, schema.DatasetSpec, schema.MethodSpec, schema.CrossValidation)
     sections += (schema.Conditions,)

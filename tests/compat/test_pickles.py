@@ -1,4 +1,4 @@
-"""Pickles of our estimators as release 1.0.0 wrote them, with the results that they gave then."""
+"""Pickles of our estimators from earlier releases, with the results that they gave then."""
 
 import pickle
 
@@ -6,22 +6,33 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 import rogeo
 from rogeo.tables.options import ReadOptions
 from tests.support.processes import ROOT
+from tests.support.samples import noisy
 
 pytestmark = pytest.mark.filterwarnings("ignore:Note", "ignore:Trying to unpickle")
 
-STORED = ROOT / "tests/stored/pickles-1.0.0"
-SCORES, EFFECTS = (pd.read_csv(STORED / name) for name in ("scores.csv", "dose-effects.csv"))
-NUMBERS, TABLE = pd.read_csv(STORED / "numbers.csv").to_numpy(), STORED / "new.csv"
+
+class Release:
+    def __init__(self, version):
+        self.version, self.folder = version, ROOT / f"tests/stored/pickles-{version}"
+        self.scores = pd.read_csv(self.folder / "scores.csv")
+        self.effects = pd.read_csv(self.folder / "dose-effects.csv")
+        self.numbers = pd.read_csv(self.folder / "numbers.csv").to_numpy()
+        self.table = self.folder / "new.csv"
+
+    def opened(self, name):
+        """The stored object, and a copy that this release has pickled again."""
+        stored = joblib.load(self.folder / f"{name}.joblib")
+        return stored, pickle.loads(pickle.dumps(stored))
 
 
-def opened(name):
-    """The stored object, and a copy that this release has pickled again."""
-    stored = joblib.load(STORED / f"{name}.joblib")
-    return stored, pickle.loads(pickle.dumps(stored))
+@pytest.fixture(params=["1.0.0", "1.1.0"])
+def release(request):
+    return Release(request.param)
 
 
 @pytest.mark.parametrize(
@@ -33,32 +44,47 @@ def opened(name):
         ("geometric", "GeometricEnsembleClassifier"),
     ],
 )
-def test_a_classifier_scores_the_same(name, cls):
-    for model in opened(name):
+def test_a_classifier_scores_the_same_and_can_be_fitted_again(release, name, cls):
+    for model in release.opened(name):
         assert type(model) is getattr(rogeo, cls)
-        np.testing.assert_allclose(model.decision_function(NUMBERS), SCORES[name], atol=1e-9)
+        scores = model.decision_function(release.numbers)
+        np.testing.assert_allclose(scores, release.scores[name], atol=1e-9)
+        assert clone(model).fit(*noisy(30)).n_features_in_ == 4
 
 
-def test_node_features_transforms_the_same():
-    for features in opened("features"):
-        assert list(features.transform(NUMBERS) @ np.arange(1, 6)) == list(SCORES["features"])
+def test_node_features_transforms_the_same(release):
+    for features in release.opened("features"):
+        sums = features.transform(release.numbers) @ np.arange(1, 6)
+        assert list(sums) == list(release.scores["features"])
 
 
-@pytest.mark.parametrize("name", EFFECTS)
-def test_a_tables_model_scores_explains_and_saves_the_same(name):
-    for model in opened(name):
+def test_a_pickled_function_is_found():
+    for functions in Release("1.1.0").opened("functions"):
+        assert functions == [rogeo.boundary_pairs, rogeo.sample_boundary_pairs]
+
+
+@pytest.mark.parametrize(
+    "name", ["table", "table-explained", "table-roge-explained", "loaded-v1-explained"]
+)
+def test_a_tables_model_scores_explains_and_saves_the_same(release, name):
+    for model in release.opened(name):
         model.save("m.rogeo")
         for same in (model, rogeo.load_model("m.rogeo")):
-            np.testing.assert_allclose(same.decision_function(TABLE), SCORES[name], atol=1e-9)
-            np.testing.assert_allclose(same.attributions(TABLE)["dose"], EFFECTS[name], atol=1e-9)
+            scores, effects = (
+                same.decision_function(release.table),
+                same.attributions(release.table),
+            )
+            np.testing.assert_allclose(scores, release.scores[name], atol=1e-9)
+            np.testing.assert_allclose(effects["dose"], release.effects[name], atol=1e-9)
 
 
-def test_the_estimate_is_kept():
-    assert [model.estimate_.accuracy for model in opened("table")] == [0.825, 0.825]
+def test_the_estimate_is_kept(release):
+    stated = {"1.0.0": 0.825, "1.1.0": 0.925}[release.version]
+    assert [model.estimate_.accuracy for model in release.opened("table")] == [stated, stated]
 
 
-def test_the_classifier_of_a_version_1_file_scores_the_same():
-    for model in opened("loaded-v1-explained"):
-        X = model.encoder.transform(next(model.preparation.rows(TABLE, ReadOptions())).values)
-        scores = model.classifier.decision_function(X)
-        np.testing.assert_allclose(scores, SCORES["loaded-v1-explained"], atol=1e-9)
+def test_the_classifier_of_a_version_1_file_scores_the_same(release):
+    for model in release.opened("loaded-v1-explained"):
+        values = next(model.preparation.rows(release.table, ReadOptions())).values
+        scores = model.classifier.decision_function(model.encoder.transform(values))
+        np.testing.assert_allclose(scores, release.scores["loaded-v1-explained"], atol=1e-9)

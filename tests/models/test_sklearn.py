@@ -16,6 +16,7 @@ from rogeo import (
     OGEClassifier,
     PairEnsembleClassifier,
     ROGEClassifier,
+    TextbookEnsemble,
 )
 from tests.support.samples import noisy
 
@@ -31,7 +32,11 @@ def by_design(estimator):
 
 
 @parametrize_with_checks(
-    [cls() for cls in (*CLASSES, NodeFeatures)], expected_failed_checks=by_design
+    [
+        *(cls() for cls in (*CLASSES, NodeFeatures, TextbookEnsemble)),
+        OGEClassifier(fit_intercept="midpoint", clip_weights=True),
+    ],
+    expected_failed_checks=by_design,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -65,7 +70,7 @@ def test_ten_classes(model):
     assert model.fit(X / 16, y).score(X_test / 16, y_test) > 0.93
 
 
-@pytest.mark.parametrize("cls", CLASSES)
+@pytest.mark.parametrize("cls", [*CLASSES, TextbookEnsemble])
 def test_bad_data_is_named(cls):
     X, y = np.arange(12.0).reshape(6, 2), np.arange(6) % 2
     for rows, labels, cause in (
@@ -80,7 +85,7 @@ def test_bad_data_is_named(cls):
         cls().fit(X, y).predict(X[:, :1])
 
 
-@pytest.mark.parametrize("cls", [*CLASSES, NodeFeatures])
+@pytest.mark.parametrize("cls", [*CLASSES, NodeFeatures, TextbookEnsemble])
 def test_a_fit_that_fails_leaves_the_earlier_model_whole_or_none(cls, monkeypatch):
     X, y = noisy(60)
     frame, other = pd.DataFrame(X, columns=list("abcd")), np.where(y > 0, "dog", "cat")

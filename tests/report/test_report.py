@@ -9,7 +9,6 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure as Drawing
 from rich.cells import cell_len
@@ -22,6 +21,7 @@ from rogeo.evaluation.statistics import holm
 from rogeo.experiment.storage.results import Results
 from rogeo.report.run.build import build_report
 from rogeo.report.run.summary import ReportOptions
+from tests.support.pages import parsed
 from tests.support.processes import ROOT
 
 NAMES = ["a_b & 5%", "$x$", "<b>", "a|b", "=1+1", r"_[é](u)\n^*#~漢$"]
@@ -65,7 +65,7 @@ def program(name):
 
 
 def assert_names_are_text(html):
-    page = BeautifulSoup(html, "html.parser")
+    page = parsed(html)
     assert set(NAMES) <= {cell.get_text() for cell in page.find_all(["td", "th"])}
     assert not page.find_all(["b", "em", "a", "script", "link"])
     return page
@@ -222,18 +222,6 @@ def test_the_reference_is_the_first_method_that_gives_the_metric(folder):
     assert set(rogeo.load_run(folder).table("per-set", "log_loss")["against"]) == {"<b>"}
 
 
-def test_csv_columns_keep_their_order(folder):
-    released = (
-        "method,against,gain,low_90,high_90,low_95,high_95,p_difference,p_equivalence,verdict"
-    )
-    for name, start in (
-        ("across-sets", f"{released},p_holm"),
-        ("per-set", f"dataset,{released}"),
-        ("table1", "dataset,rows,features,cbps,paper_cbps,cbps_unscaled,remark"),
-    ):
-        assert (folder / f"tables/{name}.csv").read_text("utf-8").startswith(start)
-
-
 @pytest.mark.parametrize("packages", ["", r"\usepackage{booktabs,graphicx}"])
 @pytest.mark.system
 def test_fragments_compile_in_a_two_column_article(cli, folder, packages):
@@ -308,7 +296,8 @@ def test_a_figure_is_drawn_only_in_the_formats_that_are_wanted(folder, monkeypat
     monkeypatch.setattr(Drawing, "savefig", counting)
     run = rogeo.load_run(folder).select(NAMES[:2])
     assert repr(run) and run.report() and run.report("latex") and len(run.table()) and not saved
-    assert "<img" in run.report("html") and saved == ["png"]
+    assert parsed(run.report("html")).find("img")
+    assert saved == ["png"]
 
 
 def test_figures_do_not_depend_on_a_matplotlibrc(folder):

@@ -1,6 +1,7 @@
 """Reports of swept methods."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,6 +78,17 @@ def test_fragments_of_different_choices_have_different_labels(run):
     ]
     labels = re.findall(r"\\label\{(.*?)\}", "".join(fragments))
     assert len(set(labels)) == len(labels) == 5 and labels[:2] == ["tab:table2", "tab:table2-auc"]
+
+
+def test_a_report_of_the_papers_methods_leaves_a_huge_table_to_its_csv():
+    sweep = {"model": "roge", "sweep": {"n_nodes": list(range(1, 16))}}
+    config = {"datasets": ["hab"], "cv": {"folds": 2, "repeats": 1}, "timed_folds": 0}
+    run = rogeo.run_experiment(config | {"methods": {"OGE": "oge", "R": sweep}}, debug=True)
+    report = run.report("markdown", out="out")
+    assert "**Table 2" not in report
+    assert "--table table2" in report
+    assert "**Table 2" in run.report("markdown", table="table2")
+    assert Path("out/tables/table2.csv").is_file()
 
 
 def test_table_3_takes_every_column_from_the_timed_folds(run):

@@ -82,7 +82,7 @@ def _if_readable(block: Block) -> list[Block]:
         return [block]
     if len(block.rows) <= _MOST_ROWS and len(block.columns) <= _MOST_COLUMNS:
         return [block]
-    where = f"It is in tables/{block.name}.csv, and rogeo report --table {block.name} prints it."
+    where = f"The option --table {block.name} of rogeo report prints it."
     pointer = Paragraph(f"Too large for this page: {block.caption}. {where}")
     return [pointer, replace(block, is_shown=False)]
 

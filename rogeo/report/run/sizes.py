@@ -42,7 +42,8 @@ class SizeSearch:
     def of(cls, summary: Summary) -> "SizeSearch | None":
         unswept, curves = summary.unswept(), dict[str, list[str]]()
         for name, method in summary.methods.items():
-            if type(method.swept.get("n_nodes")) in (int, float):  # "auto" is no size
+            size = method.swept.get("n_nodes")
+            if isinstance(size, int | float) and size > 0:  # "auto" is no size
                 others = [f"{key}={v}" for key, v in method.swept.items() if key != "n_nodes"]
                 curves.setdefault(" ".join([method.family, *others]), []).append(name)
         if summary.reference not in unswept and (summary.has_chosen_reference or not unswept):
@@ -119,11 +120,13 @@ class SizeSearch:
                 sizes = [size for size, _ in points]
                 losses = [self._losses(dataset, name).mean() for _, name in points]
                 drawn += axes.plot(sizes, losses, ms=3, lw=1.2, **style)
+                axes.update_datalim([(size, 0) for size in sizes])  # in case no loss is known
                 if len(self.curves) == 1 and numbers[dataset, label] is not None:
                     gains = [summary.gain((name, self.reference), [dataset]) for _, name in points]
                     ends = [gain.interval(0.9) if gain else (np.nan, np.nan) for gain in gains]
                     axes.fill_between(sizes, *-np.transpose(ends), color=style["color"], alpha=0.12)
                     axes.axvline(numbers[dataset, label], color="#D55E00", lw=1)
+            axes.autoscale_view()
             axes.axhline(0, color="0.3", lw=0.6)
             axes.axhline(margin / 2, color="0.3", lw=0.9, ls="--")
             axes.set_yscale("symlog", linthresh=2 * margin, linscale=1.2)
@@ -200,7 +203,7 @@ class SizeSearch:
 
     def _nodes(self, dataset: str, method: str) -> float:
         median = self.summary.median(dataset, method, "nodes")
-        return median if np.isnan(median) else round(median)
+        return round(median) if median >= 1 else np.nan
 
     def _losses(self, dataset: str, method: str) -> np.ndarray:
         """How far the method is behind the reference in each fold."""

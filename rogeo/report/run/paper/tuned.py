@@ -38,7 +38,7 @@ def answer(match: Match) -> str:
     exceptions = [f"needs every node on {in_words(whole, 6)}, saving nothing"] * bool(whole)
     if slower := [name for name in _not_cheaper(match) if name not in whole]:
         exceptions.append(f"saves no space or no time on {in_words(slower, 6)}")
-    exceptions.append(f"loses more than {margin} on {in_words(losing, 6) or 'no set'}")
+    exceptions.append(f"in this run loses more than {margin} on {in_words(losing, 6) or 'no set'}")
     return (
         f"On {sets_text(match.datasets)}, {match.roge} keeps {kept} of {match.oge}'s nodes, "
         f"{match.savings_text()}; it {', and '.join(exceptions)}."

@@ -1,0 +1,82 @@
+# The CSV columns and the method names that programs may rely on. Add to it, and never remove an entry.
+runs:
+  table2:
+    folds: [dataset, method, repeat, fold, accuracy, fit_seconds, refit_seconds, listed_seconds, sampled_seconds,
+      predict_seconds, lam, cbps, nodes, model_bytes, peak_bytes, chosen, warning, machine]
+    tuned: [dataset, cbps, oge_nodes, nodes, share, oge_accuracy, roge_accuracy, gain, space_ratio, refit_ratio,
+      fit_ratio, oge_system_mib, roge_system_mib]
+    ladder: [method, share, gain, low_90, high_90, within_0.5, within_1, within_2, space_ratio, refit_ratio]
+    claims: [stated, measured, verdict]
+    table1: [dataset, rows, features, cbps, paper_cbps, cbps_unscaled, remark, name]
+    table2: [dataset, OGE mean, OGE sd, ROGE mean, ROGE sd, ROGE-50% mean, ROGE-50% sd, ROGE-25% mean,
+      ROGE-25% sd, ROGE-10% mean, ROGE-10% sd, ROGE-5% mean, ROGE-5% sd, ROGE-tuned mean, ROGE-tuned sd,
+      majority, OGE nodes, ROGE nodes, ROGE-50% nodes, ROGE-25% nodes, ROGE-10% nodes, ROGE-5% nodes,
+      ROGE-tuned nodes]
+    nodes: [dataset, OGE nodes, ROGE nodes, ROGE-50% nodes, ROGE-25% nodes, ROGE-10% nodes, ROGE-5% nodes,
+      ROGE-tuned nodes]
+    across-sets: [method, against, gain, low_90, high_90, low_95, high_95, p_difference, p_equivalence,
+      verdict, p_holm, p_corrected]
+    per-set: [dataset, method, against, gain, low_90, high_90, low_95, high_95, p_difference, p_equivalence,
+      verdict, p_corrected]
+    bounds: [method, bound, at_bound, folds]
+    table3: [dataset, method, fit_ms, refit_ms, sampled_ms, predict_ms, nodes, model_kib, peak_kib, listed_ms]
+    table3-ratios: [dataset, method, fit_seconds_ratio, listed_seconds_ratio, sampled_seconds_ratio, predict_seconds_ratio,
+      nodes_ratio, model_bytes_ratio, peak_bytes_ratio]
+    sources: [dataset, source, sha]
+  study:
+    folds: [dataset, method, repeat, fold, accuracy, fit_seconds, refit_seconds, listed_seconds, sampled_seconds,
+      predict_seconds, lam, cbps, nodes, model_bytes, peak_bytes, chosen, warning, machine, label_noise]
+    failures: [dataset, method, folds, cause]
+    conditions: [label_noise, OGE mean, R n_nodes=4 mean, R n_nodes=8 mean, P n_nodes=4 mean, Near mean,
+      Fails mean]
+    table2: [label_noise, dataset, OGE mean, OGE sd, R n_nodes=4 mean, R n_nodes=4 sd, R n_nodes=8 mean,
+      R n_nodes=8 sd, P n_nodes=4 mean, P n_nodes=4 sd, Near mean, Near sd, Fails mean, Fails sd, majority,
+      OGE nodes, R n_nodes=4 nodes, R n_nodes=8 nodes, P n_nodes=4 nodes]
+    nodes: [label_noise, dataset, OGE nodes, R n_nodes=4 nodes, R n_nodes=8 nodes, P n_nodes=4 nodes]
+    sweep: [label_noise, dataset, method, nodes, mean, fold_sd, seed_sd]
+    nodes-needed: [label_noise, dataset, method, nodes, share, more_than, first_repeats_nodes, first_repeats_share,
+      first_repeats_more_than, last_repeats_nodes, last_repeats_share, last_repeats_more_than, whole_margin_nodes,
+      whole_margin_share, whole_margin_more_than, whole_margin_first_repeats_nodes, whole_margin_first_repeats_share,
+      whole_margin_first_repeats_more_than, whole_margin_last_repeats_nodes, whole_margin_last_repeats_share,
+      whole_margin_last_repeats_more_than]
+    across-sets: [label_noise, method, against, gain, low_90, high_90, low_95, high_95, p_difference,
+      p_equivalence, verdict, p_corrected]
+    equal-values: [label_noise, method, against, gain, low_90, high_90, low_95, high_95, p_difference,
+      p_equivalence, verdict, p_corrected]
+    changes: [label_noise, method, change, against, gain, low_90, high_90, low_95, high_95, p_difference,
+      p_equivalence, verdict, p_corrected]
+    per-set: [label_noise, dataset, method, against, gain, low_90, high_90, low_95, high_95, p_difference,
+      p_equivalence, verdict, p_corrected]
+    bounds: [label_noise, method, bound, at_bound, folds]
+    search-edges: [label_noise, method, parameter, least, greatest, at_edge, folds]
+    table3: [label_noise, dataset, method, fit_ms, refit_ms, sampled_ms, predict_ms, nodes, model_kib,
+      peak_kib, listed_ms]
+  readings:
+    readings: [method, reading, mean, gain, low_95, high_95, sets_behind]
+    readings-claim: [method, against, gain, low_90, high_90, matches, smallest_share, losing_sets]
+commands:
+  cbp: [dataset, rows, features, cbps, paper_cbps, cbps_unscaled, remark, name]
+  score: [table, accuracy, balanced_accuracy, auc, log_loss, average_precision, class, predicted_sick,
+    predicted_well, rows, predicted, recall, precision, threshold, probability, seen]
+  explain: [table, term, contribution, side, column, this_row, first, second, class, probability, typical,
+    effect]
+  drift: [column, drifted, evidence, shift, factor, gaps, training_gaps, unseen]
+  predict: [age, prediction, probability_sick, probability_well, reason_1, effect_1]
+methods:
+  baselines: [OGE, ROGE, Random pairs, Geometric, SVM, Forest, Boosting, k-NN, Logistic]
+  choosers: [OGE, Distilled, Distilled any, Shortest, Shortest any, Uniform, Uniform any, Distilled auto]
+  heldout: [Geometric, ROGE, SVM, Forest, Boosting]
+  nodes: [OGE, ROGE]
+  noise: [OGE, Unsmoothed, 1-NN, k-NN, Forest]
+  quick: [OGE, ROGE]
+  readings: [OGE, ROGE, ROGE-50%, ROGE-25%, ROGE-10%, ROGE-5%, ROGE-tuned, OGE midpoint, ROGE midpoint,
+    ROGE-50% midpoint, ROGE-25% midpoint, ROGE-10% midpoint, ROGE-5% midpoint, ROGE-tuned midpoint, OGE
+      clipped, ROGE clipped, ROGE-50% clipped, ROGE-25% clipped, ROGE-10% clipped, ROGE-5% clipped, ROGE-tuned
+      clipped, OGE both, ROGE both, ROGE-50% both, ROGE-25% both, ROGE-10% both, ROGE-5% both, ROGE-tuned
+      both, OGE standardised, ROGE standardised, ROGE-50% standardised, ROGE-25% standardised, ROGE-10%
+      standardised, ROGE-5% standardised, ROGE-tuned standardised, OGE both standardised, ROGE both standardised,
+    ROGE-50% both standardised, ROGE-25% both standardised, ROGE-10% both standardised, ROGE-5% both standardised,
+    ROGE-tuned both standardised, OGE both at lambda 10]
+  sizes: [OGE, ROGE]
+  table2-seed1: [OGE, ROGE, ROGE-50%, ROGE-25%, ROGE-10%, ROGE-5%]
+  table2: [OGE, ROGE, ROGE-50%, ROGE-25%, ROGE-10%, ROGE-5%, ROGE-tuned]
