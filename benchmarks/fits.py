@@ -1,4 +1,4 @@
-"""Whole fits at fixed parameters, against a textbook OGE and an RBF SVM, on one thread."""
+"""Whole fits at fixed parameters, against a dense OGE and an RBF SVM, on one thread."""
 
 from functools import partial
 
@@ -7,11 +7,11 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import rogeo
-from benchmarks.peers import textbook_oge
+from benchmarks.peers import dense_oge
 from benchmarks.tools import large_files, medians, table
 from rogeo.data.catalogue import TWELVE_SETS
 
-MOST_TEXTBOOK_NODES = 12_000  # a Gram matrix of 1.1 GiB
+MOST_DENSE_NODES = 12_000  # a Gram matrix of 1.1 GiB
 MOST_OGE_ROWS = 6000
 
 
@@ -25,12 +25,12 @@ def one_set(name: str, X: np.ndarray, y: np.ndarray) -> list:
     if len(X) <= MOST_OGE_ROWS:
         oge = rogeo.OGEClassifier(lam=10).fit(X, y)
         jobs["oge"] = partial(oge.fit, X, y)
-        if oge.n_nodes_ <= MOST_TEXTBOOK_NODES:
-            jobs["textbook"] = partial(textbook_oge, X, y, 10)
+        if oge.n_nodes_ <= MOST_DENSE_NODES:
+            jobs["dense"] = partial(dense_oge, X, y, 10)
             if name in TWELVE_SETS:
-                np.testing.assert_allclose(jobs["textbook"](), oge.weights_, atol=1e-8)
+                np.testing.assert_allclose(jobs["dense"](), oge.weights_, atol=1e-8)
     taken = medians(jobs, repeats=7, budget=1)
-    order = ("textbook", "oge", "listed", "sampled", "svc")
+    order = ("dense", "oge", "listed", "sampled", "svc")
     ratios = [taken[way] / taken["oge"] if "oge" in taken else "-" for way in order[2:4]]
     return [name, *(1e3 * taken[job] if job in taken else "-" for job in order), *ratios]
 
@@ -39,5 +39,5 @@ def measure() -> list[str]:
     sets = {data.code: (data.X, data.y) for data in map(rogeo.load_dataset, TWELVE_SETS)}
     with threadpool_limits(1):
         rows = [one_set(name, *data) for name, data in (sets | large_files()).items()]
-    times = [f"{job} (ms)" for job in ("Textbook OGE", "OGE", "ROGE listed", "ROGE sampled", "SVC")]
+    times = [f"{job} (ms)" for job in ("Dense OGE", "OGE", "ROGE listed", "ROGE sampled", "SVC")]
     return [table(["Set", *times, "Listed / OGE", "Sampled / OGE"], rows)]

@@ -54,7 +54,7 @@ def distance_matrix_in_blocks(X: np.ndarray) -> None:
         part += norms[rows, None]
 
 
-def textbook_oge(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
+def dense_oge(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
     """The whole hidden layer and a nodes-by-nodes solve. It is given rogeo's search for free."""
     first, second = (X[rows] for rows in rogeo.boundary_pairs(X, y).T)
     normals = first - second

@@ -1,4 +1,4 @@
-# The paper's introduction says that OGE's smoothing resists label noise. Does it?
+# The paper says that lambda controls robustness to noise. Does it, if the noise is wrong labels?
 title: Does OGE's smoothing resist label noise?
 datasets: [sph, cvr, bas, bre, brc, ion, son, pim, liv, hab, ger, ttt]
 cv: {folds: 10, repeats: 1, seed: 0}

@@ -1,5 +1,5 @@
 # How many nodes does each set need? The paper finds that number by a slow search, and this is ours.
-# Its answers are the numbers of ROGE-tuned in table2. It takes about ten minutes on two cores.
+# Its answers are the numbers of ROGE-tuned in table2. It takes some minutes on two cores.
 title: The number of nodes that each data set needs
 datasets: [sph, cvr, bas, bre, brc, ion, son, pim, liv, hab, ger, ttt]
 cv: {folds: 10, repeats: 20, seed: 1}  # not table2's seed, so that table2 has other folds and draws

@@ -1,4 +1,4 @@
-# The CSV columns and the method names that programs may rely on. Add to it, and never remove an entry.
+# The CSV columns and method names that programs may rely on. Add to it, and never remove an entry.
 runs:
   table2:
     folds: [dataset, method, repeat, fold, accuracy, fit_seconds, refit_seconds, listed_seconds, sampled_seconds,
@@ -52,7 +52,7 @@ runs:
     table3: [label_noise, dataset, method, fit_ms, refit_ms, sampled_ms, predict_ms, nodes, model_kib,
       peak_kib, listed_ms]
   readings:
-    readings: [method, reading, mean, gain, low_95, high_95, sets_behind]
+    readings: [method, reading, mean, gain, low_95, high_95, sets_behind, worst_set, worst_gain]
     readings-claim: [method, against, gain, low_90, high_90, matches, smallest_share, losing_sets]
 commands:
   cbp: [dataset, rows, features, cbps, paper_cbps, cbps_unscaled, remark, name]

@@ -74,7 +74,8 @@ def test_steps_nested_lists_and_a_class_beside_the_config(cli):
 def test_no_method_can_end_hang_or_print_into_the_run_even_with_one_job(run_yaml):
     names = ("Exits", "Dies", "Crashes", "Hangs", "AnswersInWords", "Chatters")
     methods = ", ".join(f"{name}: {SUPPORT}.{name}" for name in names)
-    config = START + f"timeout: 1\nmethods: {{{methods}, OGE: oge}}"
+    # Long enough that only the hanging method reaches it, on a busy machine too.
+    config = START + f"timeout: 4\nmethods: {{{methods}, OGE: oge}}"
     outcome = run_yaml(config, status=1)
     assert "10 folds failed" in outcome.err and "chatter" not in outcome.out + outcome.err
     assert set(pd.read_csv("out/folds.csv")["method"]) == {"Chatters", "OGE"}

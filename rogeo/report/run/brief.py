@@ -14,20 +14,20 @@ from rogeo.report.run.tables.comparisons import comparison_columns, comparison_r
 from rogeo.report.run.tables.conditions import conditions_table
 from rogeo.report.run.tables.scores import score_columns, score_tables
 
-WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 38, 4
+WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 36, 4
+_MOST_LEADING_ROWS = 15  # enough for every bundled set, a mean and a median
 
 
 def brief(studies: list[Study]) -> Document:
-    """The findings, with the most detailed table that still fits one screen."""
-    title, words = title_of(studies[0].mildest), list(map(Paragraph, findings(studies)))
+    """An answer about the paper, or else the findings with the most detailed table that fits."""
+    title, leading = title_of(studies[0].mildest), leading_table(studies)
+    if leading and len(leading.rows) <= _MOST_LEADING_ROWS:
+        return Document(title, [_first_part(leading), *map(Paragraph, opening_findings(studies))])
+    words = list(map(Paragraph, findings(studies)))
 
-    def fits(table: Table, words: list[Paragraph] = words) -> bool:
+    def fits(table: Table) -> bool:
         return text.render(Document(title, [table, *words]), WIDTH).count("\n") <= _MOST_LINES
 
-    if leading := leading_table(studies):
-        leading, answer = _first_part(leading), list(map(Paragraph, opening_findings(studies)))
-        if fits(leading, answer):
-            return Document(title, [leading, *answer])
     by_method = _by_method(studies)
     narrow = [table for table in _detailed(studies[0]) if len(text.parts(table, WIDTH)) == 1]
     table = next(filter(fits, narrow), by_method)

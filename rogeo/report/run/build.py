@@ -122,6 +122,7 @@ def _comparisons(study: Study) -> Iterator[Block | None]:
         return
     yield Heading(f"Comparisons of {summary.metric.title}")
     yield Paragraph(comparisons.verdict_rule(summary))
+    yield from map(Paragraph, paper.caveats(summary))
     if len(summary.datasets) > 1:
         yield from study.stacked(lambda each: [comparisons.across_sets_table(each)])
         if ranking := comparisons.ranking_of(summary):

@@ -30,6 +30,11 @@ def answer(readings: list[Reading]) -> str:
             f"With some share of the CBPs, ROGE matches its own OGE within {summary.margin_text} "
             f"under {found[0]} readings{beside}."
         )
+    if tuned := list(filter(None, map(tuned_match, readings))):
+        sentences.append(
+            f"With a number of nodes for each set, it matches under {sum(m.holds for m in tuned)} "
+            f"of {len(tuned)} on this seed. {caveat(tuned[0])}"
+        )
     return " ".join(sentences)
 
 
@@ -41,7 +46,9 @@ def distance_table(readings: list[Reading]) -> Table:
         row["mean"] = means[reading.oge].mean(skipna=False)
         if reading.oge != first and (gain := summary.gain((reading.oge, first), [*means.index])):
             row["gain"], (row["low_95"], row["high_95"]) = gain.mean, gain.interval()
-            row["sets_behind"] = int(((means[reading.oge] - means[first]).round(10) < 0).sum())
+            by_set = (means[reading.oge] - means[first]).round(10)
+            row["sets_behind"] = int((by_set < 0).sum())
+            row["worst_set"], row["worst_gain"] = by_set.idxmin(), by_set.min()
         rows.append(row)
     columns = [
         METHOD,
@@ -50,6 +57,8 @@ def distance_table(readings: list[Reading]) -> Table:
         Column("Gain", ("gain",), "{:+z.2f}", absent=""),
         Column("95% interval", ("low_95", "high_95"), "{:+z.2f} to {:+z.2f}", absent=""),
         Column("Sets behind", ("sets_behind",), "{:,}", absent=""),
+        text_column("Worst set", "worst_set"),
+        Column("Gain there", ("worst_gain",), "{:+z.1f}", absent=""),
     ]
     note = (
         f"Gains are over {first}, on the mean of {counted(len(means), 'set')}, and the intervals "
@@ -82,9 +91,10 @@ def claim_table(readings: list[Reading]) -> Table:
         f"A ROGE matches its own OGE if the 90% interval lies above minus {summary.margin_text}. "
         "Of a ladder of shares, the row is the smallest that matches, or else the largest. The "
         "last column names the sets that lose more than that margin. Answers on other seeds are "
-        "from our stored runs on the same rows."
+        "from our stored runs on the same rows, and every other entry may change with the seed."
     ]
-    notes += [caveat(tuned) for tuned in [tuned_match(readings[0])] if tuned]
+    if tuned := tuned_match(readings[0]):
+        notes.append(caveat(tuned))
     return Table("readings-claim", "ROGE against OGE under each reading", columns, rows, notes)
 
 

@@ -49,8 +49,8 @@ def claims_table(reading: Reading) -> Table | None:
     if 1 < len(named) < len(names):
         _, measured, verdict = _claim("", list(_accuracy(reading, named)))
         notes.append(
-            f"On the {len(named)} sets that the paper names, its claim of accuracy gets this "
-            f"verdict: {verdict}. {measured}."
+            f"On the {len(named)} sets that the paper names, the gains are as follows. {measured}. "
+            f"The verdict there reads: {verdict}."
         )
     return Table("claims", "The paper's claims", columns, rows, notes)
 

@@ -36,8 +36,9 @@ def answers(summary: Summary) -> list[str]:
     if len(readings) > 1:
         return [across_readings.answer(readings)]
     if readings and (match := tuned.tuned_match(readings[0])):
-        whose = "our reading" if readings[0].text == OURS else f"read with {readings[0].text}"
-        which = f"{match.oge} is {whose}; the config readings has others, its inventors' too."
+        which = "All this is for our reading of OGE, not its inventors' (config readings)."
+        if readings[0].text != OURS:
+            which = f"All this is for OGE with {readings[0].text}."
         first = f"{tuned.answer(match)} {tuned.caveat(match)}"
         return list(filter(None, [first, " ".join(_tests(readings[0])), which]))
     ladders = [ladder.answer() for ladder in map(Ladder.of, readings) if ladder]
@@ -60,7 +61,9 @@ def leading_table(studies: list[Study]) -> Table | None:
         return None
     readings = readings_of(summary) if is_reproduction(summary) else []
     if len(readings) > 1:
-        return replace(across_readings.distance_table(readings), notes=[])
+        table = across_readings.distance_table(readings)
+        columns = [column for column in table.columns if column.keys != ("reading",)]  # too wide
+        return replace(table, columns=columns, notes=[])
     if readings and (match := tuned.tuned_match(readings[0])):
         table = tuned.comparison_table(match)
         columns = [column for column in table.columns if column.keys[0] not in tuned.ONLY_IN_REPORT]
@@ -83,6 +86,12 @@ def paper_blocks(summary: Summary) -> list[Block]:
         blocks.append(claims_table(reading))
     found = list(filter(None, blocks))
     return [Heading("Against the paper"), *found] if found else []
+
+
+def caveats(summary: Summary) -> list[str]:
+    """What a reader of the general verdicts must know about a ROGE with a number for each set."""
+    matches = filter(None, map(tuned.tuned_match, readings_of(summary)))
+    return [tuned.caveat(match) for match in matches][:1]
 
 
 def _tests(reading: Reading) -> Iterator[str]:

@@ -85,8 +85,8 @@ def comparison_table(match: Match) -> Table:
         column(f"{match.oge} nodes", "oge_nodes", ",.0f"),
         column("Nodes kept", "nodes", ",.0f"),
         column("Share", "share", ".1%"),
-        column(f"{match.oge} (%)", "oge_accuracy", ".1f"),
-        column(f"{match.roge} (%)", "roge_accuracy", ".1f"),
+        column(match.oge, "oge_accuracy", ".1f"),
+        column(match.roge, "roge_accuracy", ".1f"),
         column("Gain", "gain", "+z.2f"),
         column("Space", "space_ratio", ".2f"),
         column("Time", f"{job}_ratio", ".2f"),
@@ -101,7 +101,12 @@ def comparison_table(match: Match) -> Table:
         "entry. Our OGE avoids that matrix by solving the smaller of two systems, rows by rows or "
         "nodes by nodes. An OGE that always solved the second would leave ROGE more to save.",
     ]
-    caption = f"The paper's comparison: test accuracy, and space and time over {match.oge}'s"
+    notes.append(caveat(match))
+    if has_our_numbers(match):
+        notes[-1] += (
+            " Another seed of that search may move a set's number far, as its report shows."
+        )
+    caption = f"The paper's comparison: test accuracy (%), and space and time over {match.oge}'s"
     return Table("tuned", caption, columns, rows, notes, csv_keys=tuple(frame.columns))
 
 

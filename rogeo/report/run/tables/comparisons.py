@@ -61,7 +61,7 @@ def verdict_rule(summary: Summary) -> str:
         "the test of a difference has p below 0.05 after Holm's correction for testing every "
         "method against the same one; else inconclusive. The p shown is that of equivalence "
         "beside that verdict, and the corrected one beside the others. No error is taken as less "
-        "than one test row's worth."
+        "than one test row's worth. Another seed may change a verdict that is close."
     )
 
 
