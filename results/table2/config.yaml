@@ -19,6 +19,21 @@ methods:
   ROGE-5%:
     model: roge
     params: {n_nodes: 0.05}
+  ROGE-tuned:
+    model: roge
+    params_for:
+      sph: {n_nodes: 64}
+      cvr: {n_nodes: 128}
+      bas: {n_nodes: 128}
+      bre: {n_nodes: 256}
+      brc: {n_nodes: 32}
+      ion: {n_nodes: 1.0}
+      son: {n_nodes: 2048}
+      pim: {n_nodes: 128}
+      liv: {n_nodes: 512}
+      hab: {n_nodes: 64}
+      ger: {n_nodes: 8192}
+      ttt: {n_nodes: 1024}
 metric: accuracy
 timed_folds: 3
 margin: 1.0

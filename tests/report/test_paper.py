@@ -88,7 +88,7 @@ def test_the_comparisons_figures_come_from_the_folds(kept):
 def test_the_answer_names_the_sets_that_save_nothing_or_lose_more_than_the_margin(kept):
     run = with_errors(kept, lambda r: 3 * (r["method"] == "ROGE-tuned" and r["dataset"] == "pim"))
     assert "needs every node on ion, saving nothing" in words(run)
-    assert "loses more than 1 point on pim." in words(run)
+    assert "loses more than 1 point on pim in this run." in words(run)
 
 
 def test_only_our_own_numbers_are_said_to_come_from_the_same_rows():

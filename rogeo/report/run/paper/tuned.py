@@ -38,7 +38,9 @@ def answer(match: Match) -> str:
     exceptions = [f"needs every node on {in_words(whole, 6)}, saving nothing"] * bool(whole)
     if slower := [name for name in _not_cheaper(match) if name not in whole]:
         exceptions.append(f"saves no space or no time on {in_words(slower, 6)}")
-    exceptions.append(f"in this run loses more than {margin} on {in_words(losing, 6) or 'no set'}")
+    each = " on each set" * (len(shares) > 1)
+    lost = f"more than {margin} on {in_words(losing, 6)}" if losing else f"at most {margin}{each}"
+    exceptions.append(f"loses {lost} in this run")
     return (
         f"On {sets_text(match.datasets)}, {match.roge} keeps {kept} of {match.oge}'s nodes, "
         f"{match.savings_text()}; it {', and '.join(exceptions)}."
