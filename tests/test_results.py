@@ -6,7 +6,6 @@ another's place, fails, and so does a new one that nothing here accounts for.
 
 import json
 import re
-from itertools import chain
 
 import pytest
 import yaml
@@ -33,8 +32,28 @@ def against_the_paper():
         ("CN measured here", "**Holds:** {}, {} and {} (sph only"),
     ):
         yield words.format(*(sets.cell(column, code) for code in ("sph", "cvr", "bas")))
-    counts = (sets.cell(c, code) for code in ("bre", "brc") for c in ("CN measured here", "Rows"))
-    yield "scaled features: {} for {} rows, and {} for {}".format(*counts)
+    claims = Table(REPORT, "**The paper's claims")
+    for code, words in (
+        ("bre", "**Only unscaled:** {2} for {1} rows, and {0} once scaled"),
+        ("brc", "**Turns on rounding:** exactly {0} for {1} rows, but {2} by an ordinary"),
+    ):
+        measured = claims.cell("Measured here", f"{code} has no more CBPs than rows")
+        yield words.format(*re.findall(r"\d+", measured))
+
+    tuned = Table(REPORT, "**The paper's comparison")
+    yield f"the median set [needs {tuned.cell('Share', 'Median')}]"
+    by_share = sorted(tuned.rows[:12], key=lambda row: tuned.number("Share", row[0]))
+    (second, *_), (most, *_) = by_share[-2:]
+    assert tuned.number("Share", most) == 100
+    yield f"but {second} needs {tuned.cell('Share', second)} and {most} all"
+    space, time = (tuned.cell(column, "Median") for column in ("Space", "Time"))
+    yield f"except on {most}: a median {space} of the model's size and {time} of the time"
+    search = json.loads(page("results/sizes/run.json"))
+    n_folds = sum(data["cv"]["folds"] * data["cv"]["repeats"] for data in search["datasets"])
+    yield f"which fits {n_folds * len(search['methods']):,} models"
+    readings = Table(RESULTS, "<!-- distances -->")
+    theirs, ours = (readings.cell("Accuracy, seed 0", name) for name in ("OGE both", "OGE"))
+    yield f"options OGE averages {theirs}%, against {ours}% without"
 
     ladder = Table(RESULTS, "<!-- ladder -->")
     margin = yaml.safe_load(page("results/table2/config.yaml"))["margin"]
@@ -46,29 +65,22 @@ def against_the_paper():
         ][-1]
         for seed in "01"
     )
-    yield f"margin of {margin:g} point that is {first} on seed 0, but [{second} on seed 1]"
-    costs = (
-        [share, ladder.cell("Space", seed, share), ladder.cell("Time", seed, share)]
-        for seed, share in (("0", first), ("1", second))
-    )
-    yield "with {}, a median {} of the model's size and {} of the time; with {}, {} and {}".format(
-        *chain(*costs)
-    )
+    yield f"within {margin:g} point it takes {first} on seed 0, but [{second} on seed 1]"
     ceiling = rogeo.ROGEClassifier().max_nodes
     reached = Table(REPORT, "**How often a model").cell(
         "Reached in", "ROGE", f"max_nodes ({ceiling})"
     )
     assert Table(REPORT, "**Across the 12").cell("Verdict", "ROGE", "OGE") == "inconclusive"
-    yield f"ceiling of {ceiling} nodes: it stops there in {reached}, and is not shown to match OGE"
+    yield f"ceiling of {ceiling} nodes in {reached}, and is not shown to match OGE"
     noise = Table(RESULTS, "<!-- noise -->")
     kept, unsmoothed = (noise.cell("30% wrong", method) for method in ("OGE", "Unsmoothed"))
-    yield f"with 30% wrong labels it keeps {kept}%, against {unsmoothed}% unsmoothed"
+    yield f"with 30% of them OGE keeps {kept}%, against {unsmoothed}% unsmoothed"
 
 
 def choosers():
     twelve, nine = Table(RESULTS, "<!-- choosers -->"), Table(RESULTS, "<!-- confirm -->")
     for name, *row in (
-        ("All (OGE)", "OGE"),
+        ("All (our OGE)", "OGE"),
         ("64 uniform (ROGE)", "Uniform", "64"),
         ("64 distilled", "Distilled", "64"),
         ('Distilled, `n_nodes="auto"`', "Distilled auto"),
@@ -76,12 +88,14 @@ def choosers():
         first, later = (table.cell("Accuracy", *row) for table in (twelve, nine))
         yield f"| {name} | {first}% | {twelve.cell('Time', *row)} | {later}% |"
     rule = Table(RESULTS, "<!-- rule -->")
-    first, later = (
-        max(map(first_number, rule.column(column)))
-        for column in ("Gain on the 12 sets", "On the 9 tables")
-    )
-    yield f"at most {first:.2f} points on the 12 sets"
-    yield f"at most {later:.2f} on the nine"
+    for sets, words in (
+        ("The 12 sets", "from {:.2f} to {:.2f} points on the 12 sets"),
+        ("The 9 tables", "On the nine it adds from {:.2f} to {:.2f}"),
+    ):
+        cells = [cell for own, _, *cells in rule.rows if own == sets for cell in cells]
+        yield words.format(min(map(first_number, cells)), max(map(first_number, cells)))
+        n_better = sum(cell.endswith("better") for cell in cells)
+        assert n_better == {"The 12 sets": 0, "The 9 tables": 2}[sets]  # as its words say
 
 
 def against_boosting():
@@ -111,7 +125,7 @@ def against_boosting():
 def against_baselines():
     baselines = Table(RESULTS, "<!-- baselines -->")
     for method, words in (
-        ("OGE", "**OGE** averages {}%"),
+        ("OGE", "**Our OGE** averages {}%"),
         ("Forest", "above a random forest ({}%)"),
         ("Boosting", "and gradient boosting ({}%)"),
         ("SVM", "below a tuned RBF SVM ({}%)"),

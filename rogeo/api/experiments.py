@@ -100,7 +100,7 @@ def run_experiment(
     variants = variants_of(settings)
     chosen = {variant.name for variant in methods_named(variants, as_words(methods), "config")}
     variants = [variant for variant in variants if variant.name in chosen]  # in the config's order
-    check_own_methods(variants, [])  # names a wrong method before any download
+    check_own_methods(variants, {})  # names a wrong method before any download
     skipped, settings = settings.skipped, with_suites_expanded(settings, Path(data_dir))
     for name in (name for name in settings.skipped if name not in skipped):
         notices.alert(f"Skipping {name}: {settings.skipped[name]}.")

@@ -43,11 +43,6 @@ class Variant:
         own = self.params_for.get(dataset)
         return replace(self.method, params=self.method.params | own) if own else self.method
 
-    def forms(self) -> dict[str, Method]:
-        """The method without and with each entry of ``params_for``, by its name in a message."""
-        by_set = {f"{self.family!r} on {name}": self.method_on(name) for name in self.params_for}
-        return {repr(self.family): self.method} | by_set
-
     @property
     def names(self) -> tuple[str, str, str]:
         return self.name, self.group, self.family

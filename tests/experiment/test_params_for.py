@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import rogeo
+from tests.support.samples import patients
 
 START = "datasets: [hab, liv, {code: brc, name: 7}]\ncv: {folds: 2, repeats: 1}\ntimed_folds: 0\n"
 TUNED = (
@@ -62,3 +63,14 @@ def test_code_that_only_an_entry_names_runs_in_a_worker_and_is_not_needed_to_rep
     assert "0 folds to fit" in cli("run", "out/config.yaml", "--jobs", 1).err
     Path("mine.py").write_text("raise SystemExit('a report must not import this')\n")
     assert rogeo.load_run("out").table()["P nodes"][:2].tolist() == [1, 64]
+
+
+def test_an_entry_may_name_its_own_sets_labels_and_give_a_required_argument():
+    sets = [{"name": "trial", "frame": patients(), "target": "outcome"}, "hab"]
+    inner = {"model": "sklearn.linear_model.RidgeClassifier"}
+    weighted = inner | {"params_for": {"trial": {"class_weight": {"sick": 2, "well": 1}}}}
+    wrapped = {"model": "sklearn.multiclass.OneVsRestClassifier"}
+    wrapped["params_for"] = {name: {"estimator": inner} for name in ("trial", "hab")}
+    config = {"datasets": sets, "cv": {"folds": 2, "repeats": 1}}
+    run = rogeo.run_experiment(config | {"methods": {"W": weighted, "O": wrapped}}, debug=True)
+    assert len(run.folds) == 8

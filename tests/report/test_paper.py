@@ -98,14 +98,14 @@ def test_only_our_own_numbers_are_said_to_come_from_the_same_rows():
         assert verdicts(run)[ON_PAR] == "no independent test"
         return words(run)
 
-    assert "We chose these numbers on the same rows" in screen(64)
-    assert "If the config's numbers were chosen on these rows" in screen(10)
+    assert "We chose R's numbers on the same rows" in screen(64)
+    assert "If R's numbers of nodes were chosen on these rows" in screen(10)
 
 
 def test_the_other_seeds_answer_stands_wherever_the_ladders_does(kept):
     for run in (kept, kept.select(LADDER)):
         assert "That is on seed 0; our stored answer is 50% on seed 1." in words(run)
-    assert "25% (50% on seed 1)" in verdicts(kept)[ON_PAR]
+    assert "25% of the CBPs (50% on seed 1)" in verdicts(kept)[ON_PAR]
     notes = "50% (none on seed 1) at 0.5 points, 25% (50% on seed 1) at 1 point"
     assert notes in kept.report("markdown", table="ladder")
 

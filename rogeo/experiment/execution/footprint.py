@@ -19,7 +19,7 @@ from rogeo.runtime.files import digest, sha256
 Footprint = dict[str, str]
 
 _FITTING_CODE = (
-    "paper/method.py",
+    "paper/**/*.py",
     "engine/**/*.py",
     "models/**/*.py",
     "runtime/lanes.py",

@@ -14,7 +14,7 @@ from rogeo.experiment.execution.footprint import CurrentCode, outside_part
 from rogeo.experiment.execution.local import LocalCores, Workplace
 from rogeo.experiment.execution.supervisor import Supervisor
 from rogeo.experiment.execution.worker import TrialBuild
-from rogeo.experiment.methods import Method, check_method
+from rogeo.experiment.methods import check_method
 from rogeo.experiment.plan import Plan, Variant
 from rogeo.experiment.storage.manifest import DatasetEntry, Failure, Manifest, Settings
 from rogeo.experiment.storage.provenance import software
@@ -27,19 +27,30 @@ from rogeo.tables.labels import Labels
 EVERY_METHOD = "all"
 
 
-def check_own_methods(variants: list[Variant], label_sets: list[Labels]) -> None:
-    """Check the methods that have no outside code, and so need no worker."""
-    for name, method in _distinct_methods(variants):
-        if not method.outside_code:
+def check_own_methods(variants: list[Variant], labels: dict[str, Labels]) -> None:
+    """Check the methods that have no outside code, and so need no worker.
+
+    ``labels`` are those of each data set that has been loaded.
+    """
+    for name, trial in _trial_builds(variants, labels):
+        if not trial.method.outside_code:
             try:
-                check_method(method, label_sets)
+                check_method(trial.method, trial.label_sets)
             except RogeoError as error:
                 raise RogeoError(f"method {name}: {error}") from error
 
 
-def _distinct_methods(variants: list[Variant]) -> list[tuple[str, Method]]:
-    """The methods to check, with their names in a message. One seed stands for all."""
-    return [named for v in variants if v.method.draw == 0 for named in v.forms().items()]
+def _trial_builds(
+    variants: list[Variant], labels: dict[str, Labels]
+) -> Iterator[tuple[str, TrialBuild]]:
+    """Yield each form in which a method runs, with its name and the labels that it meets."""
+    for variant in (variant for variant in variants if variant.method.draw == 0):
+        others = [own for name, own in labels.items() if name not in variant.params_for]
+        if others or not variant.params_for:
+            yield repr(variant.family), TrialBuild(variant.method, others)
+        for name in variant.params_for:
+            own = [labels[name]] if name in labels else []
+            yield f"{variant.family!r} on {name}", TrialBuild(variant.method_on(name), own)
 
 
 def methods_to_refit(variants: list[Variant], names: Collection[str]) -> set[str]:
@@ -88,12 +99,11 @@ class Runner:
         self.records: dict[str, Record] = {}
 
     def check_methods(self, build: Callable[[TrialBuild], Record]) -> None:
-        label_sets = [data.dataset.labels for data in self._plan.inputs]
-        check_own_methods(self._plan.variants, label_sets)
-        asked_elsewhere = set()
-        methods = _distinct_methods(self._plan.variants)
-        for name, method in sorted(methods, key=lambda named: named[1].outside_code):
-            request, code = TrialBuild(method, label_sets), method.outside_code
+        labels = {data.name: data.dataset.labels for data in self._plan.inputs}
+        check_own_methods(self._plan.variants, labels)
+        asked_elsewhere, trials = set(), _trial_builds(self._plan.variants, labels)
+        for name, request in sorted(trials, key=lambda named: named[1].method.outside_code):
+            code = request.method.outside_code
             if code:
                 self._check_here(name, build(request))
             if code not in asked_elsewhere:

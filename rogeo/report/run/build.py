@@ -21,6 +21,7 @@ from rogeo.report.run.tables.bounds import bound_table, edge_table
 from rogeo.report.run.tables.conditions import changes_table, conditions_table
 from rogeo.report.run.tables.costs import cost_table, ratio_table
 from rogeo.report.run.tables.datasets import data_table
+from rogeo.report.run.tables.nodes_needed import nodes_needed_table
 from rogeo.report.run.tables.scores import score_tables, sweep_table
 
 # A search or a study of readings repeats two models many times, and its answer has its own table.
@@ -34,7 +35,7 @@ def build_report(results: Results, options: ReportOptions) -> Document:
         list(map(Paragraph, part(studies))) for part in (opening_findings, further_findings)
     )
     against_paper, search = paper.paper_blocks(summary), paper.size_search(summary)
-    which = [Paragraph(text) for text in [which_oge(summary)] if text]
+    which = list(map(Paragraph, which_oge(summary)))
     blocks: list[Block | None]
     if is_reproduction(summary) and (against_paper or search):
         blocks = [paper.CITED, *opening, paper.TERMS, *which, *against_paper]
@@ -89,8 +90,8 @@ def _if_readable(block: Block) -> list[Block]:
 
 def _sizes(study: Study) -> Iterator[Block]:
     if search := SizeSearch.of(study.mildest):
-        yield from study.stacked(lambda each: [replace(search, summary=each).table()])
-        yield search.figure()
+        yield from study.stacked(lambda each: [nodes_needed_table(replace(search, summary=each))])
+        yield curves.loss_figure(search)
 
 
 def _data(summary: Summary) -> Iterator[Block]:

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rogeo.report.document import Figure
-from rogeo.report.run.figures import axis_title, lines_of, plain_log_axis, short, style_of
+from rogeo.report.run.figures import COLOURS, axis_title, lines_of, plain_log_axis, short, style_of
+from rogeo.report.run.sizes import SizeSearch
 from rogeo.report.run.study import CONDITION_TITLES, Study, condition_clause
 from rogeo.report.run.summary import Summary
 
@@ -57,6 +58,51 @@ def condition_figures(study: Study) -> Iterator[Figure]:
             yield _figure(file, caption, f"{title} ({unit})", first, lines)
 
 
+def loss_figure(search: SizeSearch) -> Figure:
+    """The paired loss to the reference against the nodes, with the number that each set needs."""
+    summary, margin = search.summary, search.summary.margin
+    numbers = {(row["dataset"], row["method"]): row["nodes"] for row in search.rows}
+
+    def draw_panel(axes: Any, dataset: str) -> list[Any]:
+        drawn = []
+        for index, (label, methods) in enumerate(search.curves.items()):
+            style, points = style_of(index), search.by_size(dataset, methods)
+            sizes = [size for size, _ in points]
+            losses = [search.losses(dataset, name).mean() for _, name in points]
+            drawn += axes.plot(sizes, losses, ms=3, lw=1.2, **style)
+            axes.update_datalim([(size, 0) for size in sizes])  # in case no loss is known
+            if len(search.curves) == 1 and numbers[dataset, label] is not None:
+                gains = [summary.gain((name, search.reference), [dataset]) for _, name in points]
+                ends = [gain.interval(0.9) if gain else (np.nan, np.nan) for gain in gains]
+                axes.fill_between(sizes, *-np.transpose(ends), color=style["color"], alpha=0.12)
+                axes.axvline(numbers[dataset, label], color=COLOURS[1], lw=1)
+        axes.autoscale_view()
+        axes.axhline(0, color="0.3", lw=0.6)
+        axes.axhline(margin / 2, color="0.3", lw=0.9, ls="--")
+        axes.set_yscale("symlog", linthresh=2 * margin, linscale=1.2)
+        ticks = [margin * step for step in (-5, -1, 0, 1, 2, 5, 20)]
+        low, high = axes.get_ylim()
+        axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
+        axes.set_ylim(min(low, -margin), max(high, 2 * margin))
+        plain_log_axis(axes, base=4)
+        return drawn
+
+    caption = (
+        f"Paired loss in {summary.metric.title} to {search.reference}, against the nodes used"
+        f"{condition_clause(summary.condition)}. The dashed line is half the margin, and the "
+        "scale is logarithmic beyond twice the margin."
+    )
+    if len(search.curves) == 1:
+        caption += (
+            " The upright line is the set's number. The band is the 90% interval on that one "
+            "set, which includes the luck of the rows, so more repeats would hardly narrow it."
+        )
+    unit = " (points)" * (summary.metric.unit == "%")
+    titles = "Nodes", f"Loss to {search.reference}{unit}"
+    name, panels = f"{summary.metric_name}-nodes-needed", [(d, d) for d in summary.datasets]
+    return _panel_figure(name, caption, titles, panels, list(search.curves), draw_panel)
+
+
 def _figure(
     name: str, caption: str, x_title: str, summary: Summary, lines: dict[str, list[_Point]]
 ) -> Figure:
@@ -68,10 +114,10 @@ def _figure(
         return _draw_panel(axes, datasets, lines, by_nodes=x_title == "n_nodes")
 
     titles = "Nodes" if x_title == "n_nodes" else x_title, axis_title(summary)
-    return panel_figure(name, caption, titles, panels, list(lines), draw_panel)
+    return _panel_figure(name, caption, titles, panels, list(lines), draw_panel)
 
 
-def panel_figure(
+def _panel_figure(
     name: str,
     caption: str,
     axis_titles: tuple[str, str],

@@ -11,25 +11,11 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import counted, in_words
-from rogeo.report.document import DATASET, METHOD, NOT_MEASURED, Column, Figure, Table
-from rogeo.report.run.curves import panel_figure
-from rogeo.report.run.figures import plain_log_axis, style_of
-from rogeo.report.run.study import condition_clause
 from rogeo.report.run.summary import Summary
 
 _ENOUGH_REPEATS = 10  # with three, one of our sets needed anything from 32 to 4,096 nodes
 # The prefixes of the CSV's columns, for the variations of a set's number.
-_WHOLE_MARGIN, _FIRST, _LAST = "whole_margin_", "first_repeats_", "last_repeats_"
-
-
-class _NeededColumn(Column):
-    """Shows a number of nodes, or "more than" the last size that failed."""
-
-    def text(self, row: dict[str, Any]) -> str:
-        nodes, more_than = (row.get(key) for key in self.keys)
-        if more_than is not None:
-            return f"more than {more_than:,.0f}"
-        return NOT_MEASURED if nodes is None else f"{nodes:,.0f}"
+WHOLE_MARGIN, FIRST_HALF, LAST_HALF = "whole_margin_", "first_repeats_", "last_repeats_"
 
 
 @dataclass(frozen=True)
@@ -58,7 +44,7 @@ class SizeSearch:
             return f"The number of nodes is not known for every set, as {self._why_unknown()}."
         half, whole = (
             share_text(float(np.median([row[f"{prefix}share"] for row in rows])))
-            for prefix in ("", _WHOLE_MARGIN)
+            for prefix in ("", WHOLE_MARGIN)
         )
         subject = rows[0]["dataset"] if len(rows) == 1 else f"the median of {len(rows)} sets"
         sentences = [
@@ -68,89 +54,15 @@ class SizeSearch:
         ]
         if every := [row["dataset"] for row in rows if row["more_than"] is not None]:
             sentences.append(f"No smaller size that was tried will do on {in_words(every, 6)}.")
-        if halved := [row for row in rows if row[f"{_FIRST}nodes"] is not None]:
-            n_differ = sum(row[f"{_FIRST}nodes"] != row[f"{_LAST}nodes"] for row in halved)
+        if halved := [row for row in rows if row[f"{FIRST_HALF}nodes"] is not None]:
+            n_differ = sum(row[f"{FIRST_HALF}nodes"] != row[f"{LAST_HALF}nodes"] for row in halved)
             sentences.append(
                 f"The first and the last half of the repeats give different numbers on {n_differ} "
                 f"of {counted(len(halved), 'set')}, so another seed may change any of them."
                 if n_differ
                 else "The first and the last half of the repeats give the same numbers."
             )
-        return " ".join([*sentences, *self._cautions()])
-
-    def table(self) -> Table:
-        half, margin = self.summary.margin / 2, self.summary.margin
-
-        def needed(header: str, prefix: str) -> Column:
-            return _NeededColumn(header, (f"{prefix}nodes", f"{prefix}more_than"), "{:,}")
-
-        columns = [DATASET, *[METHOD] * (len(self.curves) > 1)]
-        columns += [needed(f"Within {half:g}", ""), Column("Share", ("share",), "{:.1%}")]
-        has_halves = any(row[f"{_FIRST}nodes"] or row[f"{_FIRST}more_than"] for row in self.rows)
-        halves = {_FIRST: "first half", _LAST: "last half"} if has_halves else {}
-        columns += [needed(f"Within {half:g}, {name}", prefix) for prefix, name in halves.items()]
-        columns.append(needed(f"Within {margin:g}", _WHOLE_MARGIN))
-        columns += [
-            needed(f"Within {margin:g}, {name}", _WHOLE_MARGIN + prefix)
-            for prefix, name in halves.items()
-        ]
-        note = (
-            f"A set's number is the smallest size at which, and at every larger size, the mean "
-            f"loss to {self.reference} is at most half the margin of {self.summary.margin_text}. "
-            f"The share is of {self.reference}'s nodes. Where no size below all of them will do, "
-            "the table gives the last size that failed."
-        )
-        if halves:
-            note += (
-                " The halves of the repeats show the luck of the folds and the draws, but not that "
-                "of the rows, which they share."
-            )
-        caption = f"The nodes that each set needs, by its loss in {self.summary.metric.title}"
-        notes = [note, " ".join(self._cautions())]
-        return Table("nodes-needed", caption, columns, self.rows, notes, csv_keys=(*self.rows[0],))
-
-    def figure(self) -> Figure:
-        summary, margin = self.summary, self.summary.margin
-        numbers = {(row["dataset"], row["method"]): row["nodes"] for row in self.rows}
-
-        def draw_panel(axes: Any, dataset: str) -> list[Any]:
-            drawn = []
-            for index, (label, methods) in enumerate(self.curves.items()):
-                style, points = style_of(index), self._by_size(dataset, methods)
-                sizes = [size for size, _ in points]
-                losses = [self._losses(dataset, name).mean() for _, name in points]
-                drawn += axes.plot(sizes, losses, ms=3, lw=1.2, **style)
-                axes.update_datalim([(size, 0) for size in sizes])  # in case no loss is known
-                if len(self.curves) == 1 and numbers[dataset, label] is not None:
-                    gains = [summary.gain((name, self.reference), [dataset]) for _, name in points]
-                    ends = [gain.interval(0.9) if gain else (np.nan, np.nan) for gain in gains]
-                    axes.fill_between(sizes, *-np.transpose(ends), color=style["color"], alpha=0.12)
-                    axes.axvline(numbers[dataset, label], color="#D55E00", lw=1)
-            axes.autoscale_view()
-            axes.axhline(0, color="0.3", lw=0.6)
-            axes.axhline(margin / 2, color="0.3", lw=0.9, ls="--")
-            axes.set_yscale("symlog", linthresh=2 * margin, linscale=1.2)
-            ticks = [margin * step for step in (-5, -1, 0, 1, 2, 5, 20)]
-            low, high = axes.get_ylim()
-            axes.set_yticks(ticks, [f"{tick:g}" for tick in ticks])
-            axes.set_ylim(min(low, -margin), max(high, 2 * margin))
-            plain_log_axis(axes, base=4)
-            return drawn
-
-        caption = (
-            f"Paired loss in {summary.metric.title} to {self.reference}, against the nodes used"
-            f"{condition_clause(summary.condition)}. The dashed line is half the margin, and the "
-            "scale is logarithmic beyond twice the margin."
-        )
-        if len(self.curves) == 1:
-            caption += (
-                " The upright line is the set's number. The band is the 90% interval on that one "
-                "set, which includes the luck of the rows, so more repeats would hardly narrow it."
-            )
-        unit = " (points)" * (summary.metric.unit == "%")
-        titles = "Nodes", f"Loss to {self.reference}{unit}"
-        name, panels = f"{summary.metric_name}-nodes-needed", [(d, d) for d in summary.datasets]
-        return panel_figure(name, caption, titles, panels, list(self.curves), draw_panel)
+        return " ".join([*sentences, *self.cautions()])
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
@@ -159,7 +71,7 @@ class SizeSearch:
         for dataset in self.summary.datasets:
             for label, methods in self.curves.items():
                 row: dict[str, Any] = {"dataset": dataset, "method": label}
-                for margin_prefix, share_of_margin in (("", 0.5), (_WHOLE_MARGIN, 1)):
+                for margin_prefix, share_of_margin in (("", 0.5), (WHOLE_MARGIN, 1)):
                     allowed = share_of_margin * self.summary.margin
                     for prefix, folds in self._parts(dataset).items():
                         found = self._needed(dataset, methods, folds, allowed)
@@ -169,17 +81,21 @@ class SizeSearch:
 
     def _parts(self, dataset: str) -> dict[str, slice]:
         """All of a set's folds, and those of the first and of the last half of its repeats."""
-        cv, n_scored = self.summary.datasets[dataset].cv, len(self._losses(dataset, self.reference))
+        cv, n_scored = self.summary.datasets[dataset].cv, len(self.losses(dataset, self.reference))
         # Where a metric leaves out some folds, their places no longer tell their repeats.
         n_half = cv.repeats // 2 * cv.folds if n_scored == cv.repeats * cv.folds else 0
-        return {"": slice(None), _FIRST: slice(n_half), _LAST: slice(n_scored - n_half, None)}
+        return {
+            "": slice(None),
+            FIRST_HALF: slice(n_half),
+            LAST_HALF: slice(n_scored - n_half, None),
+        }
 
     def _needed(
         self, dataset: str, methods: list[str], folds: slice, allowed: float
     ) -> dict[str, float | None]:
         """The ``nodes`` needed, their ``share``, and ``more_than`` if only all of them will do."""
-        every, points = self._nodes(dataset, self.reference), self._by_size(dataset, methods)
-        losses = [self._losses(dataset, name)[folds] for _, name in points]
+        every, points = self._nodes(dataset, self.reference), self.by_size(dataset, methods)
+        losses = [self.losses(dataset, name)[folds] for _, name in points]
         if not all(len(own) and not np.isnan(own).any() for own in losses):
             return dict.fromkeys(("nodes", "share", "more_than"))
         sizes = [size for size, _ in points]
@@ -195,7 +111,7 @@ class SizeSearch:
             "more_than": more_than,
         }
 
-    def _by_size(self, dataset: str, methods: list[str]) -> list[tuple[float, str]]:
+    def by_size(self, dataset: str, methods: list[str]) -> list[tuple[float, str]]:
         """A curve's methods in order of the nodes that they used, or else of those asked for."""
         asked = {name: self.summary.methods[name].swept["n_nodes"] for name in methods}
         used = {name: self._nodes(dataset, name) for name in methods}
@@ -205,7 +121,7 @@ class SizeSearch:
         median = self.summary.median(dataset, method, "nodes")
         return round(median) if median >= 1 else np.nan
 
-    def _losses(self, dataset: str, method: str) -> np.ndarray:
+    def losses(self, dataset: str, method: str) -> np.ndarray:
         """How far the method is behind the reference in each fold."""
         own, other = (
             self.summary.by_seed(dataset, m).mean(axis=1) for m in (method, self.reference)
@@ -215,7 +131,7 @@ class SizeSearch:
     def _why_unknown(self) -> str:
         return "folds are missing" if self.summary.failed else "no size that was tried will do"
 
-    def _cautions(self) -> list[str]:
+    def cautions(self) -> list[str]:
         cautions = ["These numbers are chosen with the test rows in sight."]
         fewest = min(data.cv.repeats for data in self.summary.datasets.values())
         if fewest < _ENOUGH_REPEATS:

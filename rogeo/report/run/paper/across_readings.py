@@ -4,7 +4,7 @@ from typing import Any
 
 from rogeo.errors import counted, in_words
 from rogeo.report.document import METHOD, Column, Table, number_column, text_column
-from rogeo.report.run.paper.ladder import Ladder
+from rogeo.report.run.paper.ladder import Ladder, off_the_ladder
 from rogeo.report.run.paper.matching import Match, sets_text
 from rogeo.report.run.paper.readings import Reading
 from rogeo.report.run.paper.tuned import caveat, tuned_match
@@ -70,14 +70,13 @@ def distance_table(readings: list[Reading]) -> Table:
 
 def claim_table(readings: list[Reading]) -> Table:
     summary, rows = readings[0].summary, []
+    datasets = list(summary.datasets)
     for reading in readings:
-        ladder = Ladder.of(reading)
-        rungs = [rung.roge for rung in ladder.rungs] if ladder else []
-        names = [*reading.sized_by_set(), *(n for n in reading.sized_by_rule() if n not in rungs)]
-        rows += [_row(Match(summary, name, reading.oge, [*summary.datasets])) for name in names]
-        if ladder:
-            rung = (ladder.matching() or ladder.rungs[:1])[-1]
-            rows.append(_row(rung) | {"smallest_share": ladder.smallest_by_seed()})
+        rows += [_row(Match(summary, n, reading.oge, datasets)) for n in reading.sized_by_set()]
+        rows += map(_row, off_the_ladder(reading, datasets))
+        if ladder := Ladder.of(reading):
+            smallest = ladder.smallest() + ladder.other_seeds_clause()
+            rows.append(_row(ladder.deciding_rung()) | {"smallest_share": smallest})
     columns = [
         METHOD,
         Column("Against", ("against",), absent="", is_key=True),

@@ -11,7 +11,7 @@ from rogeo.data.datasets import load_dataset
 from rogeo.experiment.storage.manifest import DatasetEntry
 from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
 from rogeo.report.document import Table, text_column
-from rogeo.report.run.paper.ladder import Ladder
+from rogeo.report.run.paper.ladder import Ladder, auto_match, off_the_ladder
 from rogeo.report.run.paper.matching import Match, sets_text
 from rogeo.report.run.paper.readings import Reading
 from rogeo.report.run.paper.tuned import tuned_match
@@ -26,7 +26,7 @@ def claims_table(reading: Reading) -> Table | None:
     """The paper's claims, one in each row, if the run has any of the paper's sets."""
     summary = reading.summary
     sets = [data for data in summary.datasets.values() if data.code in TWELVE_SETS]
-    names, named = ([d.name for d in sets if d.named_in_paper or all_] for all_ in (True, False))
+    names, named = [data.name for data in sets], [d.name for d in sets if d.named_in_paper]
     if not sets or not (accuracy := list(_accuracy(reading, names))):
         return None
     claims = [*_counts(sets), _claim("ROGE's accuracy is on par with OGE's", accuracy)]
@@ -117,14 +117,14 @@ def _accuracy(reading: Reading, datasets: list[str]) -> Iterator[Finding]:
         match = Match(summary, name, reading.oge, datasets)
         yield name, f"{name}: {match.gain_text()}", "no independent test"
     if ladder:
-        rung = (ladder.matching() or ladder.rungs[:1])[-1]
-        found = "supported down to" if ladder.matching() else "the shares that match are"
-        verdict = f"{found} {ladder.smallest_by_seed()}"
+        rung, verdict = ladder.deciding_rung(), "not shown at any share"
+        if ladder.matching():
+            verdict = f"supported down to {ladder.smallest()} of the CBPs"
+        verdict += ladder.other_seeds_clause()
         yield "one share for all sets", f"{rung.roge}: {rung.gain_text()}", verdict
-    rungs = [rung.roge for rung in ladder.rungs] if ladder else []
-    for name in (name for name in reading.sized_by_rule() if name not in rungs):
-        match = Match(summary, name, reading.oge, datasets)
-        yield name, f"{name}: {match.gain_text()}{ceiling_clause(match)}", _on_par(match)
+    for match in off_the_ladder(reading, datasets):
+        measured = f"{match.roge}: {match.gain_text()}{ceiling_clause(match)}"
+        yield match.roge, measured, _on_par(match)
 
 
 def ceiling_clause(match: Match) -> str:
@@ -148,14 +148,9 @@ def _on_par(match: Match) -> str:
 def _costs(reading: Reading, datasets: list[str]) -> Iterator[Claim]:
     """The claims of space and time, for the ROGE that is nearest to the paper's."""
     ladder = Ladder.of(reading, datasets)
-    rungs = [rung.roge for rung in ladder.rungs] if ladder else []
-    others = [
-        Match(reading.summary, name, reading.oge, datasets)
-        for name in reading.sized_by_rule()
-        if name not in rungs
-    ]
-    candidates = [tuned_match(reading, datasets), *(ladder.matching()[-1:] if ladder else [])]
-    if match := next(filter(None, [*candidates, *others]), None):
+    rungs = ladder.matching()[-1:] if ladder else []
+    candidates = [tuned_match(reading, datasets), *rungs, *off_the_ladder(reading, datasets)]
+    if match := next(filter(None, candidates), None):
         space = {"model_bytes": "stored model", "peak_bytes": "peak allocation"}
         for stated, costs in (
             ("ROGE needs less space", space),
@@ -164,13 +159,13 @@ def _costs(reading: Reading, datasets: list[str]) -> Iterator[Claim]:
             timed = {key: what for key, what in costs.items() if match.ratios[key].notna().any()}
             if findings := [_saving(match, key, what) for key, what in timed.items()]:
                 yield _claim(stated, findings)
-    for match in [match for match in others if match.size == "auto"][:1]:
-        if not np.isnan(median := match.ratios["fit_seconds"].median(skipna=False)):
-            yield (
-                "Finding ROGE's size is very slow",
-                f"{match.roge}, fit with our search: median {median:.2f} of OGE's fit",
-                "not with our search" if median < _VERY_SLOW else "supported",
-            )
+    auto = auto_match(reading, datasets)
+    if auto and not np.isnan(median := auto.ratios["fit_seconds"].median(skipna=False)):
+        yield (
+            "Finding ROGE's size is very slow",
+            f"{auto.roge}, fit with our search: median {median:.2f} of OGE's time with its own",
+            "not with our search" if median < _VERY_SLOW else "supported",
+        )
 
 
 def _saving(match: Match, key: str, what: str) -> Finding:

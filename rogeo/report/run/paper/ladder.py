@@ -57,10 +57,14 @@ class Ladder:
             for seed in sorted(seeds)
         }
 
-    def smallest_by_seed(self, margin: float | None = None) -> str:
-        """This run's smallest share, and beside it any others, as in "25% (50% on seed 1)"."""
-        others = [f"{v} on seed {seed}" for seed, v in self.smallest_on_other_seeds(margin).items()]
-        return self.smallest(margin) + (f" ({in_words(others)})" if others else "")
+    def other_seeds_clause(self, margin: float | None = None) -> str:
+        """Those answers as they follow this run's, as in " (50% on seed 1)", or nothing."""
+        others = self._other_answers(margin)
+        return f" ({others})" if others else ""
+
+    def deciding_rung(self) -> Match:
+        """The smallest share that matches, or the largest if none does."""
+        return (self.matching() or self.rungs[:1])[-1]
 
     def answer(self) -> str:
         """The smallest share that matches OGE, with its space and time, and what else is known."""
@@ -87,11 +91,10 @@ class Ladder:
         return f" on the mean, though {in_words(losing, 6)} {verb} more" if losing else ""
 
     def other_seeds_text(self) -> str:
-        others = [f"{v} on seed {seed}" for seed, v in self.smallest_on_other_seeds().items()]
-        if not others:
+        if not (others := self._other_answers()):
             return "Another seed may give another answer."
         seed = self.summary.datasets[self.rungs[0].datasets[0]].cv.seed
-        return f"That is on seed {seed}; our stored answer is {in_words(others)}."
+        return f"That is on seed {seed}; our stored answer is {others}."
 
     def table(self) -> Table:
         margins = sorted({*_MARGINS, self.summary.margin})
@@ -118,7 +121,10 @@ class Ladder:
             number_column("Refit time", "refit_ratio", ".2f"),
         ]
         oge = self.rungs[0].oge
-        answers = [f"{self.smallest_by_seed(m)} at {counted(m, 'point')}" for m in margins]
+        answers = [
+            f"{self.smallest(m)}{self.other_seeds_clause(m)} at {counted(m, 'point')}"
+            for m in margins
+        ]
         notes = [
             f"A share matches {oge} within a margin if its 90% interval lies above minus that "
             "margin. The shares are tested in this order until one fails, so no correction is "
@@ -133,9 +139,26 @@ class Ladder:
             )
         return Table("ladder", "One share of the CBPs for all sets", columns, rows, notes)
 
+    def _other_answers(self, margin: float | None = None) -> str:
+        answers = self.smallest_on_other_seeds(margin)
+        return in_words([f"{share} on seed {seed}" for seed, share in answers.items()])
+
     def _matching(self, gains: Iterable[Measurement | None], margin: float | None) -> list[Match]:
         passed = takewhile(lambda gain: is_match(gain, margin or self.summary.margin), gains)
         return self.rungs[: len(list(passed))]
+
+
+def off_the_ladder(reading: Reading, datasets: list[str]) -> list[Match]:
+    """The reading's ROGEs that are no rung and have no number for each set, such as "auto"."""
+    ladder = Ladder.of(reading)
+    rungs = [rung.roge for rung in ladder.rungs] if ladder else []
+    names = [name for name in reading.sized_by_rule() if name not in rungs]
+    return [Match(reading.summary, name, reading.oge, datasets) for name in names]
+
+
+def auto_match(reading: Reading, datasets: list[str]) -> Match | None:
+    """The reading's first ROGE that chooses its own size."""
+    return next((m for m in off_the_ladder(reading, datasets) if m.size == "auto"), None)
 
 
 def _share(rung: Match) -> str:

@@ -9,7 +9,7 @@ from rogeo.report.document import Block, Heading, Paragraph, Table
 from rogeo.report.run import sizes
 from rogeo.report.run.paper import across_readings, tuned
 from rogeo.report.run.paper.claims import ceiling_clause, claims_table
-from rogeo.report.run.paper.ladder import Ladder
+from rogeo.report.run.paper.ladder import Ladder, auto_match
 from rogeo.report.run.paper.matching import Match, is_match
 from rogeo.report.run.paper.readings import (
     OURS,
@@ -20,6 +20,7 @@ from rogeo.report.run.paper.readings import (
 )
 from rogeo.report.run.study import Study
 from rogeo.report.run.summary import Summary
+from rogeo.report.run.tables.nodes_needed import nodes_needed_table
 
 CITED = Paragraph(f"This run tests the claims of {CITATION}.")
 TERMS = Paragraph(
@@ -42,7 +43,8 @@ def answers(summary: Summary) -> list[str]:
         first = f"{tuned.answer(match)} {tuned.caveat(match)}"
         return list(filter(None, [first, " ".join(_tests(readings[0])), which]))
     ladders = [ladder.answer() for ladder in map(Ladder.of, readings) if ladder]
-    return ladders or [search.answer() for search in [size_search(summary)] if search]
+    search = size_search(summary)
+    return [search.answer()] if search and not ladders else ladders
 
 
 def size_search(summary: Summary) -> sizes.SizeSearch | None:
@@ -69,7 +71,7 @@ def leading_table(studies: list[Study]) -> Table | None:
         columns = [column for column in table.columns if column.keys[0] not in tuned.ONLY_IN_REPORT]
         return replace(table, columns=columns, notes=[])
     if (search := size_search(summary)) and not any(map(Ladder.of, readings)):
-        return replace(search.table(), notes=[])
+        return replace(nodes_needed_table(search), notes=[])
     return None
 
 
@@ -97,8 +99,7 @@ def caveats(summary: Summary) -> list[str]:
 def _tests(reading: Reading) -> Iterator[str]:
     """The tests that could fail, which choose nothing with test rows in sight."""
     summary = reading.summary
-    matches = [Match(summary, n, reading.oge, [*summary.datasets]) for n in reading.sized_by_rule()]
-    for match in [match for match in matches if match.size == "auto" and match.gain][:1]:
+    if (match := auto_match(reading, list(summary.datasets))) and match.gain:
         yield (
             f"Choosing its size from training rows, {match.roge} "
             f"{'matches' if match.holds else 'is not shown to match'} {match.oge} within "

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rogeo.errors import in_words
 from rogeo.experiment.storage.manifest import MethodEntry
 from rogeo.report.run.summary import Summary
 
@@ -80,19 +81,15 @@ def reading_text(method: MethodEntry) -> str:
     return ", ".join([*(steps or [OURS]), *(f"after {name}" for name in before)])
 
 
-def which_oge(summary: Summary) -> str | None:
-    """Say which reading the run's OGE is, since they differ in accuracy."""
-    oges = [m for m in summary.methods.values() if m.model == "oge"]
-    if not oges:
-        return None
-    steps = "also clips negative weights and sets a midpoint threshold"
-    if all(reading_text(method).startswith(OURS) for method in oges):
-        return (
-            f"OGE here is our reading of the paper. Its inventors' code {steps}, and the config "
-            "readings measures what that changes."
-        )
-    return (
-        "By default OGE is our reading of the paper, with neither of two further steps: its "
-        f'inventors\' code {steps}. Here the parameters clip_weights and fit_intercept="midpoint" '
-        "add them."
-    )
+def which_oge(summary: Summary) -> list[str]:
+    """A paragraph that says which reading the run's OGE is, or none if it has no OGE."""
+    readings = {m.family: reading_text(m) for m in summary.methods.values() if m.model == "oge"}
+    if not readings:
+        return []
+    others = [f"{name} ({text})" for name, text in readings.items() if not text.startswith(OURS)]
+    which = f"Other readings here are {in_words(others, 6)}." if others else ""
+    return [
+        f"{'By default, OGE' if others else 'OGE here'} is our reading of the paper. The code of "
+        "its inventors takes two further steps: it clips negative weights, and sets a midpoint "
+        f"threshold. {which or 'The config readings measures what that changes.'}"
+    ]

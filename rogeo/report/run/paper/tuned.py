@@ -48,15 +48,15 @@ def answer(match: Match) -> str:
 
 
 def caveat(match: Match) -> str:
-    if has_our_numbers(match):
-        is_ours = reading_text(match.summary.methods[match.roge]) == OURS
+    if not has_our_numbers(match):
         return (
-            "We chose these numbers on the same rows, to lose at most half a point"
-            f"{'' if is_ours else ' under our own reading'} (config sizes), so {match.roge}'s "
-            "accuracy is no independent test."
+            f"If {match.roge}'s numbers of nodes were chosen on these rows, its accuracy is no "
+            "independent test."
         )
+    is_ours = reading_text(match.summary.methods[match.roge]) == OURS
     return (
-        f"If the config's numbers were chosen on these rows, {match.roge}'s accuracy is no "
+        f"We chose {match.roge}'s numbers on the same rows, to lose at most half a point"
+        f"{'' if is_ours else ' under our own reading'} (config sizes), so its accuracy is no "
         "independent test."
     )
 
