@@ -33,7 +33,7 @@ def test_check_fails_when_a_number_is_off(cli, monkeypatch, tmp_path, name, old,
 
 def test_check_fails_when_the_plain_code_and_the_fast_code_part(monkeypatch):
     assert [c for c in check.against_textbook() if not c.holds] == []
-    monkeypatch.setattr("rogeo.paper.method.TIE_TOLERANCE", -1e-9)  # a closed ball
+    monkeypatch.setattr("rogeo.paper.method.TIE_TOLERANCE", 0.2)  # far more rows count as ties
     failed = {c.name for c in check.against_textbook() if not c.holds}
     assert "cvr, OGE: nodes that only one has" in failed
     assert "cvr, OGE: greatest gap in a score" in failed

@@ -64,7 +64,7 @@ def test_a_runs_tables_have_the_listed_columns(name):
 
 def test_every_table_that_a_report_can_have_is_listed():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "rogeo/report/run").rglob("*.py"))
-    made = set(re.findall(r'\bTable\(\s*"([\w-]+)"', source))
+    made = set(re.findall(r'\bTable\(\s*"([\w-]+)"', source)) - {"methods"}  # only on the screen
     assert made | {"folds"} == {table for tables in LISTED["runs"].values() for table in tables}
 
 
