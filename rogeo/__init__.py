@@ -4,7 +4,6 @@ The names in ``__all__`` are the whole public interface; the sub-packages are in
 imported on first use, so that ``rogeo --help`` loads no scientific library.
 """
 
-import time
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from rogeo.trained.model import load_model
 
 __version__ = "1.2.0"
-_IMPORTED_AT = time.time()  # a file that is changed later may not be the code that is loaded
 
 __all__ = [
     "GeometricEnsembleClassifier",

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import rogeo
 from rogeo import GeometricEnsembleClassifier, TableClassifier
-from rogeo.copies import find_copies
+from rogeo.rows.copies import find_copies
 from tests.support.samples import noisy
 
 pytestmark = pytest.mark.filterwarnings("ignore:Note")

@@ -11,8 +11,8 @@ from tests.support.processes import ROOT
 # A layer may import only from those before it.
 LAYERS = [
     "errors",
-    "copies",
     "runtime",
+    "rows",
     "paper",
     "engine",
     "models",
@@ -23,7 +23,7 @@ LAYERS = [
 ]
 LAYERS += ["experiment", "report", "api", "cli", "__main__"]
 KNOWS_NOTHING_OF = {
-    "paper": {"errors", "copies", "runtime"},
+    "paper": {"errors", "runtime", "rows"},
     "tables": {"paper", "engine", "models"},
     "data": {"engine", "models"},
     "evaluation": {"paper", "engine", "models", "data"},
@@ -32,6 +32,7 @@ KNOWS_NOTHING_OF = {
 }
 MAY_IMPORT_COMPAT = {
     "rogeo",
+    "rogeo.trained.classifier",
     "rogeo.trained.file",
     "rogeo.experiment.storage.folder",
     "rogeo.experiment.storage.results",
@@ -104,7 +105,7 @@ def test_the_paper_is_short_and_needs_only_numpy():
 def test_the_architecture_page_names_only_files_that_exist():
     page = (ROOT / "docs/architecture.md").read_text("utf-8")
     paths = set(re.findall(r"`([\w/]+(?:/|\.py))`", page))
-    assert {f"{name}/" for name in LAYERS[2:-1]} < paths
+    assert {f"{name}/" for name in LAYERS[1:-1]} < paths
     assert [
         p for p in paths if not any((root / p).exists() for root in (ROOT / "rogeo", ROOT))
     ] == []

@@ -11,6 +11,8 @@ from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import require_writable, write_atomically
 from rogeo.trained.classifier import TableClassifier
 from rogeo.trained.file import require_replaceable
+from rogeo.trained.from_table import train_on_table
+from rogeo.trained.model import TrainedModel
 
 _OUT_OF_FOLD_HEADER = b"repeat,fold,row,truth,prediction"
 
@@ -33,21 +35,25 @@ def fit_model(
     require_replaceable(out)
     if out_of_fold:
         _require_room_for_predictions(out_of_fold, out)
-    fitted = TableClassifier(classifier, estimate=True, verbose=True, random_state=seed, **settings)
-    fitted._n_jobs, fitted._tests_all = jobs or core_count(), out_of_fold is not None
-    fitted.fit(table, target, test).save(out)
-    estimate, predictions = fitted.estimate_, fitted.out_of_fold_
-    assert estimate is not None and predictions is not None
-    lines = list(expectations(estimate, fitted._decision))
+    asked = TableClassifier(classifier, estimate=True, verbose=True, random_state=seed, **settings)
+    training, labels = train_on_table(
+        asked, table, target, test, n_jobs=jobs or core_count(), tests_all=bool(out_of_fold)
+    )
+    fitted, estimate = training.model, training.model.origin.estimate
+    assert isinstance(fitted, TrainedModel)
+    assert estimate is not None
+    fitted.save(out)
+    lines = list(expectations(estimate, fitted.decision))
     if balanced and estimate.is_better is False:
         lines.append("With --balanced, being no better is usual, as it shifts the probabilities.")
     if fitted.threshold_ is None:
         lines += advice_on_missed_classes(estimate, model, balanced)
-    kept = fitted.classifier_.nodes_
+    kept = fitted.scorer.nodes
     lines.append(
         f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows."
     )
-    if out_of_fold:
+    if out_of_fold and training.held_out:
+        predictions = training.held_out.frame(labels)
         write_atomically(out_of_fold.resolve(), render_frame(predictions))
         rows = "rows of the test table" if test else "rows"
         lines.append(f"Wrote {out_of_fold}: the predictions for {len(predictions):,} {rows}.")

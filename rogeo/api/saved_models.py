@@ -24,22 +24,17 @@ Notify = Callable[[str], None]
 _PAIRS_IN_CSV, _CURVES_ON_A_PAGE = 3, 6
 
 
-def open_model(path: Path) -> TrainedModel:
-    """The model with its classes as the commands list them, in which case does not count."""
-    model = load_model(path)
-    return model.with_classes_in(np.array(model.target_labels.listed))
-
-
 @contextmanager
 def overruled_model(
     path: Path, threshold: float | None, positive: str | None, notify: Notify
 ) -> Iterator[TrainedModel]:
     """The model with a command's own decision. Any note comes last, so a refusal is one line."""
-    model = open_model(path)
+    model = load_model(path)
+    second = model.labels[model.command_order.classes[1]]
     is_unnamed = threshold is not None and positive is None and model.decision.positive is None
-    yield model.overruled(threshold, model.labels[1] if is_unnamed else positive)
+    yield model.overruled(threshold, second if is_unnamed else positive)
     if is_unnamed:
-        notify(f"Note: the threshold is for {model.labels[1]!r}; --positive names the other class.")
+        notify(f"Note: the threshold is for {second!r}; --positive names the other class.")
 
 
 def predict_table(
@@ -56,7 +51,8 @@ def predict_table(
     n_columns = len(model.schema.columns)
     batches = model.preparation.rows(table, reading, keep, notify)
     predicted = predict_batches(model, batches, with_probabilities, min(n_reasons, n_columns))
-    if not write_predictions(predicted, model.labels, out, notify):
+    labels = [model.labels[code] for code in model.command_order.classes]
+    if not write_predictions(predicted, labels, out, notify):
         raise RogeoError(f"{table} is empty: it has a header but no rows")
     if n_reasons > n_columns:
         notify(
@@ -104,29 +100,30 @@ def explain_table_row(
     if values is None:
         raise RogeoError(f"{table} has {counted(n_rows, 'row')}, so there is no row {row}")
     is_csv = form == "csv"
-    pairs = pair_terms(model, values, top or _PAIRS_IN_CSV) if top or is_csv else None
+    n_pairs = top or _PAIRS_IN_CSV * is_csv
+    pairs = pair_terms(model, values, n_pairs, model.command_order) if n_pairs else None
     return render(
         row_document(explain_row(model, values), pairs, row, is_full or is_csv, is_csv), form
     )
 
 
 def check_drift(
-    model: TrainedModel, table: Path, reading: ReadOptions, form: str, is_full: bool, notify: Notify
+    path: Path, table: Path, reading: ReadOptions, form: str, is_full: bool, notify: Notify
 ) -> tuple[str, bool]:
     """The account of the table's drift, and whether there is any."""
     from rogeo.report.formats import render
     from rogeo.report.model.drift import drift_document
-    from rogeo.trained.drift.comparison import drift_of
 
-    found = drift_of(model.schema, model.profile, table, reading, notify)
+    found = load_model(path).drift_of(table, reading, notify)
     return render(drift_document(found, is_full or form == "csv"), form), found["drifted"].any()
 
 
-def describe_saved_model(model: TrainedModel, form: str, is_full: bool) -> str:
+def describe_saved_model(path: Path, form: str, is_full: bool) -> str:
     from rogeo.report.formats import render
     from rogeo.report.model.info import describe_model
     from rogeo.report.model.page import model_page
 
+    model = load_model(path)
     if form == "text":
         return describe_model(model, model.importances, is_full)
     leading = np.argsort(-model.importances, kind="stable")[:_CURVES_ON_A_PAGE]

@@ -9,8 +9,9 @@ import typer
 
 import rogeo
 from rogeo.cli import data, experiments, models
-from rogeo.cli.options import leave_closed_pipe, notify, with_option_groups
+from rogeo.cli.options import is_closed_pipe, leave_closed_pipe, notify, with_option_groups
 from rogeo.errors import RogeoError, one_line
+from rogeo.runtime import workers
 from rogeo.runtime.address_space import fit_libraries_to_address_space
 
 app = typer.Typer(
@@ -52,6 +53,7 @@ def main() -> None:
     # Imports make many objects and little garbage. Searching them over and over, and once more at
     # exit, would take a quarter of a short command's time.
     gc.set_threshold(100_000)
+    workers.may_fork = True
     status = invoke(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
@@ -67,8 +69,6 @@ def invoke(arguments: list[str]) -> int:
         if status == 130:  # typer's answer to Ctrl-C
             raise KeyboardInterrupt
         return status
-    except BrokenPipeError:
-        return leave_closed_pipe()
     except (KeyboardInterrupt, typer.Abort):
         notify("Stopped.")
         return 130
@@ -77,6 +77,8 @@ def invoke(arguments: list[str]) -> int:
     except RogeoError as error:
         message = str(error)
     except OSError as error:
+        if is_closed_pipe(error):
+            return leave_closed_pipe()
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except MemoryError:
         message = "out of memory; use fewer rows, or ROGE with fewer nodes"

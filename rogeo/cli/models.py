@@ -183,11 +183,9 @@ def drift(
     full: options.Full = False,
 ) -> None:
     """Name the columns that have changed since training; exit 1 if any."""
-    from rogeo.api.saved_models import check_drift, open_model
+    from rogeo.api.saved_models import check_drift
 
-    account, has_drifted = check_drift(
-        open_model(model), file, reading, output_format, full, notify_wrapped
-    )
+    account, has_drifted = check_drift(model, file, reading, output_format, full, notify_wrapped)
     show(account)
     raise typer.Exit(int(has_drifted))
 
@@ -201,6 +199,6 @@ def info(
     full: options.Full = False,
 ) -> None:
     """Show a model's target, estimate, columns and their importance."""
-    from rogeo.api.saved_models import describe_saved_model, open_model
+    from rogeo.api.saved_models import describe_saved_model
 
-    show(describe_saved_model(open_model(model), output_format, full))
+    show(describe_saved_model(model, output_format, full))

@@ -1,5 +1,6 @@
 """Options and output that several commands share."""
 
+import errno
 import inspect
 import os
 import sys
@@ -64,6 +65,12 @@ def show(document: str) -> None:
     print(visible(document) if sys.stdout.isatty() else document, end="")
 
 
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether the output's reader has gone. Windows reports that as an invalid argument."""
+    is_invalid = error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_invalid)
+
+
 def leave_closed_pipe() -> int:
     """Drop what is left to print, as in `rogeo predict ... | head`, and give SIGPIPE's status."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -81,7 +88,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             given[name] = group(**{option.name: given.pop(option.name) for option in fields(group)})
         try:
             command(**given)
-        except BrokenPipeError:  # which typer would turn into status 1
+        except BrokenPipeError:  # typer would turn this error into exit status 1.
             raise typer.Exit(leave_closed_pipe()) from None
 
     parameters = [

@@ -36,7 +36,9 @@ MOVED = {
     "paper.sampling": ["models.boundary_pairs"],
     "tables.words": ["tables.parsing.words"],
     "trained.attributions": ["trained.explanation.attributions"],
-    "trained.model": ["trained.contents", "trained.estimate"],
+    "trained.contents": ["trained.predictor"],
+    "trained.estimate": ["trained.estimation.estimate"],
+    "trained.model": ["trained.contents", "trained.estimation.estimate", "trained.predictor"],
 }
 
 

@@ -2,18 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from rogeo.compat.old_similarity_kernel import soft_sides
-from rogeo.engine.nodes import Nodes
 from rogeo.engine.prediction import SharedState
 from rogeo.models.ensemble.scorer import ProbabilityScorer
-from rogeo.runtime.threads import spans, thread_count, threaded_map
-
-_OUTPUTS_WORTH_THREADS = 2**19
 
 
 class Space(IntEnum):
@@ -26,7 +20,7 @@ class Similarity:
     knots: np.ndarray  # (n_features, n_knots): quantiles, from the least value to the greatest
     ranks: np.ndarray  # the knots' ranks, from 0 to 1
     feature_weights: np.ndarray  # (n_features,)
-    scales: np.ndarray  # (n_terms, 4), as `soft_sides` takes them
+    scales: np.ndarray  # (n_terms, 4): space, whether city-block, rate and height
 
     def scorer_of(self, classifier: Any) -> "SoftScorer":
         """The scorer of a `GeometricEnsembleClassifier` that holds this similarity."""
@@ -44,21 +38,16 @@ class Similarity:
         placed *= self.feature_weights
         return placed
 
-    def place_ends(self, nodes: Nodes) -> np.ndarray:
-        """The nodes' rows in both spaces, with shape (spaces, features, ends)."""
-        return np.ascontiguousarray(self.place(nodes.ends).transpose(0, 2, 1))
+    def between(self, X: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The similarities, of shape (rows, ends). ``(1 + t / 16) ** -16`` is about exp(-t)."""
+        from scipy.spatial.distance import cdist  # This is slow to import, and seldom needed.
 
-    def outputs(self, nodes: Nodes, X: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """The nodes' outputs, with shape (rows, nodes). ``ends`` is what `place_ends` gave."""
-        filled = np.empty((len(X), len(nodes)))
-        n_jobs = thread_count() if filled.size > _OUTPUTS_WORTH_THREADS else 1
-
-        def fill(rows: slice) -> None:
-            room = np.empty((2, len(nodes.ends)))
-            soft_sides(ends, nodes.pairs, self.place(X[rows]), self.scales, room, filled[rows])
-
-        list(threaded_map(fill, spans(len(X), -(-len(X) // n_jobs))))
-        return filled
+        rows, ends, total = self.place(X), self.place(ends), np.zeros((len(X), len(ends)))
+        for space, is_city_block, rate, height in self.scales:
+            metric = "cityblock" if is_city_block else "sqeuclidean"
+            distances = cdist(rows[int(space)], ends[int(space)], metric)
+            total += height * (1 + rate * distances / 16) ** -16
+        return total
 
 
 @dataclass(frozen=True)
@@ -69,18 +58,15 @@ class SoftScorer(ProbabilityScorer):
     slope: float
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        return self.similarity.outputs(self.nodes, X, self._placed_ends)
+        found, (first, second) = self.similarity.between(X, self.nodes.ends), self.nodes.pairs.T
+        return np.ascontiguousarray(found[:, first] - found[:, second])
 
     def fitted_attributes(self) -> dict[str, Any]:
         return {"similarity_": self.similarity, "slope_": self.slope}
 
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
-        # Not by BLAS, whose rounding depends on a row's place.
+        # This avoids BLAS, whose rounding depends on a row's place among the others.
         return np.einsum("rn,cn->rc", self.outputs(X), np.ascontiguousarray(self.weights.T))
 
     def _slope(self) -> float:
         return self.slope
-
-    @cached_property
-    def _placed_ends(self) -> np.ndarray:
-        return self.similarity.place_ends(self.nodes)

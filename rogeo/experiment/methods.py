@@ -1,6 +1,7 @@
 """Turn a config's methods into classifiers, and check them before anything is fitted."""
 
 import inspect
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
@@ -20,6 +21,8 @@ from rogeo.tables.labels import Labels
 
 _LISTS_OF_NAMED_MODELS = ("estimators", "steps", "transformer_list")
 _LAST_STEP = "model"
+# These parameters of scikit-learn's hold a label or a folder, which may be spelt like a number.
+_TAKE_ANY_TEXT = ("constant", "pos_label", "outlier_label", "memory")
 
 
 @dataclass(frozen=True)
@@ -126,9 +129,8 @@ def _number_if_never_text(model: Any, name: str, value: Any) -> Any:
 
     That is how the number arrives in a config that a program has loaded with PyYAML itself.
     """
-    takes_text = str in getattr(model, "_parameter_constraints", {}).get(name, ())
     is_known = model.__module__.startswith(("rogeo.", "sklearn.")) and "__" not in name
-    if is_known and not takes_text and isinstance(value, str):
+    if is_known and name not in _TAKE_ANY_TEXT and isinstance(value, str):
         with suppress(ValueError):
             return int(value) if value.isdigit() else float(value)
     return value
@@ -232,5 +234,18 @@ def _check_classifier(classifier: Any) -> None:
     for part in parts_of(classifier):
         if isinstance(part, (*NAMED_MODELS.values(), NodeFeatures)):
             part.check_parameters()  # type: ignore[attr-defined]
-        elif hasattr(part, "_parameter_constraints") and hasattr(part, "_validate_params"):
-            part._validate_params()  # scikit-learn offers no public way to ask
+        elif all(type(own).__module__.startswith("sklearn.") for own in parts_of(part)):
+            _check_by_empty_fit(part)
+
+
+def _check_by_empty_fit(estimator: Any) -> None:
+    """Have scikit-learn check an estimator's parameters, which `fit` does before it reads X.
+
+    Its error for a bad parameter is both a ValueError and a TypeError. Any other is about the data.
+    """
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            clone(estimator).fit(None, None)
+    except Exception as error:
+        if isinstance(error, ValueError) and isinstance(error, TypeError):
+            raise

@@ -4,14 +4,15 @@ A newcomer waits for the compiling, so kernels are plain loops over arrays that 
 allocate. An array expression, an allocation or even `min` inside one takes longer to compile than
 the loop.
 
-This is the only file that uses Numba's private names: the `_nrt` and wrapper options, the
-compiler's lock, the cache's files and loading, and llvmlite's set of attributes. They are why
-pyproject.toml gives Numba an upper bound.
+Two things here rely on names that their libraries do not promise to keep, which is why
+pyproject.toml gives Numba an upper bound. One is the check for a damaged cache, and the other is
+the request for the widest vector instructions.
 """
 
 import inspect
 import os
 import pickle
+import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,23 +23,20 @@ from typing import Any
 import numba
 from numba.core import event
 from numba.core.caching import IndexDataCacheFile
-from numba.core.compiler_lock import global_compiler_lock
 
 from rogeo.errors import RogeoError
+from rogeo.runtime.files import try_writing_in
 from rogeo.runtime.progress import announce
 
 Function = Callable[..., Any]
 
-# With no allocation there is nothing to count references to, and counting would slow every call.
-_compile: Any = partial(
-    numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False
-)
+_compile: Any = partial(numba.njit, nogil=True, error_model="numpy")
 _kernels: set[Function] = set()
 
 
 def helper(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
     """Compile a function that only kernels call."""
-    return _compile(fastmath=fastmath, no_cpython_wrapper=True)
+    return _compile(fastmath=fastmath)
 
 
 def kernel(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
@@ -51,15 +49,23 @@ def kernel(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
         function.__qualname__ += f"_{_borrowed_code(function):08x}"
         compiled = _compile(function, fastmath=fastmath)
         _kernels.add(function)
-        with suppress(RuntimeError):  # neither the package's folder nor the home folder is writable
+        # Numba raises RuntimeError if neither the package's folder nor the home folder is writable.
+        with suppress(RuntimeError, OSError):
+            if sys.platform == "win32":  # Numba's own check would hang on a folder that is denied.
+                try_writing_in(_cache_folder(function))
             compiled.enable_caching()
             compiled._cache._cache_file.__class__ = _CheckedCacheFile
-            # The public method first imports all that Numba can compile, which stored code does
-            # not need. That would take a quarter of a small prediction's time.
-            compiled._cache.load_overload = compiled._cache._load_overload
         return compiled
 
     return compile_lazily
+
+
+def _cache_folder(function: Function) -> Path:
+    """The first folder in which Numba tries to cache a kernel. It is created if it is missing."""
+    beside_source = Path(inspect.getfile(function)).with_name("__pycache__")
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or beside_source)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def _refuse_to_interpret(*_: Any) -> None:
@@ -129,10 +135,3 @@ class _Announcer(event.Listener):
 
 
 event.register("numba:compile", _Announcer())
-
-if hasattr(os, "register_at_fork"):  # a child must not inherit the lock of a thread that it lacks
-    os.register_at_fork(
-        before=global_compiler_lock.acquire,
-        after_in_parent=global_compiler_lock.release,
-        after_in_child=global_compiler_lock.release,
-    )

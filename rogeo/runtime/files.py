@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -38,11 +37,22 @@ def require_writable(path: Path, option: str = "--out") -> None:
     """Refuse a path that cannot be written, before the work whose result is to go there."""
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     try:
-        tempfile.TemporaryFile(dir=folder).close()
+        try_writing_in(folder)
     except OSError as error:
         raise RogeoError(
             f"cannot write {path}: {error.strerror}; choose another {option}"
         ) from error
+
+
+def try_writing_in(folder: Path) -> None:
+    """Create a file and delete it, or raise `OSError`.
+
+    This avoids `tempfile`, which on Windows before Python 3.13 retries a folder that denies access
+    two billion times (CPython's issue 66305).
+    """
+    scratch = folder / f".{uuid.uuid4().hex}.tmp"
+    scratch.touch(exist_ok=False)
+    scratch.unlink()
 
 
 def sha256(content: bytes | str) -> str:

@@ -89,8 +89,9 @@ class Labels:
         words = _FLAG_WORDS[label] if isinstance(label, bool) else [str(label)]
         return max(map(Vocabulary(self.spellings).find, words))
 
-    def values_like(self, examples: np.ndarray, cells: Cells) -> np.ndarray:
-        """The labels in the type and spelling of ``examples``, also given as ``cells``."""
+    def values_like(self, like: Any) -> np.ndarray:
+        """The labels in the type and spelling of the examples ``like``."""
+        examples, cells = np.asarray(like).ravel(), label_cells(like)
         values: list[Any] = list(self.spellings)
         if examples.dtype.kind in "biuf":  # so that even a class with no example has the type
             for code, label in enumerate(self.spellings):
@@ -103,6 +104,27 @@ class Labels:
             if (typed := np.array(values).astype(examples.dtype)).tolist() == values:
                 return typed
         return np.array(values, dtype=object)
+
+
+def label_cells(y: Any) -> Cells:
+    """A caller's labels, one for each row, as a column of a table."""
+    import pandas as pd
+
+    from rogeo.tables.sources.frames import parts_of
+
+    values = (y if isinstance(y, pd.Series) else pd.Series(flat_labels(y))).array
+    return Cells("y", "y", np.arange(1, len(values) + 1), parts_of(values))
+
+
+def flat_labels(y: Any) -> np.ndarray:
+    from rogeo.tables.sources.frames import native
+
+    values = native(np.asarray(y))
+    if values.ndim == 0 or values.size != len(values):
+        raise RogeoError(
+            f"y should be a 1d array with a label for each row, not of shape {values.shape}"
+        )
+    return values.ravel()
 
 
 def _as_cells(labels: list[Any]) -> Cells:

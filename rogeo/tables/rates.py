@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rogeo.copies import find_copies
+from rogeo.rows.copies import find_copies
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.encoding import MOST_CATEGORIES, commonest
 from rogeo.tables.schema import Kind

@@ -1,7 +1,5 @@
 """`TableClassifier`: the whole path from a table to predictions, as a scikit-learn estimator."""
 
-import shlex
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
@@ -9,73 +7,27 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from rogeo.errors import RogeoError, wrapped
+from rogeo.compat.table_classifier import current_state
+from rogeo.errors import RogeoError
 from rogeo.models.ensemble.classifier import (
     GeometricEnsembleClassifier,
-    require_weight_on_each_class,
 )
-from rogeo.models.validation import group_codes, row_weights
-from rogeo.tables.dataset import Dataset
-from rogeo.tables.fixed_split import with_test_rows
-from rogeo.tables.infer.subjects import likely_subject
-from rogeo.tables.infer.table import GivenLabels, read_dataset
-from rogeo.tables.options import ReadOptions, options_of
-from rogeo.tables.sources.frames import as_pandas
-from rogeo.trained.decision import Decision
-from rogeo.trained.drift.comparison import drift_of
+from rogeo.trained.from_table import train_on_table, unfitted_classifier
 from rogeo.trained.model import TrainedModel
-from rogeo.trained.preparation import warn
-from rogeo.trained.training import Testing, train
-from rogeo.trained.truth import accuracy, exact_labels, labels_in
+from rogeo.trained.predictor import Predictor
 
 
 def _classifier_has(method: str) -> Callable[["TableClassifier"], bool]:
     def has_it(self: "TableClassifier") -> bool:
         is_fitted = hasattr(self, "classifier_")
-        return hasattr(self.classifier_ if is_fitted else self._unfitted_classifier(), method)
+        return hasattr(self.classifier_ if is_fitted else unfitted_classifier(self), method)
 
     return has_it
-
-
-def _for_labelled_rows(data: Dataset, given: Any, checked: Callable[[Any, int], Any]) -> Any:
-    """Validate an argument that has an entry for each row, and drop those of unlabelled rows."""
-    if given is None or data.is_labelled is None:
-        return None if given is None else checked(given, len(data.classes))
-    return checked(given, len(data.is_labelled))[data.is_labelled]
-
-
-def _with_groups(data: Dataset, given: Any) -> Dataset:
-    if (groups := _for_labelled_rows(data, given, group_codes)) is None:
-        return data
-    if data.structure.groups is not None:
-        raise RogeoError("give either the column `group` or `groups` in fit, not both")
-    return replace(data, structure=replace(data.structure, groups=groups))
-
-
-def _with_weights(data: Dataset, given: Any, classifier: Any) -> tuple[Dataset, np.ndarray | None]:
-    """The rows that have a weight above 0, and those weights. A class always keeps its rows."""
-    weights = _for_labelled_rows(data, given, row_weights)
-    if weights is None or weights.all():
-        return data, weights
-    parts = [classifier, *classifier.get_params().values()]
-    if any(isinstance(part, GeometricEnsembleClassifier) for part in parts):
-        require_weight_on_each_class(weights, data.classes, data.labels.values().tolist())
-    is_kept = (weights > 0) | (np.bincount(data.classes, weights) == 0)[data.classes]
-    return data.where(is_kept), weights[is_kept]
-
-
-def _advice_on_groups(data: Dataset) -> list[str]:
-    if data.structure.groups is not None or (name := likely_subject(data)) is None:
-        return []
-    return [
-        f"{name!r} looks like a subject with several rows; to learn and test for new subjects, "
-        f"pass --group {shlex.quote(name)}"
-    ]
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):
@@ -150,14 +102,6 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     ['well', 'sick']
     """
 
-    _n_jobs, _tests_all = 1, False  # for the estimate's folds; `rogeo fit` sets them
-    # What a pickle from release 1.0.0 lacks.
-    _decision = Decision()
-    positive: Any = None
-    threshold: float | None = None
-    miss_cost: float | None = None
-    recall: float | None = None
-
     def __init__(
         self,
         classifier: Any = None,
@@ -212,34 +156,18 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         ``sample_weight`` has a weight for each row of X, and goes to the classifier. ``groups``
         names each row's subject, in place of a column ``group``.
         """
-        classifier = self._unfitted_classifier()
-        if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
-            raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
-        data, classes = self._read(X, y)
-        whole = _with_groups(data, groups)
-        data, weights = _with_weights(whole, sample_weight, classifier)
-        both = None if test is None else with_test_rows(data, test, options_of(self)[1])
-        sizes = np.bincount(data.classes).tolist()
-        rule = {"threshold": self.threshold, "miss_cost": self.miss_cost, "recall": self.recall}
-        decision = Decision.of(data.labels, sizes, self.positive, **rule)
-        decision.require_support(classifier)
-        advice = _advice_on_groups(whole) if self.estimate or decision.recall else []
-        self._say_how_read(replace(whole, notes=(both or data).notes + advice))
-        testing = Testing(both, self.estimate, self._tests_all, self.random_state, self._n_jobs)
-        trained = train(data, classifier, weights, decision, testing)
-        out_of_fold = trained.held_out.frame(classes) if trained.held_out else None
-        positive = decision.positive_class(data.labels, sizes)
+        training, classes = train_on_table(self, X, y, test, sample_weight, groups)
+        model, held_out = training.model, training.held_out
+        out_of_fold = held_out.frame(classes) if held_out else None
 
-        # Set together at the end, so that a fit that fails leaves the earlier one whole.
-        self._model, self._preparation = trained.model, trained.preparation
-        self.classifier_, self.estimate_ = trained.classifier, trained.estimate
-        self._labels, self.classes_ = data.labels, classes
-        self._decision, self.threshold_ = trained.decision, trained.decision.threshold
-        self.positive_ = None if positive is None else classes[positive]
-        self.out_of_fold_, self.n_features_in_ = out_of_fold, len(data.schema.inputs)
+        # These are set together at the end, so that a fit that fails leaves the earlier one whole.
+        self._model, self.classifier_, self.classes_ = model, training.classifier, classes
+        self.estimate_, self.out_of_fold_ = model.origin.estimate, out_of_fold
+        self.positive_ = None if model.positive_class is None else classes[model.positive_class]
+        self.threshold_, self.n_features_in_ = model.threshold_, model.n_features_in_
         self.__dict__.pop("feature_names_in_", None)
-        if data.schema.has_header:
-            self.feature_names_in_ = np.array(data.schema.inputs, dtype=object)
+        if model.schema.has_header:
+            self.feature_names_in_ = model.feature_names_in_
         return self
 
     def predict(self, X: Any, *, threshold: float | None = None, **reading: Any) -> np.ndarray:
@@ -247,23 +175,23 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
         ``threshold`` is for ``positive_``, and overrules ``threshold_``.
         """
-        classes = self._apply(self._classify(threshold), X, reading)
-        return self.classes_[classes.astype(int)]
+        classes = self._predictor_for(X).predict_classes(X, threshold, **reading)
+        return self.classes_[classes]
 
     @available_if(_classifier_has("predict_proba"))
     def predict_proba(self, X: Any, **reading: Any) -> np.ndarray:
         """The probabilities, with shape (n_rows, n_classes), in the order of ``classes_``."""
-        return self._apply(self._method("predict_proba", "probabilities"), X, reading)
+        return self._predictor_for(X).predict_proba(X, **reading)
 
     @available_if(_classifier_has("decision_function"))
     def decision_function(self, X: Any, **reading: Any) -> np.ndarray:
         """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
-        return self._apply(self._method("decision_function", "scores"), X, reading)
+        return self._predictor_for(X).decision_function(X, **reading)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The accuracy. ``y`` is the true labels or their column, by default the target."""
-        classify, options = self._classify(), ReadOptions()
-        return accuracy(self._preparation, classify, self._labels, X, y, options, sample_weight)
+        is_in_table = y is None or isinstance(y, str)
+        return self._predictor_for(None if is_in_table else X).score(X, y, sample_weight)
 
     def explain(self, X: Any, top: int | None = 5, **reading: Any) -> pd.DataFrame:
         """The pairs of training rows behind each prediction, as a loaded model gives them."""
@@ -280,13 +208,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def drift(self, X: Any, **reading: Any) -> pd.DataFrame:
         """For each column, whether it has "drifted" from training, and the "evidence"."""
         check_is_fitted(self)
-        profile = self._preparation.profile or self._ours("checked after an upgrade").profile
-        return drift_of(self._preparation.schema, profile, X, ReadOptions(**reading), warn)
+        return self._model.drift(X, **reading)
 
     @property
     def feature_importances_(self) -> pd.Series:
         check_is_fitted(self)
-        if self._model is None:
+        if not isinstance(self._model, TrainedModel):
             raise AttributeError("only rogeo's classifiers have feature_importances_ by column")
         return self._model.feature_importances_
 
@@ -307,71 +234,22 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags = replace(tags.input_tags, allow_nan=True, string=True, categorical=True)
         return tags
 
-    def _unfitted_classifier(self) -> Any:
-        if self.classifier is None:
-            return GeometricEnsembleClassifier(random_state=self.random_state)
-        return self.classifier
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(current_state(state))
 
-    def _read(self, X: Any, y: Any) -> tuple[Dataset, np.ndarray]:
-        """Read the table, and return it with its labels in the type that the caller gave them."""
-        X, (roles, options) = as_pandas(X), options_of(self)
-        if isinstance(y, str):
-            data = read_dataset(X, y, roles, options)
-            if isinstance(X, pd.DataFrame):
-                column = X.iloc[data.records, data.schema.all_columns.index(data.schema.target)]
-                data = replace(data, labels=labels_in(column, data.labels, data.classes))
-            data = data.with_classes_in(np.argsort(data.labels.values()))
-            return data, data.labels.values()
-        distinct, labels, classes = exact_labels(y)
-        name = getattr(y, "name", None)
-        name = None if name == "" else name  # as polars has it
-        is_in_frame = isinstance(X, pd.DataFrame) and name is not None and name in X.columns
-        is_column = is_in_frame and np.array_equal(X[name], y)
-        given = GivenLabels("label" if name is None else str(name), labels, classes, is_column)
-        return read_dataset(X, given, roles, options).with_classes_in(
-            np.arange(len(labels))
-        ), distinct
-
-    def _say_how_read(self, data: Dataset) -> None:
-        if self.verbose:
-            print(*map(wrapped, data.summary()), sep="\n", file=sys.stderr, flush=True)
-        else:
-            for note in data.notes:
-                warn(f"Note: {note}.")
-
-    def _classify(self, threshold: float | None = None) -> Callable[[np.ndarray], np.ndarray]:
+    def _predictor_for(self, X: Any) -> Predictor:
+        """The fitted model, once an array has been checked in the way that scikit-learn expects."""
         check_is_fitted(self)
-        decision = self._decision
-        if threshold is not None:
-            sizes = self._model.origin.class_sizes if self._model else None
-            positive = getattr(self, "positive_", None)
-            decision = Decision.of(self._labels, sizes, positive, threshold=threshold)
-            decision.require_support(self.classifier_)
-        if decision.threshold is None:
-            return self._method("predict", "classes")
-        probabilities = self._method("predict_proba", "probabilities")
-        return lambda X: decision.classes(probabilities(X), self._labels)
-
-    def _method(self, classifiers: str, scorers: str) -> Callable[[np.ndarray], np.ndarray]:
-        """The named method of our scorer, which repeats no checks, or else of the classifier."""
-        check_is_fitted(self)
-        if self._model is None:
-            return getattr(self.classifier_, classifiers)
-        return getattr(self._model.scorer, scorers)
-
-    def _apply(
-        self, method: Callable[[np.ndarray], np.ndarray], X: Any, reading: dict[str, Any]
-    ) -> np.ndarray:
         if isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] != self.n_features_in_:
             raise RogeoError(
                 f"X has {X.shape[1]} features, but TableClassifier is expecting "
                 f"{self.n_features_in_} features as input"
             )
-        return self._preparation.on_table(method, X, ReadOptions(**reading))
+        return self._model
 
     def _ours(self, purpose: str) -> TrainedModel:
         check_is_fitted(self)
-        if self._model is None:
+        if not isinstance(self._model, TrainedModel):
             raise RogeoError(
                 f"only rogeo's classifiers can be {purpose}, not {type(self.classifier_).__name__}"
             )

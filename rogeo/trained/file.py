@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -21,11 +21,14 @@ from rogeo.runtime.limits import require_memory
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Schema
-from rogeo.trained.contents import ModelContents, NamedRows, Origin
+from rogeo.trained.contents import ModelContents, NamedRows
 from rogeo.trained.decision import Decision
 from rogeo.trained.drift.profile import STORED_ARRAYS, Basis, Profile
-from rogeo.trained.estimate import Estimate
+from rogeo.trained.estimation.estimate import Estimate
+from rogeo.trained.predictor import Origin
 from rogeo.trained.preparation import Preparation
+
+Model = TypeVar("Model", bound=ModelContents)
 
 FORMAT, VERSION = "rogeo model", 4
 _HEADER = "model.json"
@@ -122,7 +125,7 @@ def require_replaceable(path: Path) -> None:
     require_writable(path.resolve())
     if path.exists():
         try:
-            read_model(path)
+            read_model(path, ModelContents)
         except RogeoError as error:
             raise RogeoError(
                 f"{path} exists and is not a model that this release reads, so it is left alone; "
@@ -130,7 +133,7 @@ def require_replaceable(path: Path) -> None:
             ) from error
 
 
-def read_model(path: Path) -> ModelContents:
+def read_model(path: Path, cls: type[Model]) -> Model:
     if not path.is_file():
         raise RogeoError(f"{path} is not a file; make a model with `rogeo fit`")
     try:
@@ -145,7 +148,7 @@ def read_model(path: Path) -> ModelContents:
             }
         if header["version"] == 1:
             header, arrays = old_files.from_version_1(header, arrays)
-        return _assemble(header, arrays)
+        return _assemble(header, arrays, cls)
     except (RogeoError, PermissionError):
         raise
     except Exception as error:  # zip, zlib, key and shape errors, by what is broken
@@ -155,7 +158,7 @@ def read_model(path: Path) -> ModelContents:
         ) from error
 
 
-def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelContents:
+def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray], cls: type[Model]) -> Model:
     schema = Schema.from_json(header["schema"])
     labels = _labels(header, arrays.pop("labels", None))
     _check(arrays, len(schema.columns), len(labels))
@@ -180,7 +183,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ModelCon
     if decision != Decision() and (decision.positive not in labels.spellings or len(labels) != 2):
         raise ValueError("the decision is malformed")
     preparation, background = Preparation(schema, encoder), arrays.get("background")
-    model = ModelContents(preparation, scorer, labels, named_rows, origin, background, decision)
+    model = cls(preparation, labels, origin, scorer, named_rows, background, decision=decision)
     if STORED_ARRAYS[0] in arrays:
         stored: dict[str, Any] = {name: arrays[name] for name in STORED_ARRAYS}
         profile = Profile(sum(header["class_sizes"]), arrays["background"], **stored)

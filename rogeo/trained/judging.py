@@ -8,7 +8,6 @@ import numpy as np
 
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.evaluation.metrics import Predictions
-from rogeo.models.ensemble.scorer import ProbabilityScorer
 from rogeo.tables.cells import join
 from rogeo.tables.fixed_split import classes_in_test
 from rogeo.tables.labels import NO_LABEL
@@ -41,7 +40,9 @@ def judge(
     if not parts:
         raise RogeoError(f"{table} is empty: it has a header but no rows")
     batch = join(kept)
-    labels, truth = classes_in_test(model.target_labels, batch[next(iter(batch.columns))])
+    order = model.command_order
+    listed = model.target_labels.reordered(order.classes)
+    labels, truth = classes_in_test(listed, batch[next(iter(batch.columns))])
     is_labelled, n_known = truth != NO_LABEL, len(model.labels)
     if not (is_labelled & (truth < n_known)).any():
         raise RogeoError(f"{table} has no row with a label to score against")
@@ -52,12 +53,13 @@ def judge(
             f"Note: the model lacks the class {listing(map(repr, new))}, so those rows count as "
             "errors, and only the accuracies and the tables by class include them."
         )
-    truth, scores = truth[is_labelled], np.concatenate(parts)[is_labelled]
-    predicted, is_known, probabilities = model.classes_of(scores), truth < n_known, None
-    scores = scores[is_known]
-    if isinstance(scorer, ProbabilityScorer):
-        probabilities = scorer.probabilities_of(scores)
+    truth, outputs = truth[is_labelled], model.outputs_from(np.concatenate(parts)[is_labelled])
+    predicted, is_known = order.positions(model.classes_of(outputs)), truth < n_known
+    scores, probabilities = order.scores(outputs.scores[is_known]), None
+    if model.has_probabilities:
+        probabilities = outputs.probabilities[is_known][:, order.classes]
         scores = scores if n_known == 2 else probabilities
     known = Predictions(n_known, truth[is_known], predicted[is_known], scores, probabilities)
+    positive = None if model.positive_class is None else int(order.positions(model.positive_class))
     everything = Predictions(len(labels), truth, predicted)
-    return Judgement(labels.spellings, everything, known, model.positive_class, model.decision)
+    return Judgement(labels.spellings, everything, known, positive, model.decision)

@@ -1,6 +1,5 @@
 """A loaded model: tables go in, and the user's own labels come out."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rogeo.errors import RogeoError
-from rogeo.runtime.pickling import WithoutCaches
 from rogeo.runtime.threads import spans
 from rogeo.tables.options import ReadOptions
 from rogeo.trained.contents import ModelContents
@@ -18,8 +16,6 @@ from rogeo.trained.explanation.attributions import Attributor, importances
 from rogeo.trained.explanation.effects import curve_of
 from rogeo.trained.explanation.pair_terms import pair_terms
 from rogeo.trained.file import read_model, save_model
-from rogeo.trained.preparation import warn
-from rogeo.trained.truth import accuracy, label_cells
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +27,7 @@ _ROWS_PER_BLOCK = 1024
 
 
 @dataclass(frozen=True)
-class TrainedModel(ModelContents, WithoutCaches):
+class TrainedModel(ModelContents):
     """A model that `load_model` has opened.
 
     Each method takes a DataFrame, a file's path, or one row as a dict or a Series, and matches its
@@ -58,63 +54,11 @@ class TrainedModel(ModelContents, WithoutCaches):
     """
 
     @cached_property
-    def classes_(self) -> np.ndarray:
-        """The labels, in the order of `predict_proba`: numbers or booleans if they all are."""
-        return self.target_labels.values()
-
-    @cached_property
     def classifier(self) -> "PairNetwork":
         """The scikit-learn classifier that takes the encoder's features."""
         from rogeo.models.registry import MODELS
 
         return MODELS[self.origin.model](**self.origin.params).restore(self.scorer)
-
-    @property
-    def positive_(self) -> Any:
-        return None if self.positive_class is None else self.classes_[self.positive_class]
-
-    @property
-    def threshold_(self) -> float | None:
-        return self.decision.threshold
-
-    @property
-    def feature_names_in_(self) -> np.ndarray:
-        return np.array(self.schema.inputs, dtype=object)
-
-    @property
-    def n_features_in_(self) -> int:
-        return len(self.schema.inputs)
-
-    def predict(
-        self, table: Any, like: Any = None, *, threshold: float | None = None, **reading: Any
-    ) -> np.ndarray:
-        """The predicted label of each row, in the type and spelling of the labels ``like``.
-
-        ``threshold`` is for ``positive_``, and overrules the saved one.
-        """
-        labels, classify = self.classes_, self.overruled(threshold, None).classify
-        if like is not None:
-            labels = self.target_labels.values_like(np.asarray(like).ravel(), label_cells(like))
-        return labels[self.preparation.on_table(classify, table, ReadOptions(**reading))]
-
-    @property
-    def predict_proba(self) -> Callable[..., np.ndarray]:
-        """A method for probabilities with shape (n_rows, n_classes), if the model gives any."""
-        method = self.with_probabilities().probabilities
-
-        def predict_proba(table: Any, **reading: Any) -> np.ndarray:
-            return self.preparation.on_table(method, table, ReadOptions(**reading))
-
-        return predict_proba
-
-    def decision_function(self, table: Any, **reading: Any) -> np.ndarray:
-        """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
-        return self.preparation.on_table(self.scorer.scores, table, ReadOptions(**reading))
-
-    def score(self, table: Any, y: Any = None, sample_weight: Any = None, **reading: Any) -> float:
-        """The accuracy. ``y`` is the true labels or their column, by default the target."""
-        labels, options = self.target_labels, ReadOptions(**reading)
-        return accuracy(self.preparation, self.classify, labels, table, y, options, sample_weight)
 
     def explain(self, table: Any, top: int | None = 5, **reading: Any) -> "pd.DataFrame":
         """Split each score among its ``top`` pairs (None for all), the rest and the intercept.
@@ -127,7 +71,7 @@ class TrainedModel(ModelContents, WithoutCaches):
         records = [
             {"row": index} | record
             for index, values in enumerate(values for rows in batches for values in rows.values)
-            for record in pair_terms(self, values, top).records()
+            for record in pair_terms(self, values, top, self.python_order).records()
         ]
         return pd.DataFrame(records)
 
@@ -149,7 +93,7 @@ class TrainedModel(ModelContents, WithoutCaches):
                 parts.append(np.column_stack([shares.values, shares.base]))
                 error = error if shares.errors is None else max(error, float(shares.errors.max()))
         index = table.index if isinstance(table, pd.DataFrame) else None
-        found = pd.DataFrame(np.concatenate(parts), index, [*names, base])
+        found = pd.DataFrame(self.python_order.sign * np.concatenate(parts), index, [*names, base])
         found.attrs = {"background": self.attributor.background, "standard_error": error}
         return found
 
@@ -159,13 +103,7 @@ class TrainedModel(ModelContents, WithoutCaches):
         An effect is the change in the background's mean score. With two classes it is toward
         ``classes_[1]``, and with more there is a line for each "class".
         """
-        return curve_of(self, self.attributor, column).frame(self.classes_)
-
-    def drift(self, table: Any, **reading: Any) -> "pd.DataFrame":
-        """For each column, whether it has "drifted" from training, and the "evidence"."""
-        from rogeo.trained.drift.comparison import drift_of
-
-        return drift_of(self.schema, self.profile, table, ReadOptions(**reading), warn)
+        return curve_of(self, self.attributor, column).frame(self.classes_, self.python_order)
 
     @property
     def feature_importances_(self) -> "pd.Series":
@@ -229,6 +167,4 @@ def load_model(path: str | PathLike[str]) -> TrainedModel:
     >>> rogeo.load_model("trial.rogeo").classes_.tolist()
     ['sick', 'well']
     """
-    model = TrainedModel(**vars(read_model(Path(path))))
-    labels = model.target_labels
-    return model.with_classes_in(np.argsort(labels.values())) if labels.listed else model
+    return read_model(Path(path), TrainedModel)

@@ -36,17 +36,23 @@ def predict_batches(
     with_probabilities: bool,
     n_reasons: int,
 ) -> Iterator[PredictedRows]:
-    """Yield the predictions. Reasons take far longer, so they come in smaller batches."""
-    scorer = model.with_probabilities() if with_probabilities else None
+    """Yield the predictions, with the classes in the commands' order.
+
+    Reasons take far longer, so they come in smaller batches.
+    """
+    if with_probabilities:
+        model.require_probabilities()
+    order = model.command_order
     for rows in batches:
         for block in spans(len(rows.values), _ROWS_PER_BLOCK) if n_reasons else [slice(None)]:
             values = rows.values[block]
             scores = model.preparation.on_values(model.scorer.scores, values)
-            classes = model.classes_of(scores)
+            outputs = model.outputs_from(scores)
+            classes = model.classes_of(outputs)
             yield PredictedRows(
                 rows.kept.take(np.arange(len(rows.values))[block]) if n_reasons else rows.kept,
-                classes,
-                scorer.probabilities_of(scores) if scorer else None,
+                order.positions(classes),
+                outputs.probabilities[:, order.classes] if with_probabilities else None,
                 _reasons(model, values, classes, n_reasons) if n_reasons else None,
             )
 

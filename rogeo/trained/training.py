@@ -13,19 +13,21 @@ from rogeo.evaluation.fold import encode
 from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.models.registry import MODELS
 from rogeo.runtime.limits import memory_limit
-from rogeo.runtime.processes import process_map
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread
+from rogeo.runtime.workers.pool import worker_map
 from rogeo.tables.dataset import Dataset
-from rogeo.trained.contents import NamedRows, Origin
+from rogeo.tables.encoding import Encoder
+from rogeo.trained.contents import NamedRows
 from rogeo.trained.decision import Decision
 from rogeo.trained.drift.profile import Profile
-from rogeo.trained.estimate import Estimate
+from rogeo.trained.estimation.estimate import Estimate
 from rogeo.trained.estimation.figures import estimate_of
 from rogeo.trained.estimation.folds import Fold, estimate_folds
 from rogeo.trained.estimation.held_out import HeldOut, predict_fold
 from rogeo.trained.file import VERSION
 from rogeo.trained.model import TrainedModel
+from rogeo.trained.predictor import Origin, Predictor, SklearnPredictor
 from rogeo.trained.preparation import Preparation
 
 _MOST_ROWS_SIDE_BY_SIDE = 50_000  # beyond which one fit makes good use of threads
@@ -44,12 +46,9 @@ class Testing:
 
 @dataclass(frozen=True)
 class Training:
-    preparation: Preparation
+    model: Predictor
     classifier: Any
-    decision: Decision
-    estimate: Estimate | None
     held_out: HeldOut | None
-    model: TrainedModel | None  # None for a classifier that is not ours
 
 
 @dataclass(frozen=True)
@@ -91,10 +90,8 @@ def train(
         held_out, sizes = held_out.decided_by(decision), np.bincount(data.classes).tolist()
         estimate = estimate_of(held_out, decision.positive_class(data.labels, sizes))
     data, encoder = data.without_unused_categories(encoder)
-    profile = Profile.of(data.values, data.schema.columns, data.structure.groups)
-    preparation = Preparation(data.schema, encoder, profile)
-    model = _as_model(data, preparation, fitted.classifier, estimate, decision)
-    return Training(preparation, fitted.classifier, decision, estimate, held_out, model)
+    model = _as_model(data, encoder, fitted.classifier, estimate, decision)
+    return Training(model, fitted.classifier, held_out)
 
 
 def _fit_all(
@@ -114,31 +111,24 @@ def _fit_all(
         classifier.load_kernels(n_rows, n_columns)  # once, for all the workers
     jobs, found = [None, *folds], []
     with progress("Fitting, and estimating accuracy", len(jobs)) as show:
-        for outcome in process_map(_Fits(data, classifier, weights, may_share), jobs, n_processes):
+        for outcome in worker_map(_Fits(data, classifier, weights, may_share), jobs, n_processes):
             found.append(outcome)
             show(len(found))
     return found
 
 
 def _as_model(
-    data: Dataset,
-    preparation: Preparation,
-    fitted: Any,
-    estimate: Estimate | None,
-    decision: Decision,
-) -> TrainedModel | None:
-    """The model to save and explain, or None for a classifier that is not ours."""
+    data: Dataset, encoder: Encoder, fitted: Any, estimate: Estimate | None, decision: Decision
+) -> Predictor:
+    """A model that can be saved and explained or, for a classifier that is not ours, only used."""
+    profile = Profile.of(data.values, data.schema.columns, data.structure.groups)
     name = next((name for name, cls in MODELS.items() if type(fitted) is cls), None)
+    facts = np.bincount(data.classes).tolist(), estimate, rogeo.__version__, VERSION
+    origin = Origin(name or type(fitted).__name__, fitted.get_params(deep=False), *facts)
+    common = Preparation(data.schema, encoder, profile), data.labels, origin
     if name is None:
-        return None
-    ends, sizes = fitted.nodes_.end_rows, np.bincount(data.classes).tolist()
+        return SklearnPredictor(*common, fitted, decision=decision)
+    ends = fitted.nodes_.end_rows
     positions = 1 + (ends if data.is_labelled is None else np.flatnonzero(data.is_labelled)[ends])
-    return TrainedModel(
-        preparation,
-        fitted.scorer(),
-        data.labels,
-        NamedRows(data.values[ends], data.classes[ends], data.rows[ends], positions),
-        Origin(name, fitted.get_params(), sizes, estimate, rogeo.__version__, VERSION),
-        preparation.profile.quantiles if preparation.profile else None,
-        decision,
-    )
+    named_rows = NamedRows(data.values[ends], data.classes[ends], data.rows[ends], positions)
+    return TrainedModel(*common, fitted.scorer(), named_rows, profile.quantiles, decision=decision)

@@ -1,9 +1,12 @@
 """What the commands about a model write: to a terminal, a pipe, a page and over a file."""
 
 import csv
+import errno
 import io
 import re
 import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +15,8 @@ import pytest
 
 import rogeo
 from rogeo.api.saved_models import predict_table
+from rogeo.cli.options import is_closed_pipe
+from rogeo.runtime.files import require_writable
 from rogeo.tables.options import ReadOptions
 from tests.support.pages import parsed
 from tests.support.processes import started
@@ -114,3 +119,22 @@ def test_a_closed_pipe_ends_predict_quietly():
         assert process.stdout.readline().startswith("prediction")
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+@pytest.mark.parametrize(("platform", "is_closed"), [("win32", True), ("linux", False)])
+def test_windows_reports_a_closed_pipe_as_an_invalid_argument(monkeypatch, platform, is_closed):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        of_pipe = is_closed_pipe(OSError(errno.EINVAL, "Invalid argument"))
+        of_file = is_closed_pipe(OSError(errno.EINVAL, "Invalid argument", "a?.csv"))
+    assert of_pipe == is_closed
+    assert not of_file
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses /proc as a folder that is denied")
+def test_a_folder_that_is_denied_is_refused_without_tempfile(monkeypatch):
+    monkeypatch.delattr(tempfile, "TemporaryFile")  # On Windows it would retry almost for ever.
+    with pytest.raises(rogeo.RogeoError, match="cannot write /proc/m"):
+        require_writable(Path("/proc/m"))
+    require_writable(Path("new/m"))
+    assert list(Path().iterdir()) == []

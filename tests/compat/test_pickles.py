@@ -88,3 +88,20 @@ def test_the_classifier_of_a_version_1_file_scores_the_same(release):
         values = next(model.preparation.rows(release.table, ReadOptions())).values
         scores = model.classifier.decision_function(model.encoder.transform(values))
         np.testing.assert_allclose(scores, release.scores["loaded-v1-explained"], atol=1e-9)
+
+
+def test_a_table_classifier_around_another_librarys_classifier_predicts_the_same(release):
+    expected = pd.read_csv(release.folder / "table-other.csv")
+    for model in release.opened("table-other"):
+        np.testing.assert_allclose(model.predict_proba(release.table)[:, 0], expected["first"])
+        assert list(model.predict(release.table)) == list(expected["prediction"])
+        assert len(set(model.predict(release.table, threshold=0))) == 1
+        assert model.score(release.table, expected["prediction"]) == 1
+
+
+def test_such_a_pickle_keeps_its_positive_class_and_its_profile():
+    release = Release("1.1.0")
+    for model in release.opened("table-other"):
+        assert model.positive_ == model.classes_[0]
+        assert set(model.predict(release.table, threshold=0)) == {model.positive_}
+        assert not model.drift(release.table)["drifted"].any()

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
-from scipy.linalg import lapack
 
-from rogeo.engine.solver import householder
 from rogeo.engine.solver.shifted_inverses import ShiftedInverses
 from rogeo.engine.solver.tikhonov import LAMBDAS
 
@@ -27,16 +25,6 @@ def test_equals_an_inverse_for_each_lambda(make, size, rank):
 def test_a_lambda_that_is_lost_in_rounding_gives_finite_values():
     inverses = ShiftedInverses.tridiagonal(np.full((50, 50), 1e6), np.array([1e-30]))
     assert (inverses.pivots > 0).all() and np.isfinite(inverses.quadratic_forms(np.eye(50))).all()
-
-
-@pytest.mark.parametrize("size", [*range(3, 20), 63, 200, 1201])
-def test_the_reduction_equals_lapacks(size):
-    factor = np.random.default_rng(size).integers(-1, 2, (size, 9 * size)).astype(float)
-    gram = factor @ factor.T
-    _, middle, beside, _ = householder.reduce(gram)
-    _, their_middle, their_beside, _, _ = lapack.dsytrd(gram, lower=True)
-    np.testing.assert_allclose(middle, their_middle, rtol=1e-7)
-    np.testing.assert_allclose(np.abs(beside), np.abs(their_beside), atol=1e-7 * size)
 
 
 @pytest.mark.parametrize(

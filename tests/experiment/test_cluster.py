@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import rogeo
 from rogeo.experiment.execution import cluster as remote
-from rogeo.experiment.execution.worker import TrialBuild
+from rogeo.experiment.execution.worker import TrialBuild, WorkerSettings
 from rogeo.experiment.methods import Method
 from tests.experiment.test_runner import SLOW, accuracies, records
 from tests.support.processes import ROOT, free_port, started, wait_until
@@ -111,12 +111,12 @@ def test_a_scheduler_without_dask_names_the_extra(run_yaml, monkeypatch):
     assert "`dask` extra" in run_yaml(SLOW, "--scheduler", "tcp://127.0.0.1:9", status=2).err
 
 
-def test_what_a_dask_worker_is_sent_answers_with_its_own_supervisor():
-    sent = pickle.loads(pickle.dumps(remote._Remote("a run", [], None)))
+def test_what_a_dask_worker_is_sent_answers_with_its_own_pool():
+    sent = pickle.loads(pickle.dumps(remote._Remote("a run", WorkerSettings((), None))))
     good, bad = (TrialBuild(Method("oge", {"lam": lam}), []) for lam in (1, -1))
     with closing(sent):
         assert "error" not in sent.call(good) and "lam must be" in sent.call(bad)["error"]
-    assert not remote._supervisors
+    assert not remote._pools
 
 
 @pytest.mark.system

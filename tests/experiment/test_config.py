@@ -1,13 +1,15 @@
+from inspect import signature
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
+from sklearn.utils import all_estimators
 
 import rogeo
 from rogeo.experiment.config.file import load_config, shipped_configs
 from rogeo.experiment.config.schema import parse_config
-from rogeo.experiment.methods import Method, build
+from rogeo.experiment.methods import Method, build, check_method
 from rogeo.experiment.plan import variants_of
 
 SETS, METHODS = "datasets: [hab]\n", "methods: {A: oge}\n"
@@ -92,3 +94,32 @@ def test_a_config_that_pyyaml_loaded_keeps_its_numbers_and_its_text():
     assert len(folds) == 4 and folds["lam"].dropna().tolist() == [0.001, 0.001]
     takes_text = Method("sklearn.dummy.DummyClassifier", {"constant": "1e3"})
     assert build(takes_text, {}, seed=0).constant == "1e3"
+
+
+@pytest.mark.parametrize(
+    ("method", "cause"),
+    [
+        ("{model: sklearn.svm.SVC, params: {C: -1}}", "'C' parameter of SVC"),
+        ("{model: sklearn.svm.SVC, search: {kernel: [rbf, round]}}", "'kernel' parameter"),
+        (
+            "{model: oge, before: [{model: sklearn.decomposition.PCA, params: {whiten: 3}}]}",
+            "'whiten' parameter of PCA",
+        ),
+    ],
+)
+def test_a_bad_value_for_scikit_learn_is_refused_before_any_fit(refusal, method, cause):
+    Path("c.yaml").write_text(f"{SETS}methods: {{A: {method}}}")
+    assert cause in refusal("run", "c.yaml")
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_no_classifier_of_scikit_learns_is_refused_at_its_defaults():
+    names = [
+        f"{cls.__module__}.{name}"
+        for name, cls in all_estimators("classifier")
+        if all(p.default is not p.empty for p in signature(cls).parameters.values())
+        and "estimator" not in signature(cls).parameters
+    ]
+    assert len(names) > 20
+    for name in names:
+        check_method(Method(name), [])

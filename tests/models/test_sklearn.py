@@ -16,6 +16,7 @@ from rogeo import (
     OGEClassifier,
     PairEnsembleClassifier,
     ROGEClassifier,
+    TableClassifier,
     TextbookEnsemble,
 )
 from tests.support.samples import noisy
@@ -23,17 +24,27 @@ from tests.support.samples import noisy
 CLASSES = [OGEClassifier, ROGEClassifier, GeometricEnsembleClassifier, PairEnsembleClassifier]
 
 
+WEIGHTS_ARE_NOT_COPIES = {
+    "check_sample_weight_equivalence_on_dense_data": "the ensemble counts copied rows once"
+}
+# docs/python.md lists these.
+NOT_FOR_TABLES = {
+    "check_complex_data": "a cell that is no real number is read as text",
+    "check_estimators_empty_data_messages": "the refusal speaks of a table and not of an array",
+    "check_supervised_y_2d": "y may be a table of one column, with no warning",
+}
+
+
 def by_design(estimator):
-    """Weights are costs, not copies: a row's copies would leak into its left-out score."""
-    is_weighted = isinstance(estimator, GeometricEnsembleClassifier)
-    return (
-        {"check_sample_weight_equivalence_on_dense_data": by_design.__doc__} if is_weighted else {}
-    )
+    if isinstance(estimator, TableClassifier):
+        return WEIGHTS_ARE_NOT_COPIES | NOT_FOR_TABLES
+    return WEIGHTS_ARE_NOT_COPIES if isinstance(estimator, GeometricEnsembleClassifier) else {}
 
 
+@pytest.mark.filterwarnings("ignore:Note")
 @parametrize_with_checks(
     [
-        *(cls() for cls in (*CLASSES, NodeFeatures, TextbookEnsemble)),
+        *(cls() for cls in (*CLASSES, NodeFeatures, TextbookEnsemble, TableClassifier)),
         OGEClassifier(fit_intercept="midpoint", clip_weights=True),
     ],
     expected_failed_checks=by_design,

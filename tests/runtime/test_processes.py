@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.processes import python
 from tests.support.samples import patients
 
 pytestmark = pytest.mark.system
@@ -32,18 +33,9 @@ def step(x):
 """
 
 
-def python(*arguments, **environment):
-    command = [sys.executable, "-B", *arguments]
-    ended = subprocess.run(
-        command, env=os.environ | environment, capture_output=True, text=True, timeout=100
-    )
-    assert ended.returncode == 0, ended.stderr
-    return ended
-
-
 def test_compiling_is_announced_cached_and_redone_when_the_cache_is_damaged_or_outdated():
     def run():
-        ended = python("own.py", ROGEO_PROGRESS="1", NUMBA_CACHE_DIR=str(Path("cache").resolve()))
+        ended = python("-B", "own.py", ROGEO_PROGRESS="1", NUMBA_CACHE_DIR=os.path.abspath("cache"))
         return int(ended.stdout), ended.stderr.count("Compiling")
 
     Path("own.py").write_text(KERNEL)
@@ -72,7 +64,41 @@ def test_a_cache_that_cannot_be_written_costs_only_time():
     )
     Path("shared.py").write_text(HELPER.format(1))
     for folder in (Path("cache").resolve(), "/proc/nowhere"):
-        assert python("own.py", NUMBA_CACHE_DIR=str(folder)).stdout == "3\n"
+        assert python("-B", "own.py", NUMBA_CACHE_DIR=str(folder)).stdout == "3\n"
+
+
+@on_linux
+def test_on_windows_a_cache_folder_that_is_denied_is_never_given_to_tempfile():
+    as_on_windows = """
+import sys, tempfile, rogeo.runtime.compiling, shared
+sys.platform, tempfile.TemporaryFile = "win32", lambda **_: sys.exit("this would hang")
+"""
+    Path("own.py").write_text(
+        KERNEL.replace("@kernel()", as_on_windows + "@kernel()").replace(
+            "print(", "sys.platform = 'linux'\nprint("
+        )
+    )
+    Path("shared.py").write_text(HELPER.format(1))
+    assert python("-B", "own.py", NUMBA_CACHE_DIR="/proc").stdout == "3\n"
+
+
+@pytest.mark.parametrize("model", ["GeometricEnsembleClassifier", "OGEClassifier"])
+def test_loading_a_models_kernels_leaves_none_for_its_workers_to_load(model):
+    code = f"""
+import gc, numba, rogeo
+from tests.support.samples import noisy
+
+def n_loaded():
+    kernels = (o for o in gc.get_objects() if type(o) is numba.core.registry.CPUDispatcher)
+    return sum(len(kernel.signatures) for kernel in kernels)
+
+model, (X, y) = rogeo.{model}(), noisy(200)
+model.load_kernels(*X.shape)
+before = n_loaded()
+model.fit(X, y).predict(X)
+print(before > 0, n_loaded() - before)
+"""
+    assert python("-c", code).stdout == "True 0\n"
 
 
 def test_switching_the_compiler_off_gets_one_line():
@@ -96,10 +122,11 @@ def fork_and_fit():
         os._exit(thread_count())
     print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 
-rogeo.OGEClassifier, rogeo.boundary_pairs
+# Numba holds a lock of its own while it loads a kernel, and a child would inherit that.
+rogeo.OGEClassifier().fit(*noisy(100)).load_kernels(60_000, 20)
 print(thread_count(), flush=True)
 threading.Thread(target=rogeo.boundary_pairs, args=noisy(60_000, 20), daemon=True).start()
-while thread_count() > 1:  # which the search lowers as it starts, while it still loads kernels
+while thread_count() > 1:  # The search lowers the count as it starts.
     time.sleep(0.001)
 fork_and_fit()
 fork_and_fit()

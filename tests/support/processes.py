@@ -1,11 +1,12 @@
 """Real processes, for what cannot be shown inside the tests' own."""
 
+import os
 import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -29,6 +30,20 @@ def started(module, *arguments, **options):
             if process.poll() is None:
                 for member in [*psutil.Process(process.pid).children(recursive=True), process]:
                     member.kill()
+
+
+def python(*arguments, **environment):
+    """Run a new interpreter to its end, which must be a success."""
+    command, settings = [sys.executable, *arguments], os.environ | environment
+    ended = subprocess.run(command, env=settings, capture_output=True, text=True, timeout=200)
+    assert ended.returncode == 0, ended.stderr
+    return ended
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def wait_until(condition, seconds=120):

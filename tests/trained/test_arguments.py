@@ -1,16 +1,22 @@
 """Groups, weights and labels on their way from a user to the classifier."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import make_scorer, recall_score
-from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, GroupKFold
+from sklearn.metrics import average_precision_score, make_scorer, recall_score
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, GroupKFold, KFold
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import rogeo
 from rogeo import GeometricEnsembleClassifier, RogeoError, TableClassifier
@@ -130,3 +136,96 @@ def test_weights_pass_through_searches_and_pipelines(classifier):
     X, y = noisy(150)
     model = TableClassifier(classifier).fit(X, y, sample_weight=np.where(y > 0, 20, 1))
     assert np.mean(model.predict(X) == 1) > 0.65
+
+
+def piped():
+    return make_pipeline(StandardScaler(), LogisticRegression())
+
+
+def in_unit_range(n_rows):
+    """Rows that a `TableClassifier` hands to its classifier unchanged."""
+    X, y = noisy(n_rows)
+    return MinMaxScaler().fit_transform(X), (y > 0).astype(int)
+
+
+@pytest.mark.filterwarnings("ignore:Since Pipeline")
+@pytest.mark.parametrize(
+    "classifier",
+    [
+        CalibratedClassifierCV(piped()),
+        CalibratedClassifierCV(LogisticRegression()),
+        BaggingClassifier(piped(), random_state=0),
+    ],
+)
+def test_weights_reach_a_wrapper_as_they_do_without_us(classifier):
+    X, y = in_unit_range(150)
+    weights = np.where(y, 10.0, 1.0)
+    expected = clone(classifier).fit(X, y, sample_weight=weights).predict_proba(X)
+    found = TableClassifier(classifier).fit(X, y, sample_weight=weights).predict_proba(X)
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+    assert found[:, 1].mean() > 0.6
+
+
+def test_groups_reach_the_classifier_inside_a_calibrator():
+    class NotesGroups(LogisticRegression):
+        def fit(self, X, y, groups=None):
+            self.n_groups_ = len(set(groups))
+            return super().fit(X, y)
+
+    calibrator = CalibratedClassifierCV(NotesGroups(), ensemble=False)
+    model = TableClassifier(calibrator).fit(X, Y, groups=GROUPS)
+    assert model.classifier_.calibrated_classifiers_[0].estimator.n_groups_ == 25
+
+
+@pytest.mark.parametrize(
+    ("wrap", "takes_groups"),
+    [
+        (lambda inner: inner, False),
+        (CalibratedClassifierCV, False),
+        (lambda inner: CalibratedClassifierCV(inner, cv=GroupKFold(3)), True),
+    ],
+)
+def test_with_metadata_routing_weights_and_groups_go_where_they_are_requested(wrap, takes_groups):
+    X, y = in_unit_range(150)
+    weights = np.where(y, 10.0, 1.0)
+    with config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=False)
+        last = LogisticRegression().set_fit_request(sample_weight=True)
+        classifier = wrap(make_pipeline(scaler, last))
+        routed = {"groups": GROUPS} if takes_groups else {}
+        expected = clone(classifier).fit(X, y, sample_weight=weights, **routed)
+        model = TableClassifier(classifier).fit(X, y, sample_weight=weights, groups=GROUPS)
+        np.testing.assert_allclose(model.predict_proba(X), expected.predict_proba(X), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("labels", "named"),
+    [(("sick", "well"), "sick"), (("+1", "-1"), 1), (("7", "3"), 7), (("TRUE", "FALSE"), True)],
+)
+@pytest.mark.parametrize("metric", ["recall", "average_precision"])
+def test_a_scorer_may_name_a_files_label_as_python_spells_it(labels, named, metric):
+    X, y = in_unit_range(150)
+    pd.DataFrame(X).add_prefix("x").assign(y=np.where(y, *labels)).to_csv("t.csv", index=False)
+    scorer = {
+        "recall": partial(make_scorer, recall_score),
+        "average_precision": partial(
+            make_scorer, average_precision_score, response_method="predict_proba"
+        ),
+    }[metric]
+
+    def search(label):
+        grid, folds = {"C": [1]}, KFold(3)
+        scoring = scorer(pos_label=label)
+        return GridSearchCV(
+            LogisticRegression(), grid, scoring=scoring, cv=folds, error_score="raise"
+        )
+
+    found = TableClassifier(search(named)).fit("t.csv", "y").classifier_.best_score_
+    assert found == pytest.approx(search(1).fit(X, y).best_score_, abs=1e-3)
+
+
+def test_one_versus_rest_goes_by_scores_and_so_not_by_a_threshold():
+    X, y = in_unit_range(150)
+    model = TableClassifier(LogisticRegression(), threshold=0.01, positive=1)
+    assert model.fit(X, y).predict(X).all()
+    assert not OneVsRestClassifier(model).fit(X, y).predict(X).all()

@@ -215,3 +215,36 @@ def test_any_byte_order_or_width_reads(kind):
     for table in (X.astype(kind), pd.DataFrame(X.astype(kind))):
         model = TableClassifier(OGEClassifier()).fit(table, y)
         np.testing.assert_array_equal(model.decision_function(table), expected)
+
+
+@pytest.mark.parametrize("names", [["benign", "Malignant"], ["a", "B", "c"]])
+def test_the_commands_say_the_same_whichever_order_the_classes_have_inside(cli, names):
+    classes = np.minimum(np.arange(90) % 4, len(names) - 1)
+    x = classes + np.random.default_rng(0).normal(0, 0.4, 90)
+    printed = []
+    for labels in (names, [name.lower() for name in names]):  # The second are in both orders.
+        pd.DataFrame({"x": x, "y": np.array(labels)[classes]}).to_csv("t.csv", index=False)
+        TableClassifier(OGEClassifier(lam=3)).fit("t.csv", "y").save("m")
+        commands = [
+            ("score", "m", "t.csv", "--format", "csv"),
+            ("explain", "m", "t.csv", "--row", 1),
+            ("predict", "m", "t.csv"),
+            ("info", "m"),
+        ]
+        printed.append([cli(*command).out.lower() for command in commands])
+    assert printed[0] == printed[1]
+
+
+def test_labels_that_a_file_holds_as_text_are_sorted_as_text_in_every_output():
+    frame = patients(80)
+    frame["y"] = pd.cut(np.where(frame.pop("outcome") == "sick", 7, 15), [5, 10, 20])
+    fitted = TableClassifier().fit(frame, "y")
+    fitted.save("m")
+    loaded = rogeo.load_model("m")
+    assert list(loaded.classes_) == ["(10, 20]", "(5, 10]"]
+    np.testing.assert_allclose(loaded.predict_proba(frame), fitted.predict_proba(frame)[:, ::-1])
+    scores = loaded.decision_function(frame)
+    np.testing.assert_allclose(scores, -fitted.decision_function(frame))
+    np.testing.assert_allclose(loaded.attributions(frame).sum(axis=1), scores, atol=1e-9)
+    assert loaded.explain(frame[:1])["contribution"].sum() == pytest.approx(scores[0])
+    np.testing.assert_allclose(loaded.effects("dose")["effect"], -fitted.effects("dose")["effect"])

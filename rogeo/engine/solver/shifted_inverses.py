@@ -11,12 +11,14 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
-from rogeo.engine.solver import householder
 from rogeo.runtime.compiling import kernel, use_widest_vectors
 from rogeo.runtime.threads import spans
 
 _ROUNDING = 2.0**-46  # of the trace: a smaller shift may leave a singular T with no factors
 _ROWS_IN_CACHE = 64
+_LAPACK_BLOCK = (
+    32  # LAPACK uses its faster, blocked code only if it has room for this many columns.
+)
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,8 @@ class ShiftedInverses:
         """Factorise by reduction to tridiagonal form."""
         if len(gram) < 3:  # which SciPy's wrappers refuse
             return cls.diagonal(gram, lams)
-        reflectors, middle, beside, scales = householder.reduce(gram)
-        room = householder.LAPACK_BLOCK * len(gram)
+        room = _LAPACK_BLOCK * len(gram)
+        reflectors, middle, beside, scales, _ = lapack.dsytrd(gram.T, lower=True, lwork=room)
         # A symmetric matrix's tridiagonal form is its Hessenberg form, and is stored alike.
         basis, _ = lapack.dorghr(reflectors, scales, lwork=room, overwrite_a=True)
         shifts = np.maximum(lams**2, _ROUNDING * middle.sum())

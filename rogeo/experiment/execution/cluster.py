@@ -15,17 +15,17 @@ from typing import Any
 
 from rogeo.errors import RogeoError, one_line
 from rogeo.experiment.execution.local import Finished, as_finished
-from rogeo.experiment.execution.supervisor import Supervisor
-from rogeo.experiment.execution.worker import Request, TrialBuild
+from rogeo.experiment.execution.worker import Request, TrialBuild, WorkerSettings
 from rogeo.experiment.plan import Step
 from rogeo.experiment.task import Record
+from rogeo.runtime.workers.pool import Pool
 
 CONNECT_SECONDS = 5
 SILENT_SECONDS = 30  # with no answer from the scheduler, or no worker on it that works
 # Dask sets these for its workers. The first slows every fit, so a fold gets the run's own values.
 _SET_BY_DASK = ("MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED")
 
-_supervisors: dict[str, Supervisor] = {}  # on a Dask worker, by run
+_pools: dict[str, Pool] = {}  # On a Dask worker, this holds the pool of each run.
 _lock = threading.Lock()
 
 
@@ -34,33 +34,30 @@ class _Remote:
     """What a run sends to a Dask worker. Each run starts new processes, which see any edits."""
 
     name: str
-    module_folders: list[str]
-    timeout: float | None
+    settings: WorkerSettings
     variables: dict[str, str] = field(
         default_factory=lambda: {k: v for k, v in os.environ.items() if k in _SET_BY_DASK}
     )
 
     def call(self, request: Request) -> Record:
         with _lock:
-            if self.name not in _supervisors:
-                for other in _supervisors.values():  # perhaps of a run that was killed
+            if self.name not in _pools:
+                for other in _pools.values():  # A run that was killed leaves its workers behind.
                     other.close_idle()
                 rest = {k: v for k, v in os.environ.items() if k not in _SET_BY_DASK}
-                _supervisors[self.name] = Supervisor(
-                    self.module_folders, self.timeout, rest | self.variables
-                )
-            supervisor = _supervisors[self.name]
-        return supervisor.call(request)
+                _pools[self.name] = Pool(rest | self.variables)
+            pool = _pools[self.name]
+        return self.settings.ask(pool, request)
 
     def close(self) -> None:
-        if supervisor := _supervisors.pop(self.name, None):
-            supervisor.close()
+        if pool := _pools.pop(self.name, None):
+            pool.close()
 
 
 class Cluster:
     """A `Workplace` whose folds run on the workers of a Dask scheduler."""
 
-    def __init__(self, address: str, module_folders: list[str], timeout: float | None) -> None:
+    def __init__(self, address: str, settings: WorkerSettings) -> None:
         try:
             from distributed import Client
         except ImportError as error:
@@ -69,7 +66,7 @@ class Cluster:
             ) from error
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", message="Sending large graph")
-        self._address, self._remote = address, _Remote(uuid.uuid4().hex, module_folders, timeout)
+        self._address, self._remote = address, _Remote(uuid.uuid4().hex, settings)
         connect = partial(Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
         try:
             self._client = _within(SILENT_SECONDS, connect)

@@ -23,11 +23,13 @@ _FITTING_CODE = (
     "engine/**/*.py",
     "models/**/*.py",
     "runtime/lanes.py",
+    "rows/*.py",
     *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "rates", "schema")),
-    *("copies.py", "tables/structure.py", "tables/sources/typed.py"),
+    *("tables/structure.py", "tables/sources/typed.py"),
     *(f"tables/parsing/{name}.py" for name in ("dates", "words")),
     *(f"evaluation/{name}.py" for name in ("conditions", "costs", "fold", "metrics", "splits")),
     *(f"evaluation/{name}.py" for name in ("arguments", "scorers", "trainer", "tuning")),
+    "evaluation/label_scorer.py",
     *(f"experiment/{name}.py" for name in ("methods", "objects", "task")),
 )
 _OURS = "rogeo's fitting code"

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import islice
 from typing import Protocol
 
-from rogeo.experiment.execution.supervisor import Supervisor
-from rogeo.experiment.execution.worker import TrialBuild
+from rogeo.experiment.execution.worker import TrialBuild, WorkerSettings
 from rogeo.experiment.plan import Step
 from rogeo.experiment.task import Record, Task, prepare
+from rogeo.runtime.workers.pool import Pool
 
 Finished = Iterator[tuple[Step, Record]]
 
@@ -24,33 +25,27 @@ class Workplace(Protocol):
 
 
 class LocalCores:
-    def __init__(self, supervisor: Supervisor, jobs: int) -> None:
-        self._supervisor, self._jobs = supervisor, jobs
+    def __init__(self, pool: Pool, settings: WorkerSettings, jobs: int) -> None:
+        self._pool, self._ask, self._jobs = pool, partial(settings.ask, pool), jobs
         self._threads = ThreadPoolExecutor(jobs)
 
     def check(self, request: TrialBuild) -> dict[str, Record]:
         return {}
 
     def run(self, steps: Sequence[Step]) -> Finished:
-        if steps:
-            first = max(step.task.method.outside_code for step in steps)
-            self._supervisor.start_interpreters(min(self._jobs, len(steps)), first)
-        # Here, so that compiling happens once, is announced, and reaches every fork.
-        kinds = {(step.dataset, step.method): step.task for step in steps}
-        for task in kinds.values():
-            if not task.method.outside_code:
-                prepare(task)
-
-        def submit(task: Task) -> Future[Record]:
-            return self._threads.submit(self._supervisor.reserve(task))
-
-        for step, future in as_finished(submit, steps, self._jobs):
+        own = [step for step in steps if not step.task.method.outside_code]
+        # Compiling is done here and not in each worker, so that it happens once and is announced.
+        for task in {(step.dataset, step.method): step.task for step in own}.values():
+            prepare(task)
+        self._pool.fork_if_allowed(min(self._jobs, len(own)))
+        for step, future in as_finished(
+            partial(self._threads.submit, self._ask), steps, self._jobs
+        ):
             yield step, future.result()
 
     def close(self) -> None:
-        self._supervisor.close()
+        self._pool.close()
         self._threads.shutdown()
-        self._supervisor.close_idle()
 
 
 def as_finished(
@@ -60,8 +55,8 @@ def as_finished(
     when_idle: Callable[[], object] = lambda: None,
 ) -> Iterator[tuple[Step, Future[Record]]]:
     """Yield the steps as they end. Only ``window`` are out at a time, as each carries its data."""
-    # Methods with the same code share a worker, and the last to be checked still has one.
-    queue = iter(sorted(steps, key=lambda step: step.task.method.outside_code, reverse=True))
+    # Methods with the same code come together, so that they can share their workers.
+    queue = iter(sorted(steps, key=lambda step: step.task.method.outside_code))
     running = {submit(step.task): step for step in islice(queue, window)}
     while running:
         finished, _ = wait(running, timeout=2, return_when=FIRST_COMPLETED)

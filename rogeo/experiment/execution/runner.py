@@ -6,14 +6,14 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from rogeo.errors import RogeoError, listing
 from rogeo.experiment.execution.cluster import Cluster
 from rogeo.experiment.execution.debugging import borrowed_process
 from rogeo.experiment.execution.footprint import CurrentCode, outside_part
 from rogeo.experiment.execution.local import LocalCores, Workplace
-from rogeo.experiment.execution.supervisor import Supervisor
-from rogeo.experiment.execution.worker import TrialBuild
+from rogeo.experiment.execution.worker import TrialBuild, WorkerSettings
 from rogeo.experiment.methods import check_method
 from rogeo.experiment.plan import Plan, Variant
 from rogeo.experiment.storage.manifest import DatasetEntry, Failure, Manifest, Settings
@@ -22,6 +22,7 @@ from rogeo.experiment.storage.records import RecordStore
 from rogeo.experiment.storage.results import Results
 from rogeo.experiment.task import Record
 from rogeo.runtime.progress import progress
+from rogeo.runtime.workers.pool import Pool
 from rogeo.tables.labels import Labels
 
 EVERY_METHOD = "all"
@@ -74,18 +75,20 @@ class Execution:
 @contextmanager
 def runner_for(plan: Plan, module_folders: list[str], where: Execution) -> Iterator["Runner"]:
     """Yield a runner whose methods have all been checked, so mistakes come before any fitting."""
-    timeout = plan.config.timeout
-    workplace: Workplace | None = None
+    settings = WorkerSettings(tuple(module_folders), plan.config.timeout)
+    workplace: Workplace
     build: Callable[[TrialBuild], Record]
     with ExitStack() as stack:
         if where.debug:
-            workplace = stack.enter_context(borrowed_process(module_folders))
-            build = workplace.build
+            here = stack.enter_context(borrowed_process(module_folders))
+            workplace, build = here, here.build
         else:
-            if where.scheduler:  # first, so that the supervisor sees its threads and does not fork
-                workplace = Cluster(where.scheduler, module_folders, timeout)
-            supervisor = stack.enter_context(closing(Supervisor(module_folders, timeout)))
-            workplace, build = workplace or LocalCores(supervisor, where.jobs), supervisor.call
+            pool = stack.enter_context(closing(Pool()))
+            build = partial(settings.ask, pool)
+            if where.scheduler:
+                workplace = Cluster(where.scheduler, settings)
+            else:
+                workplace = LocalCores(pool, settings, where.jobs)
         stack.callback(workplace.close)
         runner = Runner(plan, workplace, CurrentCode([*module_folders, *sys.path]))
         runner.check_methods(build)

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.class_weight import compute_class_weight
 
-from rogeo.copies import find_copies
 from rogeo.errors import RogeoError
 from rogeo.models.base import PairNetwork
 from rogeo.models.ensemble.copied_rows import merged_costs, with_exact_matches
@@ -28,6 +27,7 @@ from rogeo.models.validation import (
     require,
     row_weights,
 )
+from rogeo.rows.copies import find_copies
 
 _AUTO_NODES = 2000
 
@@ -161,4 +161,4 @@ def require_weight_on_each_class(
 @cache
 def _load_kernels() -> None:
     X = np.random.default_rng(0).random((20, 2))
-    GeometricEnsembleClassifier(random_state=0).fit(X, X[:, 0] > 0.5)
+    GeometricEnsembleClassifier(random_state=0).fit(X, X[:, 0] > 0.5).predict(X)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import optimize
 from scipy.special import log_softmax
 
-from rogeo.copies import Copies
 from rogeo.models.ensemble.rulers import Rulers
 from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.rows.copies import Copies
 
 _BIN_LENGTH = 1e3  # so that the term vanishes within a hundredth of a bin
 _LOG_HEIGHTS = -10, 10

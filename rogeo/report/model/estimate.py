@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rogeo.errors import listing
 from rogeo.trained.decision import Decision
-from rogeo.trained.estimate import Estimate
+from rogeo.trained.estimation.estimate import Estimate
 
 _HARDLY_FOUND = 0.05  # a class's recall
 RECALL_CAVEAT = "New rows will fall short of the recall asked for about half of the time."

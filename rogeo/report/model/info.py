@@ -44,6 +44,7 @@ def facts(model: ModelContents, is_whole: bool) -> Iterator[str]:
     classes, sizes = model.labels, origin.class_sizes
     if sizes:
         classes = [f"{label} ({size:,})" for label, size in zip(classes, sizes, strict=True)]
+    classes = [classes[code] for code in model.command_order.classes]
     yield f"Classes: {listing(classes, len(classes), math.inf if is_whole else _SCREEN_CLASSES)}."
     yield f"Training rows: {sum(sizes):,}." if sizes else "Training rows: not recorded."
 

@@ -54,7 +54,8 @@ def model_page(model: ModelContents, importances: np.ndarray, curves: list[Curve
     # One scale and one set of classes, so that the figures can be compared.
     reach = max(np.abs(curve.effects).max() for curve in curves) or 1
     swings = np.sum([np.ptp(curve.effects, axis=0) for curve in curves], axis=0)
-    classes = np.sort(np.argsort(-swings, kind="stable")[:_MOST_CLASSES])
+    listed = model.command_order.classes
+    classes = listed[np.isin(listed, np.argsort(-swings, kind="stable")[:_MOST_CLASSES])]
     blocks += [_figure(model, curve, classes, 1.05 * reach) for curve in curves]
     blocks += [columns_table(model, importances, is_whole=True), Paragraph(provenance(model))]
     return Document(f"A model of {model.schema.target!r}", blocks)

@@ -93,8 +93,11 @@ def _as_one_row(row: Any) -> pd.DataFrame:
 
 def _frame_of(table: Any) -> pd.DataFrame:
     rows = np.array(table, dtype=object) if isinstance(table, list) else table
-    if not isinstance(rows, np.ndarray) or rows.ndim != 2:
-        raise RogeoError(
-            f"expected a DataFrame, a 2-D array or a path, not this {type(table).__name__}"
-        )
+    if not hasattr(rows, "__array__"):
+        is_sparse = hasattr(rows, "toarray")
+        remedy = "; sparse input is not supported, so call its toarray()" * is_sparse
+        kind = type(table).__name__
+        raise RogeoError(f"expected a DataFrame, a 2-D array or a path, not this {kind}{remedy}")
+    if (rows := np.asarray(rows)).ndim != 2:
+        raise RogeoError(f"Reshape your data into rows and columns; it has the shape {rows.shape}")
     return pd.DataFrame(native(rows))

@@ -6,7 +6,7 @@ import numpy as np
 
 from rogeo.evaluation.metrics import METRICS, Predictions, average_precision, reliability
 from rogeo.tables.structure import Protocol
-from rogeo.trained.estimate import Estimate
+from rogeo.trained.estimation.estimate import Estimate
 from rogeo.trained.estimation.held_out import HeldOut
 
 _CLEAR_GAIN = 2  # standard errors

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rogeo.copies import Copies, find_copies
 from rogeo.errors import RogeoError
 from rogeo.evaluation.splits import Split, most_folds, require_tests, split
+from rogeo.rows.copies import Copies, find_copies
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.structure import Protocol
 

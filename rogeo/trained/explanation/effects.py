@@ -8,6 +8,7 @@ import numpy as np
 from rogeo.errors import RogeoError, listing
 from rogeo.tables.parsing.words import name_key
 from rogeo.tables.schema import WORD_STEP, InputColumn, Kind
+from rogeo.trained.class_order import ClassOrder
 from rogeo.trained.contents import ModelContents
 from rogeo.trained.explanation.attributions import Attributor
 from rogeo.trained.explanation.user_values import in_user_unit
@@ -23,17 +24,18 @@ class Curve:
     shares: np.ndarray  # of the background that has each value
     effects: np.ndarray  # (values, scores): from the mean score of the background
 
-    def frame(self, classes: np.ndarray) -> "pd.DataFrame":
+    def frame(self, classes: np.ndarray, order: ClassOrder) -> "pd.DataFrame":
         import pandas as pd
 
         values = pd.Series([in_user_unit(self.column, value) for value in self.values.tolist()])
         if self.column.kind == Kind.DATE:
             values = pd.to_datetime(values, format="ISO8601")
+        by_class = order.scores(self.effects).T
         if len(classes) == 2:
-            return pd.DataFrame({"value": values, "effect": self.effects[:, 0]})
+            return pd.DataFrame({"value": values, "effect": by_class[0]})
         parts = [
             pd.DataFrame({"value": values, "effect": effects, "class": label})
-            for label, effects in zip(classes, self.effects.T, strict=True)
+            for label, effects in zip(classes, by_class, strict=True)
         ]
         return pd.concat(parts, ignore_index=True)
 

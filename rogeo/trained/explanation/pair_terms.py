@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from rogeo.trained.class_order import ClassOrder
 from rogeo.trained.contents import ModelContents
-from rogeo.trained.explanation.user_values import TrainingRow, training_row
+from rogeo.trained.explanation.user_values import TrainingRow
 
 
 @dataclass(frozen=True)
@@ -41,20 +42,22 @@ class PairTerms:
         return [whole | term for term in terms]
 
 
-def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> PairTerms:
+def pair_terms(
+    model: ModelContents, values: np.ndarray, top: int | None, order: ClassOrder
+) -> PairTerms:
     """Split a row's score, or its predicted class's score, among its ``top`` pairs."""
     scorer, X = model.scorer, model.encoder.transform(values[None])
     predicted = int(model.classify(X)[0])
-    output, favoured = (0, 1) if len(model.labels) == 2 else (predicted, predicted)
+    output, favoured = (0, order.classes[1]) if len(model.labels) == 2 else (predicted, predicted)
     sides = scorer.outputs(X)[0]
-    contributions = sides * scorer.weights[:, output]
-    order = np.argsort(-np.abs(contributions), kind="stable")
-    shown = order[:top]
+    contributions = order.sign * sides * scorer.weights[:, output]
+    by_size = np.argsort(-np.abs(contributions), kind="stable")
+    shown = by_size[:top]
 
     pairs = [
         PairTerm(
-            first=training_row(model, scorer.nodes.pairs[node, 0]),
-            second=training_row(model, scorer.nodes.pairs[node, 1]),
+            first=model.training_row(scorer.nodes.pairs[node, 0]),
+            second=model.training_row(scorer.nodes.pairs[node, 1]),
             side="first" if sides[node] > 0 else "second" if sides[node] < 0 else "neither",
             contribution=float(contributions[node]),
         )
@@ -63,11 +66,11 @@ def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> Pai
     return PairTerms(
         prediction=model.labels[predicted],
         score_for=model.labels[favoured],
-        score=float(scorer.scores(X).ravel()[output]),
+        score=order.sign * float(scorer.scores(X).ravel()[output]),
         pairs=pairs,
-        n_other_pairs=len(order) - len(shown),
-        other_pairs=float(contributions[order[len(shown) :]].sum()),
-        intercept=float(scorer.intercept[output]),
+        n_other_pairs=len(by_size) - len(shown),
+        other_pairs=float(contributions[by_size[len(shown) :]].sum()),
+        intercept=order.sign * float(scorer.intercept[output]),
     )
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
+from rogeo.models.ensemble.scorer import RulerScorer
 from rogeo.tables.schema import Kind
 from rogeo.trained.decision import Decision
 from rogeo.trained.explanation.attributions import toward
-from rogeo.trained.explanation.user_values import TrainingRow, Values, in_user_units, training_row
+from rogeo.trained.explanation.user_values import TrainingRow, Values, in_user_units
 from rogeo.trained.model import TrainedModel
 
 _NEIGHBOURS = 2  # on each side
@@ -43,9 +43,10 @@ class Explanation:
 def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
     scorer, columns, labels = model.scorer, model.schema.columns, model.labels
     X = model.encoder.transform(values[None])
-    predicted, probabilities = int(model.classify(X)[0]), None
-    if isinstance(scorer, ProbabilityScorer):
-        found = scorer.probabilities(X)[0]
+    outputs = model.outputs(X)
+    predicted, probabilities = int(model.classes_of(outputs)[0]), None
+    if model.has_probabilities:
+        found = outputs.probabilities[0]
         probabilities = {labels[c]: float(found[c]) for c in np.argsort(-found, kind="stable")}
 
     shares = model.attributor.shares(values[None])
@@ -56,7 +57,7 @@ def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
     nearest = _by_similarity(model, X)
     is_alike = model.named_rows.classes[nearest] == predicted
     alike, unlike = (
-        [training_row(model, end) for end in nearest[side][:_NEIGHBOURS]]
+        [model.training_row(end) for end in nearest[side][:_NEIGHBOURS]]
         for side in (is_alike, ~is_alike)
     )
     return Explanation(

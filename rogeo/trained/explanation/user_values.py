@@ -7,7 +7,6 @@ import numpy as np
 from rogeo.errors import rounded
 from rogeo.tables.parsing.dates import as_moments
 from rogeo.tables.schema import InputColumn, Kind, word_codes
-from rogeo.trained.contents import ModelContents
 
 Values = dict[str, float | str | None]  # None where missing
 
@@ -24,16 +23,6 @@ class TrainingRow:
         """The row as `--row` counts, or its line where the file has no more."""
         where = f"line {self.number}" if self.position is None else f"row {self.position}"
         return f"training {where} ({self.label})"
-
-
-def training_row(model: ModelContents, end: int) -> TrainingRow:
-    named = model.named_rows
-    return TrainingRow(
-        int(named.numbers[end]),
-        None if named.positions is None else int(named.positions[end]),
-        model.labels[named.classes[end]],
-        in_user_units(model.schema.columns, named.values[end]),
-    )
 
 
 def in_user_units(columns: list[InputColumn], values: np.ndarray) -> Values:

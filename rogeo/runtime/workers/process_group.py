@@ -6,7 +6,7 @@ import subprocess
 import threading
 from contextlib import suppress
 
-# Only the run holds the other end of the pipe, so `read` returns once the run has died. The worker
+# Only the parent holds the other end of the pipe, so `read` returns once it has died. The worker
 # then has a second to end its own tree, which it cannot do while a method holds the GIL.
 _WATCHDOG = 'read _; sleep 1; kill -s KILL -- "-$0"'
 

@@ -1,0 +1,25 @@
+"""Pickles of a `TableClassifier` from releases 1.0.0 and 1.1.0."""
+
+from dataclasses import replace
+from typing import Any
+
+from rogeo.trained.decision import Decision
+from rogeo.trained.predictor import Origin, SklearnPredictor
+
+_DECISION_PARAMETERS = "positive", "threshold", "miss_cost", "recall"  # Release 1.0.0 lacked these.
+
+
+def current_state(state: dict[str, Any]) -> dict[str, Any]:
+    """Around another library's classifier, those releases kept a predictor's parts and no model."""
+    state = dict.fromkeys(_DECISION_PARAMETERS) | state
+    preparation, labels = state.pop("_preparation", None), state.pop("_labels", None)
+    decision = state.pop("_decision", Decision())
+    if preparation is None or state["_model"] is not None:
+        return state
+    if state.get("positive_") is not None:  # It was the rarer class, and the sizes were not kept.
+        positive = list(state["classes_"]).index(state["positive_"])
+        decision = replace(decision, positive=labels.spellings[positive])
+    classifier = state["classifier_"]
+    origin = Origin(type(classifier).__name__, {}, None, state["estimate_"], "", 0)
+    model = SklearnPredictor(preparation, labels, origin, classifier, decision=decision)
+    return state | {"_model": model}

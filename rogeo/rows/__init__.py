@@ -1,0 +1,1 @@
+"""What both the tables and the models need to know about rows of numbers."""

@@ -1,0 +1,132 @@
+"""Read a training table, check what the user asks for, and train. `rogeo fit` calls this too."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+
+from rogeo.errors import RogeoError, wrapped
+from rogeo.models.ensemble.classifier import (
+    GeometricEnsembleClassifier,
+    require_weight_on_each_class,
+)
+from rogeo.models.validation import group_codes, row_weights
+from rogeo.tables.dataset import Dataset
+from rogeo.tables.fixed_split import with_test_rows
+from rogeo.tables.infer.subjects import likely_subject
+from rogeo.tables.infer.table import GivenLabels, read_dataset
+from rogeo.tables.options import options_of
+from rogeo.tables.sources.frames import as_pandas
+from rogeo.trained.decision import Decision
+from rogeo.trained.given_labels import exact_labels, labels_in
+from rogeo.trained.preparation import warn
+from rogeo.trained.training import Testing, Training, train
+
+Settings = Any  # This is a `TableClassifier`, of which only the parameters are read.
+
+
+def train_on_table(
+    settings: Settings,
+    X: Any,
+    y: Any,
+    test: Any = None,
+    sample_weight: Any = None,
+    groups: Any = None,
+    n_jobs: int = 1,
+    tests_all: bool = False,
+) -> tuple[Training, np.ndarray]:
+    """Do `TableClassifier.fit`. The labels are returned too, in the type that the caller gave them.
+
+    ``n_jobs`` and ``tests_all`` are as in `Testing`.
+    """
+    classifier = unfitted_classifier(settings)
+    if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
+        raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
+    data, classes = _read(settings, X, y)
+    whole = _with_groups(data, groups)
+    data, weights = _with_weights(whole, sample_weight, classifier)
+    both = None if test is None else with_test_rows(data, test, options_of(settings)[1])
+    rule = {name: getattr(settings, name) for name in ("threshold", "miss_cost", "recall")}
+    decision = Decision.of(
+        data.labels, np.bincount(data.classes).tolist(), settings.positive, **rule
+    )
+    decision.require_support(classifier)
+    advice = _advice_on_groups(whole) if settings.estimate or decision.recall else []
+    _say_how_read(replace(whole, notes=(both or data).notes + advice), settings.verbose)
+    testing = Testing(both, settings.estimate, tests_all, settings.random_state, n_jobs)
+    return train(data, classifier, weights, decision, testing), classes
+
+
+def unfitted_classifier(settings: Settings) -> Any:
+    if settings.classifier is None:
+        return GeometricEnsembleClassifier(random_state=settings.random_state)
+    return settings.classifier
+
+
+def _read(settings: Settings, X: Any, y: Any) -> tuple[Dataset, np.ndarray]:
+    """Read the table, with its classes sorted as scikit-learn sorts them, and give their labels."""
+    X, (roles, options) = as_pandas(X), options_of(settings)
+    if isinstance(y, str):
+        data = read_dataset(X, y, roles, options)
+        if isinstance(X, pd.DataFrame):
+            column = X.iloc[data.records, data.schema.all_columns.index(data.schema.target)]
+            data = replace(data, labels=labels_in(column, data.labels, data.classes))
+        data = data.with_classes_in(np.argsort(data.labels.values()))
+        return data, data.labels.values()
+    distinct, labels, classes = exact_labels(y)
+    name = getattr(y, "name", None)
+    name = None if name == "" else name  # A Series of polars with no name has an empty one.
+    is_in_frame = isinstance(X, pd.DataFrame) and name is not None and name in X.columns
+    is_column = is_in_frame and np.array_equal(X[name], y)
+    given = GivenLabels("label" if name is None else str(name), labels, classes, is_column)
+    data = read_dataset(X, given, roles, options)
+    return data.with_classes_in(np.arange(len(labels))), distinct
+
+
+def _for_labelled_rows(data: Dataset, given: Any, checked: Callable[[Any, int], Any]) -> Any:
+    """Validate an argument that has an entry for each row, and drop those of unlabelled rows."""
+    if given is None or data.is_labelled is None:
+        return None if given is None else checked(given, len(data.classes))
+    return checked(given, len(data.is_labelled))[data.is_labelled]
+
+
+def _with_groups(data: Dataset, given: Any) -> Dataset:
+    if (groups := _for_labelled_rows(data, given, group_codes)) is None:
+        return data
+    if data.structure.groups is not None:
+        raise RogeoError("give either the column `group` or `groups` in fit, not both")
+    return replace(data, structure=replace(data.structure, groups=groups))
+
+
+def _with_weights(data: Dataset, given: Any, classifier: Any) -> tuple[Dataset, np.ndarray | None]:
+    """The rows that have a weight above 0, and those weights. A class always keeps its rows."""
+    weights = _for_labelled_rows(data, given, row_weights)
+    if weights is None or weights.all():
+        return data, weights
+    parts = [classifier, *classifier.get_params().values()]
+    if any(isinstance(part, GeometricEnsembleClassifier) for part in parts):
+        require_weight_on_each_class(weights, data.classes, data.labels.values().tolist())
+    is_kept = (weights > 0) | (np.bincount(data.classes, weights) == 0)[data.classes]
+    return data.where(is_kept), weights[is_kept]
+
+
+def _advice_on_groups(data: Dataset) -> list[str]:
+    if data.structure.groups is not None or (name := likely_subject(data)) is None:
+        return []
+    return [
+        f"{name!r} looks like a subject with several rows; to learn and test for new subjects, "
+        f"pass --group {shlex.quote(name)}"
+    ]
+
+
+def _say_how_read(data: Dataset, is_verbose: bool) -> None:
+    if is_verbose:
+        print(*map(wrapped, data.summary()), sep="\n", file=sys.stderr, flush=True)
+    else:
+        for note in data.notes:
+            warn(f"Note: {note}.")

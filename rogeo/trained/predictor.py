@@ -1,0 +1,254 @@
+"""From a table to predictions. A loaded model and a fitted `TableClassifier` both run this code."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+import numpy as np
+
+from rogeo.errors import RogeoError
+from rogeo.runtime.pickling import WithoutCaches
+from rogeo.tables.encoding import Encoder
+from rogeo.tables.labels import NO_LABEL, Labels, label_cells
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.schema import Schema
+from rogeo.trained.class_order import ClassOrder
+from rogeo.trained.decision import Decision
+from rogeo.trained.drift.profile import Profile
+from rogeo.trained.estimation.estimate import Estimate
+from rogeo.trained.preparation import Preparation, warn
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class NoProbabilitiesError(RogeoError, AttributeError):
+    """Also an `AttributeError`, so that scikit-learn's tools see no `predict_proba`."""
+
+
+class Outputs(Protocol):
+    """What a classifier gives for some rows of features. Each part is computed when it is read."""
+
+    @property
+    def scores(self) -> np.ndarray: ...
+
+    @property
+    def probabilities(self) -> np.ndarray: ...
+
+    @property
+    def likeliest_classes(self) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a model was made."""
+
+    model: str  # This is its name in the registry, or the name of another library's class.
+    params: dict[str, Any]
+    class_sizes: list[int] | None  # A file of version 1 has none.
+    estimate: Estimate | None
+    written_by: str
+    version: int  # This is the version of the file's format.
+
+
+@dataclass(frozen=True)
+class Predictor(WithoutCaches, ABC):
+    """Reads a table, encodes it, applies a classifier and any threshold, and names the classes."""
+
+    preparation: Preparation
+    target_labels: Labels
+    origin: Origin
+    decision: Decision = field(default=Decision(), kw_only=True)  # Release 1.0.0 pickled none.
+
+    @abstractmethod
+    def outputs(self, X: np.ndarray) -> Outputs: ...
+
+    @property
+    @abstractmethod
+    def has_probabilities(self) -> bool: ...
+
+    @property
+    def schema(self) -> Schema:
+        return self.preparation.schema
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.preparation.encoder
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels as the user spelled them."""
+        return self.target_labels.spellings
+
+    @cached_property
+    def python_order(self) -> ClassOrder:
+        return ClassOrder.of_python(self.target_labels)
+
+    @cached_property
+    def command_order(self) -> ClassOrder:
+        return ClassOrder.of_commands(self.target_labels)
+
+    @cached_property
+    def classes_(self) -> np.ndarray:
+        """The labels, in the order of `predict_proba`: numbers or booleans if they all are."""
+        return self.target_labels.values()[self.python_order.classes]
+
+    @property
+    def positive_class(self) -> int | None:
+        return self.decision.positive_class(self.target_labels, self.origin.class_sizes)
+
+    @property
+    def positive_(self) -> Any:
+        positive = self.positive_class
+        return None if positive is None else self.target_labels.values()[positive]
+
+    @property
+    def threshold_(self) -> float | None:
+        return self.decision.threshold
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        return np.array(self.schema.inputs, dtype=object)
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.schema.inputs)
+
+    def classes_of(self, outputs: Outputs) -> np.ndarray:
+        """The predicted classes, which go by the threshold if the model has one."""
+        if self.decision.threshold is None:
+            return outputs.likeliest_classes
+        return self.decision.classes(outputs.probabilities, self.target_labels)
+
+    def classify(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_of(self.outputs(X))
+
+    def require_probabilities(self) -> None:
+        if not self.has_probabilities:
+            raise NoProbabilitiesError(
+                f"{self.origin.model} gives no probabilities; fit with --model geometric"
+            )
+
+    def overruled(self, threshold: float | None, positive: str | None = None) -> Self:
+        """The same model with another threshold, or another class to speak of, if one is given."""
+        if threshold is None and positive is None:
+            return self
+        if threshold is not None:
+            self.require_probabilities()
+        saved, sizes = self.decision, self.origin.class_sizes
+        positive = saved.positive if positive is None else positive
+        decision = Decision.of(self.target_labels, sizes, positive, threshold=threshold)
+        if threshold is not None or saved.threshold is None:
+            return replace(self, decision=decision)
+        if decision.positive != saved.positive:
+            raise RogeoError(
+                f"the model's threshold is for {saved.positive!r}; give --threshold with --positive"
+            )
+        return self
+
+    def predict(
+        self, table: Any, like: Any = None, *, threshold: float | None = None, **reading: Any
+    ) -> np.ndarray:
+        """The predicted label of each row, in the type and spelling of the labels ``like``.
+
+        ``threshold`` is for ``positive_``, and overrules the saved one.
+        """
+        labels = (
+            self.target_labels.values() if like is None else self.target_labels.values_like(like)
+        )
+        return labels[self.predict_classes(table, threshold, **reading)]
+
+    def predict_classes(self, table: Any, threshold: float | None, **reading: Any) -> np.ndarray:
+        classify = self.overruled(threshold).classify
+        return self.preparation.on_table(classify, table, ReadOptions(**reading))
+
+    @property
+    def predict_proba(self) -> Callable[..., np.ndarray]:
+        """A method for probabilities with shape (n_rows, n_classes), if the model gives any."""
+        self.require_probabilities()
+
+        def of_features(X: np.ndarray) -> np.ndarray:
+            return self.outputs(X).probabilities.take(self.python_order.classes, axis=1)
+
+        def predict_proba(table: Any, **reading: Any) -> np.ndarray:
+            return self.preparation.on_table(of_features, table, ReadOptions(**reading))
+
+        return predict_proba
+
+    def decision_function(self, table: Any, **reading: Any) -> np.ndarray:
+        """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
+        options = ReadOptions(**reading)
+        scores = self.preparation.on_table(lambda X: self.outputs(X).scores, table, options)
+        return self.python_order.scores(scores)
+
+    def score(self, table: Any, y: Any = None, sample_weight: Any = None, **reading: Any) -> float:
+        """The accuracy. ``y`` is the true labels or their column, by default the target.
+
+        A row with no label is left out, and one with an unknown label counts as a miss.
+        """
+        is_column, labels = y is None or isinstance(y, str), self.target_labels
+        column = [y or self.schema.target] if is_column else []
+        predicted_parts = [np.zeros(0, int)]
+        true_parts = [np.zeros(0, int) if is_column else labels.classes_of(label_cells(y))]
+        for rows in self.preparation.rows(table, ReadOptions(**reading), keep=column):
+            predicted_parts.append(self.preparation.on_values(self.classify, rows.values))
+            true_parts += [labels.classes_of(rows.kept[name]) for name in rows.kept.columns]
+        predicted, truth = np.concatenate(predicted_parts), np.concatenate(true_parts)
+        if len(truth) != len(predicted):
+            raise RogeoError(f"the table has {len(predicted):,} rows, but y has {len(truth):,}")
+        if not (is_labelled := truth != NO_LABEL).any():
+            raise RogeoError("no row has a label to score against")
+        weights = is_labelled if sample_weight is None else is_labelled * np.asarray(sample_weight)
+        return float(np.average(predicted == truth, weights=weights))
+
+    def drift(self, table: Any, **reading: Any) -> "pd.DataFrame":
+        """For each column, whether it has "drifted" from training, and the "evidence"."""
+        return self.drift_of(table, ReadOptions(**reading), warn)
+
+    def drift_of(
+        self, table: Any, options: ReadOptions, notify: Callable[[str], None]
+    ) -> "pd.DataFrame":
+        from rogeo.trained.drift.comparison import drift_of  # It imports pandas, which is slow.
+
+        return drift_of(self.schema, self.profile, table, options, notify)
+
+    @property
+    def profile(self) -> Profile:
+        """What the model keeps of its training columns."""
+        if self.preparation.profile is None:
+            raise RogeoError("a model from release 1.0.0 has nothing to check by; fit it again")
+        return self.preparation.profile
+
+
+@dataclass(frozen=True)
+class SklearnPredictor(Predictor):
+    """The predictor around a classifier that is not ours, which cannot be saved or explained."""
+
+    classifier: Any
+
+    def outputs(self, X: np.ndarray) -> Outputs:
+        return _SklearnOutputs(self.classifier, X)
+
+    @property
+    def has_probabilities(self) -> bool:
+        return hasattr(self.classifier, "predict_proba")
+
+
+@dataclass(frozen=True)
+class _SklearnOutputs:
+    classifier: Any
+    X: np.ndarray
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.classifier.decision_function(self.X)
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        return np.asarray(self.classifier.predict_proba(self.X))
+
+    @property
+    def likeliest_classes(self) -> np.ndarray:
+        return np.asarray(self.classifier.predict(self.X)).astype(int)
