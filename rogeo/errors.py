@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 _METHOD_NOTE = "rogeo was "
-# Control characters but the line feed, and those that change the direction of the text after them.
+# These are the control characters, less the line feed, and those that change the text's direction.
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -99,7 +99,8 @@ def wrapped(text: str) -> str:
     )
 
     def filled(line: str) -> str:
-        joined = re.sub(r"(--[\w-]+) ", "\\1\0", one_line(line))  # a flag stays with its value
+        # A flag stays on one line with its value.
+        joined = re.sub(r"(--[\w-]+) ", "\\1\0", one_line(line))
         return wrapper.fill(joined).replace("\0", " ")
 
     lines = text.split("\n")

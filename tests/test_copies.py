@@ -54,8 +54,10 @@ def test_copies_change_no_new_rows_score(n_classes, class_weight):
 @pytest.mark.parametrize("seed", range(2))
 def test_the_estimate_is_for_new_rows_and_repeats_have_their_own(classifier, seed):
     found = TableClassifier(classifier, estimate=True).fit(doubled_noise(seed), "y").estimate_
-    assert found.n_tested == found.n_repeated == 200 and found.is_better is False
-    assert found.accuracy < 0.6 and found.repeated_accuracy > 0.95
+    assert found.n_tested == found.n_repeated == 200
+    assert found.is_better is False
+    assert found.accuracy < 0.6
+    assert found.repeated_accuracy > 0.95
     assert found.shares_log_loss == pytest.approx(np.log(2), abs=0.02)
 
 
@@ -64,7 +66,8 @@ def test_fit_says_which_figure_is_which_and_the_model_explains_a_repeat(cli):
     frame.to_csv("t.csv", index=False)
     said = cli("fit", "t.csv", "--target", "y", "--out", "m").out
     for phrase in ("no better than the classes' shares", "for new rows", "repeat a training row"):
-        assert phrase in said and phrase in " ".join(cli("info", "m").out.split())
+        assert phrase in said
+        assert phrase in " ".join(cli("info", "m").out.split())
     model = rogeo.load_model("m")
     assert model.score(frame) > 0.95
     sums = model.attributions(frame[:5]).sum(axis=1)
@@ -78,7 +81,8 @@ def test_rows_in_time_order_are_tested_apart_from_their_earlier_copies():
         .fit(frame, "y")
         .estimate_
     )
-    assert found.accuracy < 0.65 and found.repeated_accuracy == 1
+    assert found.accuracy < 0.65
+    assert found.repeated_accuracy == 1
 
 
 def test_a_table_of_a_few_discrete_columns_keeps_its_rows_and_its_folds():
@@ -86,5 +90,6 @@ def test_a_table_of_a_few_discrete_columns_keeps_its_rows_and_its_folds():
     X = rng.integers(0, 3, (400, 3))
     model = TableClassifier(estimate=True).fit(X, X.sum(axis=1) > 3)
     assert (model.estimate_.n_tested, model.estimate_.n_repeated) == (400, 0)
-    assert model.estimate_.accuracy == 1 and model.estimate_.is_better
+    assert model.estimate_.accuracy == 1
+    assert model.estimate_.is_better
     assert model.predict_proba(X).max(axis=1).min() > 0.9

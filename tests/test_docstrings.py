@@ -21,7 +21,8 @@ WITH_PARAMETERS = [public for public in NAMED if not public.__name__.endswith(("
 def test_the_example_gives_what_it_shows(public):
     example = doctest.DocTestParser().get_doctest(public.__doc__, {}, public.__name__, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
-    assert attempted > 1 and not failed
+    assert attempted > 1
+    assert not failed
 
 
 @pytest.mark.parametrize("public", WITH_PARAMETERS)

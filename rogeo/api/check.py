@@ -23,7 +23,7 @@ from rogeo.paper.claims import STATED_CBPS
 
 EXPECTED = Path(__file__).with_name("expected")
 VALUE_TOLERANCE = 1e-5
-ACCURACY_TOLERANCE = 0.005  # one or two rows, for a near tie that another BLAS breaks otherwise
+ACCURACY_TOLERANCE = 0.005  # Another BLAS may break a near tie differently in a row or two.
 
 
 @dataclass(frozen=True)

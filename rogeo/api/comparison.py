@@ -32,7 +32,7 @@ def compare_on(
 ) -> Run:
     """Compare methods on a table. ``settings`` are its other keys as a config's data set."""
     require_writable(out / "config.yaml")
-    metric_named(metric or "accuracy")  # refuses an unknown one
+    metric_named(metric or "accuracy")  # This refuses an unknown metric.
     spec, data, copies = load_for_compare(parse_dataset({"path": table} | settings), out)
     where = Execution(jobs or core_count())
     proposal = propose(spec, data, where.jobs, metric)

@@ -94,13 +94,13 @@ def run_experiment(
     else:
         raise RogeoError(f"config must be a path, a name or a dict, not {type(config).__name__}")
     if metric is not None:
-        metric_named(metric)  # refuses an unknown one
+        metric_named(metric)  # This refuses an unknown metric.
         settings = settings.with_metric(metric)
     base, notices = path.parent if path else Path(), Notices(verbose)
     variants = variants_of(settings)
     chosen = {variant.name for variant in methods_named(variants, as_words(methods), "config")}
-    variants = [variant for variant in variants if variant.name in chosen]  # in the config's order
-    check_own_methods(variants, {})  # names a wrong method before any download
+    variants = [variant for variant in variants if variant.name in chosen]
+    check_own_methods(variants, {})  # A wrong method is named before any download starts.
     skipped, settings = settings.skipped, with_suites_expanded(settings, Path(data_dir))
     for name in (name for name in settings.skipped if name not in skipped):
         notices.alert(f"Skipping {name}: {settings.skipped[name]}.")
@@ -121,7 +121,7 @@ def default_folder(config: str, part: list[str]) -> Path:
     if not part:
         return whole
     words = re.sub(r"[^A-Za-z0-9]+", "-", " ".join(part)).strip("-")[:60]
-    tag = digest(part)[:6]  # as two parts may give the same words
+    tag = digest(part)[:6]  # Two different parts may give the same words.
     return Path("runs", f"{whole.resolve().name}-parts", f"{words}-{tag}")
 
 

@@ -50,7 +50,7 @@ class Run:
 
     def __init__(self, results: Results, notices: Notices, choices: Iterable[str] = ()) -> None:
         self._results, self._notices = results, notices
-        self._choices = list(choices)  # the folders that were joined, and the names selected
+        self._choices = list(choices)  # These are the joined folders and the selected names.
 
     @property
     def folds(self) -> pd.DataFrame:

@@ -25,9 +25,9 @@ class Job:
 
     plan: Plan
     notices: Notices
-    base: Path = Path()  # where the config's relative paths start
+    base: Path = Path()  # The config's relative paths start here.
     config_path: Path | None = None
-    copies: dict[str, bytes] = field(default_factory=dict)  # for the run's folder to keep
+    copies: dict[str, bytes] = field(default_factory=dict)  # The run's folder keeps these files.
 
     def carry_out(self, out: Path | None, where: Execution, refit: tuple[str, ...]) -> Run:
         refitted = methods_to_refit(self.plan.variants, refit)
@@ -101,5 +101,5 @@ class Job:
 def _relative(path: Path, start: Path) -> str:
     try:
         return os.path.relpath(path.resolve(), start.resolve())
-    except ValueError:  # on another drive
+    except ValueError:  # On Windows, no relative path leads to another drive.
         return str(path.resolve())

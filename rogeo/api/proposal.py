@@ -26,16 +26,17 @@ from rogeo.tables.structure import Protocol
 
 LARGE_ROWS = 4000
 MOST_ROWS_FOR_OGE = 10_000
-BUDGET_SECONDS = 900  # on one core: for the full protocol, and for one method under the light one
+# The full protocol, or one method under the light one, may take this long on one core.
+BUDGET_SECONDS = 900
 _ALWAYS_RUN = ("ROGE", "Geometric")
-_RARE = 0.3  # of an equal share: 15% with two classes
-_FEWEST_IN_CLASS = 3  # a baseline's inner search needs two of each class to train on
+_RARE = 0.3  # A class is rare below this part of an equal share, which is 15% with two classes.
+_FEWEST_IN_CLASS = 3  # A baseline's inner search needs two rows of each class to train on.
 
 
 @dataclass(frozen=True)
 class Proposal:
     config: Config
-    seconds: dict[str, float]  # estimated, for all the folds of each method that will run
+    seconds: dict[str, float]  # This is the estimated time of each method's folds.
     is_light: bool
 
 
@@ -83,8 +84,10 @@ def propose(
         if method.search:
             method.search_metric = _search_metric(method, "auc" if is_rare else metric)
     if "SVM" in methods and is_light:
-        methods["SVM"].calibrate = _needs_probabilities(metric)  # it takes three more fits
-        methods["SVM"].search["C"].remove(max(methods["SVM"].search["C"]))  # half of its time
+        # Calibrating takes three more fits.
+        methods["SVM"].calibrate = _needs_probabilities(metric)
+        # The greatest C takes half of the search's time.
+        methods["SVM"].search["C"].remove(max(methods["SVM"].search["C"]))
     _fit_to_few_rows(methods, data, min((s.train for s in splits), key=len))
     config = Config(
         title=f"Methods compared on {table.name}",
@@ -107,7 +110,8 @@ def _folds(table: InputData, wanted: int, repeats: int) -> CrossValidation:
         raise RogeoError(
             f"too few rows differ in their {structure.role} for two folds; choose another column"
         )
-    if structure.protocol == Protocol.ORDERED:  # with more, the first would train on very little
+    # With more folds, the first would train on very few rows.
+    if structure.protocol == Protocol.ORDERED:
         wanted, repeats = 5, 1
     return CrossValidation(folds=min(wanted, most), repeats=repeats)
 
@@ -126,7 +130,7 @@ def _needs_probabilities(metric: MetricName | None) -> bool:
 
 def _fit_to_few_rows(methods: dict[str, MethodSpec], data: Dataset, rows: np.ndarray) -> None:
     """Narrow the searches to what the smallest fold's training ``rows`` allow."""
-    if "k-NN" in methods:  # no more neighbours than an inner fold has rows
+    if "k-NN" in methods:  # k-NN cannot have more neighbours than an inner fold has rows.
         inner = inner_splits(data.classes[rows], data.structure.within(rows), seed=0)
         most = max(1, 0.7 * min((len(s.train) for s in inner), default=len(rows)))
         grid = methods["k-NN"].search
@@ -136,7 +140,7 @@ def _fit_to_few_rows(methods: dict[str, MethodSpec], data: Dataset, rows: np.nda
 def _seconds_per_fit(rows: float, features: int, nodes: float) -> dict[str, float]:
     """Each method's rough cost on one core, from the shape alone, so the protocol is repeatable."""
     side, searched = min(rows, nodes), min(rows, LARGE_ROWS)
-    svm_per_pair = 2e-9 * (features + 25)  # of rows
+    svm_per_pair = 2e-9 * (features + 25)  # This is the time for each pair of rows.
     working = min(rows, 20_000)
     learning = (2e-6 + 3e-8 * features) * min(rows, 704) ** 2 * max(1, working / 704) ** 0.4
     return {

@@ -93,7 +93,8 @@ def explain_table_row(
     from rogeo.report.model.explanation import row_document
 
     n_rows, values = 0, None
-    for rows in model.preparation.rows(table, reading, (), notify):  # to the end, for its notes
+    # The table is read to its end, because its notes come last.
+    for rows in model.preparation.rows(table, reading, (), notify):
         if n_rows < row <= n_rows + len(rows.values):
             values = rows.values[row - 1 - n_rows].copy()
         n_rows += len(rows.values)

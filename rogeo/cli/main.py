@@ -66,7 +66,7 @@ def invoke(arguments: list[str]) -> int:
     try:
         status = app(arguments, prog_name="rogeo", standalone_mode=False) or 0
         sys.stdout.flush()
-        if status == 130:  # typer's answer to Ctrl-C
+        if status == 130:  # typer returns this status after Ctrl-C.
             raise KeyboardInterrupt
         return status
     except (KeyboardInterrupt, typer.Abort):

@@ -13,7 +13,7 @@ from rogeo.tables.schema import NOT_STORED, Kind
 
 Contents = tuple[dict[str, Any], dict[str, np.ndarray]]
 
-# Versions 1 and 2 have these in place of an ensemble's marks, powers and heights.
+# Versions 1 and 2 have these arrays in place of an ensemble's warped kernel.
 OLD_SIMILARITY_ARRAYS: dict[str, tuple[Any, ...]] = {
     "feature_weights": ("f", "features"),
     "ranks": ("f", "features", "knots"),

@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-# Each old module, and the modules that now hold its contents.
+# This maps each old module to the modules that now hold its contents.
 MOVED = {
     "geometry": [],
     "geometry.nodes": ["engine.nodes"],
@@ -53,7 +53,7 @@ class _OldPaths:
         if not name.startswith("rogeo.") or name.removeprefix("rogeo.") not in MOVED:
             return None
         spec = PathFinder.find_spec(name, path)
-        if spec is None or spec.origin is None:  # a folder of stale bytecode has no origin
+        if spec is None or spec.origin is None:  # A folder of stale bytecode has no origin.
             spec = ModuleSpec(name, None, is_package=True)
         spec.loader = _Loader(name, spec.origin or "")
         return spec

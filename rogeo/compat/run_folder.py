@@ -14,7 +14,7 @@ from rogeo.runtime.files import file_sha256, write_atomically
 
 Plain = dict[str, Any]
 
-# What an earlier version meant where it had no key.
+# These are the values that an earlier version meant where it had no key.
 _CONFIG = {"metric": "accuracy"}
 _ENTRIES: dict[str, Plain] = {
     "datasets": {"content_hash": None, "protocol": "stratified", "group": None, "order": None}
@@ -37,7 +37,8 @@ def upgrade(stored: Plain, records: list[Plain]) -> tuple[Plain, list[Plain]]:
         for data in stored["datasets"]:
             own = [record for record in records if record["dataset"] == data["name"]]
             for record in own:
-                if stored["version"] == 1:  # it trained on all other rows, and so on every class
+                # Version 1 trained on all other rows, and so on every class.
+                if stored["version"] == 1:
                     record["train_rows"] = data["rows"] - len(record["rows"])
                     record["train_classes"] = len(data["labels"])
                 record |= _bounds(record, methods[record["method"]])
@@ -49,7 +50,8 @@ def upgrade(stored: Plain, records: list[Plain]) -> tuple[Plain, list[Plain]]:
 def _bounds(record: Plain, method: Plain) -> Plain:
     """Work out a named model's bounds from its settings, and from the values that it chose."""
     model, bounds = method["model"], dict[str, bool]()
-    params = method["params"] | dict.fromkeys(method["search"])  # a searched value is not "auto"
+    # A parameter that is searched is never "auto".
+    params = method["params"] | dict.fromkeys(method["search"])
     if model in _SIGN_NETWORKS and record["lam"] is not None:
         if model == "pairs" and params.get("n_nodes") == "auto":
             bounds |= size_bound(record["nodes"], 512, "the ceiling of n_nodes")
@@ -72,7 +74,7 @@ def _source_rows(rows: list[int], data: Plain) -> list[int] | None:
 def _test_share(records: list[Plain], data: Plain) -> float:
     tested = {(record["repeat"], record["fold"]): len(record["rows"]) for record in records}
     trained = {place: data["rows"] - size for place, size in tested.items()}
-    if data["protocol"] == "ordered":  # a fold trains on none of the later periods
+    if data["protocol"] == "ordered":  # A fold trains on none of the later periods.
         trained = {p: data["rows"] - sum(n for q, n in tested.items() if q >= p) for p in tested}
     whole = [record for record in records if record.get("train_size") in (None, 1)]
     trained |= {(record["repeat"], record["fold"]): record["train_rows"] for record in whole}
@@ -82,7 +84,7 @@ def _test_share(records: list[Plain], data: Plain) -> float:
 def keep_results(folder: Path, outputs: Iterable[str]) -> Path:
     """Copy the results and ``outputs`` into a subfolder, before a new run replaces them."""
     kept = folder / f"version-1-{file_sha256(folder / 'run.json')[:6]}"
-    if not (kept / "run.json").is_file():  # copied last, so it marks a whole copy
+    if not (kept / "run.json").is_file():  # run.json is copied last, so it marks a whole copy.
         for name in [*outputs, "folds.csv", "folds.parquet", "run.json"]:
             if (folder / name).is_file() and (kept / name).resolve().is_relative_to(kept.resolve()):
                 write_atomically(kept / name, (folder / name).read_bytes())

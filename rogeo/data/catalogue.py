@@ -12,10 +12,13 @@ class Entry:
     table: str  # the bundled file, named as on OpenML
     openml_id: int
     positive: str | float  # the positive label, or the least positive value of a numeric one
-    label_column: int = -1  # by position, as some of OpenML's column names are unconfirmed
+    # The column goes by position, as some of OpenML's names are unconfirmed.
+    label_column: int = -1
     unused_columns: tuple[int, ...] = ()
-    words: Mapping[str, float] = field(default_factory=dict)  # else one column for each word
-    # In the collectors' own split. The bundled file has these rows first.
+    # A word that has no number here gets a column of its own.
+    words: Mapping[str, float] = field(default_factory=dict)
+    # This counts the training rows of the collectors' own split, which come first in the bundled
+    # file.
     n_training_rows: int | None = None
 
 

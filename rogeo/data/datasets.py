@@ -19,7 +19,7 @@ class CatalogueSet:
     X: np.ndarray  # (n_rows, n_features), float64
     y: np.ndarray  # (n_rows,), +1 and -1
     source: str
-    sha256: str  # of the unscaled values, as `rogeo fetch` writes them
+    sha256: str  # This is the hash of the unscaled values, as `rogeo fetch` writes them.
 
 
 def load_dataset(

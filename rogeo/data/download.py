@@ -21,21 +21,22 @@ from rogeo.runtime.text import decode
 from rogeo.tables.sources.source import Source
 from rogeo.tables.sources.text.arff import arff_source
 
-Reply = dict[str, Any]  # what `openml_child` gives, with the text of any file as "arff"
+Reply = dict[str, Any]  # `openml_child` gives this, with the text of any file under "arff".
 Parsed = TypeVar("Parsed")
 
 DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 FORMAT, VERSION = "rogeo OpenML download", 1
 _KIND_WORDS = {"data": "OpenML id", "splits": "the splits of OpenML task"}
-_BESIDE = ("status", "title")  # kept outside "download", whose keys version 1 fixes
-STALL_SECONDS = 60  # for a config's id, which has no bundled copy to fall back on
+_BESIDE = ("status", "title")  # These are kept outside "download", whose keys version 1 fixes.
+# An id from a config gets a long wait, since it has no bundled copy to fall back on.
+STALL_SECONDS = 60
 
 
 @dataclass(frozen=True)
 class Download:
     arff: str
     target: str | None
-    ignore: list[str]  # columns that OpenML marks as no features
+    ignore: list[str]  # OpenML marks these columns as not being features.
     status: str | None = None
     title: str | None = None
 
@@ -69,13 +70,15 @@ def download(
 
 def _ask(names: list[str], server: str, patience: float, deadline: float) -> dict[str, Reply]:
     with tempfile.TemporaryDirectory() as scratch:
-        # A new cache each time: the client does not verify an old one, and home may be read-only.
+        # Each download gets a new cache, as the client verifies no old one and home may be
+        # read-only.
         folders = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "OPENML_CACHE_DIR")
         settings = {
             **os.environ,
             **dict.fromkeys(folders, scratch),
             "OPENML_SKIP_PARQUET": "true",
-            "PYTHONPATH": os.pathsep.join(sys.path),  # a new HOME would hide user-wide packages
+            # A new HOME would hide the user's own packages.
+            "PYTHONPATH": os.pathsep.join(sys.path),
         }
         child = str(Path(__file__).with_name("openml_child.py"))
         command = [sys.executable, "-P", child, server, scratch, str(patience), *names]
@@ -124,12 +127,15 @@ def _parsed(reply: Reply, parse: Callable[[Reply], Parsed]) -> Parsed | str:
 
 def _download(reply: Reply) -> Download:
     found = Download(**reply)
-    found.source("the download")  # which refuses a file that is no ARFF at all
+    found.source("the download")  # This refuses a file that is not ARFF at all.
     return found
 
 
 def _whole_download(reply: Reply) -> Download:
-    """With no checksum stated, only reading all of it shows a login page or half a row."""
+    """Check a download that has no stated checksum, by reading all of it.
+
+    Nothing less would show a login page or half a row.
+    """
     source = (found := Download(**reply)).source("the download")
     for _ in source.batches(source.columns, []):
         pass

@@ -14,14 +14,15 @@ from rogeo.data.recipes import MISSING, apply_recipe, bundled_arrays
 from rogeo.errors import RogeoError, listing
 from rogeo.tables.sources.text.arff import arff_rows
 
-PATIENCE_SECONDS = 9  # short, as the bundled copies are the same
-ROUNDING = 1e-6  # of a column's range
-SIXTH_DECIMAL = 5e-7  # OpenML keeps six decimals, which moves bre's narrowest column by more
+PATIENCE_SECONDS = 9  # The wait is short, as the bundled copies hold the same data.
+ROUNDING = 1e-6  # Values count as equal within this share of their column's range.
+# OpenML keeps six decimals, which moves bre's narrowest column by more than ROUNDING.
+SIXTH_DECIMAL = 5e-7
 
 
 @dataclass(frozen=True)
 class Fetched:
-    sources: dict[str, str]  # by code
+    sources: dict[str, str]  # This gives each set's source by its code.
     notice: str | None
 
 

@@ -22,7 +22,7 @@ import requests
 
 Result = TypeVar("Result")
 _FIRST_PAUSE = 0.5
-_CLASSIFICATION = 1  # the id of that type of task
+_CLASSIFICATION = 1  # This is OpenML's id for that type of task.
 _DATABASE_IS_BUSY = "<oml:code>107</oml:code>"
 
 
@@ -73,7 +73,7 @@ class Server:
 
     def data(self, number: int, path: Path) -> dict[str, Any]:
         dataset = with_retries(lambda: self.client.datasets.get_dataset(number), self.patience)
-        # Not by the client, which shows no progress and checks the md5 of the text as re-encoded.
+        # The client's own download shows no progress, and checks the md5 of re-encoded text.
         checksum = with_retries(lambda: save(str(dataset.url), path), self.patience)
         if dataset.md5_checksum and checksum != dataset.md5_checksum.lower():
             return {"error": "the download has a wrong checksum"}
@@ -90,7 +90,7 @@ class Server:
         }
 
     def task(self, number: int, path: Path) -> dict[str, Any]:
-        # Not by the client, which also asks for the data, and cannot describe every type of task.
+        # The client's own call also fetches the data, and cannot describe every type of task.
         reply = with_retries(lambda: requests.get(f"{self.url}/task/{number}"), self.patience)
         fields = {
             element.tag.rpartition("}")[2]: (element.text or "").strip()
@@ -150,13 +150,14 @@ def main(url: str, folder: Path, patience: float, names: list[str]) -> None:
     for name in names:
         kind, number = name.split("-")
         if kind in ("data", "suite"):
-            import_module("openml")  # now, as that time is none of the server's
+            # The import is done first, so that its time is not blamed on the server.
+            import_module("openml")
         # Once failures have used up the patience, the remaining names share the last one's cause.
         if wasted < patience / 2:
             started = time.monotonic()
             try:
                 result = getattr(server, kind)(int(number), folder / f"{name}.arff")
-            except Exception as error:  # the client raises many unrelated types
+            except Exception as error:  # The client raises many unrelated types.
                 result = {"error": cause_of(error, patience)}
                 wasted += time.monotonic() - started
         (folder / "part").write_text(json.dumps(result))

@@ -27,7 +27,7 @@ def read_download(
         raise RogeoError(f"{name} states {stated}; name one as `target` in the config")
     chosen = source.resolve(target or targets[0])
     ignored = [column for entry in download.ignore for column in _columns_in(entry, source)]
-    if chosen in map(source.find, targets):  # the other targets would give this one away
+    if chosen in map(source.find, targets):  # The other targets would give this one away.
         ignored += targets
     if absent := [column for column in ignored if not source.find(column)]:
         notes.append(f"OpenML says to ignore {listing(map(repr, absent))}, which the set lacks")

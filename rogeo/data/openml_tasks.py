@@ -13,14 +13,14 @@ from rogeo.tables.sources.text.arff import arff_source
 
 _SPLIT_COLUMNS = ("type", "rowid", "repeat", "fold")
 
-# By repeat and fold: the training rows and the test rows, which count all records from 0.
+# Each repeat and fold has its training rows and its test rows, which count all records from 0.
 PublishedSplits = dict[tuple[int, int], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
 class TaskDescription:
     kind: str  # such as "Supervised Regression"
-    data_id: int | None  # this and the target are None unless the task is classification
+    data_id: int | None  # The data's id and the target are None unless the task is classification.
     target: str | None
 
 

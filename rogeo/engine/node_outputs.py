@@ -18,18 +18,20 @@ from rogeo.runtime.alignment import aligned
 from rogeo.runtime.threads import spans, thread_count, threaded_map
 
 _OUTPUTS_WORTH_THREADS = 2**21
-_TILE = 128  # rows whose distances to the ends are held at once; four times that for few ends
+# The distances from this many rows to the ends are held at once, or four times as many if the ends
+# are few.
+_TILE = 128
 _FEW_ENDS, _NODES_IN_CACHE = 192, 384
 _OUTPUTS_IN_CACHE = 2**16
 _WORDS_IN_CACHE = 128
-_FEW_OUTPUTS = 3  # for more, it pays to unpack the bits for BLAS
+_FEW_OUTPUTS = 3  # With more outputs than this, it pays to unpack the bits for BLAS.
 
 
 @dataclass(frozen=True)
 class Signs:
     """The hidden layer A: a rows-by-nodes matrix of +1, 0 and -1, at two bits an entry."""
 
-    bits: np.ndarray  # as `kernels.signs` lays them out
+    bits: np.ndarray  # `kernels.signs` describes the layout.
     n_nodes: int
 
     @classmethod

@@ -18,7 +18,7 @@ from rogeo.runtime.threads import spans
 _ROWS_PER_BLOCK = 2**12
 _NODES_PER_BLOCK = 2**14
 
-SharedState = tuple[Nodes, np.ndarray, np.ndarray, float]  # the fields of `Scorer`
+SharedState = tuple[Nodes, np.ndarray, np.ndarray, float]  # These are the fields of `Scorer`.
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,10 @@ from rogeo.runtime.limits import fits_in_memory, require_memory, work_limit
 from rogeo.runtime.progress import progress
 
 _BYTES_PER_DRAWN = 2 * BYTES_PER_PAIR
-_DRAW_COST = 8  # a random draw takes about as long as listing takes for this many pairs
-_DRAWS_WORTH_A_TRIAL = 2**27  # some seconds' worth, beside which trying the tree costs little
-MOST_ROWS_TO_LIST = 2000  # our choice: above this, ROGE samples without listing
+_DRAW_COST = 8  # A random draw takes about as long as listing takes for this many pairs.
+# This many draws take some seconds, beside which trying the tree costs little.
+_DRAWS_WORTH_A_TRIAL = 2**27
+MOST_ROWS_TO_LIST = 2000  # Our choice: above this many rows, ROGE samples without listing.
 
 
 def draw_from(nodes: np.ndarray, n_nodes: int, rng: np.random.Generator) -> np.ndarray:
@@ -45,7 +46,8 @@ def sample_nodes(
     found = np.empty((0, 2), dtype=np.int64)
     with progress("Sampling boundary pairs", n_nodes) as show:
         while len(found) < n_nodes:
-            # Optimistic by two deviations, so that a slow start does not end a draw that can pay.
+            # The rate is raised by two deviations, so that a slow start does not end a draw that
+            # can pay.
             likely = len(found) + 2 * np.sqrt(len(found)) + 3
             needed = drawer.n_drawn * max(1, n_nodes / likely)
             if search is None and needed > _DRAWS_WORTH_A_TRIAL:
@@ -77,7 +79,8 @@ def _sample_by_search(search: Search, n_nodes: int, rng: np.random.Generator) ->
             f"raise ROGEO_MAX_WORK to {1.1 * work:.2g}"
         )
     pairs = usable_nodes(distinct.X, search.distinct_pairs())
-    pairs = pairs[scan_order(distinct, pairs)]  # one sample for a seed, however they were found
+    # Sorting gives one sample for a seed, however the pairs were found.
+    pairs = pairs[scan_order(distinct, pairs)]
     copies = np.diff(distinct.starts)[pairs].prod(axis=1)
     total = int(copies.sum())
     numbers = rng.choice(total, min(n_nodes, total), replace=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from rogeo.runtime.compiling import helper
 
-# Not imported from the paper's code, since Numba's cache would not notice a change there.
+# This is not imported from the paper's code, since Numba's cache would not notice a change there.
 TIE_TOLERANCE = 1e-9
 
 

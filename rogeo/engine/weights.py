@@ -23,7 +23,7 @@ class Choice:
     """The nodes that a model has chosen, whose weights are still to be fitted."""
 
     pairs: np.ndarray  # (n_nodes, 2): training rows
-    is_size_open: bool = False  # if so, the solver keeps the best of their `doublings`
+    is_size_open: bool = False  # If the size is open, the solver keeps the best of the `doublings`.
 
     def fitted_to(self, X: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows and targets that the weights are fitted to: here, the training ones."""
@@ -96,7 +96,8 @@ def fit_signs(
     if is_midpoint:
         votes = network.scores(X)
         intercept = -np.array([votes[classes == 1].mean() + votes[classes == 0].mean()]) / 2
-    elif clip_weights and fit_intercept:  # the solver's intercept went with the unclipped weights
+    elif clip_weights and fit_intercept:
+        # The solver's intercept belongs to the weights before clipping.
         intercept = targets.mean(axis=0) - network.scores(X).mean()
     return replace(network, intercept=intercept)
 

@@ -16,7 +16,7 @@ from rogeo.errors import RogeoError
 from rogeo.evaluation.label_scorer import LabelScorer
 from rogeo.tables.labels import Labels
 
-Recode = Callable[[str, dict], dict]  # takes a parameter's name and its weights by class
+Recode = Callable[[str, dict], dict]  # It takes a parameter's name and its weights by class.
 
 
 def fit_keywords(
@@ -58,7 +58,7 @@ def with_class_codes(classifier: Any, labels: Labels) -> Any:
     def recode(name: str, weights: dict[Any, float]) -> dict[int, float]:
         try:
             return labels.weights_by_class(weights)
-        except RogeoError:  # a nested classifier's weights may also go by the classes' positions
+        except RogeoError:  # A nested classifier's weights may also go by the classes' positions.
             if "__" not in name or not set(map(str, weights)) <= set(map(str, range(len(labels)))):
                 raise
             return {int(position): weight for position, weight in weights.items()}
@@ -88,7 +88,7 @@ def _recoded(name: str, value: Any, recode: Recode) -> Any:
     if kind == "class_weight" and isinstance(value, dict):
         return recode(name, value)
     if kind == "pos_label" and value is not None:
-        with suppress(RogeoError):  # it is then taken as a class already
+        with suppress(RogeoError):  # A value that is no label is taken as a class already.
             return next(iter(recode(name, {value: 1})), value)
     if kind in ("param_grid", "param_distributions"):
         if isinstance(value, list | tuple):

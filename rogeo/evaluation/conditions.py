@@ -6,7 +6,7 @@ import numpy as np
 
 from rogeo.evaluation.splits import subsample
 
-Condition = dict[str, float]  # one value for each kind in use
+Condition = dict[str, float]  # A condition has one value for each kind in use.
 
 NAMES = ("train_size", "label_noise")
 _NO_CHANGE = {"train_size": 1, "label_noise": 0}

@@ -17,7 +17,7 @@ def refit_costs(
     """Time the refits, and measure one's peak allocation, as columns of a fold's record."""
     refits, seconds = _refits(fitted, unfitted, len(train.y)), {}
     for classifier in refits.values():
-        if id(classifier) not in seconds:  # one refit may go by two names
+        if id(classifier) not in seconds:  # One refit may go by two names.
             restart_clock()
             seconds[id(classifier)] = _seconds(classifier, train)
     costs = {f"{name}_seconds": seconds[id(classifier)] for name, classifier in refits.items()}

@@ -29,11 +29,11 @@ class FoldData:
     labels: Labels
     structure: Structure
     split: Split
-    scaling: str = "fold"  # or "dataset", or "none"
+    scaling: str = "fold"  # The other choices are "dataset" and "none".
     condition: Condition = field(default_factory=dict)
     condition_seed: int = 0
-    weights: np.ndarray | None = None  # they count in training only
-    positive: int = 1  # of two classes, the one that a search's metric counts
+    weights: np.ndarray | None = None  # The weights count in training only.
+    positive: int = 1  # Of two classes, a search's metric counts this one.
 
     @classmethod
     def of(cls, data: Dataset, split: Split, **settings: Any) -> "FoldData":
@@ -71,7 +71,7 @@ def fit_and_test(data: FoldData, fit: Callable[[TrainingRows], Fitted]) -> FoldO
     unencoded = TrainingRows(data.values[rows], y, data.structure.within(rows), weights)
     scale_by = {"fold": unencoded.X, "dataset": data.values}.get(data.scaling)
     encoder, train = encode(unencoded, data.kinds, scale_by)
-    del unencoded, scale_by  # a copy of the training rows, which the fit does not need
+    del unencoded, scale_by  # These hold a copy of the training rows, which the fit does not need.
     X_test = encoder.transform(data.values[data.split.test])
 
     started = time.perf_counter()

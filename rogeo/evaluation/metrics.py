@@ -17,8 +17,10 @@ class Predictions:
     n_classes: int
     truth: np.ndarray
     predicted: np.ndarray
-    scores: np.ndarray | None = None  # flat, row by row; two classes have one a row, the greater's
-    probabilities: np.ndarray | None = None  # flat, row by row
+    # The scores are flat, row after row. Two classes have one score a row, which favours the
+    # second.
+    scores: np.ndarray | None = None
+    probabilities: np.ndarray | None = None  # These are flat too, row after row.
 
     def by_class(self) -> np.ndarray:
         """The probabilities, with shape (rows, classes)."""
@@ -42,13 +44,15 @@ class Predictions:
 @dataclass(frozen=True)
 class Metric:
     title: str
-    weighted: Callable[[Predictions], Weighted | None]  # None if the method gave too little
-    one_row: Callable[[np.ndarray], float]  # what one row can change, given the classes' sizes
+    # It gives None if the method's outputs do not suffice.
+    weighted: Callable[[Predictions], Weighted | None]
+    # Given the classes' sizes, it says how much one row can change the metric.
+    one_row: Callable[[np.ndarray], float]
     is_defined: Callable[[np.ndarray, int], bool] = lambda truth, n_classes: True
-    unit: str = "%"  # or "nats", or "" for a scikit-learn scorer on its own scale
-    direction: int = 1  # -1 where lower is better
+    unit: str = "%"  # The other units are "nats", and "" for a scorer of scikit-learn's.
+    direction: int = 1  # This is -1 where lower is better.
     bounds: tuple[float, float] = (0, 100)
-    counts_positives: bool = False  # with two classes, it matters which is positive
+    counts_positives: bool = False  # If so, it matters which of two classes is the positive one.
 
     @property
     def heading(self) -> str:
@@ -100,7 +104,7 @@ def _auc(fold: Predictions) -> Weighted | None:
         return None
     scores = fold.scores.reshape(len(fold.truth), -1)
     classes = [1] if fold.n_classes == 2 else range(fold.n_classes)
-    if len(classes) != scores.shape[1]:  # one score for each pair of classes
+    if len(classes) != scores.shape[1]:  # The method gave one score for each pair of classes.
         return None
     ranks = [np.unique(column, return_inverse=True)[1] for column in scores.T]
 

@@ -16,8 +16,8 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from rogeo.errors import RogeoError, listing
 from rogeo.evaluation.metrics import METRICS, Metric, Predictions, Weighted, row_of_rarest_class
 
-# The scorers for classifiers by the start of their names, with their least and greatest values.
-# The rest are for regression or clustering.
+# These are the scorers for classifiers, by the start of their names, with their least and greatest
+# values. The rest are for regression or clustering.
 _BOUNDS = {
     **dict.fromkeys(("top_k_accuracy", "roc_auc", "average_precision"), (0, 1)),
     **dict.fromkeys(("precision", "recall", "f1", "jaccard"), (0, 1)),
@@ -74,7 +74,10 @@ def require_applicable(name: str, n_classes: int, dataset: str) -> None:
 
 
 class _Replay(ClassifierMixin, BaseEstimator):
-    """Gives a fold's stored outputs for the rows that X numbers, and lacks those that it lacks."""
+    """A stand-in for a fitted classifier, which gives a fold's stored outputs.
+
+    Its X is the rows' numbers. It lacks the methods whose outputs were not stored.
+    """
 
     def __init__(self, fold: Predictions) -> None:
         self.fold, self.classes_ = fold, np.arange(fold.n_classes)
@@ -91,7 +94,7 @@ class _Replay(ClassifierMixin, BaseEstimator):
         def method(rows: np.ndarray) -> np.ndarray:
             return outputs[rows]
 
-        method.__name__ = name  # by which a scorer knows what it was given
+        method.__name__ = name  # A scorer tells by this name what kind of output it was given.
         setattr(self, name, method)
 
 
@@ -99,11 +102,13 @@ def _weighted(scorer: Any, fold: Predictions) -> Weighted:
     replay, positions = _Replay(fold), np.arange(len(fold.truth))
 
     def measure(counts: np.ndarray) -> float:
-        rows = np.repeat(positions, counts.astype(int))  # as some scorers take no weights
+        # The rows are repeated, as some scorers take no weights.
+        rows = np.repeat(positions, counts.astype(int))
         try:
             with warnings.catch_warnings(action="ignore"):
                 return float(scorer(replay, rows, fold.truth[rows]))
-        except (AttributeError, ValueError):  # no such outputs, or a resample that lacks a class
+        except (AttributeError, ValueError):
+            # The method has no such outputs, or the resample lacks a class.
             return np.nan
 
     return measure

@@ -36,7 +36,8 @@ def split(
         return [Split(np.flatnonzero(~structure.is_test), np.flatnonzero(structure.is_test))]
     if structure.order is not None:
         return list(_ordered(structure.order, structure.groups, n_folds))
-    with warnings.catch_warnings(action="ignore"):  # about a small class, which callers handle
+    # It warns of a small class, which our callers handle.
+    with warnings.catch_warnings(action="ignore"):
         if structure.groups is not None:
             return list(_grouped(classes, structure.groups, n_folds, repeats, seed))
         folds = RepeatedStratifiedKFold(n_splits=n_folds, n_repeats=repeats, random_state=seed)
@@ -47,7 +48,7 @@ def split(
 def inner_splits(classes: np.ndarray, structure: Structure, seed: int) -> list[Split]:
     """Up to three splits of training rows, each with two classes to learn. There may be none."""
     most = most_folds(classes, structure)
-    if structure.protocol == Protocol.STRATIFIED:  # a class of one row need not stop the others
+    if structure.protocol == Protocol.STRATIFIED:  # A class of one row need not stop the others.
         most = min(max(2, most), int(np.bincount(classes).max()))
     if most < (1 if structure.order is not None else 2):
         return []
@@ -77,11 +78,13 @@ def _grouped(
 ) -> Iterator[Split]:
     rng, seen = np.random.default_rng(seed), set[frozenset[bytes]]()
     for _ in range(repeats):
-        # Renumbered here, as the splitter's own shuffle upsets its balance before version 1.8.
+        # The groups are renumbered here, as before version 1.8 the splitter's own shuffle upsets
+        # its balance.
         renumbered = rng.permutation(groups.max() + 1)[groups]
         folds = list(StratifiedGroupKFold(n_folds).split(classes, classes, renumbered))
         partition = frozenset(test.tobytes() for _, test in folds)
-        if partition not in seen:  # few groups give the same folds again, which is no evidence
+        # A few groups may give the same folds again, which would add no evidence.
+        if partition not in seen:
             for fold, (train, test) in enumerate(folds):
                 yield Split(train, test, len(seen), fold)
             seen.add(partition)

@@ -11,7 +11,7 @@ from scipy import special, stats
 Key = TypeVar("Key")
 
 ALPHA = 0.05
-_MOST_FOR_EXACT_RANKS = 100  # sets; beyond that the normal approximation is close
+_MOST_FOR_EXACT_RANKS = 100  # Beyond this many sets, the normal approximation is close.
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Measurement:
 
     mean: float
     error: float
-    freedom: float  # of the t distribution; infinite for the normal
-    by_set: tuple[float, ...] = ()  # across sets, the values whose mean it is
+    freedom: float  # These are the t distribution's degrees of freedom, or infinity for the normal.
+    by_set: tuple[float, ...] = ()  # Across sets, these are the values that were averaged.
 
     def interval(self, level: float = 1 - ALPHA) -> tuple[float, float]:
         half = float(self.error * special.stdtrit(self.freedom, (1 + level) / 2))
@@ -71,10 +71,10 @@ def pooled(parts: list[Measurement]) -> Measurement:
 class Comparison:
     gain: Measurement  # a method's advantage over the reference
     p_difference: float
-    p_corrected: float  # by Holm's method, over the comparison's family
-    p_equivalence: float  # of two one-sided tests against the margin
+    p_corrected: float  # Holm's method corrects it over the comparison's family.
+    p_equivalence: float  # This is from two one-sided tests against the margin.
     verdict: str  # equivalent, better, worse or inconclusive
-    is_by_ranks: bool  # the test of a difference was Wilcoxon's, and not a t test
+    is_by_ranks: bool  # If so, the difference was tested by Wilcoxon's test and not by a t test.
 
 
 def compare_family(gains: dict[Key, Measurement], margin: float) -> dict[Key, Comparison]:
@@ -111,13 +111,16 @@ def signed_rank_test(differences: np.ndarray) -> tuple[float, bool]:
     Zeros are dropped, and ties share their mean rank. The p is exact for those ranks: with ties,
     SciPy's is exact or not by its version and the number of sets.
     """
-    differences = differences.round(10)  # so that equal means tie, whatever the order of their sums
+    # Rounding lets equal means tie, whatever the order of their sums.
+    differences = differences.round(10)
     differences = differences[differences != 0]
-    ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)  # doubled, to be whole
+    # Doubling makes tied ranks whole numbers.
+    ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)
     above, total = int(ranks[differences > 0].sum()), int(ranks.sum())
     if len(ranks) > _MOST_FOR_EXACT_RANKS:
         return float(stats.wilcoxon(differences).pvalue), 2 * above > total
-    chances = np.eye(1, total + 1)[0]  # of each sum of ranks, when every sign is a coin's toss
+    # This will hold the chance of each sum of ranks, if every sign is a coin's toss.
+    chances = np.eye(1, total + 1)[0]
     for rank in ranks:
         chances = (chances + np.roll(chances, rank)) / 2
     return min(1.0, 2 * float(chances[: min(above, total - above) + 1].sum())), 2 * above > total
@@ -125,7 +128,7 @@ def signed_rank_test(differences: np.ndarray) -> tuple[float, bool]:
 
 @dataclass(frozen=True)
 class Ranking:
-    mean_ranks: pd.Series  # by method, the best first; 1 is best
+    mean_ranks: pd.Series  # The best method comes first, and the best rank is 1.
     p_friedman: float
     p_holm: dict[tuple[str, str], float]
 
@@ -153,7 +156,7 @@ class Ranking:
 
 def rank_methods(scores: pd.DataFrame) -> Ranking:
     """Friedman's test, then Wilcoxon's with Holm's correction, on sets (rows) by 3+ methods."""
-    scores = scores.round(10)  # so that equal means tie, whatever the order of their sums
+    scores = scores.round(10)  # Rounding lets equal means tie, whatever the order of their sums.
     all_tied = bool((scores.nunique(axis=1) == 1).all())
     p_friedman = 1.0 if all_tied else float(stats.friedmanchisquare(*scores.to_numpy().T).pvalue)
     pairs = list(combinations(scores.columns, 2))

@@ -12,7 +12,7 @@ from rogeo.evaluation.arguments import fit_keywords, recode_classes
 from rogeo.evaluation.metrics import Predictions
 from rogeo.tables.structure import Structure
 
-_ROUNDING = 1e-3  # that is allowed in probabilities
+_ROUNDING = 1e-3  # Probabilities may be this far from valid.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class TrainingRows:
 class Trainer:
     """Builds and fits a classifier, which sees the classes among its rows as 0, 1, ..."""
 
-    build: Callable[[dict[str, Any]], Any]  # a new classifier, from the values that a search chose
+    # It makes a new classifier from the values that a search chose.
+    build: Callable[[dict[str, Any]], Any]
     n_classes: int
 
     def unfitted(self, chosen: dict[str, Any], present: np.ndarray) -> Any:
@@ -62,7 +63,8 @@ class Fitted:
     present: np.ndarray  # the classes that it was fitted to
     n_classes: int
     chosen: dict[str, Any] = field(default_factory=dict)
-    scores_by_probability: bool = False  # so that the scores of several fits can be pooled
+    # Unlike other scores, the probabilities of several fits can be pooled.
+    scores_by_probability: bool = False
 
     def predictions(self, X: np.ndarray, truth: np.ndarray, predicted: np.ndarray) -> Predictions:
         """Add any scores and probabilities to the ``predicted`` classes that `predict` gave."""
@@ -97,7 +99,8 @@ class Fitted:
             if np.isnan(given).any():
                 raise RogeoError("decision_function returned NaN")
             given = np.hstack([-given, given]) if given.shape[1] == 1 else given
-            if given.shape[1] != len(self.present):  # such as one for each pair of classes
+            # The method may give a score for each pair of classes.
+            if given.shape[1] != len(self.present):
                 return None
             scores = self._for_all_classes(given, absent=given.min() - 1)
         elif probabilities is not None:

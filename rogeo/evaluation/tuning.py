@@ -36,7 +36,7 @@ def search(
         fitted, test = trainer.fit(chosen, train[split.train]), train[split.test]
         predicted = fitted.predict(test.X)
         value = metric.of(Predictions(trainer.n_classes, test.y, predicted).with_positive(positive))
-        if np.isnan(value):  # it needs scores, which take time to compute
+        if np.isnan(value):  # The metric needs scores, which take time to compute.
             value = metric.of(fitted.predictions(test.X, test.y, predicted).with_positive(positive))
         return value
 
@@ -63,7 +63,7 @@ def calibrated(fitted: Fitted, trainer: Trainer, train: TrainingRows, seed: int)
     X, codes, n_present = train.X, np.searchsorted(fitted.present, train.y), len(fitted.present)
     splits = inner_splits(codes, train.structure, seed)
     splits = [s for s in splits if len(np.unique(codes[s.train])) == n_present]
-    if not splits:  # too few rows, so the fold keeps any probabilities of the model's own
+    if not splits:  # With too few rows, the fold keeps any probabilities of the model's own.
         return fitted
     tested = np.concatenate([s.test for s in splits])
     held_out = np.concatenate(

@@ -42,8 +42,8 @@ class InputData:
     source: str
     sha256: str
     code: str | None = None
-    splits: list[Split] | None = None  # if they come with the data
-    positive: int = 1  # of two classes, the one that F1, precision and the like count
+    splits: list[Split] | None = None  # These are given only if they come with the data.
+    positive: int = 1  # Of two classes, F1, precision and the like count this one.
 
     @property
     def summary(self) -> list[str]:

@@ -36,7 +36,7 @@ class Method:
     search_rows: int = 4000
     search_metric: str = "accuracy"
     calibrate: bool = False
-    draw: int = 0  # which of a method's seeds
+    draw: int = 0  # This says which of the method's seeds it has.
 
     def settings(self) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self)}
@@ -62,7 +62,7 @@ def _outside_code(value: Any) -> Iterator[str]:
         named = [value.get("model")]
         for key, item in value.items():
             if str(key).rpartition("__")[2] == "choose":
-                named += item if isinstance(item, list) else [item]  # a search lists its values
+                named += item if isinstance(item, list) else [item]  # A search lists its values.
         for path in filter(is_import_path, named):
             if not path.startswith(("sklearn.", "rogeo.")):
                 yield path.rpartition(".")[0]
@@ -141,7 +141,7 @@ def _construct(cls: type, params: dict[str, Any], name: str, seed: int) -> Any:
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
     if not takes_any and (unknown := [key for key in params if key not in accepted]):
         raise RogeoError(f"unknown parameter {unknown[0]!r}; {name} takes {listing(accepted)}")
-    for key in params.keys() & accepted.keys():  # YAML has no tuples
+    for key in params.keys() & accepted.keys():  # YAML has no tuples.
         if isinstance(params[key], list) and isinstance(accepted[key].default, tuple):
             params[key] = tuple(params[key])
     if "random_state" in accepted:
@@ -219,7 +219,7 @@ def check_method(method: Method, label_sets: list[Labels]) -> None:
             _check_classifier(build(method, chosen, seed=0))
             for labels in label_sets:
                 with_class_codes(build(method, chosen, seed=0), labels)
-    except Exception as error:  # a user's constructor may raise anything
+    except Exception as error:  # A user's constructor may raise anything.
         raise RogeoError(one_line(error)) from error
 
 

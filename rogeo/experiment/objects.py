@@ -25,7 +25,8 @@ class Packed:
     content: bytes
     fingerprint: str
     text: str
-    original: Any = field(default=None, compare=False)  # it stays in the process that packed it
+    # The original stays in the process that packed it.
+    original: Any = field(default=None, compare=False)
 
     def unpack(self) -> Any:
         """A copy of the object.
@@ -48,10 +49,10 @@ def pack(value: Any) -> Any:
     if type(value) is dict and all(type(key) in _SCALARS for key in value):
         return {key: pack(item) for key, item in value.items()}
     try:
-        # In this order, as the first pickling of an object leaves a note on its class.
+        # The order matters, as the first pickling of an object leaves a note on its class.
         content, hashed = _dump(_Packer, value), sha256(_dump(_Fingerprinter, value))
         return Packed(content, hashed, _text(value), value)
-    except Exception as error:  # an object may refuse with any error
+    except Exception as error:  # An object may refuse with any error.
         raise RogeoError(
             f"{_text(value)} cannot be sent to a worker process ({one_line(error)}); create that "
             "part inside its `fit`"
@@ -111,7 +112,7 @@ class _Fingerprinter(_Packer):
     """A pickler for hashing, which leaves out what differs between two runs of the same code."""
 
     def persistent_id(self, obj: Any) -> Any:
-        if isinstance(obj, CodeType):  # without its file and lines
+        if isinstance(obj, CodeType):  # The code's file and line numbers are left out.
             arguments = (obj.co_argcount, obj.co_kwonlyargcount, obj.co_varnames, obj.co_freevars)
             return (obj.co_code, obj.co_exceptiontable, obj.co_consts, obj.co_names, arguments)
         return sorted(obj, key=repr) if type(obj) in (set, frozenset) else None
@@ -119,7 +120,8 @@ class _Fingerprinter(_Packer):
     def reducer_override(self, obj: Any) -> Any:
         reduced = super().reducer_override(obj)
         if isinstance(obj, type) and isinstance(reduced, tuple) and len(reduced) > 2:
-            return (tuple, ((obj.__name__, obj.__bases__),), *reduced[2:])  # less its random tag
+            # The random tag that cloudpickle gives a class is left out.
+            return (tuple, ((obj.__name__, obj.__bases__),), *reduced[2:])
         return reduced
 
 

@@ -37,7 +37,8 @@ class Variant:
     group: str  # the name without the seed
     swept: dict[str, Any]
     method: Method
-    params_for: dict[str, dict[str, Any]]  # by data set, over the method's own parameters
+    # On the sets that they name, these overrule the method's own parameters.
+    params_for: dict[str, dict[str, Any]]
 
     def method_on(self, dataset: str) -> Method:
         own = self.params_for.get(dataset)
@@ -80,9 +81,9 @@ class Plan:
     config: Config
     variants: list[Variant]
     inputs: list[InputData]
-    splittings: list[Splitting]  # of each input
+    splittings: list[Splitting]  # Each input has one.
     steps: list[Step]
-    whole: Extent  # of the config, of which this plan may be a part
+    whole: Extent  # This is the whole config's extent, of which the plan may be a part.
 
     @classmethod
     def of(cls, config: Config, variants: list[Variant], inputs: list[InputData]) -> "Plan":

@@ -23,7 +23,7 @@ from rogeo.models.textbook import TextbookEnsemble
 
 Record = dict[str, Any]
 
-# A column of the records, and the attribute by which any fitted model may fill it.
+# Any fitted model may fill each of these columns of the records, by the attribute that is named.
 _FIGURES = {
     "lam": ("lam_", float),
     "cbps": ("n_cbps_", int),
@@ -37,7 +37,7 @@ class Task:
     data: FoldData
     method: Method
     seed: int
-    timed: bool  # also measure the refit and the peak allocation
+    timed: bool  # A timed task also measures the refit and the peak allocation.
 
 
 def prepare(task: Task) -> None:
@@ -54,7 +54,7 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
     trainer = Trainer(
         lambda chosen: with_class_codes(build(method, chosen, seed), labels), len(labels)
     )
-    random.seed(seed)  # for a method that draws from the global generators
+    random.seed(seed)  # A method may draw from the global generators.
     np.random.seed(seed)
     outcome = fit_and_test(
         task.data, lambda train: trainer.fit(_search(task, trainer, train), train)
@@ -113,5 +113,5 @@ def _figures(model: Any) -> Record:
 def _size(classifier: Any) -> int | None:
     try:
         return len(cloudpickle.dumps(classifier))
-    except Exception:  # a model that cannot be stored can still be tested
+    except Exception:  # A model that cannot be stored can still be tested.
         return None

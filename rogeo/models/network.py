@@ -25,7 +25,7 @@ class SignNetwork(PairNetwork):
 
     lam: float | str
     fit_intercept: bool | str
-    clip_weights = False  # for a subclass that does not take it, and for an older pickle
+    clip_weights = False  # A subclass may not take this parameter, and an older pickle lacks it.
 
     def check_parameters(self) -> None:
         check_weight_parameters(self)

@@ -99,7 +99,7 @@ class ROGEClassifier(SignNetwork):
     def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
         rng = generator(self.random_state)
         self.n_cbps_: int | None = None
-        if is_fraction(self.n_nodes):  # a share of CN, so the pairs must be counted
+        if is_fraction(self.n_nodes):  # A share of CN needs all the pairs to be counted.
             pairs = list_pairs_if_room(X, classes, share=self.n_nodes)
             count = max(1, round(self.n_nodes * len(pairs)))
         else:
@@ -113,7 +113,8 @@ class ROGEClassifier(SignNetwork):
         self.n_cbps_ = len(pairs)
         nodes = usable_nodes(X, pairs)
         if count >= len(nodes) and not is_auto(self.n_nodes):
-            return Choice(nodes)  # in OGE's order, so that even the rounding is OGE's
+            # The nodes stay in OGE's order, so that even the rounding is OGE's.
+            return Choice(nodes)
         return Choice(draw_from(nodes, count, rng), is_auto(self.n_nodes))
 
     def bounds(self) -> dict[str, bool]:

@@ -26,7 +26,7 @@ from rogeo.paper.method import Ensemble
 from rogeo.runtime.limits import fits_in_memory, require_memory, work_limit
 
 _REMEDY = "use OGEClassifier or ROGEClassifier, which give the same results"
-# The most float64 arrays that a fit holds at once, of rows by nodes and of rows by rows.
+# A fit holds at most this many float64 arrays at once, of rows by nodes and of rows by rows.
 _HIDDEN_LAYERS, _SQUARE_MATRICES = 3, 5
 # Up to this many features, a test's time goes to its comparison and not to its dot product.
 _FEATURES_IN_A_TEST = 100
@@ -108,7 +108,7 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
         with fitting(self, X, y) as (rows, self.classes_, classes):
             require_two_classes(classes, "use OGEClassifier, as TextbookEnsemble is the paper's")
             self._require_room(rows, classes)
-            # A copy of the rows, since the model keeps them and the caller may change its own.
+            # The rows are copied, since the model keeps them and the caller may change its own.
             self.train(rows.copy(), 2.0 * classes - 1, generator(self.random_state))
         return self
 
@@ -144,7 +144,7 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
 
     def bounds(self) -> dict[str, bool]:
         """The ends of lambda's grid, and whether this fit chose each."""
-        has_chosen = is_auto(self.lam) and hasattr(self, "lam_")  # a subclass may use no lambda
+        has_chosen = is_auto(self.lam) and hasattr(self, "lam_")  # A subclass may use no lambda.
         return lambda_bounds(self.lam_) if has_chosen else {}
 
     def __sklearn_tags__(self) -> Tags:
@@ -166,7 +166,7 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
             size = self.n_nodes or 1.0
             n_nodes = size * n_pairs if is_fraction(size) else min(size, n_pairs)
             matrices = n_rows * (_HIDDEN_LAYERS * n_nodes + _SQUARE_MATRICES * n_rows)
-            return 8 * (matrices + 2 * n_pairs * n_features)  # `train` compares the pairs' rows
+            return 8 * (matrices + 2 * n_pairs * n_features)  # `train` compares the pairs' rows.
 
         if not fits_in_memory(bytes_for(n_opposite)):
             job = f"TextbookEnsemble's fit of {n_rows:,} rows"

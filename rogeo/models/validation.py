@@ -14,8 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rogeo.errors import RogeoError
 
-_LARGEST_VALUE = 1e150  # whose square, summed over the features, still fits float64
-_SMALLEST_VALUE = 1e-150  # whose square does not underflow
+_LARGEST_VALUE = 1e150  # Its square, summed over the features, still fits in float64.
+_SMALLEST_VALUE = 1e-150  # Its square does not underflow.
 
 
 def check_magnitude(X: np.ndarray) -> None:
@@ -54,9 +54,10 @@ def fitting(estimator: Any, X: ArrayLike, y: ArrayLike) -> Iterator[tuple[np.nda
     try:
         rows, given = validate_data(estimator, X, y, dtype=np.float64, order="C")
         if len(set(given[:1000].tolist())) != 2 or len(np.unique(given)) != 2:
-            check_classification_targets(given)  # any two labels work, even 0.5 and 1.5
+            check_classification_targets(given)  # Any two labels work, even 0.5 and 1.5.
         check_magnitude(rows)
-        check_resolution(rows, tolerated_share=0.5)  # a few such rows only act as copies
+        # A few rows that cannot be told apart only act as copies.
+        check_resolution(rows, tolerated_share=0.5)
         labels, classes = encode_labels(given)
         if not np.ptp(rows, axis=0).any():
             raise RogeoError("no usable node: all training rows are identical")
@@ -99,7 +100,7 @@ def new_rows(estimator: Any, X: ArrayLike) -> np.ndarray:
     check_is_fitted(estimator)
     rows = validate_data(estimator, X, dtype=np.float64, order="C", reset=False)
     check_magnitude(rows)
-    return np.require(rows, requirements="W")  # one array type, so one compilation
+    return np.require(rows, requirements="W")  # Numba would compile again for a read-only array.
 
 
 def generator(random_state: Any) -> np.random.Generator:
@@ -163,14 +164,14 @@ def copy_with(estimator: Any, **settled: Any) -> Any:
 
 def checked_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Validate X and y for a search, and return float64 rows and each row's class."""
-    # Not scikit-learn's check_X_y, which takes as long as the search itself on a small set.
+    # This avoids scikit-learn's check_X_y, which on a small set takes as long as the search itself.
     rows, labels = np.require(X, np.float64, ["C", "W", "E"]), np.asarray(y)
     if rows.ndim != 2 or not rows.size or labels.shape != (len(rows),):
         raise RogeoError(
             "X must have shape (n_rows, n_features) and y shape (n_rows,), neither empty; "
             f"got {rows.shape} and {labels.shape}"
         )
-    extremes = np.array([rows.min(), rows.max()])  # which are NaN if any value is
+    extremes = np.array([rows.min(), rows.max()])  # Both are NaN if any value is.
     if not np.isfinite(extremes).all():
         raise RogeoError("X contains NaN or infinity; drop or impute those values")
     if (labels != labels).any() or (labels.dtype == object and None in labels):

@@ -23,7 +23,7 @@ import numpy as np
 # Our choice: lengths count as equal within this share of the pair's own length. Ties are common in
 # discrete data, and rounding should not decide them.
 TIE_TOLERANCE = 1e-9
-# Our choice: the values that lam="auto" tries. The inventors' notes suggest 10.
+# Our choice: lam="auto" tries these values. The inventors' notes suggest 10.
 LAMBDAS = np.logspace(-1, 3, 17)
 
 
@@ -49,7 +49,7 @@ class Ensemble:
         """Find the nodes and their weights, from scaled rows and labels of +1 and -1."""
         self.rows_ = X
         pairs = self.boundary_pairs(X, y)
-        self.n_cbps_ = len(pairs)  # the paper's CN
+        self.n_cbps_ = len(pairs)  # This is the paper's CN.
         # Our choice: two identical rows count toward CN, but have no hyperplane and are no node.
         is_distinct = (X[pairs[:, 0]] != X[pairs[:, 1]]).any(axis=1)
         self.pairs_ = self.choose(pairs[is_distinct], rng)
@@ -168,12 +168,13 @@ def tikhonov(
     residual by 1 - H_ii. One eigendecomposition, A A' = U diag(s) U', gives H for every lambda.
     """
     n_rows, n_nodes = A.shape
-    if has_intercept:  # centring removes the intercept from the objective, and adds 1/rows to H_ii
+    if has_intercept:  # Centring removes the intercept from the objective, and adds 1/rows to H_ii.
         A, y = A - A.mean(axis=0), y - y.mean()
     prior = np.full(n_nodes, 1 / n_nodes)
     r = y - A @ prior
     s, U = np.linalg.eigh(A @ A.T)
-    is_real = s > n_rows * np.finfo(float).eps * s.max()  # the rest are zeros, but for rounding
+    # The other singular values are 0 but for rounding.
+    is_real = s > n_rows * np.finfo(float).eps * s.max()
     s, U = s[is_real], U[:, is_real]
 
     def leave_one_out_error(lam: float) -> float:

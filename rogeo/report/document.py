@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 NOT_MEASURED = "-"
-# By suffix. With no version or date in it, a figure is the same file each time.
+# Each kind of figure file is written with no version or date, so that it is the same each time.
 _METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
 # Users' names stay text, never formulas.
 _STYLE: Any = {"text.parse_math": False, "font.size": 9, "pdf.fonttype": 42}
@@ -34,8 +34,8 @@ class Column:
     keys: tuple[str, ...]
     template: str = "{}"
     absent: str = NOT_MEASURED
-    is_key: bool = False  # it says which row this is
-    has_bars: bool = False  # HTML also draws its signed values as bars
+    is_key: bool = False  # A key column says which row this is.
+    has_bars: bool = False  # If so, HTML also draws its signed values as bars.
 
     def text(self, row: dict[str, Any]) -> str:
         values = [row.get(key) for key in self.keys]
@@ -48,7 +48,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    name: str  # for its file and for `--table`
+    name: str  # The table's file and `--table` use this name.
     caption: str
     columns: list[Column]
     rows: list[dict[str, Any]]
@@ -57,8 +57,9 @@ class Table:
     reference: str | None = None
     # CSV ends with these keys, shown or not, so its columns stay put when the display changes.
     csv_keys: tuple[str, ...] = ()
-    csv_rows: list[dict[str, Any]] | None = None  # if CSV has more rows than people are shown
-    is_shown: bool = True  # if not, it is only in CSV and for those who ask for it by name
+    # These are given if CSV has more rows than people are shown.
+    csv_rows: list[dict[str, Any]] | None = None
+    is_shown: bool = True  # A hidden table is only in CSV, and for those who ask for it by name.
 
     def cells(self) -> list[list[str]]:
         return [[column.text(row) for column in self.columns] for row in self.rows]
@@ -74,8 +75,8 @@ class Figure:
     name: str
     caption: str
     inches: tuple[float, float]  # its width and height
-    draw: Callable[[Any], None]  # on an empty Matplotlib figure
-    is_shown: bool = True  # if not, it is only written as files
+    draw: Callable[[Any], None]  # It draws on an empty Matplotlib figure.
+    is_shown: bool = True  # A hidden figure is only written as files.
     _images: dict[str, bytes] = field(default_factory=dict, init=False)
 
     def path(self, suffix: str) -> str:
@@ -88,13 +89,14 @@ class Figure:
         """The figure as "png" or "pdf". Nothing is drawn until it is asked for."""
         from matplotlib import style
 
-        # From Matplotlib's own defaults, so that no matplotlibrc has a say.
+        # The style starts from Matplotlib's own defaults, so that no matplotlibrc has a say.
         with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # such as a glyph that the font lacks
+            # Matplotlib warns of a glyph that the font lacks.
+            warnings.simplefilter("ignore", UserWarning)
             if suffix not in self._images:
                 buffer, drawing = io.BytesIO(), self._drawing
                 drawing.savefig(buffer, format=suffix, dpi=130, metadata=_METADATA[suffix])
-                drawing.set_layout_engine("none")  # laying out is the slow part, and is done
+                drawing.set_layout_engine("none")  # Laying out is the slow part, and has been done.
                 self._images[suffix] = buffer.getvalue()
         return self._images[suffix]
 
@@ -113,7 +115,8 @@ Block = Heading | Paragraph | Table | Figure
 class Document:
     title: str
     blocks: list[Block]
-    tag: str = ""  # keeps LaTeX labels apart when one paper has reports of several metrics
+    # The tag keeps LaTeX labels apart where one paper has reports of several metrics.
+    tag: str = ""
 
     @property
     def shown(self) -> list[Block]:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_LEAST_SHARE = 0.02  # of the rows, below which copies change too little to matter
-_TIMES_CHANCE = 5  # how much more often than expected copies repeat
-_MOST_DISAGREEMENT = 0.25  # of their labels, as a share of that between any two rows
-_REDRAWN = np.array([1, 0.5, 0.25])  # the shares of a row's values that `_chances` tries
+_LEAST_SHARE = 0.02  # Copies in a smaller share of the rows change too little to matter.
+_TIMES_CHANCE = 5  # Copies repeat at least this many times as often as chance explains.
+# Their labels disagree at most this share as often as those of any two rows.
+_MOST_DISAGREEMENT = 0.25
+_REDRAWN = np.array([1, 0.5, 0.25])  # `_chances` tries redrawing these shares of a row's values.
 _ROWS_TO_ASK, _ROWS_TO_COMPARE = 200, 1000
 
 
@@ -35,7 +36,7 @@ def find_copies(values: np.ndarray, classes: np.ndarray) -> Copies | None:
     n_rows, least = len(values), max(2, _LEAST_SHARE * len(values))
     if n_rows - len(np.unique(values[:, 0])) < least:
         return None
-    rows = np.add(values, 0.0, order="C")  # which turns -0.0 into 0.0
+    rows = np.add(values, 0.0, order="C")  # Adding 0.0 turns -0.0 into 0.0.
     rows[np.isnan(rows)] = np.inf
     as_bytes = rows.view(f"V{rows[0].nbytes}").ravel()
     _, first, sets, sizes = np.unique(as_bytes, True, True, True)
@@ -50,7 +51,7 @@ def find_copies(values: np.ndarray, classes: np.ndarray) -> Copies | None:
     expected = -np.expm1(-n_rows * _chances(asked, rows, rng)).mean()
     if np.mean(sizes > 1) < _TIMES_CHANCE * expected:
         return None
-    # One more disagreement than was seen, so that a repeated row's label is never certain.
+    # One disagreement is added to those seen, so that a repeated row's label is never certain.
     return Copies(sets, float((n_mixed + 1) / (n_repeated + 2)))
 
 

@@ -11,13 +11,14 @@ import sys
 from rogeo.errors import LimitError
 
 GIB = 2**30
-_BYTES_PER_THREAD = GIB // 2  # its buffers and stacks take about 150 MiB; the rest is for data
+# A thread's buffers and stacks take about 150 MiB, and the rest is for data.
+_BYTES_PER_THREAD = GIB // 2
 _M_ARENA_MAX = -8
 
 
 def require_address_space() -> float:
     """Refuse a memory cap that the libraries cannot load in, and return the bytes to spare."""
-    if sys.platform != "linux":  # elsewhere such caps are absent or not enforced
+    if sys.platform != "linux":  # Elsewhere such caps are absent or not enforced.
         return float("inf")
     import resource
 
@@ -41,9 +42,10 @@ def fit_libraries_to_address_space() -> None:
     """Set the libraries' threads and allocators to fit a memory cap. Only commands call this."""
     if (spare := require_address_space()) == float("inf"):
         return
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own reserves a gigabyte
+    # Arrow's own allocator reserves a gigabyte.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # glibc reserves 64 MiB for the heap of each thread, unless they share one.
-    os.environ["MALLOC_ARENA_MAX"] = "1"  # for the processes that this one starts
+    os.environ["MALLOC_ARENA_MAX"] = "1"  # This reaches the processes that this one starts.
     if hasattr(libc := ctypes.CDLL(None), "mallopt"):
         libc.mallopt(_M_ARENA_MAX, 1)
     if (most := 1 + int(spare // _BYTES_PER_THREAD)) >= (os.cpu_count() or 1):

@@ -85,7 +85,7 @@ class _CheckedCacheFile(IndexDataCacheFile):
     def _load_index(self) -> dict[Any, str]:
         try:
             return super()._load_index()
-        except Exception:  # a damaged pickle may raise anything
+        except Exception:  # A damaged pickle may raise anything.
             return {}
 
     def _dump(self, obj: Any) -> bytes:
@@ -100,7 +100,8 @@ class _CheckedCacheFile(IndexDataCacheFile):
 
 def _widen(_: Any) -> Any:
     def mark(context: Any, builder: Any, *_: Any) -> Any:
-        # As a plain set, since llvmlite's own `add` takes only the attributes that it lists.
+        # It is added as to a plain set, since llvmlite's own `add` takes only the attributes that
+        # it lists.
         set.add(builder.function.attributes, '"prefer-vector-width"="512"')
         return context.get_dummy_value()
 

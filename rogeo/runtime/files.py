@@ -22,7 +22,8 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     try:
         with scratch.open("xb") as file:
             if path.is_file():
-                with suppress(OSError, AttributeError):  # not our group, or Windows has none
+                # We may not belong to that group, and Windows has no groups.
+                with suppress(OSError, AttributeError):
                     os.chown(scratch, -1, path.stat().st_gid)
                 shutil.copymode(path, scratch)
             file.write(content.encode() if isinstance(content, str) else content)

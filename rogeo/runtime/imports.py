@@ -15,6 +15,6 @@ def import_named(path: str) -> Any:
     module, _, name = path.rpartition(".")
     try:
         return getattr(import_module(module), name)
-    except (Exception, SystemExit) as error:  # importing runs the module, which may do anything
+    except (Exception, SystemExit) as error:  # Importing runs the module, which may do anything.
         cause = f"{type(error).__name__}: {one_line(error)}"
         raise RogeoError(f"cannot import {path}: {cause}") from error

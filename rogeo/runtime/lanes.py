@@ -16,8 +16,9 @@ from numba.extending import models, register_model
 
 from rogeo.runtime.compiling import helper
 
-WIDTH = 64  # several registers, so that the processor has work while it waits for a result
-_NEGLIGIBLE = 40.0  # a distance whose exp(-t) is below float64's rounding
+# A vector spans several registers, so that the processor has work while it waits for a result.
+WIDTH = 64
+_NEGLIGIBLE = 40.0  # Beyond this distance t, exp(-t) is below float64's rounding.
 _VECTOR, _INDEX = ir.VectorType(ir.DoubleType(), WIDTH), ir.IntType(32)
 
 intrinsic: Callable[..., Callable[..., Any]] = numba.extending.intrinsic

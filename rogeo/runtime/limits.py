@@ -11,7 +11,7 @@ from rogeo.runtime.address_space import GIB
 from rogeo.runtime.cgroups import memory_caps
 
 DEFAULT_MAX_WORK = 2e10
-# Asking the system costs more than a small fit does, and so little always fits.
+# A job this small always fits, and asking the system would take longer than the job.
 _ALWAYS_FITS = 32 * 2**20
 
 

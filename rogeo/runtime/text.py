@@ -39,7 +39,7 @@ def encoding_of(open_bytes: OpenBytes) -> str:
         return "utf-8"
     from bs4 import UnicodeDammit
 
-    whole_units = sample + b"\n" * (len(sample) % 2)  # a UTF-16 line end is two bytes
+    whole_units = sample + b"\n" * (len(sample) % 2)  # A line end in UTF-16 is two bytes.
     return str(UnicodeDammit(whole_units, user_encodings=["utf-8", "cp1252"]).original_encoding)
 
 

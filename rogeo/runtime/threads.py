@@ -45,7 +45,8 @@ class _OneThread:
 
     def __init__(self) -> None:
         self._lock = RLock()
-        self.counts_before: list[int] | None = None  # of each BLAS, while the limit holds
+        # While the limit holds, this has each BLAS's earlier count.
+        self.counts_before: list[int] | None = None
 
     @contextmanager
     def __call__(self) -> Iterator[None]:

@@ -27,7 +27,7 @@ class ParsedRows:
     """A batch of new rows, read as numbers."""
 
     values: np.ndarray  # (n_rows, n_columns), as a `Dataset` has them
-    kept: Batch  # the cells of the columns asked for beside them
+    kept: Batch  # These are the cells of any other columns that were asked for.
     n_gaps: np.ndarray  # (n_columns,)
 
 
@@ -61,7 +61,7 @@ class _Reading:
         self.notes = list(source.notes)
         self._given_missing = None if options.missing is None else missing_keys(options.missing)
         self._numeric = [column for column in schema.columns if column.kind != Kind.CATEGORY]
-        # The columns whose bare numbers need no more than converting.
+        # In these columns, a bare number needs no more than converting.
         self._simple = [
             self.sources[column.name]
             for column in self._numeric

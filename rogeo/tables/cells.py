@@ -14,18 +14,20 @@ from rogeo.runtime.threads import threaded_map
 Result = TypeVar("Result")
 
 TEXT = pa.large_string()
-# Marks a spreadsheet's formula that has no stored value.
+# This marks a spreadsheet's formula that has no stored value.
 UNCOMPUTED = pa.large_binary()
 
-# One column's cells. It is nearly always one array. Where a sheet or a DataFrame mixes types in a
+# One column's cells are nearly always one array. Where a sheet or a DataFrame mixes types in a
 # column, there is one array for each type, which is null where another holds the cell.
 Parts = tuple[pa.Array, ...]
 
 CELLS_PER_BATCH = 2**19
 MOST_ROWS_PER_BATCH = 2**14
-FEWEST_ROWS_PER_BATCH = 256  # or a wide table would pay each column's fixed cost every few rows
+# Smaller batches would make a wide table pay each column's fixed cost every few rows.
+FEWEST_ROWS_PER_BATCH = 256
 _ROWS_WORTH_THREADS = 20_000
-_MOST_THREADS = 4  # more would wait for the text to be decoded, each holding a block
+# More threads would each hold a block while they wait for the text to be decoded.
+_MOST_THREADS = 4
 
 
 def reading_threads() -> int:
@@ -42,7 +44,7 @@ def rows_per_batch(n_columns: int) -> int:
 class Words:
     """A dictionary-encoded column: its distinct spellings, and each row's position among them."""
 
-    spellings: pa.Array  # of text; "" stands for an empty cell
+    spellings: pa.Array  # The spellings are text, and "" stands for an empty cell.
     codes: np.ndarray  # (n_rows,): positions in `spellings`
 
     @property
@@ -199,11 +201,12 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
 def _spelled(values: pa.Array) -> pa.Array:
     if values.type in (TEXT, UNCOMPUTED):
         return values.cast(TEXT)
-    if pa.types.is_floating(values.type):  # each by the fewest digits that its own width needs
-        floats = values.to_numpy(zero_copy_only=False) + 0  # which turns -0.0 into 0.0
+    # Each is written with the fewest digits that its own width needs.
+    if pa.types.is_floating(values.type):
+        floats = values.to_numpy(zero_copy_only=False) + 0  # Adding 0 turns -0.0 into 0.0.
         shortest = (float(v if v.is_integer() else str(v)) for v in floats)
         return pa.array(["" if v != v else str(v) for v in shortest], TEXT)
     try:
         return pa.array(map(str, values.to_pylist()), TEXT)
-    except (OverflowError, ValueError):  # a date past the year 9999, which Python cannot hold
+    except (OverflowError, ValueError):  # Python cannot hold a date past the year 9999.
         return values.cast(TEXT)

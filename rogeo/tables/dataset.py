@@ -11,10 +11,10 @@ from rogeo.tables.labels import Labels
 from rogeo.tables.schema import InputColumn, Kind, Schema
 from rogeo.tables.structure import Structure
 
-# Why a column is no feature, where that is the user's choice and not our guess.
+# These are the reasons for leaving a column out that are the user's choice, and not our guess.
 EXCLUDED, GROUP, ORDER, FOLD = "excluded", "the group", "the order", "the fold"
 _KIND_WORDS = {Kind.NUMBER: "Numeric", Kind.CATEGORY: "Categorical", Kind.DATE: "Dates"}
-_ROOM = 130  # for a list in the summary: two lines of a terminal
+_ROOM = 130  # A list in the summary may take two lines of a terminal.
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,12 @@ class Dataset:
     notes: list[str] = field(default_factory=list)  # the guesses that a user should check
     structure: Structure = field(default_factory=Structure)
     group_names: tuple[str, ...] = ()
-    # Whether each of the table's rows of data has a label, and so is one of these. None is all.
+    # This says which of the table's rows of data have a label, and so are here. None means all.
     is_labelled: np.ndarray | None = None
     folds: np.ndarray | None = None  # (n_rows,): positions in `fold_names`, if a column gives them
     fold_names: tuple[str, ...] = ()
-    # The codes of the columns that were dropped as identifiers, though some of their values repeat.
+    # These are the codes of the columns that were dropped as identifiers, though some values
+    # repeat.
     identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
@@ -99,7 +100,7 @@ class Dataset:
         for kind, found in names.items():
             if found:
                 yield f"{_KIND_WORDS[kind]}: {listing(map(repr, found), room=_ROOM)}."
-        reasons = self.schema.dropped  # if any is a guess, a note has them all
+        reasons = self.schema.dropped  # If any reason is a guess, a note lists them all.
         if reasons and set(reasons.values()) <= {EXCLUDED, GROUP, ORDER, FOLD}:
             yield f"Not features: {listing(f'{name!r} ({why})' for name, why in reasons.items())}."
         sizes = zip(self.labels.spellings, np.bincount(self.classes), strict=True)

@@ -11,7 +11,7 @@ from rogeo.runtime.limits import require_memory
 from rogeo.tables.parsing.dates import as_moments
 from rogeo.tables.schema import LARGEST_NUMBER, Kind, without_words, word_codes
 
-MOST_CATEGORIES = 100  # for one column; rarer ones become all zeros, as unseen ones do
+MOST_CATEGORIES = 100  # A column's rarer categories become all zeros, as unseen ones do.
 
 
 class Feature(IntEnum):
@@ -21,7 +21,7 @@ class Feature(IntEnum):
     CATEGORY = 1  # 1 for one category
     GAP = 2  # 1 where a number or a date is missing
     TREND = 3  # a date, clamped to the training range
-    # A point on a circle, so that December lies next to January.
+    # Each cycle is a point on a circle, so that December lies next to January.
     MONTH_X, MONTH_Y = 4, 5
     WEEKDAY_X, WEEKDAY_Y = 6, 7
     HOUR_X, HOUR_Y = 8, 9
@@ -29,10 +29,10 @@ class Feature(IntEnum):
     LOOKED_UP = 11  # a value for each category, such as a class's rate in it
 
 
-# Each cycle's first feature: the NumPy unit that it counts, and its period.
+# For each cycle's first feature, this has the NumPy unit that it counts, and its period.
 _CYCLES = {Feature.MONTH_X: ("M", 12), Feature.WEEKDAY_X: ("D", 7), Feature.HOUR_X: ("h", 24)}
 _CENTRE = 0.5
-_ROUNDS_AWAY = 1e9  # subtracting this many times a value leaves only seven of its digits
+_ROUNDS_AWAY = 1e9  # Subtracting this many times a value leaves only seven of its digits.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ class Encoder:
     latest: np.ndarray
     low: np.ndarray
     span: np.ndarray
-    # A line for each looked-up feature: its value for each category, and last for an unseen one.
+    # Each looked-up feature has a line, with its value for each category and last for an unseen
+    # one.
     lookup: np.ndarray | None = None
 
     @classmethod
@@ -122,7 +123,7 @@ class Encoder:
                 X[:, at] = self._look_up(X[:, at]) if looked_up is None else looked_up
             elif feature != Feature.WORD:
                 X[:, at] = _on_circle(X[:, at], feature)
-        np.copyto(X, self.fill, where=~(X <= LARGEST_NUMBER))  # gaps and words
+        np.copyto(X, self.fill, where=~(X <= LARGEST_NUMBER))  # Gaps and words get the fill value.
         X -= self.low
         X /= self.span
         return X
@@ -152,7 +153,8 @@ def _features_of(
     """Yield each feature of one column: its kind, its category, and what fills a gap."""
     if kind == Kind.CATEGORY:
         codes = commonest(column)
-        if n_looked_up:  # which say nearly all that there is to say of a small category
+        # The looked-up features say nearly all that there is to say of a small category.
+        if n_looked_up:
             sizes = np.bincount(column[column >= 0].astype(int))
             codes = codes[sizes[codes] >= len(column) / MOST_CATEGORIES]
         yield from ((Feature.CATEGORY, code, 0.0) for code in codes)

@@ -62,7 +62,8 @@ def classes_in_test(labels: Labels, cells: Cells) -> tuple[Labels, np.ndarray]:
     is_unknown = labels.classes_of(cells) == UNKNOWN
     unknown = np.array(cells.spelled(), object)[is_unknown]
     new = {word_key(word, keep_zeros=True): word.strip() for word in unknown}
-    if new and 2 * is_unknown.sum() > len(cells):  # more likely another spelling than new classes
+    # So many unknown labels are more likely another spelling than new classes.
+    if new and 2 * is_unknown.sum() > len(cells):
         remedy = f"spell the labels as training does: {listing(map(repr, labels.spellings), 5)}"
         raise cells.fault(is_unknown, f"the target {cells.name!r} is no training class", remedy)
     extended = Labels([*labels.spellings, *new.values()], labels.is_text)

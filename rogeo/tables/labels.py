@@ -21,10 +21,12 @@ class Labels:
     """The classes' spellings. A class is a position among them."""
 
     spellings: list[str]
-    is_text: bool = False  # the source typed them as strings, so "1" is not the number
-    # The labels as a caller gave them, where the spellings do not give them back, as with dates.
+    # If so, the source typed the labels as strings, so "1" is not the number.
+    is_text: bool = False
+    # These are the labels as a caller gave them, where the spellings do not give them back, as with
+    # dates.
     typed: np.ndarray | None = field(default=None, compare=False)
-    # The classes in the order in which the commands list them. If this is empty, Python too keeps
+    # The commands list the classes in this order. If it is empty, Python too keeps
     # the order that they have here, as it did before version 4 of the model file.
     listed: tuple[int, ...] = ()
 
@@ -93,7 +95,7 @@ class Labels:
         """The labels in the type and spelling of the examples ``like``."""
         examples, cells = np.asarray(like).ravel(), label_cells(like)
         values: list[Any] = list(self.spellings)
-        if examples.dtype.kind in "biuf":  # so that even a class with no example has the type
+        if examples.dtype.kind in "biuf":  # Even a class with no example gets the examples' type.
             for code, label in enumerate(self.spellings):
                 with suppress(ValueError):
                     values[code] = float(drifted_key(label))

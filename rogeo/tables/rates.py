@@ -15,15 +15,16 @@ from rogeo.tables.encoding import MOST_CATEGORIES, commonest
 from rogeo.tables.schema import Kind
 
 _FOLDS = 10
-_PRIOR_ROWS = 3.0 ** np.arange(6)  # how many rows the classes' overall shares count for
-_LEAST_EVIDENCE = 3  # standard errors, by which the rates must beat those shares
+# The classes' overall shares count for one of these numbers of rows.
+_PRIOR_ROWS = 3.0 ** np.arange(6)
+_LEAST_EVIDENCE = 3  # The rates must beat those shares by this many standard errors.
 
 
 @dataclass(frozen=True)
 class Rates:
     """For some columns, features in [0, 1]: the rate of each class, and the category's size."""
 
-    # By column, with shape (features, categories + 1). The last entry is for unseen categories.
+    # Each column's table has the shape (features, categories + 1), with unseen categories last.
     tables: dict[int, np.ndarray] = field(default_factory=dict)
     cross_fitted: np.ndarray | None = None  # (training rows, all the tables' features)
 

@@ -13,15 +13,16 @@ from rogeo.tables.parsing.words import Vocabulary, name_key
 
 class Kind(StrEnum):
     NUMBER = "number"
-    CATEGORY = "category"  # its value is a position in `categories`, or -1
-    DATE = "date"  # its value is the days since 1970
+    CATEGORY = "category"  # Its value is a position in `categories`, or -1.
+    DATE = "date"  # Its value is the number of days since 1970.
 
 
-# The notation of a column in a version 1 model file, which did not store it.
+# A model file of version 1 did not store a column's notation, so its columns have this one.
 NOT_STORED = "not stored"
 
 LARGEST_NUMBER = 1e150
-# A word among numbers has a value that no number can: the first has this, the second twice this.
+# A word in a column of numbers is stored as a value too large for any number: word k, counted from
+# 1, is k times WORD_STEP.
 WORD_STEP = 1e200
 
 
@@ -42,15 +43,18 @@ class InputColumn:
 
     name: str
     kind: Kind
-    missing: tuple[str, ...] = ()  # besides the empty cell, as `missing_keys` gives them
-    has_gaps: bool = False  # in training
+    # These words mean missing, besides the empty cell. `missing_keys` gives their form.
+    missing: tuple[str, ...] = ()
+    has_gaps: bool = False  # This says whether training had gaps.
     notation: str | None = None  # the decimal mark or the order of a date, if training showed it
     unit: str = ""
-    is_flag: bool = False  # a number that was only ever 0 or 1, so False and True may stand for it
-    # As the user spells them; "" is the category of the gaps. For a number, the words among them.
+    is_flag: bool = False  # If a number was only ever 0 or 1, False and True may stand for it.
+    # The categories are spelt as the user spells them, and "" is that of the gaps. A column of
+    # numbers has the words among them here.
     categories: tuple[str, ...] = ()
     keep_case: bool = False
-    bands: tuple[tuple[str, float], ...] = ()  # a number's, such as 6+, with their values
+    # A column of numbers may have bands, such as 6+, each with its value.
+    bands: tuple[tuple[str, float], ...] = ()
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -69,8 +73,10 @@ class InputColumn:
 class Schema:
     columns: list[InputColumn]
     target: str
-    dropped: dict[str, str]  # each column that is neither, and why
-    all_columns: list[str]  # in the training table's order, for reading a file with no header
+    # This gives the reason for each column that is neither a feature nor the target.
+    dropped: dict[str, str]
+    # These are in the training table's order, for reading a file with no header.
+    all_columns: list[str]
     has_header: bool
     subheaders: tuple[str, ...] = ()  # the words of any rows that training skipped below the header
 

@@ -11,16 +11,16 @@ class Protocol(StrEnum):
     GROUPED = "grouped"
     ORDERED = "ordered"
     FIXED = "fixed"
-    GIVEN = "given"  # several splits that come with the data, which no `Structure` decides
+    GIVEN = "given"  # Several splits come with the data, and no `Structure` decides them.
 
 
 @dataclass(frozen=True)
 class Structure:
     """Arrays with one entry for each row. If all are None, the rows are independent."""
 
-    groups: np.ndarray | None = None  # codes; no group may be on both sides of a split
-    order: np.ndarray | None = None  # training rows must come before test rows
-    is_test: np.ndarray | None = None  # one split, given by the user
+    groups: np.ndarray | None = None  # No group may be on both sides of a split.
+    order: np.ndarray | None = None  # Training rows must come before test rows.
+    is_test: np.ndarray | None = None  # This marks the test rows of one split that the user gives.
 
     @property
     def protocol(self) -> Protocol:

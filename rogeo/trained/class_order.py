@@ -13,7 +13,7 @@ from rogeo.tables.labels import Labels
 
 @dataclass(frozen=True)
 class ClassOrder:
-    classes: np.ndarray  # The model's classes, in the order in which they are shown.
+    classes: np.ndarray  # These are the model's classes, in the order in which they are shown.
 
     @classmethod
     def of_commands(cls, labels: Labels) -> "ClassOrder":

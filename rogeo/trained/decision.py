@@ -16,8 +16,8 @@ class Decision:
     """The user's choice. With no threshold, the prediction is the most probable class."""
 
     positive: str | None = None  # the label of the class that matters, if one was chosen
-    threshold: float | None = None  # it is predicted from this probability up
-    # What the threshold follows from, if the user did not give it.
+    threshold: float | None = None  # The positive class is predicted from this probability up.
+    # The threshold follows from one of these, if the user did not give it.
     miss_cost: float | None = None
     recall: float | None = None
 
@@ -54,7 +54,8 @@ class Decision:
         chosen = cls(labels.spellings[code], **rule)
         if chosen.miss_cost is None:
             return chosen
-        return replace(chosen, threshold=1 / (1 + chosen.miss_cost))  # where both errors cost alike
+        # At this probability, both kinds of error have the same expected cost.
+        return replace(chosen, threshold=1 / (1 + chosen.miss_cost))
 
     def require_support(self, classifier: Any) -> None:
         """Refuse a scikit-learn classifier that cannot serve this choice."""

@@ -33,7 +33,8 @@ Model = TypeVar("Model", bound=ModelContents)
 FORMAT, VERSION = "rogeo model", 4
 _HEADER = "model.json"
 
-# Each array's kind of number and its dimensions. The kernels check no index, so loading does.
+# Each array has its kind of number and its dimensions. Loading checks them, as kernels check no
+# index.
 _ARRAYS = {
     "pairs": ("i", "nodes", 2),
     "weights": ("f", "nodes", "outputs"),
@@ -88,7 +89,7 @@ def save_model(model: ModelContents, path: Path) -> None:
     }
     if isinstance(scorer, RulerScorer):
         arrays |= asdict(scorer.rulers) | {"prior_scores": scorer.prior_scores}
-    if model.encoder.lookup is not None:  # in which a training row has its own values
+    if model.encoder.lookup is not None:  # A training row has looked-up values of its own.
         arrays["end_looked_up"] = scorer.nodes.ends[:, model.encoder.feature == Feature.LOOKED_UP]
     if (profile := model.preparation.profile) and profile.basis == Basis.ALL_ROWS:
         arrays |= {name: getattr(profile, name) for name in STORED_ARRAYS}
@@ -98,11 +99,12 @@ def save_model(model: ModelContents, path: Path) -> None:
         with archive.open(_HEADER, "w") as member:
             member.write(json.dumps(header, indent=1, default=_plain).encode())
         for name, array in arrays.items():
-            if array is not None:  # which a model from an older file lacks
+            if array is not None:  # A model from an older file lacks some arrays.
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, array, allow_pickle=False)
     require_replaceable(path)
-    write_atomically(path.resolve(), buffer.getvalue())  # a link to a model stays a link
+    # Resolving the path lets a link to a model stay a link.
+    write_atomically(path.resolve(), buffer.getvalue())
 
 
 def _as_plain_array(values: np.ndarray | None) -> np.ndarray | None:
@@ -151,7 +153,8 @@ def read_model(path: Path, cls: type[Model]) -> Model:
         return _assemble(header, arrays, cls)
     except (RogeoError, PermissionError):
         raise
-    except Exception as error:  # zip, zlib, key and shape errors, by what is broken
+    except Exception as error:
+        # The error may be of zip, zlib, a key or a shape, by what is broken.
         raise RogeoError(
             f"{path} is not a rogeo model file, or is truncated or damaged; copy it again, or make "
             "one with `rogeo fit`"
@@ -188,7 +191,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray], cls: type[M
         stored: dict[str, Any] = {name: arrays[name] for name in STORED_ARRAYS}
         profile = Profile(sum(header["class_sizes"]), arrays["background"], **stored)
     else:
-        profile = model.profile  # as much as an older file allows
+        profile = model.profile  # An older file allows only a partial profile.
     return replace(model, preparation=replace(preparation, profile=profile))
 
 

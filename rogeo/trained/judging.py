@@ -18,9 +18,10 @@ from rogeo.trained.model import TrainedModel
 
 @dataclass(frozen=True)
 class Judgement:
-    labels: list[str]  # the model's, and then any that only the table has
+    labels: list[str]  # The model's labels come first, and then any that only the table has.
     everything: Predictions
-    known: Predictions  # of the rows of the model's classes, with scores and any probabilities
+    # These are for the rows of the model's classes, with scores and any probabilities.
+    known: Predictions
     positive: int | None  # the class to speak of, if there are two
     decision: Decision
 

@@ -18,7 +18,7 @@ _ROWS_PER_BLOCK = 256
 class Reasons:
     """The columns that most favour each row's prediction. Both have the shape (rows, reasons)."""
 
-    columns: np.ndarray  # their names
+    columns: np.ndarray  # the columns' names
     effects: np.ndarray  # Shapley values toward the prediction; only one above 0 is a reason
 
 

@@ -19,7 +19,7 @@ from rogeo.trained.drift.profile import Basis, Profile
 from rogeo.trained.drift.units import UnitChange, log_sums
 
 _FEATURES_PER_BLOCK = 2**20
-_ROWS_FOR_A_HINT = 200  # of each batch
+_ROWS_FOR_A_HINT = 200  # A changed unit is looked for in this many rows of each batch.
 
 
 def warn(note: str) -> None:
@@ -32,7 +32,7 @@ class Preparation:
 
     schema: Schema
     encoder: Encoder
-    profile: Profile | None = None  # which a pickle from release 1.0.0 lacks
+    profile: Profile | None = None  # A pickle from release 1.0.0 lacks the profile.
 
     def rows(
         self,
@@ -66,7 +66,8 @@ class Preparation:
     def _range(self, column: int) -> str:
         low, high = self._ranges[:, column]
         if self.profile and self.profile.basis == Basis.ALL_ROWS:
-            low, high = self.profile.extremes[:, column]  # the encoder widens a range of one value
+            # The encoder widens a range of one value, but the profile does not.
+            low, high = self.profile.extremes[:, column]
         ends = " to ".join(dict.fromkeys(rounded(end, high - low) for end in (low, high)))
         unit = self.schema.columns[column].unit
         return f"{'only ' * int(low == high)}{ends}{f', in {unit}' * bool(unit)}"

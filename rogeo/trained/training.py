@@ -30,7 +30,7 @@ from rogeo.trained.model import TrainedModel
 from rogeo.trained.predictor import Origin, Predictor, SklearnPredictor
 from rogeo.trained.preparation import Preparation
 
-_MOST_ROWS_SIDE_BY_SIDE = 50_000  # beyond which one fit makes good use of threads
+_MOST_ROWS_SIDE_BY_SIDE = 50_000  # With more rows than this, one fit makes good use of threads.
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Testing:
 
     with_test_rows: Dataset | None  # the data set with a test table appended, in place of folds
     cross_validates: bool
-    tests_all: bool  # even a large table, for which some folds would do
+    tests_all: bool  # If so, even a large table is tested in every fold, where some would do.
     seed: int | None
-    n_jobs: int  # it changes no result
+    n_jobs: int  # The number of workers changes no result.
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,8 @@ def train(
 ) -> Training:
     """Estimate, settle any threshold, fit to all rows, and gather the model."""
     classifier, held_out, estimate = with_class_codes(clone(classifier), data.labels), None, None
-    needs_recall = decision.recall is not None  # which is never met on a test table
+    # The threshold for a recall is always chosen in folds, and never on a test table.
+    needs_recall = decision.recall is not None
     if needs_recall or (testing.cross_validates and testing.with_test_rows is None):
         folds, n_folds = estimate_folds(data, testing.seed, testing.tests_all or needs_recall)
         (encoder, fitted), *tested = _fit_all(data, classifier, weights, folds, testing.n_jobs)
@@ -97,18 +98,20 @@ def train(
 def _fit_all(
     data: Dataset, classifier: Any, weights: np.ndarray | None, folds: list[Fold], n_jobs: int
 ) -> list[Any]:
-    """The fit to all rows, and then each fold's predictions.
+    """Return the fit to all rows, and then each fold's predictions.
 
-    Fits that may run side by side have one thread each however many do, as threads change rounding.
+    Threads change rounding. So a fit that might run in a worker has one thread, even where it runs
+    alone.
     """
     n_rows, n_columns = data.values.shape
     may_share = type(classifier) in MODELS.values() and n_rows <= _MOST_ROWS_SIDE_BY_SIDE
     n_processes = 1
     if may_share and n_jobs > 1:
         n_nodes = min(n_rows, 2000 if hasattr(classifier, "max_nodes") else n_rows)
-        n_bytes = 40 * n_rows * (n_nodes + n_columns)  # about what one fit takes
+        n_bytes = 40 * n_rows * (n_nodes + n_columns)  # One fit takes about this much memory.
         n_processes = min(n_jobs, int(memory_limit() // n_bytes))
-        classifier.load_kernels(n_rows, n_columns)  # once, for all the workers
+        # They are compiled here once, and not by each worker.
+        classifier.load_kernels(n_rows, n_columns)
     jobs, found = [None, *folds], []
     with progress("Fitting, and estimating accuracy", len(jobs)) as show:
         for outcome in worker_map(_Fits(data, classifier, weights, may_share), jobs, n_processes):

@@ -28,7 +28,8 @@ def test_check_fails_when_a_number_is_off(cli, monkeypatch, tmp_path, name, old,
     (folder / name).write_text((folder / name).read_text().replace(old, new))
     monkeypatch.setattr(check, "EXPECTED", folder)
     printed = cli("check", status=1).out
-    assert printed.count("DRIFT") == 1 and f"DRIFT {drift}" in printed
+    assert printed.count("DRIFT") == 1
+    assert f"DRIFT {drift}" in printed
 
 
 def test_check_fails_when_the_plain_code_and_the_fast_code_part(monkeypatch):

@@ -33,14 +33,16 @@ def test_a_large_table_gets_a_light_one_without_oge():
     config = proposal_for(*noisy(20_000, 10))
     assert (config.cv.folds, config.cv.repeats, list(config.skipped)) == (5, 1, ["OGE"])
     assert {"ROGE", "Geometric", "SVM", "Forest"} <= set(config.methods)
-    assert config.timed_folds == 0 and not config.methods["SVM"].calibrate  # no extra fits
+    assert config.timed_folds == 0
+    assert not config.methods["SVM"].calibrate
 
 
 def test_groups_and_order_set_the_folds_and_the_most_neighbours():
     X, y = noisy(120)
     assert proposal_for(X, y, groups=np.arange(120) % 4).cv.folds == 4
     ordered = proposal_for(X, y, order=np.arange(120))  # an inner fold then trains on 5 rows
-    assert ordered.cv.folds == 5 and ordered.methods["k-NN"].search["n_neighbors"] == [3, 1]
+    assert ordered.cv.folds == 5
+    assert ordered.methods["k-NN"].search["n_neighbors"] == [3, 1]
     with pytest.raises(RogeoError, match="differ in their group"):
         proposal_for(X, y, groups=np.zeros(120, dtype=int))
 
@@ -53,9 +55,11 @@ def test_a_column_of_folds_and_a_scorer_from_the_command_line(cli, refusal):
     options = "compare", "t.csv", "--target", "y", "--fold", "part"
     assert "remove order" in refusal(*options, "--order", "a")
     outcome = cli(*options, "--metric", "neg_brier_score")
-    assert "2 given folds" in outcome.err and "highest neg_brier_score" in outcome.out
+    assert "2 given folds" in outcome.err
+    assert "highest neg_brier_score" in outcome.out
     lines = rogeo.load_run("runs/t").predictions("t", "SVM")
-    assert (lines["row"] % 2 == lines["fold"]).all() and lines["probability_1"].notna().all()
+    assert (lines["row"] % 2 == lines["fold"]).all()
+    assert lines["probability_1"].notna().all()
 
 
 def test_a_class_too_small_to_test_is_named():
@@ -71,7 +75,8 @@ def test_compare_three_classes_and_rerun_its_config(cli):
     outcome = cli("compare", "iris.csv", "--target", "Species", "--jobs", 1)
     assert "setosa (3), versicolor (20), virginica (20)" in outcome.err
     means = pd.read_csv("runs/iris/folds.csv").groupby("method")["accuracy"].mean()
-    assert len(means) == 8 and means.min() > 0.75
+    assert len(means) == 8
+    assert means.min() > 0.75
     config = Path("runs/iris/config.yaml")
     edited = config.read_text() + "# my remark\n"
     config.write_text(edited)
@@ -92,7 +97,8 @@ def test_three_rows_a_class_from_standard_input_are_enough_and_resume(cli, monke
 def test_a_lone_feature_that_one_fold_sees_as_constant_is_named_at_the_start(cli):
     Path("t.csv").write_text("x,y\n1,a\n" + "0,a\n0,b\n" * 10)
     said = cli("compare", "t.csv", "--target", "y", status=2).err
-    assert "one fold has none to train on" in said and "folds to fit" not in said
+    assert "one fold has none to train on" in said
+    assert "folds to fit" not in said
 
 
 def test_a_rare_class_leads_with_auc_unless_a_metric_is_named(cli):
@@ -105,10 +111,12 @@ def test_a_rare_class_leads_with_auc_unless_a_metric_is_named(cli):
     command = ("compare", "t.csv", "--target", "y", "--test", "new.csv", "--jobs", 1)
     printed = cli(*command).out
     assert printed.index("AUC") < printed.index("Balanced") < printed.index("Accuracy")
-    assert max(map(len, printed.splitlines())) <= 80 and printed.count("\n") <= 40
+    assert max(map(len, printed.splitlines())) <= 80
+    assert printed.count("\n") <= 40
     accuracy = pd.read_csv("runs/t/folds.csv", index_col="method")["accuracy"]
     stored = pd.read_csv("runs/t/tables/table2.csv")
     assert stored["OGE mean"].item() == pytest.approx(100 * accuracy["OGE"])
     assert Path("runs/t/tables/table2-auc.csv").exists()
     printed = cli(*command, "--metric", "f1").out
-    assert "highest F1" in printed and "AUC" not in printed
+    assert "highest F1" in printed
+    assert "AUC" not in printed

@@ -26,7 +26,8 @@ def test_the_documented_example_works_and_writes_nothing(capsys):
     page = (ROOT / "docs/python.md").read_text("utf-8").partition("## Experiments")[2]
     names = {}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert names["run"].failures.empty and "highest accuracy" in capsys.readouterr().out
+    assert names["run"].failures.empty
+    assert "highest accuracy" in capsys.readouterr().out
     assert list(Path().iterdir()) == []
 
 
@@ -34,7 +35,8 @@ def test_python_gives_what_the_folder_holds(refusal):
     forest = RandomForestClassifier(5)
     sets = [{"name": "<b>$x$", "frame": patients(), "target": "outcome"}]
     run = make("out", sets, {"Forest": {"model": forest}, "OGE": rogeo.OGEClassifier})
-    assert not hasattr(forest, "classes_") and forest.random_state is None
+    assert not hasattr(forest, "classes_")
+    assert forest.random_state is None
     stored = pd.read_csv("out/folds.csv")
     assert list(run.folds) == list(stored)
     assert run.folds["accuracy"].tolist() == pytest.approx(stored["accuracy"].tolist())
@@ -43,7 +45,9 @@ def test_python_gives_what_the_folder_holds(refusal):
     again = make(None, sets, {"Forest": forest})
     assert again.table(metric="auc")["Forest mean"].equals(run.table(metric="auc")["Forest mean"])
     page = parsed(run._repr_html_())
-    assert page.find("table") and "<b>$x$" in page.get_text() and not page.find(["b", "style"])
+    assert page.find("table")
+    assert "<b>$x$" in page.get_text()
+    assert not page.find(["b", "style"])
     assert "rogeo.run_experiment" in refusal("run", "out/config.yaml")
 
 
@@ -67,7 +71,9 @@ def test_a_large_run_still_prints_one_screen(run_yaml):
     methods = ", ".join(f"A rather long name for method {n}: {DUMMY}" for n in range(45))
     config = f"datasets: [hab, liv]\ncv: {{folds: 2, repeats: 1}}\nmethods: {{{methods}}}"
     lines = run_yaml(config).out.splitlines()
-    assert len(lines) <= 40 and max(map(len, lines)) <= 80 and "out/report.html" in lines[-1]
+    assert len(lines) <= 40
+    assert max(map(len, lines)) <= 80
+    assert "out/report.html" in lines[-1]
     assert "Provenance" in run_yaml(config.replace(methods, f"A: {DUMMY}"), "--full").out
 
 
@@ -80,7 +86,8 @@ def test_runs_that_share_data_and_splits_are_joined(cli):
     pd.testing.assert_frame_equal(joined.table("per-set"), whole.table("per-set"))
     chosen = ("--method", "Mine (b)", "--method", "Bayes", "--dataset", "liv")
     printed = cli("report", "a", "b", *chosen, "--table", "per-set", "--format", "csv").out
-    assert printed.splitlines()[1].startswith("liv,Bayes,Mine (b),") and printed.count("\n") == 2
+    assert printed.splitlines()[1].startswith("liv,Bayes,Mine (b),")
+    assert printed.count("\n") == 2
 
 
 def test_runs_that_differ_are_not_joined(refusal):
@@ -122,6 +129,5 @@ def test_version_3_folders_open():
     assert run.table(metric="accuracy")["OGE mean"][:2].tolist() == pytest.approx(
         list(100 * accuracy)
     )
-    assert "'sick' in visits" in run.report("markdown") and "one value of 'ward'" in run.report(
-        "markdown"
-    )
+    assert "'sick' in visits" in run.report("markdown")
+    assert "one value of 'ward'" in run.report("markdown")

@@ -42,7 +42,8 @@ def test_parts_in_any_order_join_into_the_report_of_one_run():
     part("c", "ROGE", "liv")
     part("d", ["Mine", "ROGE n_nodes=16"], "hab")  # which overlaps the first
     joined = rogeo.load_run("b", "a", "d", "c")
-    assert untimed(joined) == untimed(whole) and untimed(whole).startswith("# A study")
+    assert untimed(joined) == untimed(whole)
+    assert untimed(whole).startswith("# A study")
     pd.testing.assert_frame_equal(joined.folds.drop(columns=TIMED), whole.folds.drop(columns=TIMED))
     pd.testing.assert_frame_equal(joined.predictions("hab"), whole.predictions("hab"))
     assert joined.report(fragment=True, table="table2") == whole.report(

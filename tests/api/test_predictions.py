@@ -78,7 +78,8 @@ def test_seeds_and_conditions_have_columns_and_the_command_prints_the_same(cli, 
     methods = {"B": BAYES, "R": {"model": "roge", "sweep": {"n_nodes": [4, 8]}, "seeds": 2}}
     finished = run({"frame": frame}, methods, "out", conditions={"label_noise": [0, 0.2]})
     lines = finished.predictions("t")
-    assert list(lines)[-2:] == ["seed", "label_noise"] and len(lines) == 60 * 5 * 2
+    assert list(lines)[-2:] == ["seed", "label_noise"]
+    assert len(lines) == 60 * 5 * 2
     assert not lines.duplicated(["method", "seed", "label_noise", "row"]).any()
     assert lines.groupby("method")["probability_well"].count().tolist() == [120, 0, 0]
     one = finished.predictions("t", "R n_nodes=8").query("seed == 1 and label_noise > 0")
@@ -98,7 +99,8 @@ def test_stored_runs_of_every_version_give_predictions(version, code):
     lines = rogeo.load_run(ROOT / "tests/stored" / version / "run").predictions(code, "OGE")
     if version == "v2":  # with the collectors' split
         assert lines["row"].nunique() == 187
-    assert len(lines) > 100 and (lines["truth"] == rogeo.load_dataset(code).y[lines["row"]]).all()
+    assert len(lines) > 100
+    assert (lines["truth"] == rogeo.load_dataset(code).y[lines["row"]]).all()
 
 
 def test_an_earlier_run_that_dropped_rows_gives_no_wrong_numbers():

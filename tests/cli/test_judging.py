@@ -38,7 +38,8 @@ def test_explain_gives_the_probability_then_the_columns_then_similar_rows(cli, m
     shown = cli("explain", "m", "one.csv", "--row", 1).out
     parts = ["is sick, with probability", "dose ", "8.25", "age ", "of 'sick', and of 'well'\n"]
     places = list(map(shown.index, parts))
-    assert places == sorted(places) and "Pair 1" not in shown
+    assert places == sorted(places)
+    assert "Pair 1" not in shown
     assert max(map(len, shown.splitlines())) <= 80
     assert "Pair 2" in cli("explain", "m", "one.csv", "--row", 1, "--top", 2).out
     page = parsed(cli("explain", "m", "one.csv", "--row", 1, "--format", "html").out)
@@ -70,15 +71,19 @@ def test_a_training_row_has_the_number_that_row_takes(cli):
         found[side]["first"].iloc[0] for side in ("alike", "unlike")
     }
     older = cli("explain", OLDER / "oge.rogeo", "t.csv", "--row", 31).out
-    assert "training line" in older and "Standard error" in older and "probability" not in older
+    assert "training line" in older
+    assert "Standard error" in older
+    assert "probability" not in older
 
 
 def test_predict_names_a_column_that_is_far_outside_the_training_range(cli, model):
     Path("far.csv").write_text("age,dose,site\n30,8.5,York\n999,8.5,York\n60,8.5,York\n")
     outcome = cli("predict", "m", "far.csv", "--proba")
-    assert "'age' (1 row; training had 20 to 49)" in outcome.err and "dose" not in outcome.err
+    assert "'age' (1 row; training had 20 to 49)" in outcome.err
+    assert "dose" not in outcome.err
     usual, far, near = pd.read_csv(io.StringIO(outcome.out))["probability_sick"]
-    assert min(usual, near) > 0.95 and 0.5 < far < 0.6
+    assert min(usual, near) > 0.95
+    assert 0.5 < far < 0.6
     assert "range in 'age'" in cli("explain", "m", "far.csv", "--row", 2).out
     with pytest.warns(UserWarning, match="'age'"):
         model.predict("far.csv")
@@ -119,7 +124,8 @@ def test_score_on_missing_new_and_misspelt_labels(cli, refusal, model):
     frame.to_csv("t.csv", index=False)
     assert "no column 'outcome'" in refusal("score", "m", "t.csv")
     outcome = cli("score", "m", "t.csv", "--target", "truth", "--format", "csv")
-    assert "left out 2 rows" in outcome.err and "'dead'" in outcome.err
+    assert "left out 2 rows" in outcome.err
+    assert "'dead'" in outcome.err
     expected = 100 * np.mean(model.predict(frame[2:]) == frame["truth"][2:])
     assert tables(outcome)["scores"]["accuracy"].item() == pytest.approx(expected)
     frame.assign(outcome=["yes", "no"] * 100).to_csv("t.csv", index=False)
@@ -154,10 +160,12 @@ def test_a_threshold_is_for_the_second_class_or_the_one_named(cli, refusal, mode
 def test_fit_says_when_it_would_never_predict_a_class(cli):
     patients(150).assign(outcome=["at risk", *["fine"] * 14] * 10).to_csv("t.csv", index=False)
     shown = cli("fit", "t.csv", "--target", "outcome", "--out", "m").out
-    assert "Recall by class: at risk 0.0%, fine 100.0%." in shown and "Log loss" in shown
+    assert "Recall by class: at risk 0.0%, fine 100.0%." in shown
+    assert "Log loss" in shown
     assert "never predicted 'at risk'" in shown
     assert "--threshold 0.067 --positive 'at risk', or\n  fit with --balanced" in shown
-    assert "AUC" in cli("info", "m").out and "Importance" in cli("info", "m").out
+    assert "AUC" in cli("info", "m").out
+    assert "Importance" in cli("info", "m").out
     patients().to_csv("t.csv", index=False)
     assert "--threshold" not in cli("fit", "t.csv", "--target", "outcome", "--out", "m").out
 

@@ -34,7 +34,8 @@ def test_a_kept_integer_keeps_its_digits_and_a_kept_formula_stays_text(cli):
     frame.to_parquet("new.parquet")
     outcome = cli("predict", MODEL, "new.parquet", "--keep", "id", "--keep", "note")
     kept = [line.split(",")[:2] for line in outcome.out.splitlines()[1:]]
-    assert kept == [[str(2**60 + 1), "'=1+1"], ["", "-5"]] and "apostrophe" in outcome.err
+    assert kept == [[str(2**60 + 1), "'=1+1"], ["", "-5"]]
+    assert "apostrophe" in outcome.err
 
 
 def test_a_fault_in_a_late_row_leaves_no_partial_output(refusal, monkeypatch):
@@ -58,7 +59,8 @@ def test_predicting_imports_no_scikit_learn():
     code = "import sys, rogeo.cli.main as m; m.invoke(sys.argv[1:]); print(*sys.modules)"
     line = [sys.executable, "-c", code, "predict", MODEL, "new.csv", "--proba"]
     words = subprocess.check_output(line, text=True).split()
-    assert words[0].startswith("prediction,") and "sklearn" not in words
+    assert words[0].startswith("prediction,")
+    assert "sklearn" not in words
 
 
 def test_a_date_is_used_when_asked_for(cli):
@@ -143,5 +145,6 @@ def test_every_reading_option_reaches_fit_and_predict(cli):
     cli("fit", "t.csv", "--target", "outcome", "--out", "m", *reading)
     assert "Łódź" in cli("info", "m").out
     outcome = cli("predict", "m", "t.csv", "--keep", "site", *reading)
-    assert "Łódź" in outcome.out and "match no category" not in outcome.err
+    assert "Łódź" in outcome.out
+    assert "match no category" not in outcome.err
     assert len(pd.read_csv(io.StringIO(outcome.out))) == 60

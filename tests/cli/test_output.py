@@ -45,7 +45,8 @@ def test_a_wide_table_and_many_classes_fit_one_screen(cli, monkeypatch, n_classe
     frame.to_csv("t.csv", index=False)
     for shown in screens(cli):
         lines = shown.splitlines()
-        assert len(lines) <= 40 and max(map(len, lines)) <= 80
+        assert len(lines) <= 40
+        assert max(map(len, lines)) <= 80
         assert not re.search(r"\.\d{5}", shown)
         assert set(re.findall(r"measure\w*", shown)) <= set(names)
     for command in (("info", "m"), ("explain", "m", "t.csv", "--row", 1)):
@@ -60,7 +61,8 @@ def test_control_characters_are_shown_as_text(cli):
     frame = frame.replace({"fraud": "<b>\x1b[31m\u202e\x9b", "top": "\x07top"})
     frame.to_csv("t.csv", index=False)
     for shown in [*screens(cli), page := cli("info", "m", "--format", "html").out]:
-        assert not re.search("[\x07\x1b\x9b\u202e]", shown) and r"\x1b[31m\u202e\x9b" in shown
+        assert not re.search("[\x07\x1b\x9b\u202e]", shown)
+        assert r"\x1b[31m\u202e\x9b" in shown
     assert parsed(page).find("b") is None
 
 
@@ -95,7 +97,8 @@ def test_a_replaced_model_keeps_its_mode_and_its_link():
     Path("kept/m").chmod(0o600)
     Path("link").symlink_to("kept/m")
     rogeo.TableClassifier().fit(claims(60), "y").save("link")
-    assert Path("link").is_symlink() and Path("kept/m").stat().st_mode & 0o777 == 0o600
+    assert Path("link").is_symlink()
+    assert Path("kept/m").stat().st_mode & 0o777 == 0o600
     assert rogeo.load_model("kept/m").schema.target == "y"
 
 

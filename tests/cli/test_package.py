@@ -17,7 +17,8 @@ def test_help_loads_no_scientific_library():
     code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
     code += "from rogeo.__main__ import main; main()"
     words = subprocess.check_output([sys.executable, "-c", code, "--help"], text=True).split()
-    assert "compare" in words and not {"numpy", "pandas", "sklearn", "numba", "openml"} & set(words)
+    assert "compare" in words
+    assert not {"numpy", "pandas", "sklearn", "numba", "openml"} & set(words)
 
 
 def test_every_public_name_exists():

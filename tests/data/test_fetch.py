@@ -78,7 +78,8 @@ def test_a_faulty_server_changes_nothing(cli, refusal, fault, cause):
 
 def test_a_dead_server_gives_one_notice_and_the_bundled_copies(cli):
     outcome = cli("fetch")
-    assert outcome.err.count("\n") == 1 and "cannot connect" in outcome.err
+    assert outcome.err.count("\n") == 1
+    assert "cannot connect" in outcome.err
     assert outcome.out.count("; bundled") == 12
 
 
@@ -96,7 +97,8 @@ def test_a_changed_value_is_reported_and_not_used(cli):
     rows[0][2] = "2.01"
     with serve(haberman(rows)) as url:
         outcome = cli("fetch", "hab", "--server", url)
-    assert "disagrees with the bundled copy" in outcome.err and "; bundled" in outcome.out
+    assert "disagrees with the bundled copy" in outcome.err
+    assert "; bundled" in outcome.out
 
 
 @pytest.mark.parametrize("name", ["hab.csv", "manifest.json"])

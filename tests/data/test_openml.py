@@ -73,7 +73,8 @@ def test_a_deactivated_set_and_an_absent_column_to_ignore_get_notes(server):
         loaded()
     data = loaded()  # from the kept copy
     assert list(kinds(data)) == ["x", "town"]
-    assert "has deactivated" in said(data) and "ignore 'gone', which the set lacks" in said(data)
+    assert "has deactivated" in said(data)
+    assert "ignore 'gone', which the set lacks" in said(data)
 
 
 @pytest.mark.system

@@ -77,14 +77,16 @@ def test_heavy_duplication_never_lists_the_copies():
     X[0] = 1  # 2.5 billion pairs of identical rows, and 50,000 nodes
     pairs = rogeo.sample_boundary_pairs(X, y, 40_000, 0)
     assert len(as_set(pairs)) == 40_000
-    assert (pairs[:, 1] == 0).all() and (y[pairs[:, 0]] == 1).all()
+    assert (pairs[:, 1] == 0).all()
+    assert (y[pairs[:, 0]] == 1).all()
 
 
 def test_one_in_a_thousand():
     X, _ = noisy(20_000, 6)
     y = (np.arange(20_000) % 1000 == 0).astype(int)
     drawn = as_set(rogeo.sample_boundary_pairs(X, y, 300, 0))
-    assert len(drawn) == 300 and drawn <= as_set(rogeo.boundary_pairs(X, y))
+    assert len(drawn) == 300
+    assert drawn <= as_set(rogeo.boundary_pairs(X, y))
 
 
 def test_starving_past_the_work_limit_is_refused(monkeypatch):

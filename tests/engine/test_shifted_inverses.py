@@ -24,7 +24,8 @@ def test_equals_an_inverse_for_each_lambda(make, size, rank):
 
 def test_a_lambda_that_is_lost_in_rounding_gives_finite_values():
     inverses = ShiftedInverses.tridiagonal(np.full((50, 50), 1e6), np.array([1e-30]))
-    assert (inverses.pivots > 0).all() and np.isfinite(inverses.quadratic_forms(np.eye(50))).all()
+    assert (inverses.pivots > 0).all()
+    assert np.isfinite(inverses.quadratic_forms(np.eye(50))).all()
 
 
 @pytest.mark.parametrize(

@@ -32,17 +32,20 @@ def test_samples_and_noise_are_exact_and_nested(seed):
 
     assert drawn() == drawn(train_size=1, label_noise=0) == (set(train), set())
     small, large = drawn(train_size=0.1)[0], drawn(train_size=100)[0]
-    assert (len(small), len(large)) == (20, 100) and small < large < set(train)
+    assert (len(small), len(large)) == (20, 100)
+    assert small < large < set(train)
     shares = np.bincount(classes[list(large)]) - np.bincount(classes[train]) / 2
     assert np.abs(shares).max() <= 1
     few, many = drawn(label_noise=0.1)[1], drawn(label_noise=0.25)[1]
-    assert (len(few), len(many)) == (20, 50) and few < many
+    assert (len(few), len(many)) == (20, 50)
+    assert few < many
     assert len(drawn(train_size=0.5, label_noise=0.1)[1]) == 10
 
 
 def test_a_study_changes_only_training_rows_and_alike_for_every_method(run_yaml):
     printed = run_yaml(STUDY).out
-    assert "in each condition" in printed and printed.count("\n") <= 40
+    assert "in each condition" in printed
+    assert printed.count("\n") <= 40
     folds = pd.read_parquet("out/folds.parquet")
     for _, fold in folds.groupby(["dataset", "fold"]):
         assert len({(*r.rows, *r.truth) for r in fold.itertuples()}) == 1
@@ -57,7 +60,8 @@ def test_a_study_changes_only_training_rows_and_alike_for_every_method(run_yaml)
     fall = {name: means[name, 1, 0.3] - means[name, 1, 0] for name in ("A", "Near")}
     assert change.loc[("Near", 1, 0.3), "change"] == pytest.approx(fall["Near"])
     assert change.loc[("Near", 1, 0.3), "gain"] == pytest.approx(fall["Near"] - fall["A"])
-    assert len(run.table("across-sets")) == 4 * 3 and len(run.table("per-set")) == 4 * 2 * 2
+    assert len(run.table("across-sets")) == 4 * 3
+    assert len(run.table("per-set")) == 4 * 2 * 2
     assert len(list(Path("out/figures").glob("accuracy-*-[12].png"))) == 4
 
     plain = STUDY.replace("conditions", "# conditions")
@@ -77,4 +81,5 @@ def test_a_sweep_of_several_parameters_shares_a_numeric_axis():
     _, figure = build_report(run._results, ReportOptions()).figures
     (axes,) = figure._drawing.axes
     assert [list(line.get_xdata()) for line in axes.lines] == [[0.1, 1, 100]] * 2 + [[3, 30]]
-    assert axes.get_xscale() == "log" and len(axes.collections) == 3
+    assert axes.get_xscale() == "log"
+    assert len(axes.collections) == 3

@@ -62,7 +62,8 @@ def test_a_group_leaks_into_neither_tests_nor_search_nor_calibration():
         run(leaky(), methods, exclude="patient"),
         run(leaky(), methods, group="patient"),
     )
-    assert leaked.folds["accuracy"].mean() > 0.95 and grouped.folds["accuracy"].mean() < 0.65
+    assert leaked.folds["accuracy"].mean() > 0.95
+    assert grouped.folds["accuracy"].mean() < 0.65
     assert set(leaked.folds["chosen"].dropna()) == {"n_neighbors=1"}
     assert (grouped.folds["chosen"].dropna() == "n_neighbors=1").mean() < 0.7
     # Calibrated on a leak, it would be sure of itself and lose several nats.
@@ -99,12 +100,14 @@ def test_ordered_folds_that_lack_a_class_are_handled_and_said():
     svm = {"model": "sklearn.svm.SVC", "search": {"C": [1, 10]}, "calibrate": True}
     weighted = {"model": "geometric", "params": {"class_weight": {"a": 1, "b": 2, "c": 3}}}
     found = run(frame, {"O": "oge", "S": svm, "G": weighted}, folds=4, order="week")
-    assert found.failures.empty and set(found.folds["repeat"]) == {0}
+    assert found.failures.empty
+    assert set(found.folds["repeat"]) == {0}
     assert found.folds.query("method == 'S'")["accuracy"].tolist() == pytest.approx(
         [0.5, 1, 2 / 3, 1]
     )
     report = " ".join(found.report().split())
-    assert "training rows of 3 folds lack a class" in report and "test rows of 3 folds" in report
+    assert "training rows of 3 folds lack a class" in report
+    assert "test rows of 3 folds" in report
     assert found.table(metric="auc").filter(like="mean").notna().all(axis=None)
 
 
@@ -117,7 +120,8 @@ def test_a_fixed_split_is_one_fold_with_a_paired_bootstrap(run_yaml, cli):
     assert (a.train_rows, len(a.rows)) == (80, 400)
     gains = 100.0 * (b.predicted == b.truth) - 100.0 * (a.predicted == a.truth)
     row = pd.read_csv("out/tables/per-set.csv").iloc[0]
-    assert row["gain"] == pytest.approx(gains.mean()) and row["verdict"] == "worse"
+    assert row["gain"] == pytest.approx(gains.mean())
+    assert row["verdict"] == "worse"
     assert row["high_95"] - row["gain"] == pytest.approx(1.96 * gains.std() / 20, rel=0.1)
     assert "0 folds to fit" in cli("run", "out/config.yaml").err
     Path("test.csv").write_text(Path("test.csv").read_text().replace("sick", "well", 1))
@@ -127,13 +131,15 @@ def test_a_fixed_split_is_one_fold_with_a_paired_bootstrap(run_yaml, cli):
 def test_spects_original_split(run_yaml):
     run_yaml("datasets: [{code: sph-diagnosis, split: original}]\nmethods: {A: oge, B: roge}")
     fold = pd.read_parquet("out/folds.parquet").iloc[0]
-    assert fold["train_rows"] == 80 and np.bincount(fold["truth"]).tolist() == [15, 172]
+    assert fold["train_rows"] == 80
+    assert np.bincount(fold["truth"]).tolist() == [15, 172]
     assert "paper's claims" not in Path("out/report.md").read_text("utf-8")
 
 
 def test_tied_folds_of_few_rows_are_inconclusive():
     row = run(patients(40), {"A": "oge", "B": "oge"}).table("per-set").iloc[0]
-    assert (row["gain"], row["verdict"]) == (0, "inconclusive") and row["high_95"] > 2 * 100 / 40
+    assert (row["gain"], row["verdict"]) == (0, "inconclusive")
+    assert row["high_95"] > 2 * 100 / 40
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])

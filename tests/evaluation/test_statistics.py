@@ -91,7 +91,8 @@ def test_signed_ranks_equal_a_count_over_every_choice_of_signs(seed):
     seen = ranks @ np.sign(gaps[gaps != 0])
     sums = np.array(list(product((-1, 1), repeat=len(ranks)))) @ ranks
     p_value, is_ahead = signed_rank_test(gaps + 1e-14 * np.arange(11))  # as rounding leaves them
-    assert p_value == pytest.approx(np.mean(np.abs(sums) >= abs(seen))) and is_ahead == (seen > 0)
+    assert p_value == pytest.approx(np.mean(np.abs(sums) >= abs(seen)))
+    assert is_ahead == (seen > 0)
 
 
 @pytest.mark.parametrize("n_sets", [9, 40, 150])
@@ -104,12 +105,14 @@ def test_a_method_that_loses_on_every_set_is_worse_though_one_loss_is_huge():
     gaps = -np.array([*np.linspace(1, 3, 11), 60])
     assert stats.ttest_1samp(gaps, 0).pvalue > 0.1
     result = compared(over_sets(gaps, np.full(12, 0.1)))
-    assert result.verdict == "worse" and result.p_difference == pytest.approx(2 / 2**12)
+    assert result.verdict == "worse"
+    assert result.p_difference == pytest.approx(2 / 2**12)
 
 
 def test_the_ranks_decide_the_direction():
     gain = over_sets(np.array([*np.linspace(2, 3, 19), -90]), np.full(20, 0.1))
-    assert gain.mean < 0 and compared(gain).verdict == "better"
+    assert gain.mean < 0
+    assert compared(gain).verdict == "better"
 
 
 @pytest.mark.parametrize(
@@ -121,4 +124,5 @@ def test_the_t_test_is_for_too_few_sets_to_pass_the_correction(n_sets, n_methods
     gains = dict.fromkeys(range(n_methods), over_sets(gaps, np.full(n_sets, 0.01)))
     result = compare_family(gains, margin=1)[0]
     expected = 2 / 2**n_sets if is_by_ranks else stats.ttest_1samp(gaps, 0).pvalue
-    assert result.p_difference == pytest.approx(expected) and result.verdict == "better"
+    assert result.p_difference == pytest.approx(expected)
+    assert result.verdict == "better"

@@ -95,7 +95,9 @@ def test_a_frozen_scheduler_is_an_error_within_a_minute():
         wait_until(lambda: len(records()) >= 2)
         scheduler.send_signal(signal.SIGSTOP)
         error = run.communicate(timeout=30)[1]
-    assert run.returncode == 2 and "stopped answering" in error and "Traceback" not in error
+    assert run.returncode == 2
+    assert "stopped answering" in error
+    assert "Traceback" not in error
 
 
 @pytest.mark.system
@@ -115,7 +117,8 @@ def test_what_a_dask_worker_is_sent_answers_with_its_own_pool():
     sent = pickle.loads(pickle.dumps(remote._Remote("a run", WorkerSettings((), None))))
     good, bad = (TrialBuild(Method("oge", {"lam": lam}), []) for lam in (1, -1))
     with closing(sent):
-        assert "error" not in sent.call(good) and "lam must be" in sent.call(bad)["error"]
+        assert "error" not in sent.call(good)
+        assert "lam must be" in sent.call(bad)["error"]
     assert not remote._pools
 
 
@@ -135,7 +138,9 @@ def test_a_paused_worker_ends_the_run_as_no_worker_does():
         wait_until(lambda: len(records()) >= 2)
         client.run(pause)
         error = run.communicate(timeout=40)[1]
-    assert run.returncode == 2 and "paused for memory" in error and "Traceback" not in error
+    assert run.returncode == 2
+    assert "paused for memory" in error
+    assert "Traceback" not in error
 
 
 def test_a_fold_on_a_dask_worker_has_the_runs_own_environment(monkeypatch):

@@ -91,7 +91,8 @@ def test_a_config_that_pyyaml_loaded_keeps_its_numbers_and_its_text():
     """
     config = yaml.safe_load(f"{SETS}cv: {{folds: 2, repeats: 1}}\nmethods:{methods}")
     folds = rogeo.run_experiment(config, jobs=1).folds
-    assert len(folds) == 4 and folds["lam"].dropna().tolist() == [0.001, 0.001]
+    assert len(folds) == 4
+    assert folds["lam"].dropna().tolist() == [0.001, 0.001]
     takes_text = Method("sklearn.dummy.DummyClassifier", {"constant": "1e3"})
     assert build(takes_text, {}, seed=0).constant == "1e3"
 

@@ -60,8 +60,10 @@ def test_every_fold_is_fitted_afresh_and_nothing_is_written(run_yaml):
     before = files()
     for out in ("out", "new"):
         printed = run_yaml(CONFIG, "--debug", out=out).out
-        assert printed.count("fitting 153\n") == 2 and "wrote no files" in printed
-    assert files() == before and not Path("new").exists()
+        assert printed.count("fitting 153\n") == 2
+        assert "wrote no files" in printed
+    assert files() == before
+    assert not Path("new").exists()
 
 
 def test_the_first_exception_reaches_the_caller_with_its_frames_and_its_fold():
@@ -85,7 +87,9 @@ def test_the_first_exception_reaches_the_caller_with_its_frames_and_its_fold():
 def test_the_command_shows_any_error_of_a_method_whole(run_yaml, in_fit, at_top, error):
     write_method(in_fit, at_top)
     said = run_yaml(CONFIG, "--debug", status=1).err
-    assert said.count("Traceback") == 1 and 'mine.py", line' in said and error in said
+    assert said.count("Traceback") == 1
+    assert 'mine.py", line' in said
+    assert error in said
 
 
 def test_a_mistake_in_the_input_still_gets_one_line(refusal):
@@ -106,7 +110,8 @@ def test_the_callers_process_is_left_as_it_was_so_an_edit_is_seen(capsys):
         write_method(f"print('{word}')")
         rogeo.run_experiment(START | {"methods": {"Mine": "mine.Mine"}}, debug=True)
         assert capsys.readouterr().out == f"{word}\n" * 4
-    assert state() == before and "mine" not in sys.modules
+    assert state() == before
+    assert "mine" not in sys.modules
 
 
 def test_a_failed_fold_points_to_debugging(run_yaml):
@@ -122,5 +127,6 @@ def test_a_breakpoint_opens_the_debugger_in_the_method():
     Path("c.yaml").write_text(CONFIG)
     command = [sys.executable, "-m", "rogeo", "run", "c.yaml", "--debug"]
     ended = subprocess.run(command, input="p X.shape\nc\nq\n", capture_output=True, text=True)
-    assert "(153, 3)" in ended.stdout and ended.stdout.count("mine.py") == 2
+    assert "(153, 3)" in ended.stdout
+    assert ended.stdout.count("mine.py") == 2
     assert (ended.stderr, ended.returncode) == ("Stopped.\n", 130)

@@ -80,7 +80,8 @@ def test_a_sample_of_the_training_rows_widens_no_interval_and_bands_stay_in_rang
     assert run.table("per-set")["high_95"][0] == pytest.approx(gaps.mean() + half)
     axes = build_report(run._results, ReportOptions()).figures[0]._drawing.axes[0]
     heights = np.concatenate([band.get_paths()[0].vertices[:, 1] for band in axes.collections])
-    assert heights.min() >= 0 and heights.max() == 100
+    assert heights.min() >= 0
+    assert heights.max() == 100
 
 
 def test_baselines_run_on_a_set_whose_boundary_points_are_too_costly_to_count(

@@ -100,7 +100,8 @@ def test_the_recorded_task_has_its_published_splits(openml_files, monkeypatch):
     ]
     published = sorted([int(repeat), int(fold), int(row)] for _, row, repeat, fold in lines)
     ours = whole.predictions("openml-task-1882", "Bayes")[["repeat", "fold", "row"]]
-    assert sorted(ours.to_numpy().tolist()) == published and len(published) == 8980
+    assert sorted(ours.to_numpy().tolist()) == published
+    assert len(published) == 8980
     first = run({"openml_task": 1882, "cv": {"repeats": 1}})
     assert first.folds["accuracy"].equals(whole.folds["accuracy"][:20])
     assert "anneal" in first.table("table1")["name"].item()

@@ -77,7 +77,8 @@ def test_no_method_can_end_hang_or_print_into_the_run_even_with_one_job(run_yaml
     # Long enough that only the hanging method reaches it, on a busy machine too.
     config = START + f"timeout: 4\nmethods: {{{methods}, OGE: oge}}"
     outcome = run_yaml(config, status=1)
-    assert "10 folds failed" in outcome.err and "chatter" not in outcome.out + outcome.err
+    assert "10 folds failed" in outcome.err
+    assert "chatter" not in outcome.out + outcome.err
     assert set(pd.read_csv("out/folds.csv")["method"]) == {"Chatters", "OGE"}
     failures = rogeo.load_run("out").failures.groupby("method").first()
     causes = {"Exits": "SystemExit", "Dies": "exit status 9", "Crashes": "died", "Hangs": "timeout"}
@@ -107,6 +108,5 @@ def test_the_report_counts_how_often_a_search_ends_at_an_edge(run_yaml):
     )
     n_at_edge = (~pd.read_csv("out/folds.csv")["chosen"].str.contains("0.002")).sum()
     edges = pd.read_csv("out/tables/search-edges.csv")
-    assert n_at_edge and edges[["parameter", "at_edge", "folds"]].values.tolist() == [
-        ["lam", n_at_edge, 2]
-    ]
+    assert n_at_edge
+    assert edges[["parameter", "at_edge", "folds"]].values.tolist() == [["lam", n_at_edge, 2]]

@@ -88,11 +88,13 @@ def test_a_failing_fold_is_reported_and_hidden_by_no_mean(run_yaml):
     config = "datasets: [liv, hab]\ncv: {folds: 2, repeats: 1}\n"
     config += "methods: {A: oge, B: tests.support.classifiers.FailsOnOddSizes}"
     outcome = run_yaml(config, status=1)  # liv trains on 172 and 173 rows, and hab on 153
-    assert "an odd number of rows" in outcome.err and "incomplete" in outcome.out
+    assert "an odd number of rows" in outcome.err
+    assert "incomplete" in outcome.out
     assert "out/failures.log" in outcome.err
     assert 'classifiers.py", line' in Path("out/failures.log").read_text()
     table = pd.read_csv("out/tables/table2.csv")
-    assert table["A mean"].notna().all() and table["B mean"].isna().all()
+    assert table["A mean"].notna().all()
+    assert table["B mean"].isna().all()
     assert "3 folds to fit, 5 already" in run_yaml(config, status=1).err
 
 
@@ -100,7 +102,8 @@ def test_a_dying_worker_fails_only_its_own_folds(run_yaml):
     config = "datasets: [hab]\ncv: {folds: 2, repeats: 1}\n"
     config += "methods: {B: tests.support.classifiers.Dies, A: oge}"
     outcome = run_yaml(config, "--jobs", 2, status=1)
-    assert "2 folds failed" in outcome.err and "died" in outcome.err
+    assert "2 folds failed" in outcome.err
+    assert "died" in outcome.err
     assert len(accuracies("out")) == 2
 
 
@@ -113,10 +116,12 @@ def test_a_stopped_run_resumes_to_the_same_accuracies(run_yaml, stop):
         workers = psutil.Process(process.pid).children()
         (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
         error = process.communicate(timeout=60)[1]
-    assert process.returncode == (130 if stop == signal.SIGINT else -9) and "Traceback" not in error
+    assert process.returncode == (130 if stop == signal.SIGINT else -9)
+    assert "Traceback" not in error
     wait_until(lambda: all(not w.is_running() or w.status() == "zombie" for w in workers))
     n_done = len(records())
-    assert n_done < 40 and f"{40 - n_done} folds to fit, {n_done} already" in run_yaml(SLOW).err
+    assert n_done < 40
+    assert f"{40 - n_done} folds to fit, {n_done} already" in run_yaml(SLOW).err
     assert accuracies("out").equals(accuracies("whole"))
 
 
@@ -128,7 +133,8 @@ def test_two_runs_into_one_folder_take_turns(cli):
         errors = [process.communicate(timeout=200)[1] for process in (first, second)]
     assert (first.returncode, second.returncode) == (0, 0)
     assert sorted("0 folds to fit, 40" in error for error in errors) == [False, True]
-    assert len(accuracies("out")) == 40 and "Table 2" in cli("report", "out").out
+    assert len(accuracies("out")) == 40
+    assert "Table 2" in cli("report", "out").out
 
 
 def test_users_files_are_never_overwritten(run_yaml):

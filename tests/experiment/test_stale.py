@@ -72,8 +72,10 @@ def test_editing_a_helper_refits(run_yaml, top, inside, model):
     before = accuracy()
     flip_sign("lib/rules.py")
     said = run_yaml(config).err
-    assert "2 folds to fit" in said and "rules" in said
-    assert before > 0.7 and accuracy() == pytest.approx(1 - before)
+    assert "2 folds to fit" in said
+    assert "rules" in said
+    assert before > 0.7
+    assert accuracy() == pytest.approx(1 - before)
 
 
 def test_an_edit_refits_only_the_methods_that_ran_it(run_yaml):
@@ -141,7 +143,8 @@ def test_every_file_that_a_fold_runs_counts_as_fitting_code():
     kernels = set(package.glob("**/kernels/*.py")) | {package / "engine/tie_rules.py"}
     # Threads, limits, progress and the finding of old modules change no result.
     needed = {path for path in ours if path.parent.name not in ("runtime", "compat")} | kernels
-    assert len(needed) > 40 and needed - set(fitting_files()) == set()
+    assert len(needed) > 40
+    assert needed - set(fitting_files()) == set()
 
 
 @pytest.mark.system
@@ -161,7 +164,8 @@ def test_a_class_defined_in_a_script_resumes_until_it_is_edited():
     Path("script.py").write_text("# a new remark\n" + Path("script.py").read_text())
     assert "0 folds to fit" in said()
     flip_sign("script.py")
-    assert "2 folds to fit" in said() and accuracy() == pytest.approx(1 - before)
+    assert "2 folds to fit" in said()
+    assert accuracy() == pytest.approx(1 - before)
 
 
 def test_refit_forces_it(run_yaml):
@@ -177,10 +181,12 @@ def test_running_into_a_version_1_folder_says_so_and_loses_nothing(run_yaml, cli
     before = cli("report", "out").out
     said = run_yaml(START + "methods: {OGE: oge, ROGE: roge}").err
     (kept,) = Path("out").glob("version-1-*")
-    assert "earlier release" in said and kept.name in said
+    assert "earlier release" in said
+    assert kept.name in said
     assert cli("report", kept).out == before
     then, now = (pd.read_csv(folder / "folds.csv") for folder in (kept, Path("out")))
-    assert list(now) == list(then) and now["accuracy"].equals(then["accuracy"])
+    assert list(now) == list(then)
+    assert now["accuracy"].equals(then["accuracy"])
 
 
 def test_editing_a_chooser_refits_wherever_it_is_named(run_yaml):

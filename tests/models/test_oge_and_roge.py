@@ -21,7 +21,8 @@ def test_oge_equals_the_definition(n_features, fit_intercept, most_kept, monkeyp
     X, y = noisy(300 if n_features == 2 else 170, n_features)
     model = rogeo.OGEClassifier(3, fit_intercept).fit(X, y)
     pairs = naive.nodes(X, y)
-    assert model.pairs_.tolist() == pairs and (len(pairs) < len(X)) == (n_features == 2)
+    assert model.pairs_.tolist() == pairs
+    assert (len(pairs) < len(X)) == (n_features == 2)
     weights, intercept = naive.weights(naive.outputs(X, pairs, X), y, 3, fit_intercept)
     np.testing.assert_allclose(model.weights_, weights, atol=1e-9)
     new, _ = noisy(400, n_features, seed=1)
@@ -155,4 +156,5 @@ def test_oge_on_ger_stays_under_a_gibibyte():
         "print(model.n_nodes_, open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     n_nodes, peak_kib = map(int, ended.stdout.split())
-    assert n_nodes == 155_072 and peak_kib < 2**20
+    assert n_nodes == 155_072
+    assert peak_kib < 2**20

@@ -200,8 +200,8 @@ def test_a_table_shows_one_p_and_says_why_an_interval_and_a_verdict_differ():
     printed, rows = run.report("markdown", table="per-set"), run.table("per-set")
     cells = [line.split("|")[7].strip() for line in printed.splitlines() if line.startswith("|")]
     deciding = rows["p_corrected"].where(rows["verdict"] != "equivalent", rows["p_equivalence"])
-    assert cells[0] == "p" and cells[2:] == [
-        f"{p:.3f}" if p >= 0.001 else "<0.001" for p in deciding
-    ]
+    assert cells[0] == "p"
+    assert cells[2:] == [f"{p:.3f}" if p >= 0.001 else "<0.001" for p in deciding]
     odd = rows.query("verdict == 'inconclusive' and high_95 < 0").iloc[0]
-    assert f"excludes 0 for {odd['method']} on {odd['dataset']}" in printed and "Holm's" in printed
+    assert f"excludes 0 for {odd['method']} on {odd['dataset']}" in printed
+    assert "Holm's" in printed

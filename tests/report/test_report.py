@@ -87,7 +87,8 @@ def test_names_stay_text_in_a_real_browser(folder, tmp_path):
         [*command, "--dump-dom", Path(page).as_uri()], capture_output=True, timeout=90
     )
     images = assert_names_are_text(shown.stdout.decode()).find_all("img")
-    assert len(images) == 3 and all(image["src"].startswith("data:image/png") for image in images)
+    assert len(images) == 3
+    assert all(image["src"].startswith("data:image/png") for image in images)
 
 
 @pytest.mark.system
@@ -186,7 +187,8 @@ def test_time_and_space_verdicts_follow_the_records(folder, on_cvr, elsewhere, s
 
 def test_claims_appear_only_where_they_are_tested(cli, folder):
     printed = cli("report", folder, "--format", "markdown").out
-    assert "cvr has 5258" in printed and "Ten of the 12" not in printed
+    assert "cvr has 5258" in printed
+    assert "Ten of the 12" not in printed
     assert "paper's claims" not in cli("report", folder, "--metric", "auc").out
     assert "paper's claims" not in cli("report", folder, "--method", NAMES[1]).out
 
@@ -214,7 +216,8 @@ def test_the_reference_option_chooses_the_rows(cli, folder):
 
     assert rows()["against"].nunique() == 4
     chosen = rows("--reference", "<b>")
-    assert set(chosen["against"]) == {"<b>"} and len(chosen) == 6
+    assert set(chosen["against"]) == {"<b>"}
+    assert len(chosen) == 6
     np.testing.assert_allclose(chosen["p_corrected"], holm(chosen["p_difference"].to_numpy()))
 
 
@@ -240,7 +243,8 @@ def test_fragments_compile_in_a_two_column_article(cli, folder, packages):
     command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
     logs = [subprocess.run(command, capture_output=True, timeout=90) for _ in range(2)]
     assert logs[1].returncode == 0, logs[1].stdout[-800:]
-    assert b"undefined" not in logs[1].stdout and b"multiply" not in logs[1].stdout
+    assert b"undefined" not in logs[1].stdout
+    assert b"multiply" not in logs[1].stdout
     assert not packages or b"Overfull" not in logs[1].stdout
 
 
@@ -256,7 +260,8 @@ def test_a_fragment_marks_the_best_and_the_verdicts(folder):
     lines = chosen.report(fragment=True, table="table2").splitlines()
     cvr = next(line for line in lines if line.startswith("cvr")).split(" & ")
     assert [r"\textbf" in cell for cell in cvr[1:4]] == [False, True, False]
-    assert r"\uparrow" in cvr[2] and r"\downarrow" in cvr[3]
+    assert r"\uparrow" in cvr[2]
+    assert r"\downarrow" in cvr[3]
     assert any(line.startswith("Win/tie/loss &  & 1/2/0 & 0/0/3") for line in lines)
 
 
@@ -283,7 +288,8 @@ def test_version_1_folders_still_open(cli):
     accuracy = pd.read_csv(stored / "run/folds.csv").query("method == 'OGE'")["accuracy"].mean()
     assert pd.read_csv(io.StringIO(printed))["OGE mean"].item() == pytest.approx(100 * accuracy)
     fetched = rogeo.load_dataset("hab", data_dir=stored / "data")
-    assert fetched.source == "fetched (bundled)" and fetched.X.shape == (306, 3)
+    assert fetched.source == "fetched (bundled)"
+    assert fetched.X.shape == (306, 3)
 
 
 def test_a_figure_is_drawn_only_in_the_formats_that_are_wanted(folder, monkeypatch):
@@ -295,7 +301,11 @@ def test_a_figure_is_drawn_only_in_the_formats_that_are_wanted(folder, monkeypat
 
     monkeypatch.setattr(Drawing, "savefig", counting)
     run = rogeo.load_run(folder).select(NAMES[:2])
-    assert repr(run) and run.report() and run.report("latex") and len(run.table()) and not saved
+    assert repr(run)
+    assert run.report()
+    assert run.report("latex")
+    assert len(run.table())
+    assert not saved
     assert parsed(run.report("html")).find("img")
     assert saved == ["png"]
 

@@ -35,7 +35,8 @@ def pairs(table):
 def test_every_method_is_in_the_main_tables_and_the_figure(run):
     names = set(run.folds["method"])
     assert {name.removesuffix(" mean") for name in run.table().filter(like=" mean")} == names
-    assert set(run.table("table3")["method"]) == names and len(names) == 6
+    assert set(run.table("table3")["method"]) == names
+    assert len(names) == 6
     fragment = run.report(fragment=True, table="table2")
     assert all(name.replace("_", r"\_") in fragment for name in names)
     figure = next(
@@ -77,7 +78,8 @@ def test_fragments_of_different_choices_have_different_labels(run):
         run.select(datasets="liv").report(fragment=True, table="table2"),
     ]
     labels = re.findall(r"\\label\{(.*?)\}", "".join(fragments))
-    assert len(set(labels)) == len(labels) == 5 and labels[:2] == ["tab:table2", "tab:table2-auc"]
+    assert len(set(labels)) == len(labels) == 5
+    assert labels[:2] == ["tab:table2", "tab:table2-auc"]
 
 
 def test_a_report_of_the_papers_methods_leaves_a_huge_table_to_its_csv():

@@ -104,7 +104,8 @@ print(before > 0, n_loaded() - before)
 def test_switching_the_compiler_off_gets_one_line():
     command, settings = [sys.executable, "-m", "rogeo", "run", "quick"], {"NUMBA_DISABLE_JIT": "1"}
     ended = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
-    assert ended.returncode == 2 and "Traceback" not in ended.stderr
+    assert ended.returncode == 2
+    assert "Traceback" not in ended.stderr
     assert ended.stderr.endswith("unset NUMBA_DISABLE_JIT\n")
 
 

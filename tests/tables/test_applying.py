@@ -26,8 +26,10 @@ def test_the_stored_decimal_mark_reads_an_ambiguous_cell(options):
 def test_a_file_that_proves_the_other_mark_is_read_in_it_throughout(monkeypatch):
     monkeypatch.setattr(cells, "MOST_ROWS_PER_BATCH", 4)
     values, notes = applied(read(GERMAN), "kg,pay\n" + "70,6.100\n" * 500 + "71.5,2\n")
-    assert values[0].tolist() == [70, 6.1] and values[-1].tolist() == [71.5, 2]
-    assert "shows a decimal point" in notes and "not as in training" in notes
+    assert values[0].tolist() == [70, 6.1]
+    assert values[-1].tolist() == [71.5, 2]
+    assert "shows a decimal point" in notes
+    assert "not as in training" in notes
 
 
 def test_decimal_overrules_the_stored_mark():
@@ -66,7 +68,8 @@ def test_a_category_is_found_after_its_type_drifts(trained, given):
     data, frame = column(trained * 4), pd.DataFrame({"x": given, "other": 1})
     for table in (frame, frame.to_csv(index=False)):
         found, notes = new_rows(data, table)
-        assert found["x"] == trained and not notes
+        assert found["x"] == trained
+        assert not notes
 
 
 def test_true_and_false_stand_for_a_flags_numbers_but_not_for_a_count():
@@ -79,7 +82,8 @@ def test_true_and_false_stand_for_a_flags_numbers_but_not_for_a_count():
 
 def test_categories_that_would_collide_are_not_guessed_between():
     found, notes = new_rows(column(["01", "001", "02"] * 4), "x,other\n1,0\n001,0\n2,0\n")
-    assert found["x"] == [None, "001", "02"] and "match no category: 'x' (1)" in notes
+    assert found["x"] == [None, "001", "02"]
+    assert "match no category: 'x' (1)" in notes
 
 
 def test_a_category_stays_one_when_the_new_cells_are_all_numbers():
@@ -111,9 +115,11 @@ def test_a_category_called_total_is_a_record_anywhere(order):
 
 def test_a_real_total_ends_the_table_and_is_no_category():
     data = read(KINDS.replace("total", "full") + "Total,30,,\n")
-    assert len(data.values) == 12 and "skipped row 14, a total" in data.notes
+    assert len(data.values) == 12
+    assert "skipped row 14, a total" in data.notes
     values, notes = applied(data, "kind,v,note\nfull,2,x\npartial,1,x\nTotal,3,\n")
-    assert len(values) == 2 and "skipped row 4, a total" in notes
+    assert len(values) == 2
+    assert "skipped row 4, a total" in notes
     assert len(applied(data, "kind,v,note\nfull,2,x\nTotal,3,\npartial,1,x\n")[0]) == 3
 
 
@@ -123,7 +129,8 @@ def test_a_record_cut_short_is_refused_and_a_remark_is_skipped():
         with pytest.raises(RogeoError, match=r"row 3 has . cell"):
             applied(data, f"kind,v,note\ntotal,1,x\n{short}\ntotal,1,x\n")
     values, notes = applied(data, "kind,v,note\ntotal,1,x\nSource: our survey\n")
-    assert len(values) == 1 and "skipped row 3, a remark" in notes
+    assert len(values) == 1
+    assert "skipped row 3, a remark" in notes
 
 
 def test_one_column_with_gaps_keeps_every_record():

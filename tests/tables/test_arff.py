@@ -51,7 +51,8 @@ def test_a_date_follows_its_format(attribute, written):
 def test_a_declared_class_called_na_stays():
     text = "@relation r\n@attribute x real\n@attribute y {EU,NA,APAC}\n@data\n1,EU\n2,NA\n4,APAC\n"
     data = read(text, name="t.arff")
-    assert data.labels.spellings == ["APAC", "EU", "NA"] and kinds(data) == {"x": "number"}
+    assert data.labels.spellings == ["APAC", "EU", "NA"]
+    assert kinds(data) == {"x": "number"}
 
 
 @pytest.mark.parametrize(

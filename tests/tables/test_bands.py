@@ -31,7 +31,8 @@ def shown(data, values=None):
 def test_a_band_keeps_its_place_among_the_numbers_even_if_it_is_rare(band, value):
     data = column([*COUNTS, band])
     assert decoded(data)["x"] == pytest.approx([*map(float, COUNTS), value])
-    assert f"{band!r} as {value:g}" in said(data) and shown(data)[-1] == band
+    assert f"{band!r} as {value:g}" in said(data)
+    assert shown(data)[-1] == band
     np.testing.assert_array_equal(applied(data, None, "table.csv")[0], data.values)
 
 

@@ -70,7 +70,8 @@ def test_a_model_uses_them_and_is_saved_and_explained_by_column(n_classes):
     np.testing.assert_array_equal(model.predict_proba(new), fitted.predict_proba(new))
     assert model.score(new, y[6000:]) > np.mean(effects.argmax(axis=1) == y) - 0.04
     shares, scores = model.attributions(new[:20]), model.decision_function(new[:20])
-    assert list(shares) == ["noise", "code", "base"] and shares.attrs["standard_error"] == 0
+    assert list(shares) == ["noise", "code", "base"]
+    assert shares.attrs["standard_error"] == 0
     np.testing.assert_allclose(shares.sum(axis=1), scores.reshape(20, -1).max(axis=1), atol=1e-8)
     unseen = model.predict_proba(new[:1].assign(code="elsewhere"))[0]
     np.testing.assert_allclose(unseen, np.bincount(y) / 9000, atol=0.12)

@@ -166,7 +166,8 @@ def test_what_was_dropped_is_said():
     text = FRAME.assign(id=range(100, 160)).to_csv(index=False) + "33,1.5,York,,999\n"
     said = " ".join(read(text, exclude=["AGE"]).summary())
     assert "Read 60 rows with 1 numeric and 1 categorical" in said
-    assert "1 row with no label: 62" in said and "'age' (excluded), 'id' (an identifier)" in said
+    assert "1 row with no label: 62" in said
+    assert "'age' (excluded), 'id' (an identifier)" in said
 
 
 def test_options_overrule_the_types():

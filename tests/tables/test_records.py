@@ -76,7 +76,8 @@ def test_placeholders_are_no_units(first):
 @pytest.mark.parametrize("units", ["kg,cm", "[mg/dL],-", "years,", "(°C),%", "µg/m3,score"])
 def test_units_are_skipped_with_a_note(units):
     values, notes = applied(read(NUMBERS), f"a,b\n{units}\n1,2\n3,4\n")
-    assert values.tolist() == [[1, 2], [3, 4]] and "skipped row 2, taken as units" in notes
+    assert values.tolist() == [[1, 2], [3, 4]]
+    assert "skipped row 2, taken as units" in notes
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,8 @@ def test_a_sheets_total_may_be_a_formula_that_was_never_computed():
         book.active.append(row)
     book.save("new.xlsx")
     values, notes = applied(read(REGIONS), None, "new.xlsx")
-    assert len(values) == 2 and "skipped row 4, a total" in notes
+    assert len(values) == 2
+    assert "skipped row 4, a total" in notes
 
 
 @pytest.mark.parametrize(("ending", "n_records"), [(",\n", 2), (",\n,\n", 1), ("\n\n", 1)])
@@ -141,9 +143,11 @@ def test_with_no_names_a_first_row_is_a_header_only_on_evidence():
 def test_a_second_header_is_skipped_in_training_and_then_in_prediction(ages):
     rows = f"Yes,{ages[0]},often\nNo,{ages[1]},never\n" * 8
     data = read("Do you cook?,Age,y\nResponse,Response,Response\n" + rows)
-    assert data.labels.spellings == ["never", "often"] and "skipped row 2" in said(data)
+    assert data.labels.spellings == ["never", "often"]
+    assert "skipped row 2" in said(data)
     values, notes = applied(data, None, "table.csv")
-    assert decoded(data, values) == decoded(data) and "skipped row 2" in notes
+    assert decoded(data, values) == decoded(data)
+    assert "skipped row 2" in notes
 
 
 def test_a_first_record_with_rare_words_is_no_second_header():

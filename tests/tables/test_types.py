@@ -29,7 +29,8 @@ MEASURED = [f"{value:.2f}" for value in RNG.normal(50, 10, 60)]
 )
 def test_numbers_as_people_write_them(cells, numbers, note):
     data = column(cells * 4)
-    assert decoded(data)["x"] == numbers * 4 and note in said(data)
+    assert decoded(data)["x"] == numbers * 4
+    assert note in said(data)
     assert decoded(data, applied(data, None, "table.csv")[0])["x"] == numbers * 4
 
 
@@ -94,12 +95,14 @@ def test_a_saved_index_is_no_feature():
     tables = [read(None, name=name) for name in ("plain.parquet", "named.parquet", "sheet.xlsx")]
     tables += [read(frame.to_csv()), read(pd.read_csv("table.csv").to_csv())]
     for data in tables:
-        assert list(kinds(data)) == ["a", "b"] and "(an index)" in said(data)
+        assert list(kinds(data)) == ["a", "b"]
+        assert "(an index)" in said(data)
 
 
 def test_an_unnamed_measurement_is_kept_with_a_note():
     data = read(sorted_noise().set_index("a").rename_axis(None).to_csv())
-    assert list(kinds(data)) == ["column 1", "b"] and "pass --exclude if" in said(data)
+    assert list(kinds(data)) == ["column 1", "b"]
+    assert "pass --exclude if" in said(data)
 
 
 def test_distinct_whole_numbers_are_no_identifier_without_the_name():
@@ -109,7 +112,8 @@ def test_distinct_whole_numbers_are_no_identifier_without_the_name():
 def test_na_among_capital_codes_stays_unless_the_user_says_otherwise():
     cells = ["EU", "NA", "", "APAC"] * 3
     data = column(cells)
-    assert decoded(data)["x"] == ["EU", "NA", None, "APAC"] * 3 and "kept as a code" in said(data)
+    assert decoded(data)["x"] == ["EU", "NA", None, "APAC"] * 3
+    assert "kept as a code" in said(data)
     assert decoded(data, applied(data, "x,other\nNA,1\n?,1\n")[0])["x"] == ["NA", None]
     assert decoded(column(cells, missing=["NA"]))["x"] == ["EU", None, None, "APAC"] * 3
 
@@ -141,7 +145,8 @@ def test_a_sentinel_is_named_and_can_be_made_a_gap():
     assert "has -9999 in row 32" in said(column(cells))
     assert "pass --missing -9999" in said(column(cells))
     data = column(cells, missing=["-9999"])
-    assert decoded(data)["x"][30] is None and "far from" not in said(data)
+    assert decoded(data)["x"][30] is None
+    assert "far from" not in said(data)
     assert np.isnan(applied(data, pd.DataFrame({"x": [-9999.0], "other": [1]}))[0][0, 0])
 
 

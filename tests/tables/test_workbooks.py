@@ -24,7 +24,8 @@ def sheet_with_formulas(rows_with_one):
 def test_formulas_that_were_never_computed_are_named_and_gaps_are_not():
     sheet_with_formulas([])
     trained = read(None, name="t.xlsx")
-    assert "twice" in kinds(trained) and "formula" not in said(trained)
+    assert "twice" in kinds(trained)
+    assert "formula" not in said(trained)
     sheet_with_formulas(range(2, 14))
     assert "'twice' (formulas that were never computed" in said(read(None, name="t.xlsx"))
     sheet_with_formulas([5])
@@ -65,7 +66,8 @@ def test_escapes_are_decoded_and_errors_are_gaps(name):
     frame.to_excel("t.xlsx", index=False, engine="xlsxwriter")
     frame.to_csv("t.csv", index=False, quoting=1)
     data = read(None, name=name)
-    assert data.labels.spellings == ["no", "yes"] and "are gaps: 'x' (1), 'y' (1)" in said(data)
+    assert data.labels.spellings == ["no", "yes"]
+    assert "are gaps: 'x' (1), 'y' (1)" in said(data)
     assert decoded(data)["x"] == [1.5, None, 2.5, 3, 5, 6]
     assert data.schema.columns[1].categories == ("#1", "_x0041_")
 

@@ -30,7 +30,8 @@ FRAME = pd.DataFrame(X).add_prefix("x").assign(who=[f"p{group}" for group in GRO
 
 class NeedsGroups(DummyClassifier):
     def fit(self, X, y, groups):
-        assert set(np.unique(groups, return_counts=True)[1]) == {6} and len(groups) == len(X)
+        assert set(np.unique(groups, return_counts=True)[1]) == {6}
+        assert len(groups) == len(X)
         return super().fit(X, y)
 
 
@@ -47,7 +48,8 @@ def test_groups_reach_every_fit_of_a_classifier_that_takes_them(wrap):
     }
     config = {"datasets": [{"frame": FRAME, "target": "y", "group": "who"}], "methods": methods}
     run = rogeo.run_experiment(config | {"cv": {"folds": 3, "repeats": 1}}, debug=True)
-    assert run.failures.empty and len(run.folds) == 6
+    assert run.failures.empty
+    assert len(run.folds) == 6
     with pytest.raises(RogeoError, match="not both"):
         by_column.fit(FRAME, "y", groups=GROUPS)
 

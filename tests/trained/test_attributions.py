@@ -50,7 +50,8 @@ def test_attributions_equal_brute_force(n_columns, n_classes):
     expected = [brute_force(model, frame, row, outputs[i]) for i, row in rows.iterrows()]
     found = model.attributions(rows)
     np.testing.assert_allclose(found, expected, atol=1e-8)
-    assert found.attrs["standard_error"] == 0 and "training table" in found.attrs["background"]
+    assert found.attrs["standard_error"] == 0
+    assert "training table" in found.attrs["background"]
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -94,8 +95,10 @@ def test_a_column_of_noise_gets_little_and_one_that_the_model_ignores_gets_nothi
     frame = pd.DataFrame(X, columns=list("abcdef"))
     model = rogeo.TableClassifier().fit(frame[:400], (X[:, 1] + X[:, 4] / 2 > 0.75)[:400])
     ranking = model.feature_importances_
-    assert ranking.index.tolist() == list("abcdef") and ranking.sum() == pytest.approx(1)
-    assert ranking["b"] > ranking["e"] > 0.2 and ranking[list("acdf")].max() < 0.05
+    assert ranking.index.tolist() == list("abcdef")
+    assert ranking.sum() == pytest.approx(1)
+    assert ranking["b"] > ranking["e"] > 0.2
+    assert ranking[list("acdf")].max() < 0.05
     model.save("m")
     blind = rogeo.load_model("m")
     blind.scorer.rulers.marks[:, 2] = 0
@@ -110,7 +113,8 @@ def test_the_frame_keeps_its_index_and_its_own_base_column_also_when_saved():
     model.save("m")
     found = model.attributions(frame)
     assert found.columns.tolist() == ["base", "dose", "site", "base_"]
-    assert found.index.equals(frame.index) and model.attributions(frame[:0]).shape == (0, 4)
+    assert found.index.equals(frame.index)
+    assert model.attributions(frame[:0]).shape == (0, 4)
     pd.testing.assert_frame_equal(rogeo.load_model("m").attributions(frame), found)
     pd.testing.assert_series_equal(
         rogeo.load_model("m").feature_importances_, model.feature_importances_

@@ -118,7 +118,8 @@ def test_labels_can_be_had_as_pandas_reads_them(cli, labels):
     model, typed = rogeo.load_model("m"), pd.read_csv("t.csv")
     predicted = model.predict(typed, like=typed["outcome"])
     accuracy = np.mean(predicted == typed["outcome"])
-    assert accuracy > 0.85 and predicted.dtype == typed["outcome"].dtype
+    assert accuracy > 0.85
+    assert predicted.dtype == typed["outcome"].dtype
     assert model.score(typed) == model.score("t.csv") == accuracy
     assert model.score(typed, typed["outcome"]) == accuracy
 

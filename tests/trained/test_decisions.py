@@ -88,7 +88,8 @@ def test_an_option_overrules_the_saved_choice(cli, refusal, plain):
         ("--threshold 0.97 --positive ok", ok < 0.97),
     ):
         outcome = cli("predict", "m", "new.csv", *options.split())
-        assert list(read(outcome)["prediction"] == "fraud") == list(is_fraud) and not outcome.err
+        assert list(read(outcome)["prediction"] == "fraud") == list(is_fraud)
+        assert not outcome.err
         scores = read(cli("score", "m", "new.csv", "--format", "csv", *options.split()))
         assert scores["accuracy"][0] == pytest.approx(
             100 * np.mean(is_fraud == (NEW["y"] == "fraud"))
@@ -101,7 +102,8 @@ def test_with_no_choice_it_speaks_of_the_rarer_class(cli, plain):
     plain.save("m")
     NEW.to_csv("new.csv", index=False)
     shown = cli("score", "m", "new.csv").out
-    assert "precision is for 'fraud'" in " ".join(shown.split()) and "probability of fraud" in shown
+    assert "precision is for 'fraud'" in " ".join(shown.split())
+    assert "probability of fraud" in shown
     row = np.flatnonzero(plain.predict(NEW) == "ok")[0] + 1
     assert "The probability of 'fraud' is" in cli("explain", "m", "new.csv", "--row", row).out
 
@@ -112,7 +114,8 @@ def test_the_positive_class_is_a_label_of_any_type(cli, labels):
     y = frame.pop("y").map({"fraud": labels[0], "ok": labels[1]})
     TableClassifier(positive=labels[0], threshold=0).fit(frame, y).save("m")
     model = rogeo.load_model("m")
-    assert model.positive_ == labels[0] and set(model.predict(frame)) == {labels[0]}
+    assert model.positive_ == labels[0]
+    assert set(model.predict(frame)) == {labels[0]}
     frame.to_csv("new.csv", index=False)
     assert set(cli("predict", "m", "new.csv").out.split()[1:]) == {str(labels[0])}
 
@@ -125,7 +128,8 @@ def test_a_recall_is_met_out_of_fold_and_the_estimate_follows(structure):
         model = quick(recall=0.8, **structure).fit(frame, "y")
     lines, estimate = model.out_of_fold_, model.estimate_
     assert list(lines)[:5] == ["repeat", "fold", "row", "truth", "prediction"]
-    assert list(frame["y"].iloc[lines["row"]]) == list(lines["truth"]) and lines["row"].is_unique
+    assert list(frame["y"].iloc[lines["row"]]) == list(lines["truth"])
+    assert lines["row"].is_unique
     parts = frame["part"].to_numpy()[lines["row"]]
     if "order" in structure:
         assert (np.diff(parts) >= 0).all()
@@ -159,7 +163,8 @@ def test_the_intervals_allow_for_repeated_subjects():
         _, low, high = model.estimate_.rates["recall"]
         covered.append(low <= model.predict(new[:, :1].clip(-4, 4))[truth == 1].mean() <= high)
         widths.append((high - low) / (2 * 1.96 * np.sqrt(0.16 / y.sum())))
-    assert np.mean(covered) >= 0.8 and np.mean(widths) > 1.1
+    assert np.mean(covered) >= 0.8
+    assert np.mean(widths) > 1.1
 
 
 def test_a_test_table_has_no_say_in_the_threshold():
@@ -172,7 +177,8 @@ def test_a_test_table_has_no_say_in_the_threshold():
 def test_each_copy_has_a_line_as_a_new_row():
     frame = pd.concat([claims(100)] * 3, ignore_index=True)
     lines = quick(estimate=True).fit(frame, "y").out_of_fold_.sort_values("row")
-    assert list(lines["row"]) == list(range(300)) and list(lines["truth"]) == list(frame["y"])
+    assert list(lines["row"]) == list(range(300))
+    assert list(lines["truth"]) == list(frame["y"])
     by_set = lines.groupby(lines["row"] % 100)[["fold", "probability_ok"]]
     assert (by_set.nunique() == 1).all(axis=None)
 
@@ -191,7 +197,8 @@ def test_fit_states_what_to_expect_and_writes_the_predictions(cli, refusal):
     lines = pd.read_csv("folds.csv")
     assert sorted(lines["row"]) == list(range(150))
     flagged = np.mean(lines["prediction"] == "fraud")
-    assert f"flagged   {flagged:6.1%} (" in shown and "Average precision for 'fraud'" in shown
+    assert f"flagged   {flagged:6.1%} (" in shown
+    assert "Average precision for 'fraud'" in shown
     assert shown.split("Saved")[0] in cli("info", "m").out
     before = Path("t.csv").read_bytes()
     for options, cause in (

@@ -77,7 +77,8 @@ def test_a_column_that_was_nearly_empty_needs_enough_rows():
 
     model = fitted(table(6000, 0))
     few = model.drift(table(30, 1).assign(sparse=None)).loc["sparse"]
-    assert not few["drifted"] and "by chance" in few["evidence"]
+    assert not few["drifted"]
+    assert "by chance" in few["evidence"]
     assert named(model, table(3000, 1).assign(sparse=None)) == {"sparse": "empty"}
 
 
@@ -93,7 +94,8 @@ def test_distributions_gaps_and_categories_and_their_sizes(model):
     assert found.loc["normal", "shift"] == pytest.approx(0.197, abs=0.03)  # 2 Phi(1/4) - 1
     assert found.loc["plan", "shift"] == pytest.approx(0.4, abs=0.03)
     assert found.loc["count", "evidence"] == "25% empty, against 0% in training"
-    assert "unseen" in found.loc["town", "evidence"] and found.loc["town", "unseen"] > 0.2
+    assert "unseen" in found.loc["town", "evidence"]
+    assert found.loc["town", "unseen"] > 0.2
 
 
 def test_new_subjects_are_no_drift():
@@ -119,12 +121,15 @@ def test_the_command_and_the_hint(cli, refusal):
     )
     printed = cli("drift", "m", "changed.csv", "--format", "csv", status=1).out
     expected = fitted.drift("changed.csv")
-    assert list(expected["drifted"]) == [True, False, False] and expected["drifted"].dtype == bool
+    assert list(expected["drifted"]) == [True, False, False]
+    assert expected["drifted"].dtype == bool
     pd.testing.assert_frame_equal(expected, rogeo.load_model("m").drift("changed.csv"))
     found = pd.read_csv(io.StringIO(printed), index_col="column").fillna({"evidence": ""})
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
     hint = cli("predict", "m", "changed.csv").err
-    assert "'amount'" in hint and "rogeo drift" in hint and "outside" not in hint
+    assert "'amount'" in hint
+    assert "rogeo drift" in hint
+    assert "outside" not in hint
     assert cli("predict", "m", "same.csv").err == ""
     new[:0].to_csv("empty.csv", index=False)
     assert "no rows" in refusal("drift", "m", "empty.csv")

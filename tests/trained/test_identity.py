@@ -66,7 +66,8 @@ def test_labels_make_the_round_trip(kind, seed):
         for model in (fitted, loaded) if kind in PLAIN else [fitted]:
             np.testing.assert_array_equal(model.classes_, np.unique(np.asarray(y)))
             share = np.mean(model.predict(X) == np.asarray(y))
-            assert share > 0.6 and model.score(X, y) == model.score(frame, "y") == share
+            assert share > 0.6
+            assert model.score(X, y) == model.score(frame, "y") == share
         np.testing.assert_array_equal(loaded.classes_, np.unique(loaded.classes_))
         assert loaded.score(X, y) == fitted.score(X, y)
 

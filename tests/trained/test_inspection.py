@@ -38,7 +38,8 @@ def test_reasons_are_the_attributions_that_most_favour_the_prediction(cli, targe
         assert list(given.iloc[1::2]) == list(expected.index)
         assert list(given.iloc[2::2]) == pytest.approx(list(expected))
     outcome = cli("predict", "m", "new.csv", "--reasons", 10**9)
-    assert outcome.out.split("\n")[0].endswith("effect_3") and "3 columns" in outcome.err
+    assert outcome.out.split("\n")[0].endswith("effect_3")
+    assert "3 columns" in outcome.err
 
 
 @pytest.mark.parametrize("target", ["outcome", "site"])
@@ -63,7 +64,8 @@ def test_effects_are_in_the_users_units():
     assert list(model.effects("day")["value"]) == list(frame["day"])
     assert model.effects("age")["value"].iloc[-1] == "refused"
     dose = model.effects("dose")
-    assert dose["value"].corr(dose["effect"]) < -0.8 and abs(dose["effect"].mean()) < 0.1
+    assert dose["value"].corr(dose["effect"]) < -0.8
+    assert abs(dose["effect"].mean()) < 0.1
     for name, cause in (("same", "does not use"), ("weight", "'dose'")):
         with pytest.raises(rogeo.RogeoError, match=cause):
             model.effects(name)
@@ -74,7 +76,8 @@ def test_importances_have_every_input_column():
     selector = SelectFromModel(rogeo.TableClassifier()).fit(X, patients()["outcome"])
     assert list(selector.get_feature_names_out()) == ["dose"]
     importances = selector.estimator_.feature_importances_
-    assert list(importances.index) == list(X) and importances["same"] == 0
+    assert list(importances.index) == list(X)
+    assert importances["same"] == 0
 
 
 @pytest.mark.parametrize("classifier", [None, rogeo.OGEClassifier()])

@@ -51,7 +51,8 @@ def test_fit_then_predict_on_the_command_line(cli):
         io.StringIO(predicted(cli, test.to_csv(index=False), "--proba", model="m").out)
     )
     accuracy = np.mean(table["prediction"] == test["outcome"])
-    assert accuracy > 0.85 and float(said.split()[2][:-1]) == pytest.approx(100 * accuracy, abs=6)
+    assert accuracy > 0.85
+    assert float(said.split()[2][:-1]) == pytest.approx(100 * accuracy, abs=6)
     np.testing.assert_allclose(
         table[["probability_sick", "probability_well"]], rogeo.load_model("m").predict_proba(test)
     )
@@ -78,8 +79,10 @@ def test_columns_match_by_name_in_any_form(cli):
 
 def test_unseen_categories_and_empty_cells_get_a_notice_and_a_row(cli):
     outcome = predicted(cli, "age,dose,site\n30,8.5,Oslo\n,,\n,0.5,York\n")
-    assert outcome.out.split()[1::2] == ["sick", "well"] and len(outcome.out.split()) == 4
-    assert "match no category: 'site' (1)" in outcome.err and "'age' (2)" in outcome.err
+    assert outcome.out.split()[1::2] == ["sick", "well"]
+    assert len(outcome.out.split()) == 4
+    assert "match no category: 'site' (1)" in outcome.err
+    assert "'age' (2)" in outcome.err
 
 
 def test_a_column_keeps_its_training_type():

@@ -45,7 +45,9 @@ def test_a_stored_decision_and_profile_still_hold():
         rogeo.load_model(STORED / "v4/decision/geometric.rogeo"),
         pd.read_csv(STORED / "v4/decision/new.csv"),
     )
-    assert model.positive_ == "fraud" and list(model.predict(rows)) == list(rows["prediction"])
+    assert model.positive_ == "fraud"
+    assert list(model.predict(rows)) == list(rows["prediction"])
     np.testing.assert_allclose(model.decision_function(rows), rows["score"], atol=1e-9)
     found = model.drift(rows.assign(amount=rows["amount"] * 100))
-    assert list(found["drifted"]) == [True, False, False] and found.attrs["is_whole_check"]
+    assert list(found["drifted"]) == [True, False, False]
+    assert found.attrs["is_whole_check"]

@@ -22,7 +22,7 @@ def distances_to(
     d = len(point)
     for k in range(size):
         out[k] = 0.0
-    # Four features a pass, since loading and storing `out` is the bottleneck.
+    # Each pass takes four features, since loading and storing `out` is the bottleneck.
     for quarter in range(d // 4):
         f = 4 * quarter
         pa, pb, pc, pe = point[f], point[f + 1], point[f + 2], point[f + 3]

@@ -57,7 +57,7 @@ def survive_tiles(
             for f in range(d):
                 middle[f] = (X[i, f] + X[j, f]) / 2
                 magnitude += middle[f] * middle[f]
-            # Rounding moves the midpoint, so the ball of suspects grows by as much.
+            # Rounding moves the midpoint, so the radius in which a row may block grows by as much.
             radius = math.sqrt(lengths[p]) / 2 + EPSILON * math.sqrt(magnitude)
             reach = radius * radius * (1 - 4 * TIE_TOLERANCE + rounding(d))
             distances_to(middle, columns, np.uint64(tile), size, from_middle)

@@ -49,7 +49,7 @@ def keep_nearest(
     size, n_groups = table.shape[1], legs.shape[1]
     for a in range(len(table)):
         if 0 <= start + a - tile < size:
-            table[a, start + a - tile] = np.inf  # the anchor itself
+            table[a, start + a - tile] = np.inf  # The anchor cannot block its own pairs.
         for turn in range(size // n_groups):
             first, offset = np.int32(tile + turn * n_groups), np.uint64(turn * n_groups)
             for g in range(n_groups):

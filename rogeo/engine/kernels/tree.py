@@ -16,7 +16,7 @@ import numpy as np
 from rogeo.engine.tie_rules import TIE_TOLERANCE, blocks, squared_length
 from rogeo.runtime.compiling import helper, kernel
 
-_UNDERFLOW = 1e-300  # below this, products have too few digits for any margin to hold
+_UNDERFLOW = 1e-300  # Below this, products have too few digits for any margin to hold.
 _NO_ROW = -1
 
 
@@ -28,7 +28,7 @@ class Tree(NamedTuple):
     low: np.ndarray  # (boxes, features)
     high: np.ndarray
     top_ranks: np.ndarray  # (boxes,): the highest rank inside
-    n_levels: int  # below the root
+    n_levels: int  # This counts the levels below the root.
     n_leaves: int
     leaf_size: int
 
@@ -53,13 +53,14 @@ def _is_shadowed(
         farthest += below * below if below > above else above * above
     margin = 2 * TIE_TOLERANCE * farthest + _UNDERFLOW
     for w in range(count):
-        least = 0.0  # of u . v
+        least = 0.0  # This will be the least value of u . v in the box.
         for f in range(d):
             one = witnesses[w, f] * (low[box, f] - anchor[f])
             other = witnesses[w, f] * (high[box, f] - anchor[f])
             least += one if one < other else other
         if least > witnesses[w, d] + margin:
-            for f in range(d + 1):  # the next box is near this one, so try this witness first
+            # The next box is near this one, so the same witness is tried first.
+            for f in range(d + 1):
                 witnesses[0, f], witnesses[w, f] = witnesses[w, f], witnesses[0, f]
             return True
     return False
@@ -105,12 +106,13 @@ def _nearer_child(tree: Tree, m: int, anchor: np.ndarray) -> int:
 
 @helper()
 def _find_blocker(tree: Tree, i: np.uint64, j: np.uint64, room: Room) -> int:
-    """Find a row inside the ball on rows i and j, preferably near i, where it shadows the most."""
+    """Find a row inside the ball on rows i and j. One near i blocks the most other partners."""
     X, stack, length = tree.X, room.blocker_stack, squared_length(tree.X, i, j)
     depth = _stack_outwards(tree, i, stack)
     while depth:
         depth -= 1
-        m, least = stack[depth], 0.0  # of (x - xi) . (x - xj) over the box
+        # `least` will be the least value of (x - xi) . (x - xj) in the box.
+        m, least = stack[depth], 0.0
         room.visits[0] += 1
         for f in range(X.shape[1]):
             v = X[j, f] - X[i, f]
@@ -126,7 +128,7 @@ def _find_blocker(tree: Tree, i: np.uint64, j: np.uint64, room: Room) -> int:
             depth += 2
             continue
         first = (m - tree.n_leaves) * tree.leaf_size
-        room.visits[0] += tree.leaf_size // 4  # these tests are quick
+        room.visits[0] += tree.leaf_size // 4  # These tests are quick, so four count as one visit.
         for k in range(first, first + tree.leaf_size):
             if blocks(X, np.uint64(k), i, j, length):
                 return k

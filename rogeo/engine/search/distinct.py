@@ -13,13 +13,14 @@ class DistinctRows:
 
     X: np.ndarray
     classes: np.ndarray
-    members: np.ndarray  # the copies of distinct row r are members[starts[r] : starts[r + 1]]
+    members: np.ndarray  # The copies of distinct row r are members[starts[r] : starts[r + 1]].
     starts: np.ndarray
 
     @classmethod
     def of(cls, X: np.ndarray, classes: np.ndarray) -> "DistinctRows":
-        # The distance from one irrational point is equal for copies, else seldom. Sorting by it
-        # also keeps near rows near in memory, so that a scan can skip most tiles.
+        # Copies are equally far from a point with irrational coordinates, and other rows seldom
+        # are. Sorting by that distance also keeps near rows near in memory, so that a scan can skip
+        # most tiles.
         viewpoint = X[0] + (np.abs(X[-1] - X[0]) + 1e-3) * np.sqrt(np.arange(X.shape[1]) + np.pi)
         kernels.remoteness(X, viewpoint, remoteness := np.empty(len(X)))
         rank = np.bincount(classes).argsort(kind="stable").argsort()

@@ -19,10 +19,10 @@ from rogeo.runtime.limits import fits_in_memory, require_memory, work_limit
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread, thread_count
 
-BYTES_PER_PAIR = 48  # the answer, and the copies made while sorting it
+BYTES_PER_PAIR = 48  # This covers the result and the copies that sorting it makes.
 USE_ROGE = "use ROGE with a count of nodes or sample_boundary_pairs, which list no pairs"
 MOST_TREE_FEATURES = 16
-_VISIT_COST = 2  # a visit in the tree takes about as long as a scan takes for this many pairs
+_VISIT_COST = 2  # A visit in the tree takes about as long as a scan takes for this many pairs.
 _ROWS_WORTH_THREADS = 900
 
 
@@ -41,7 +41,7 @@ class Search:
     """A search of some rows for boundary pairs, by the tree or the scan, whichever is cheaper."""
 
     distinct: DistinctRows
-    work: float  # in tests: the pairs of a scan, or the rows and boxes that a walk visits
+    work: float  # This counts the pairs of a scan, or the rows and boxes that a walk visits.
     tree: tuple[TreeSearch, Forecast] | None = None
 
     @classmethod

@@ -8,7 +8,7 @@ from rogeo.runtime.threads import spans, threaded_map
 
 _LARGEST_BATCH = 2**21
 _FIRST_ROWS = 24
-_WORK_PER_JOB = 2**27  # in values read by the pairs that pass, each of which reads all rows
+_WORK_PER_JOB = 2**27  # Work is counted in values read, and a pair that passes reads every row.
 
 
 def count_opposite_pairs(classes: np.ndarray) -> int:
@@ -19,7 +19,7 @@ def count_opposite_pairs(classes: np.ndarray) -> int:
 def unblocked(X: np.ndarray, columns: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """The positions of the pairs that no row blocks. Rows are tested in tiles of growing size."""
     n, d = X.shape
-    widest = max(64, min(512, 3072 // d))  # a tile stays in the first-level cache
+    widest = max(64, min(512, 3072 // d))  # A tile should stay in the first-level cache.
     sizes = np.full(4 + n // widest, widest)
     sizes[:3] = np.minimum([_FIRST_ROWS, 2 * _FIRST_ROWS, 6 * _FIRST_ROWS], widest)
     edges = np.minimum(np.cumsum(sizes), n)
@@ -37,7 +37,8 @@ class PairDrawer:
 
     def __init__(self, X: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> None:
         self._rng = rng
-        # Shuffled, so that the first rows are a fair set of witnesses however the data are sorted.
+        # The rows are shuffled, so that the first are a fair set of witnesses however the data are
+        # sorted.
         self._order = rng.permutation(len(X))
         self._X = X[self._order]
         self._columns = np.ascontiguousarray(self._X.T)
@@ -46,7 +47,9 @@ class PairDrawer:
         self._starts = np.cumsum(self._sizes) - self._sizes
         self.n_drawn = 0
         self.n_passed = 0
-        self._n_scanned = 0  # those that passed and had to meet every row: all but identical rows
+        # This counts the pairs that passed after meeting every row, which identical rows need not
+        # do.
+        self._n_scanned = 0
 
     def draw(self, wanted: int) -> np.ndarray:
         """Test a batch of candidates that should hold about ``wanted`` boundary pairs."""

@@ -21,14 +21,14 @@ from rogeo.runtime.threads import spans, threaded_map
 
 _PAIRS_PER_SCREEN = 2**22
 _PAIRS_PER_VERIFICATION = 2**21
-_VECTOR = 32  # the compiled loops take this many values a step, and any others one by one
+_VECTOR = 32  # The compiled loops take this many values a step, and any others one by one.
 _WITNESSES = _VECTOR
 _FAR = 1e30
 _TILE = 256
 _TABLE_ENTRIES = 2**21
 _ENTRIES_IN_CACHE = 2**17
 _SMALL_PRODUCT, _FEW_FEATURES = 10**6, 40
-_WORK_PER_JOB = 2**32  # a fraction of a second, so that Ctrl-C is prompt
+_WORK_PER_JOB = 2**32  # A job lasts a fraction of a second, so that Ctrl-C is prompt.
 _NO_PAIRS = np.empty((0, 2), dtype=np.int32)
 
 
@@ -53,15 +53,15 @@ class _Lifted:
         """Lift the rows twice: in float32 for screening, and in float64 for verifying."""
         n, d = X.shape
         probes = X.take([n // 10, 3 * n // 10, n // 2, 7 * n // 10, 9 * n // 10], axis=0)
-        probes.sort(axis=0)  # the centre is a median, which one outlier cannot drag away
-        # Into float32's range by a power of two, which rounds nothing.
+        probes.sort(axis=0)  # The centre is a median, which one outlier cannot drag away.
+        # A power of two brings the values into float32's range without rounding them.
         scale = math.ldexp(1, -math.frexp(max(X.max() - X.min(), 1e-150))[1])
         left, right = both = np.zeros((2, n + _VECTOR, d + 2))
         kernels.lift(X, probes[2], scale, left, right)
         right[n:, d + 1] = _FAR
         norms, factor, unit = left[:, d], 16 * (d + 4), scale**2
         rough_slack = factor * (2.0**-23 * norms + 2.0**-126)
-        rough_slack[n:] = -np.inf  # so that no pair with them passes the screen
+        rough_slack[n:] = -np.inf  # No pair with a padding row may pass the screen.
         fine_slack = factor * (2.0**-52 * norms + 2.0**-1022 * max(1, unit))
         rough_left, rough_right = both.astype(np.float32)
         rough = cls(rough_left, rough_right, rough_slack.astype(np.float32), unit)
@@ -164,7 +164,7 @@ def _verify(
     blocked = np.zeros(len(pairs), dtype=bool)
     width = max(_VECTOR, min(_TILE, _TABLE_ENTRIES // len(named) // _VECTOR * _VECTOR))
     if _ENTRIES_IN_CACHE < len(named) * _TILE <= 2 * _ENTRIES_IN_CACHE:
-        width //= 2  # so that the whole table stays in the cache
+        width //= 2  # The whole table should stay in the cache.
     n_tiles = -(-len(X) // width)
     tiles_per_job = min(
         _WORK_PER_JOB // (len(named) * width * (X.shape[1] + 16)), -(-n_tiles // n_threads)

@@ -14,9 +14,9 @@ from rogeo.errors import LimitError
 from rogeo.runtime.limits import work_limit
 from rogeo.runtime.threads import spans, threaded_map
 
-_LEAF_SIZE = 16  # at most, and over half of that
+_LEAF_SIZE = 16  # A leaf has at most this many rows, and over half as many.
 _MOST_WITNESSES = 128
-_VISITS_PER_JOB = 2**22  # a fraction of a second, so that Ctrl-C is prompt
+_VISITS_PER_JOB = 2**22  # A job lasts a fraction of a second, so that Ctrl-C is prompt.
 _FEWEST_TRIED, _MOST_TRIED = 16, 256
 _SPREAD_SAMPLE = 256
 _PADDING = -1

@@ -14,11 +14,10 @@ from scipy.linalg import lapack
 from rogeo.runtime.compiling import kernel, use_widest_vectors
 from rogeo.runtime.threads import spans
 
-_ROUNDING = 2.0**-46  # of the trace: a smaller shift may leave a singular T with no factors
+# A shift below this share of the trace may leave a singular T with no factors.
+_ROUNDING = 2.0**-46
 _ROWS_IN_CACHE = 64
-_LAPACK_BLOCK = (
-    32  # LAPACK uses its faster, blocked code only if it has room for this many columns.
-)
+_LAPACK_BLOCK = 32  # LAPACK needs room for this many columns to use its faster, blocked code.
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class ShiftedInverses:
     @classmethod
     def tridiagonal(cls, gram: np.ndarray, lams: np.ndarray) -> "ShiftedInverses":
         """Factorise by reduction to tridiagonal form."""
-        if len(gram) < 3:  # which SciPy's wrappers refuse
+        if len(gram) < 3:  # SciPy's wrappers refuse so small a matrix.
             return cls.diagonal(gram, lams)
         room = _LAPACK_BLOCK * len(gram)
         reflectors, middle, beside, scales, _ = lapack.dsytrd(gram.T, lower=True, lwork=room)
@@ -75,7 +74,8 @@ def _substitute(
     """Solve ``L z = t`` for the columns t from ``start`` on; ``room[1]`` sums ``z' D^-1 z``."""
     use_widest_vectors()
     offset, n = np.uint64(start), len(turned)
-    for pair in range((n + 1) // 2):  # two steps a pass, as loading and storing is the bottleneck
+    # Each pass takes two steps, as loading and storing is the bottleneck.
+    for pair in range((n + 1) // 2):
         k = 2 * pair
         after = k + 1 if k + 1 < n else k
         for lam in range(len(inverses)):

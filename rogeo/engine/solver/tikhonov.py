@@ -22,9 +22,9 @@ BLOCK_ENTRIES = 2**22
 # Past this many multiplications, leverages are worth computing in float32. They only rank the
 # candidates; the weights always come from float64.
 _FLOAT32_WORK = 2e10
-_SAFE_LAMBDA = 0.1  # a smaller one may be lost in the rounding of a singular Gram matrix
-_TALL = 8  # times as many rows as nodes
-_SIGNS_PER_BLOCK, _MOST_SIGNS_KEPT = 2**26, 2**28  # at four to a byte
+_SAFE_LAMBDA = 0.1  # A smaller lambda may be lost in the rounding of a singular Gram matrix.
+_TALL = 8  # A hidden layer is tall if it has this many times as many rows as nodes.
+_SIGNS_PER_BLOCK, _MOST_SIGNS_KEPT = 2**26, 2**28  # Four signs take one byte.
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _solve_shifted(gram: np.ndarray, lam: float, right_side: np.ndarray) -> np.n
     shifted.flat[:: len(gram) + 1] += lam**2
     try:
         factor = linalg.cho_factor(shifted.T, overwrite_a=True, check_finite=False)
-    except linalg.LinAlgError:  # lambda is lost in the rounding of a singular matrix
+    except linalg.LinAlgError:  # Lambda is lost in the rounding of a singular matrix.
         return linalg.lstsq(gram, right_side, cond=1e-12)[0]
     return linalg.cho_solve(factor, right_side, check_finite=False)
 
@@ -106,7 +106,7 @@ class _NodeSystem:
     gram: np.ndarray
     right_side: np.ndarray
     prior: np.ndarray
-    mean_output: np.ndarray  # zero without an intercept, as is the next
+    mean_output: np.ndarray  # Both means are zero if there is no intercept.
     mean_target: np.ndarray
 
     def solution(self, lam: float) -> Solution:
@@ -194,9 +194,7 @@ class _RowSystem:
     residuals: np.ndarray  # what the prior leaves unexplained
     constant_value: float  # with an intercept, the eigenvalue given to the constant vector
     blocks: list[tuple[slice, Signs]]  # the hidden layer, or none of it if it is too large to keep
-    duals: dict[float, np.ndarray] = field(
-        default_factory=dict
-    )  # by lambda, as `errors` found them
+    duals: dict[float, np.ndarray] = field(default_factory=dict)  # `errors` keeps each lambda's.
 
     def errors(self, lams: np.ndarray) -> np.ndarray:
         inverses, n_rows = ShiftedInverses.tridiagonal(self.gram, lams), len(self.gram)
@@ -245,5 +243,6 @@ def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_RowSystem]
                 residuals -= residuals.mean(axis=0)
                 own -= own.mean(axis=0)
                 own -= own.mean(axis=1, keepdims=True)
-                own += size / n_rows  # lifts the constant vector clear of the null space's noise
+                # This lifts the constant vector clear of the null space's noise.
+                own += size / n_rows
             yield _RowSystem(problem, size, own, residuals, size, kept.copy())

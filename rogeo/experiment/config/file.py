@@ -12,7 +12,8 @@ from rogeo.experiment.config.schema import Config, parse_config
 from rogeo.runtime.text import decode
 
 _TEXT, _FLAG, _MERGE = (f"tag:yaml.org,2002:{name}" for name in ("str", "bool", "merge"))
-_BARE_NUMBER = "!number"  # one without quotes that YAML 1.1 would read as text, such as 1e-3 or 08
+# This tags an unquoted number that YAML 1.1 would read as text, such as 1e-3 or 08.
+_BARE_NUMBER = "!number"
 
 
 class _StrictLoader(yaml.SafeLoader):
@@ -53,7 +54,7 @@ class _StrictLoader(yaml.SafeLoader):
         return int(node.value) if node.value.lstrip("+-").isdigit() else float(node.value)
 
     def _mark(self, node: yaml.Node) -> None:
-        if node not in self._of_methods:  # an alias may even hold itself
+        if node not in self._of_methods:  # A YAML alias may even hold itself.
             self._of_methods.add(node)
             items = node.value if isinstance(node, yaml.SequenceNode) else chain(*_entries(node))
             for item in items:
@@ -91,7 +92,7 @@ def as_yaml(config: Config) -> str:
 
 def shipped_configs() -> dict[str, Path]:
     package = Path(__file__).parents[2]
-    # A wheel holds them inside the package, and a checkout beside it.
+    # A wheel holds the configs inside the package, and a checkout beside it.
     folder = package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 

@@ -110,9 +110,8 @@ class _Source(_Section):
     target: str | None = None
     group: str | None = None
     order: str | None = None
-    test: Annotated[Any, BeforeValidator(_path_as_text), BeforeValidator(as_pandas)] = (
-        None  # or a DataFrame
-    )
+    # The test table is a path or a DataFrame.
+    test: Annotated[Any, BeforeValidator(_path_as_text), BeforeValidator(as_pandas)] = None
     split: Literal["original"] | None = None
     fold: str | None = None
     positive: Annotated[str | bool | None, BeforeValidator(_without_numpy)] = None
@@ -253,7 +252,8 @@ class Config(_Section):
                 f"the data set {listing(repeated)} is repeated; give each its own name"
             )
         for dataset in self.datasets:
-            if dataset.cv and not dataset.brings_splits:  # the config says what the set does not
+            # The config's own `cv` fills in whatever the set's does not say.
+            if dataset.cv and not dataset.brings_splits:
                 dataset.cv = self.cv.model_copy(update=dataset.cv.model_dump(exclude_unset=True))
         return self
 

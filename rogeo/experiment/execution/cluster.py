@@ -21,7 +21,8 @@ from rogeo.experiment.task import Record
 from rogeo.runtime.workers.pool import Pool
 
 CONNECT_SECONDS = 5
-SILENT_SECONDS = 30  # with no answer from the scheduler, or no worker on it that works
+# A run ends after this long with no answer from the scheduler, or no worker that works.
+SILENT_SECONDS = 30
 # Dask sets these for its workers. The first slows every fit, so a fold gets the run's own values.
 _SET_BY_DASK = ("MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED")
 
@@ -104,7 +105,8 @@ class Cluster:
 
     def close(self) -> None:
         for tidy in (partial(self._client.run, self._remote.close), self._client.close):
-            with suppress(Exception):  # the scheduler may be gone, and the results are safe
+            # The scheduler may be gone, and the results are already safe.
+            with suppress(Exception):
                 _within(CONNECT_SECONDS, tidy)
 
     def _record(self, future: Future[Record]) -> Record:
@@ -115,9 +117,10 @@ class Cluster:
         return future.result()
 
     def _workers(self) -> dict[str, int]:
-        """Each working worker's number of threads. It raises if the folds have long had none.
+        """The number of threads of each worker that is not paused.
 
-        Dask pauses a worker that is short of memory, and may leave its folds with it for ever.
+        It raises if the folds have long had no such worker. Dask pauses a worker that is short of
+        memory, and may leave its folds with it for ever.
         """
 
         def ask() -> tuple[dict[str, int], set[str]]:
@@ -126,7 +129,7 @@ class Cluster:
 
         try:
             workers, holders = _within(SILENT_SECONDS, ask)
-        except Exception as error:  # a closed client has several ways to say so
+        except Exception as error:  # A closed client has several ways to say so.
             raise self._lost() from error
         if workers and (not holders or holders & workers.keys()):
             self._last_seen = time.monotonic()

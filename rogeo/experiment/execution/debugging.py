@@ -43,7 +43,8 @@ class ThisProcess:
             place = ", ".join(f"{key} {value}" for key, value in step.place().items())
             with raised_by_method(f"fitting {place}"):
                 prepare(step.task)
-                with threadpool_limits(1), parallel_config(backend="sequential"):  # as a worker has
+                # A worker has the same limits.
+                with threadpool_limits(1), parallel_config(backend="sequential"):
                     record = run_task(step.task)
             yield step, record | {"footprint": {}, "machine": machine()}
 
@@ -59,14 +60,14 @@ def borrowed_process(module_folders: list[str]) -> Iterator[ThisProcess]:
     sys.path[:0], sys.dont_write_bytecode = module_folders, True
     invalidate_caches()
     try:
-        with silenced():  # a progress bar would draw over the debugger's prompt
+        with silenced():  # A progress bar would draw over the debugger's prompt.
             yield ThisProcess()
     finally:
         sys.path[:], sys.dont_write_bytecode = path, writes_no_bytecode
         random.setstate(states[0])
         np.random.set_state(states[1])
         for name in sys.modules.keys() - modules:
-            if _is_users(name):  # so that the next run reads the file as it is then
+            if _is_users(name):  # The next run should read the file as it is then.
                 del sys.modules[name]
 
 

@@ -117,7 +117,7 @@ class Recorder:
         def get_code(loader: Any, name: str) -> Any:
             if is_installed(loader.path) or is_standard(loader.path):
                 return cached_code(loader, name)
-            # Never from a .pyc file, which misses an edit of the same size in the same second.
+            # A .pyc file is never used, as it misses an edit of the same size in the same second.
             source = loader.get_data(loader.path)
             if name.partition(".")[0] != "rogeo":
                 self._note(name, loader.path, _hash_sources([source]))

@@ -131,7 +131,8 @@ class Runner:
         """Load the stored folds that are current. Return the code that outdated the rest."""
         self._store, changed = store, set()
         for step in self._plan.steps:
-            if step.method in refit:  # now, or a run that is stopped would resume with them
+            # They are removed now, or a run that is stopped would resume with them.
+            if step.method in refit:
                 store.remove(step.key)
         for step in self._plan.steps:
             if record := store.get(step.key):

@@ -14,7 +14,8 @@ from rogeo.runtime.files import file_sha256, parse_versioned, sha256, write_atom
 
 Notify = Callable[[str], None]
 FAILURES = "failures.log"
-_LEDGER = ".written.json"  # each output's name and the hashes that we gave it
+# The ledger has each output's name and the hashes of what we wrote there.
+_LEDGER = ".written.json"
 
 
 def is_run_folder(folder: Path) -> bool:
@@ -27,7 +28,8 @@ def claim(folder: Path, notify: Notify) -> Iterator[None]:
     if folder.exists() and not folder.is_dir():
         raise RogeoError(f"{folder} is a file; choose another --out")
     folder.mkdir(parents=True, exist_ok=True)
-    # Listed first: a run that starts beside this one writes its ledger before any visible file.
+    # The files are listed first, as a run that starts beside this one writes its ledger before any
+    # visible file.
     has_files = any(not path.name.startswith(".") for path in folder.iterdir())
     if has_files and not is_run_folder(folder):
         raise RogeoError(f"{folder} holds files that rogeo did not write; choose another --out")
@@ -38,7 +40,7 @@ def claim(folder: Path, notify: Notify) -> Iterator[None]:
         notify(f"Another run is using {folder}; waiting for it to end.")
         lock.acquire()
     try:
-        if _stored_version(folder) is not None:  # to refuse a newer format
+        if _stored_version(folder) is not None:  # Reading the version refuses a newer format.
             manifest = folder / results.MANIFEST
             parse_versioned(manifest.read_bytes(), results.FORMAT, results.VERSION, manifest)
         if not (folder / _LEDGER).is_file():

@@ -38,7 +38,8 @@ class _Family:
 
     name: str
     entries: dict[str, MethodEntry] = field(default_factory=dict)
-    cells: dict[tuple[str, str], _Cell] = field(default_factory=dict)  # by data set and entry
+    # The key is the data set and the entry.
+    cells: dict[tuple[str, str], _Cell] = field(default_factory=dict)
 
     def is_same_as(self, other: "_Family") -> bool:
         """Whether their predictions agree, and any further folds come from the same settings."""
@@ -65,7 +66,7 @@ class _Family:
 def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Results:
     """Gather the runs' methods, on the data sets for which every one of them has been run."""
     datasets, folders = _datasets_of(runs), listing(folder for folder, _ in runs)
-    families: dict[str, _Family] = {}  # by their name in the joined run
+    families: dict[str, _Family] = {}  # The key is the family's name in the joined run.
     for folder, run in runs:
         for family in _families_of(run):
             if same := next((f for f in families.values() if f.is_same_as(family)), None):
@@ -159,7 +160,7 @@ def _families_of(run: Results) -> list[_Family]:
 
 
 def _are_alike(one: MethodEntry, other: MethodEntry) -> bool:
-    """Whether two entries ran the same code and settings, but for a sweep's values and the seed."""
+    """Whether two entries ran the same code and settings, apart from a sweep and the seed."""
 
     def settings(entry: MethodEntry) -> list[Any]:
         fixed = {key: value for key, value in entry.params.items() if key not in entry.swept}
@@ -175,7 +176,7 @@ def _are_alike(one: MethodEntry, other: MethodEntry) -> bool:
 
 
 def _free_name(family: _Family, folder: str, families: dict[str, _Family]) -> str:
-    """The family's own name, or if that is taken, one with its folder's."""
+    """The family's own name or, if that is taken, the name joined with its folder's."""
     entries = [_renamed(e, label) for label, f in families.items() for e in f.entries.values()]
     taken = {name for entry in entries for name in entry.names}
     if taken.isdisjoint([family.name, *family.entries]):

@@ -24,7 +24,7 @@ class Settings(_Part):
 
     title: str = "Cross-validation report"
     scaling: Literal["fold", "dataset", "none"]
-    margin: float | None = None  # in the unit of `metric`
+    margin: float | None = None  # The margin is in the unit of `metric`.
     timed_folds: int
     metric: str
     lead_with: list[str] = []
@@ -46,7 +46,7 @@ class DatasetFacts(_Part):
     """A data set's size, source and characteristic boundary points (CBPs)."""
 
     name: str
-    code: str | None  # in the catalogue
+    code: str | None  # This is the set's code in the catalogue.
     rows: int
     features: int
     cbps: int | None
@@ -55,7 +55,7 @@ class DatasetFacts(_Part):
     named_in_paper: bool
     labels: list[str]
     labels_are_text: bool
-    positive: int = Field(ge=0, le=1)  # of two classes, the one that F1 and the like count
+    positive: int = Field(ge=0, le=1)  # Of two classes, F1 and the like count this one.
     class_sizes: list[int] = Field(min_length=2)
     source: str
     sha256: str
@@ -94,14 +94,15 @@ class MethodEntry(_Part):
     swept: dict[str, Any]
     model: str
     params: dict[str, Any]
-    params_for: dict[str, dict[str, Any]] = {}  # by data set, over `params`
+    # On the sets that they name, these overrule `params`.
+    params_for: dict[str, dict[str, Any]] = {}
     search: dict[str, list[Any]]
     before: list[Any]
     search_metric: str
     search_rows: int
     calibrate: bool
-    draw: int  # which of the method's seeds
-    fingerprint: str | None  # of its settings, objects included
+    draw: int  # This says which of the method's seeds it has.
+    fingerprint: str | None  # This is the hash of its settings, objects included.
     code: dict[str, str]  # the hash of each of the user's modules that it ran
 
     @property
@@ -138,8 +139,9 @@ class Manifest(_Part):
     config: Settings
     datasets: list[DatasetEntry] = Field(min_length=1)
     methods: list[MethodEntry] = Field(min_length=1)
-    whole: Extent  # a run of only a part has fewer
-    selected_from: Extent | None = Field(default=None, exclude=True)  # by a reader, never stored
+    whole: Extent  # A run of only a part has fewer sets or methods than this.
+    # A reader's selection sets this, and it is never stored.
+    selected_from: Extent | None = Field(default=None, exclude=True)
     failures: list[Failure]
     software: dict[str, str]
     finished: str

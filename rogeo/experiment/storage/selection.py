@@ -40,7 +40,7 @@ def select(results: Results, methods: Collection[str], datasets: Collection[str]
     manifest, by_name = results.manifest, {data.name: data for data in results.manifest.datasets}
     kept_methods = {m.name: m for m in methods_named(manifest.methods, methods, "run")}
     kept_sets = {name: by_name[name] for name in datasets_named(by_name, datasets, "run")}
-    # Runs of different studies that were joined have no whole but what they hold.
+    # Where runs of different studies were joined, the whole is just what they hold.
     everything = manifest.whole if manifest.whole.methods else manifest.extent
     manifest = manifest.replace(
         methods=list(kept_methods.values()),

@@ -9,7 +9,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from rogeo.models.validation import is_count, is_positive, require
 
 _HELD_OUT = 0.15
-_FEWEST_TO_HOLD_OUT = 7  # rows of a class; with fewer, that share is not one row
+# With fewer rows in a class, the share that is held out is less than one row.
+_FEWEST_TO_HOLD_OUT = 7
 
 
 class StoppedBoosting(ClassifierMixin, BaseEstimator):

@@ -21,7 +21,7 @@ from rogeo.runtime.imports import import_named, is_import_path
 
 Chooser = Callable[[np.ndarray, np.ndarray, int, np.random.Generator], np.ndarray]
 
-MOST_AUTO_NODES = 512  # the ceiling of n_nodes="auto", as in ROGE
+MOST_AUTO_NODES = 512  # This is the ceiling of n_nodes="auto", as in ROGE.
 
 
 def uniform(
@@ -78,7 +78,7 @@ def find_chooser(choose: Any, params: Mapping[str, Any]) -> Chooser:
     def guarded(
         X: np.ndarray, classes: np.ndarray, n_nodes: int, rng: np.random.Generator
     ) -> np.ndarray:
-        # Copies, which it may change freely.
+        # The chooser gets copies, which it may change freely.
         returned = function(X.copy(), classes.copy(), n_nodes, rng, **deepcopy(dict(params)))
         return _as_nodes(_row_indices(returned, name, len(X), n_nodes), name, X, classes)
 
@@ -92,7 +92,7 @@ def _require_arguments(function: Callable[..., Any], name: str, params: Mapping[
         raise RogeoError(
             f"{name} must take (X, classes, n_nodes, rng) and any choose_params: {error}"
         ) from error
-    except ValueError:  # a compiled function may not say what it takes
+    except ValueError:  # A compiled function may not say what it takes.
         pass
 
 

@@ -86,7 +86,7 @@ class PairEnsembleClassifier(SignNetwork):
     (16, 2)
     """
 
-    choose_params = None  # for a pickle that is older than this parameter
+    choose_params = None  # An older pickle lacks this parameter.
 
     def __init__(
         self,
@@ -158,7 +158,7 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     [-1.0, 0.0, 1.0]
     """
 
-    choose_params = None  # for a pickle that is older than this parameter
+    choose_params = None  # An older pickle lacks this parameter.
 
     def __init__(
         self,

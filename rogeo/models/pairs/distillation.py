@@ -18,12 +18,14 @@ from rogeo.models.pairs.forward_selection import select_forward
 from rogeo.models.pairs.random_pairs import sample_opposite_pairs
 
 _MOST_OGE_NODES = 2**18
-_POOL = 4096  # nodes to pick from, and all that a teacher has where OGE is too costly
+# The nodes are picked from this many, which are also all that a teacher has where OGE is too
+# costly.
+_POOL = 4096
 _PILOT_NODES, _PILOT_ROWS = 512, 8192
 _LESSON_ROWS, _MADE_UP_ROWS = 16_384, 4096
 _PARENTS, _NEIGHBOURS = 2048, 50
 _RIDGE = 25.0
-_TOLERATED_LOSS = 0.0025  # of accuracy, by the teacher's own reckoning
+_TOLERATED_LOSS = 0.0025  # This much accuracy may be lost, by the teacher's own reckoning.
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def _lesson_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     A made-up row takes each feature at random from a training row or from one of its neighbours.
     """
-    from scipy.spatial.distance import cdist  # slow to import
+    from scipy.spatial.distance import cdist  # This is slow to import.
 
     real = X[rng.permutation(len(X))[:_LESSON_ROWS]]
     if not (n_made_up := min(_MADE_UP_ROWS, _LESSON_ROWS - len(real))):

@@ -21,7 +21,7 @@ def select_forward(
     by_node, n_rows = candidates.transposed(), candidates.n_rows
     factor, chosen = np.zeros((1 + n_nodes, candidates.n_nodes)), np.empty(n_nodes, dtype=np.int64)
     with one_thread(), progress("Picking nodes", n_nodes) as show:
-        if fit_intercept:  # it is the first pick, and has no penalty
+        if fit_intercept:  # The intercept is the first pick, and has no penalty.
             factor[0] = candidates.transposed_times(np.ones((n_rows, 1)))[:, 0] / np.sqrt(n_rows)
             targets = targets - targets.mean(axis=0)
         correlations = candidates.transposed_times(targets).T.copy()
@@ -29,7 +29,8 @@ def select_forward(
         for done in range(n_nodes):
             gains = np.square(correlations).sum(axis=0) / np.maximum(norms, ridge)
             gains[chosen[:done]] = -1
-            # In float32, so that rounding cannot decide between two nodes that say the same.
+            # The gains are compared in float32, so that rounding cannot decide between two equal
+            # nodes.
             chosen[done] = pick = gains.astype(np.float32).argmax()
             earlier, length = factor[: done + 1], np.sqrt(norms[pick])
             factor[done + 1] = column = (

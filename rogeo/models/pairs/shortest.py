@@ -26,7 +26,7 @@ def shortest_opposite_pairs(
     X: np.ndarray, classes: np.ndarray, n_pairs: int, rng: np.random.Generator
 ) -> np.ndarray:
     """The shortest opposite-class pairs of different rows, whether or not a row blocks them."""
-    from scipy.spatial.distance import cdist  # slow to import
+    from scipy.spatial.distance import cdist  # This is slow to import.
 
     if (work := count_opposite_pairs(classes)) > work_limit():
         raise LimitError(

@@ -17,7 +17,7 @@ _FALLBACKS = r"""% Load booktabs for better rules, and graphicx to shrink wide t
   \expandafter\gdef\csname rogeo:#1\endcsname{}#2\fi}
 \providecommand{\rogeoalias}[1]{\rogeoonce{#1}{\expandafter\label\expandafter{#1}}}"""
 _MARKS = {"better": r"$^{\uparrow}$", "worse": r"$^{\downarrow}$"}
-# Characters that LaTeX's default font encoding lacks.
+# LaTeX's default font encoding lacks these characters.
 _ONLY_IN_T1 = re.compile(r"\\textquotedbl\{\}|[«»ÐðÞþĐđĄąĘęĮįŲų]")
 _ROWS_PER_FLOAT = 40
 _CHARACTERS_IN_A_COLUMN = 58

@@ -25,7 +25,8 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}"""
 _SPECIAL = {
     **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: "{" + character + "}" for character in "[]*-"},  # else arguments or ligatures
+    # Without braces, LaTeX would read these as arguments or ligatures.
+    **{character: "{" + character + "}" for character in "[]*-"},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
@@ -54,7 +55,8 @@ def _character(character: str) -> str:
     is_accented = ord(character) < 0x180 and unicodedata.normalize("NFD", character) != character
     if ord(character) < 0x100 or is_accented or character in _ALSO_IN_T1:
         return _SPECIAL.get(character, character)
-    return rf"\foreignchar{{{ord(character):04X}}}{{{character}}}"  # which pdfLaTeX cannot set
+    # pdfLaTeX cannot set this character.
+    return rf"\foreignchar{{{ord(character):04X}}}{{{character}}}"
 
 
 def render(document: Document) -> str:
@@ -109,7 +111,8 @@ def header_row(table: Table, escaped: Callable[[str], str]) -> str:
     def cell(column: Column) -> str:
         if len(column.header) <= _LONG_HEADER or not column.is_numeric:
             return escaped(column.header)
-        words = column.header.split()  # a character that is shown as its code takes about four
+        # A character that is shown as its code takes the room of about four.
+        words = column.header.split()
         width = 0.55 * max(8, *(len(w) + 4 * escape(w).count(r"\foreignchar") for w in words))
         return rf"\parbox[b]{{{width:.1f}em}}{{\raggedleft {escaped(column.header)}\strut}}"
 

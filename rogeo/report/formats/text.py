@@ -70,7 +70,7 @@ def _grid(table: Table, least: dict[int, int], width: int) -> str:
     words = [index for index in widths if not table.columns[index].is_numeric]
     while _total(widths) > width and (wide := [i for i in words if widths[i] > _SHORT_HEADER]):
         widths[max(wide, key=lambda i: widths[i])] -= 1
-    for wanted in (for_cells, for_headers):  # spare room goes to the cells first
+    for wanted in (for_cells, for_headers):  # Spare room goes to the cells first.
         while _total(widths) < width and (short := [i for i in widths if widths[i] < wanted[i]]):
             widths[min(short, key=lambda i: widths[i])] += 1
 

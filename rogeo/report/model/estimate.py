@@ -7,7 +7,7 @@ from rogeo.errors import listing
 from rogeo.trained.decision import Decision
 from rogeo.trained.estimation.estimate import Estimate
 
-_HARDLY_FOUND = 0.05  # a class's recall
+_HARDLY_FOUND = 0.05  # A class is hardly ever found if its recall is below this.
 RECALL_CAVEAT = "New rows will fall short of the recall asked for about half of the time."
 RATE_MEANINGS = {
     "recall": "of the positive rows are found",

@@ -139,7 +139,7 @@ def _neighbours(
     columns = [_COLUMN, text_column("This row", "this_row")]
     headers = [row.name for row in found]
     columns += map(text_column, headers, keys)
-    if is_csv:  # CSV has no place for the headers that name the rows
+    if is_csv:  # CSV has no place for the headers that name the rows.
         rows.insert(0, {"term": "Row"} | dict(zip(keys, headers, strict=True)))
         columns.append(text_column("Term"))
     counts = (sum(row.values[column] != own[column] for column in names) for row in found)

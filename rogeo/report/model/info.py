@@ -15,7 +15,8 @@ from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind
 from rogeo.trained.contents import ModelContents
 
-_SCREEN_COLUMNS, _SCREEN_CLASSES, _SCREEN_CATEGORIES = 12, 130, 24  # the last two in characters
+# One screen has this many columns, and this many characters for the classes and for the categories.
+_SCREEN_COLUMNS, _SCREEN_CLASSES, _SCREEN_CATEGORIES = 12, 130, 24
 _MODEL_NAMES = {
     "geometric": "the geometric ensemble",
     "oge": "OGE",

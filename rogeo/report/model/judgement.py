@@ -20,10 +20,10 @@ from rogeo.report.document import (
 from rogeo.report.model.reliability import reliability_figure, reliability_table
 from rogeo.trained.judging import Judgement
 
-_MOST_IN_MATRIX, _MOST_CLASSES = 4, 10  # on one screen
+_MOST_IN_MATRIX, _MOST_CLASSES = 4, 10  # One screen has room for this many classes.
 _SCREEN_THRESHOLDS = (0.05, 0.1, 0.2, 0.5)
 _THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
-_FEWER_THRESHOLDS = (0.2, 0.5, 0.9)  # for each of more than two classes
+_FEWER_THRESHOLDS = (0.2, 0.5, 0.9)  # With more than two classes, each gets these.
 _CLASS = Column("Class", ("class",), absent="", is_key=True)
 _RATES = [
     number_column("Predicted", "predicted"),

@@ -27,7 +27,8 @@ from rogeo.trained.explanation.effects import Curve
 from rogeo.trained.explanation.user_values import in_user_unit, shown
 
 _MOST_CLASSES, _MOST_CATEGORIES, _LONGEST_LABEL = 5, 10, 30
-_MIDDLE = 0.02, 0.98  # of a column's values, so that an outlier does not squeeze the rest
+# A curve shows this middle part of a column's values, so that an outlier does not squeeze the rest.
+_MIDDLE = 0.02, 0.98
 
 
 def model_page(model: ModelContents, importances: np.ndarray, curves: list[Curve]) -> Document:
@@ -51,7 +52,7 @@ def model_page(model: ModelContents, importances: np.ndarray, curves: list[Curve
             "not causes, and columns that say the same share their effect."
         ),
     ]
-    # One scale and one set of classes, so that the figures can be compared.
+    # The figures share one scale and one set of classes, so that they can be compared.
     reach = max(np.abs(curve.effects).max() for curve in curves) or 1
     swings = np.sum([np.ptp(curve.effects, axis=0) for curve in curves], axis=0)
     listed = model.command_order.classes

@@ -26,7 +26,7 @@ def write_predictions(
         return list(map(visible, texts)) if out.isatty() else texts
 
     shown_labels = guarded(labels)
-    # Spooled to disk: memory stays flat, and a fault in a late row leaves no partial output.
+    # The output goes to disk first, so memory stays flat and a fault in a late row prints nothing.
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as spool:
         writer = csv_writer(spool)
         with progress("Rows predicted", None) as show:

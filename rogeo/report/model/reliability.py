@@ -5,7 +5,8 @@ from typing import Any
 
 from rogeo.report.document import Column, Figure, Table, number_column
 
-Groups = Sequence[Sequence[float]]  # each one's rows, mean probability and rate seen
+# Each group has its number of rows, its mean probability and the rate seen.
+Groups = Sequence[Sequence[float]]
 
 
 def reliability_table(groups: Groups, about: str) -> Table:

@@ -15,7 +15,7 @@ from rogeo.report.run.tables.conditions import conditions_table
 from rogeo.report.run.tables.scores import score_columns, score_tables
 
 WIDTH, _MOST_LINES, _FEWEST_ROWS = 80, 36, 4
-_MOST_LEADING_ROWS = 15  # enough for every bundled set, a mean and a median
+_MOST_LEADING_ROWS = 15  # This is enough for every bundled set, a mean and a median.
 
 
 def brief(studies: list[Study]) -> Document:
@@ -67,7 +67,8 @@ def _by_method(studies: list[Study]) -> Table:
     rows: list[dict[str, Any]] = []
     means = {s.metric_name: s.means().mean(skipna=False) for s in summaries}
     sole = sole_opponents(first.pairs)
-    standing = {method: "see the report" for method, _ in first.pairs}  # it meets several points
+    # Such a method is compared with several points.
+    standing = {method: "see the report" for method, _ in first.pairs}
     standing |= dict.fromkeys(members(first.methods, first.reference), "the reference")
     for method in first.methods:
         row = {"method": method, "verdict": standing.get(method, "no equal point")}
@@ -86,7 +87,7 @@ def _by_method(studies: list[Study]) -> Table:
 
 
 def _notes(studies: list[Study], rows: list[dict[str, Any]]) -> list[str]:
-    """Any surprises among the verdicts, where the table shows their intervals."""
+    """Notes on any verdict that would surprise a reader of the interval beside it."""
     return surprises(studies[0].mildest, rows) if len(studies) == 1 else []
 
 

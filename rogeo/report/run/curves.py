@@ -70,7 +70,8 @@ def loss_figure(search: SizeSearch) -> Figure:
             sizes = [size for size, _ in points]
             losses = [search.losses(dataset, name).mean() for _, name in points]
             drawn += axes.plot(sizes, losses, ms=3, lw=1.2, **style)
-            axes.update_datalim([(size, 0) for size in sizes])  # in case no loss is known
+            # The axis spans every size, even if no loss is known.
+            axes.update_datalim([(size, 0) for size in sizes])
             if len(search.curves) == 1 and numbers[dataset, label] is not None:
                 gains = [summary.gain((name, search.reference), [dataset]) for _, name in points]
                 ends = [gain.interval(0.9) if gain else (np.nan, np.nan) for gain in gains]
@@ -127,7 +128,7 @@ def _panel_figure(
 ) -> Figure:
     """A grid of titled panels with one legend. ``draw_panel`` returns a line for each label."""
     across = min(len(panels), 4 if len(panels) % 4 == 0 or len(panels) < 9 else 5)
-    n_keys = max(4, across)  # in a row of the legend
+    n_keys = max(4, across)  # A row of the legend has this many keys.
     down, legend_rows = -(-len(panels) // across), -(-len(labels) // n_keys)
     inches = max(7.5, 2.4 * across), max(3.6, 1 + 2.1 * down) + 0.3 * legend_rows
 
@@ -161,7 +162,7 @@ def _draw_panel(
     drawn = []
     for index, (label, points) in enumerate(lines.items()):
         style = style_of(index)
-        # Fainter when there are many, or together they would hide the lines.
+        # Many bands are drawn fainter, or together they would hide the lines.
         band: Any = {"color": style["color"], "alpha": min(0.12, 0.3 / len(lines)), "lw": 0}
         low, mean, high = np.array([_bounds(point, datasets) for point in points]).T
         if label not in places:
@@ -181,7 +182,10 @@ def _draw_panel(
 
 
 def _place(point: _Point, datasets: list[str], by_nodes: bool) -> Any:
-    """A point's x. For nodes it is the number used, as a sweep may ask for a share or too many."""
+    """A point's place on the x axis.
+
+    For nodes it is the number used, as a sweep may ask for a share, or for more than there are.
+    """
     if not by_nodes:
         return point.x
     used = float(np.median([point.summary.median(d, point.method, "nodes") for d in datasets]))

@@ -10,7 +10,7 @@ from rogeo.report.document import Figure
 from rogeo.report.run.study import condition_clause
 from rogeo.report.run.summary import Summary
 
-# Okabe and Ito's palette, which stays distinct under colour blindness.
+# This is Okabe and Ito's palette, which stays distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 _MARKERS = "osD^vP*X<"
 
@@ -73,7 +73,7 @@ def time_figure(summary: Summary) -> Figure | None:
                 x, y, ms=7 if len(x) == 1 else 4, lw=1.2 * (len(x) > 1), **style
             )
             for method, own_x, own_y in zip(methods, x, y, strict=True):
-                faint = 1 if len(x) == 1 else 0.25  # or a sweep's bars would hide its line
+                faint = 1 if len(x) == 1 else 0.25  # Solid bars would hide a sweep's line.
                 axes.vlines(
                     own_x,
                     *summary.band(datasets, method),

@@ -16,7 +16,7 @@ from rogeo.report.run.tables.costs import ratios
 from rogeo.report.run.tables.scores import positive_classes
 
 _MOST_NAMED = 6
-_OFTEN = 0.25  # of the folds
+_OFTEN = 0.25  # Something happens often if it does so in this share of the folds.
 
 
 def title_of(summary: Summary) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from rogeo.experiment.storage.manifest import MethodEntry
 
 Pair = tuple[str, str]  # a method, and the method that it is compared with
-Methods = dict[str, MethodEntry]  # by their names without the seed
+Methods = dict[str, MethodEntry]  # The keys are the methods' names without the seed.
 
 
 def members(methods: Methods, name: str) -> list[str]:

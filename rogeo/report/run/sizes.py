@@ -13,8 +13,8 @@ import numpy as np
 from rogeo.errors import counted, in_words
 from rogeo.report.run.summary import Summary
 
-_ENOUGH_REPEATS = 10  # with three, one of our sets needed anything from 32 to 4,096 nodes
-# The prefixes of the CSV's columns, for the variations of a set's number.
+_ENOUGH_REPEATS = 10  # With three repeats, one of our sets needed anything from 32 to 4,096 nodes.
+# Each variation of a set's number has columns in the CSV that start with its prefix.
 WHOLE_MARGIN, FIRST_HALF, LAST_HALF = "whole_margin_", "first_repeats_", "last_repeats_"
 
 
@@ -29,7 +29,7 @@ class SizeSearch:
         unswept, curves = summary.unswept(), dict[str, list[str]]()
         for name, method in summary.methods.items():
             size = method.swept.get("n_nodes")
-            if isinstance(size, int | float) and size > 0:  # "auto" is no size
+            if isinstance(size, int | float) and size > 0:  # "auto" is no size.
                 others = [f"{key}={v}" for key, v in method.swept.items() if key != "n_nodes"]
                 curves.setdefault(" ".join([method.family, *others]), []).append(name)
         if summary.reference not in unswept and (summary.has_chosen_reference or not unswept):
@@ -93,7 +93,10 @@ class SizeSearch:
     def _needed(
         self, dataset: str, methods: list[str], folds: slice, allowed: float
     ) -> dict[str, float | None]:
-        """The ``nodes`` needed, their ``share``, and ``more_than`` if only all of them will do."""
+        """The number of nodes needed and their share of all.
+
+        ``more_than`` is given in their place if only all the nodes will do.
+        """
         every, points = self._nodes(dataset, self.reference), self.by_size(dataset, methods)
         losses = [self.losses(dataset, name)[folds] for _, name in points]
         if not all(len(own) and not np.isnan(own).any() for own in losses):

@@ -16,7 +16,7 @@ from rogeo.report.run.pairing import Pair, equal_pairs, members, pairs_with
 from rogeo.report.run.scored_folds import ScoredFolds
 from rogeo.tables.structure import Protocol
 
-SeriesOf = Callable[[str, str], np.ndarray]  # of a data set and a method
+SeriesOf = Callable[[str, str], np.ndarray]  # It takes the names of a data set and a method.
 
 _RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLED_ROWS = 1000, 200, 20_000_000
 
@@ -31,7 +31,7 @@ class ReportOptions:
 
     def __post_init__(self) -> None:
         if self.metric is not None:
-            metric_named(self.metric)  # refuses an unknown one
+            metric_named(self.metric)  # This refuses an unknown metric.
         if self.margin is not None and not 0 < self.margin <= 100:
             raise RogeoError(f"margin must be above 0 and at most 100, not {self.margin}")
 
@@ -145,8 +145,10 @@ class Summary(ScoredFolds):
     def _resample(self, dataset: str, method: str) -> np.ndarray:
         seeds = self._predictions(dataset, self.cell(dataset, method))
         measures = list(filter(None, map(self.metric.weighted, seeds)))
-        rng, n_rows = np.random.default_rng(0), len(seeds[0].truth)  # the same for every method
-        most = _RESAMPLES if self.metric.unit else _FEWEST_RESAMPLES  # a scorer is slow to call
+        # Every method gets the same resamples.
+        rng, n_rows = np.random.default_rng(0), len(seeds[0].truth)
+        # A scorer of scikit-learn's is slow to call.
+        most = _RESAMPLES if self.metric.unit else _FEWEST_RESAMPLES
         count = int(np.clip(_RESAMPLED_ROWS // n_rows, _FEWEST_RESAMPLES, most))
         draws = (np.bincount(rng.integers(n_rows, size=n_rows), None, n_rows) for _ in range(count))
         return np.array([np.mean([measure(weights) for measure in measures]) for weights in draws])
@@ -165,7 +167,10 @@ class Summary(ScoredFolds):
 
     @cached_property
     def _floors(self) -> dict[str, float]:
-        """Each set's least standard error: one test row's worth, as ties show no certainty."""
+        """Each set's least standard error, which is what one test row can change.
+
+        Without this floor, two methods that tie in every fold would seem certainly equal.
+        """
         return {
             dataset: self.metric.one_row(self.tested_sizes(dataset)) for dataset in self._splits
         }

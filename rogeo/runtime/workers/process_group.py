@@ -23,7 +23,7 @@ class ProcessGroup:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,  # so that a signal to the run's group spares it
+                start_new_session=True,  # A signal to the parent's group must spare the watchdog.
             )
 
     def kill(self) -> None:
@@ -31,7 +31,7 @@ class ProcessGroup:
         with self._lock:
             watchdog, self._watchdog = self._watchdog, None
         if watchdog:
-            with suppress(ProcessLookupError, PermissionError):  # nothing is left
+            with suppress(ProcessLookupError, PermissionError):  # Nothing is left of the group.
                 os.killpg(self._leader, signal.SIGKILL)
             watchdog.kill()
             watchdog.communicate()

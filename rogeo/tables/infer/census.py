@@ -12,7 +12,8 @@ from rogeo.tables.parsing import durations, numbers
 from rogeo.tables.parsing.bands import read_bands
 from rogeo.tables.parsing.numbers import ANY_NUMBER, filled_text, read_numbers, split_units
 
-_MOST_BANDS = 5000  # more such words are free text, which is slow to try
+# A column with more words than this is free text, which is slow to try as bands.
+_MOST_BANDS = 5000
 
 
 class Census:

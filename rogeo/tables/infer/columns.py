@@ -36,14 +36,15 @@ class ColumnReader:
     options: ReadOptions
     asked: dict[str, Kind]
     dropped: dict[str, str] = field(default_factory=dict)
-    notes: dict[str, list[str]] = field(default_factory=dict)  # by column
+    notes: dict[str, list[str]] = field(default_factory=dict)  # The key is the column's name.
     identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._missing = missing_keys(self.options.missing)
         self._columns: dict[str, InputColumn] = {}
         self._position: dict[str, int] = {}
-        self._values = np.zeros((0, 0))  # a row for each column, filled in place to save a copy
+        # Each column has a row here, which is filled in place to save a copy.
+        self._values = np.zeros((0, 0))
 
     def grouping(self, name: str) -> Grouping:
         return Grouping(
@@ -70,7 +71,8 @@ class ColumnReader:
         for name, (guess, reader) in zip(batch.columns, guesses, strict=True):
             if isinstance(guess, str):
                 self.dropped[name] = guess
-            elif reader is not None:  # numbers and dates wait for the notation of them all
+            elif reader is not None:
+                # Numbers and dates wait until the notation of all columns is known.
                 self._note(name, guess.note)
                 numbers[name] = reader
             elif guess.kind == Kind.CATEGORY:
@@ -175,7 +177,7 @@ class ColumnReader:
         list(for_columns(fill, readers, len(rows)))
         gappy = set(np.flatnonzero(np.isnan(values).any(axis=1)).tolist())
         wordy = [self._position[name] for name, reader in readers.items() if reader.words]
-        with_words = values[wordy]  # the screening is of the numbers alone
+        with_words = values[wordy]  # Only the numbers are screened.
         values[wordy] = without_words(with_words)
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         outliers = screening.outliers(values, low, high)

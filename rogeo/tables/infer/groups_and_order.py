@@ -63,7 +63,7 @@ def _as_instants(days: np.ndarray, dates: DateCells) -> np.ndarray:
     if np.isnan(offsets).any():
         problem = f"the order column {dates.cells.name!r} has no time zone, while the others differ"
         raise dates.cells.fault(np.isnan(offsets), problem, "add its zone")
-    # Rounded to a tenth of a millisecond, so that one instant in two zones stays a tie.
+    # Times are rounded to a tenth of a millisecond, so that one instant in two zones stays a tie.
     return np.round((days - offsets + offsets[0]) * 864e6) / 864e6
 
 

@@ -14,8 +14,8 @@ _IDENTIFIER_NAME = re.compile(
 )
 _PANDAS_UNNAMED = re.compile(r"(?i:unnamed: ?\d+(\.\d+)?)")
 _ENOUGH_ROWS_TO_JUDGE = 10
-_OUTLYING = 50  # times the range of the other values
-_OUTLYING_CODE = 2  # the same, for a value that surveys use for "missing"
+_OUTLYING = 50  # A value is outlying at this many times the range of the other values.
+_OUTLYING_CODE = 2  # The factor is lower for a value that surveys use for "missing".
 _MISSING_CODES = [sign * (10**n - k) for sign in (1, -1) for n in range(2, 10) for k in (1, 2, 3)]
 _MISSING_CODES += [-9, -8, -7, -99.9, -999.9, -9999.9, 99.9, 999.9, 9999.9]
 
@@ -53,7 +53,8 @@ def why_no_numbers(
         return None if np.isnan(values).any() else "constant"
     if not (low.is_integer() and high.is_integer()) or high - low + 1 < len(values) / 2:
         return None
-    if is_unnamed and distinct_share(values) >= 0.5:  # two frames joined repeat their indices
+    # Two frames that were joined repeat their indices.
+    if is_unnamed and distinct_share(values) >= 0.5:
         return "an index"
     if len(values) < _ENOUGH_ROWS_TO_JUDGE:
         return None

@@ -15,7 +15,8 @@ _SUBJECT_NAME = re.compile(
 )
 _FEWEST_SUBJECTS, _LEAST_REPEATED = 10, 0.1
 _MOST_ROWS, _MOST_COLUMNS = 50_000, 40
-_ALIKE = 0.25  # the differences within a subject, over those between neighbouring subjects
+# A subject's rows differ at most this share as much as those of neighbouring subjects.
+_ALIKE = 0.25
 
 
 def likely_subject(data: Dataset) -> str | None:

@@ -30,7 +30,8 @@ class GivenLabels:
     name: str
     labels: Labels
     classes: np.ndarray
-    is_column: bool = False  # the table holds a copy under that name, which is no feature
+    # If so, the table holds a copy of the labels under that name, which is no feature.
+    is_column: bool = False
 
 
 def read_dataset(
@@ -112,7 +113,7 @@ def infer(
         for column, kind in reader.asked.items()
         if (why := structural.get(column))
     ]
-    if reader.dropped:  # what the user excluded is no guess
+    if reader.dropped:  # What the user excluded is no guess, and needs no note.
         notes.append(f"dropped {account}")
     if dates := [column for column, reason in dropped.items() if reason == "dates"]:
         notes.append(

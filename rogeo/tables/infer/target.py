@@ -11,7 +11,8 @@ from rogeo.tables.parsing.categories import Grouping
 from rogeo.tables.parsing.numbers import is_number
 from rogeo.tables.parsing.words import word_key
 
-_USUAL_MOST_NUMBERS = 30  # beyond which whole numbers are more often a quantity than classes
+# With more values than this, whole numbers are more often a quantity than classes.
+_USUAL_MOST_NUMBERS = 30
 
 
 def read_labels(
@@ -28,7 +29,7 @@ def read_labels(
     is_text = grouping.is_typed and all(part.type == TEXT for part in cells.parts)
     are_numbers = all(map(is_number, names))
     if are_numbers:
-        with suppress(ValueError):  # with thousands separators, they stay in the order of text
+        with suppress(ValueError):  # Numbers with thousands separators stay in the order of text.
             order = sorted(order, key=lambda position: float(word_key(groups.names[position])))
     class_of_group = np.full(len(groups.names), -1)
     class_of_group[order] = np.arange(len(order))
@@ -60,7 +61,7 @@ def _refuse_continuous(names: list[str], sizes: np.ndarray, is_crowded: bool, wh
     has_fractions = any(mark in word_key(name) for name in names for mark in ".,")
     if has_fractions:
         is_continuous = len(names) > 10
-    else:  # a quantity such as an age thins out to single rows, as classes do not
+    else:  # A quantity such as an age thins out to single rows, as classes do not.
         is_continuous = len(names) > _USUAL_MOST_NUMBERS and sizes.min() == 1
     if is_crowded or is_continuous or len(names) > MOST_CLASSES:
         override = ", name it in --categorical" if len(names) <= MOST_CLASSES else ""

@@ -14,16 +14,16 @@ from rogeo.tables.parsing import dates, durations, numbers
 from rogeo.tables.parsing.numbers import NumberCells
 from rogeo.tables.schema import Kind
 
-_MANY_VALUES = 20  # more than the usual column of categories has
+_MANY_VALUES = 20  # The usual column of categories has fewer values than this.
 
 
 @dataclass(frozen=True)
 class Guess:
     kind: Kind
     unit: str = ""
-    note: str | None = None  # follows the column's name
+    note: str | None = None  # The note follows the column's name.
     has_bands: bool = False
-    words: tuple[str, ...] = ()  # that belong among its numbers
+    words: tuple[str, ...] = ()  # These words belong among the column's numbers.
 
 
 _NUMBERS, _CATEGORIES, _DATES = Guess(Kind.NUMBER), Guess(Kind.CATEGORY), Guess(Kind.DATE)
@@ -53,7 +53,8 @@ def guess_declared(cells: Cells, missing: tuple[str, ...]) -> Guess:
 
 
 def _plain_numbers(read: NumberCells, is_declared_text: bool) -> Guess:
-    assert read.plain is not None and read.text is not None
+    assert read.plain is not None
+    assert read.text is not None
     (mark, values), text = read.plain, read.text
     if example := _code_among(text, values):
         note = f"is read as codes, as {example!r} starts with 0 (--numeric overrules this)"
@@ -107,7 +108,7 @@ def _quantities(census: Census) -> Guess | None:
     is_bracketed = as_mask(pc.match_substring(census.text, "("))
     is_bracketed &= np.array([unit is not None for unit in census.units], bool)
     if census.n_text(is_bracketed) == census.n_cells and not n_with_unit:
-        return None  # (1), (2) and (3) are options
+        return None  # (1), (2) and (3) are the options of a question.
     negatives = (
         f"brackets as a minus, as in {census.example(is_bracketed)}" if is_bracketed.any() else ""
     )
@@ -145,7 +146,7 @@ def _are_codes(census: Census) -> bool:
         return False
     is_code = ~census.is_number & matches(census.text, r".*(?:\p{Lu}.*\d|\d.*\p{Lu}).*")
     units = set(census.units[is_code])
-    if len(units) == 1 and None not in units:  # such as 5 GB among bare numbers
+    if len(units) == 1 and None not in units:  # This is a case such as 5 GB among bare numbers.
         return False
     least_share = 0.01 if is_code.sum() > _MANY_VALUES else 0.05
     return is_code.sum() >= 5 and census.n_text(is_code) >= least_share * census.n_cells
@@ -157,7 +158,7 @@ def _with_bands_and_words(census: Census, guess: Guess) -> Guess:
     if not (is_band | is_word).any():
         return guess
     words, has_strays = _meant_words(census, is_word, guess.unit)
-    if has_strays:  # unless it is a short scale, such as 1, 2, 3, "few" and "many"
+    if has_strays:  # A short scale, such as 1, 2, 3, "few" and "many", stays a category.
         n_others = census.n_text(is_band | is_word)
         is_categorical = n_others >= max(5, census.n_cells / 5) and census.n_distinct <= 10
     else:
@@ -170,7 +171,10 @@ def _with_bands_and_words(census: Census, guess: Guess) -> Guess:
 
 
 def _meant_words(census: Census, is_word: np.ndarray, unit: str) -> tuple[tuple[str, ...], bool]:
-    """The words that are too frequent to be slips, commonest first, and whether any others are."""
+    """The words that are too frequent to be typing slips, and whether there are others.
+
+    The commonest word comes first.
+    """
     texts, units = census.text.filter(is_word), census.units[is_word]
     groups = pc.utf8_lower(texts).dictionary_encode().indices.to_numpy()
     counts = census.counts[is_word]

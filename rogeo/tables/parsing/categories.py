@@ -20,7 +20,8 @@ _ANSWERS = {"YES", "NO", "TRUE", "FALSE"}
 class Groups:
     """A column's categories, each a group of spellings that count as the same."""
 
-    spellings: list[list[str]]  # of each group, the commonest first; [""] is that of the gaps
+    # Each group has its spellings, the commonest first. The gaps' group has [""].
+    spellings: list[list[str]]
     codes: np.ndarray  # (n_rows,): positions in `spellings`
     missing: tuple[str, ...]  # the missing words, less any that are a group here
 
@@ -38,9 +39,9 @@ class Grouping:
     """The rules for which spellings of a column are merged, and which mean missing."""
 
     missing: tuple[str, ...]
-    is_missing_given: bool = False  # the user named the words, so they mean missing everywhere
-    is_typed: bool = False  # the source has its own way to say missing
-    is_exact: bool = False  # the source declares the categories, so none are merged
+    is_missing_given: bool = False  # If the user named the words, they mean missing everywhere.
+    is_typed: bool = False  # A typed source has its own way to say missing.
+    is_exact: bool = False  # If the source declares the categories, none are merged.
     keep_case: bool = False
 
     def group(self, cells: Cells, notes: list[str]) -> Groups:

@@ -28,15 +28,16 @@ _ZONE = r":[\d.]+ ?(?:[ap]m)? ?(?:z|utc|gmt|(?P<sign>[+-])(?P<hours>\d\d):?(?P<m
 _EITHER_ORDER = rf"(?P<day>\d\d?)[-/ ](?P<month>\d\d?)[-/ ]{_YEAR}"
 _FORMS = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?(?:/\d{4}-\d\d-\d\d)?",
-    r"(?P<year>\d{4})(?P<month>-?q[1-4]|)(?P<day>)",  # a year, quarter or week is its first day
+    # A year, quarter or week stands for its first day.
+    r"(?P<year>\d{4})(?P<month>-?q[1-4]|)(?P<day>)",
     r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
-    rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",  # nobody puts the month first with points
+    rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",  # Nobody puts the month first with points.
     rf"(?P<day>\d\d?)[-/. ]+(?P<month>[a-z]{{3,9}})[-/., ]+{_YEAR}",
     r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4})",
     _EITHER_ORDER,
 )
-# Wider than what can be read, since a date in any language can leak the label. Two-digit years
-# count only in forms that no version number or score has.
+# This matches more than can be read, since a date in any language can leak the label. Two-digit
+# years count only in forms that no version number or score has.
 _SHAPE = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](?:\d\d?|\pL{3,9})[-/. ]\d{4}"
     r"|\pL{3,9}\.? \d\d?,? \d{4}|\d\d?/\d\d?/\d\d|[0-3]\d\.[01]\d\.\d\d|\d\d?-\pL{3}-\d\d)"
@@ -49,7 +50,8 @@ def is_typed(kind: pa.DataType) -> bool:
 
 
 def looks_like_date(text: pa.Array) -> np.ndarray:
-    is_date = matches(text, r"(?s).*\d\d.*")  # the full pattern is slow to compile
+    # This quick test comes first, as the full pattern is slow to compile.
+    is_date = matches(text, r"(?s).*\d\d.*")
     return matches(text, _SHAPE) if is_date.any() else is_date
 
 
@@ -135,7 +137,7 @@ def _days(fields: dict[str, pa.Array]) -> np.ndarray:
     day = durations.field_values(fields["day"]) + has_no_day
     month = _month_numbers(fields["month"])
     is_short_year = as_mask(pc.equal(pc.binary_length(fields["year"]), 2))
-    year = year + is_short_year * np.where(year < 69, 2000, 1900)  # as POSIX has it
+    year = year + is_short_year * np.where(year < 69, 2000, 1900)  # POSIX has the same rule.
     is_am, is_pm = (as_mask(pc.equal(fields["half"], half)) for half in ("am", "pm"))
     is_valid = hour <= np.where(is_am | is_pm, 12, 23)
     hour = np.where(is_am | is_pm, hour % 12 + 12 * is_pm, hour)

@@ -6,11 +6,11 @@ import pyarrow.compute as pc
 
 from rogeo.tables.cells import matches
 
-# 12:35 is 755, be that seconds or minutes. So where training had only one length, a cell of the
-# other is refused: nothing says which of its fields are the minutes.
+# 12:35 is read as 755, which may be seconds or minutes. So if training had only two fields, or only
+# three, a cell of the other kind is refused, as nothing says which field holds the minutes.
 TWO_FIELDS, THREE_FIELDS, EITHER = "m:s", "h:m:s", "[h:]m:s"
 _LAST_FIELD = r":[0-5]\d(?:[.,]\d+)?"
-_HOURS = r"(?:-?\d+ days?,? \+?)?\d+"  # with any days, as pandas and Python write them
+_HOURS = r"(?:-?\d+ days?,? \+?)?\d+"  # Days may come first, as pandas and Python write them.
 _PATTERNS = {
     TWO_FIELDS: rf"\d+{_LAST_FIELD}",
     THREE_FIELDS: rf"{_HOURS}:[0-5]\d{_LAST_FIELD}",

@@ -18,7 +18,8 @@ class Evidence:
     """What one column's cells show about its notation."""
 
     proofs: dict[str, int] = field(default_factory=dict)  # the cells that only one notation reads
-    unclear: RogeoError | None = None  # names a cell that the two notations read differently
+    # This error names a cell that the two notations read differently.
+    unclear: RogeoError | None = None
     has_unclear_comma: bool = False
 
     @classmethod

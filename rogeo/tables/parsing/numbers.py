@@ -20,7 +20,7 @@ from rogeo.tables.parsing.words import MISSING_WORDS, plain_text
 from rogeo.tables.schema import LARGEST_NUMBER, WORD_STEP
 
 _CURRENCY = "[$€£¥]"
-# The text around a number that makes it a quantity, as in "$5", "5%" or "5 kg".
+# This is the text around a number that makes it a quantity, as in "$5", "5%" or "5 kg".
 _QUANTITY = (
     rf"^(?:(?P<before>{_CURRENCY}) ?)?(?P<number>.*[\d.,])"
     rf" ?(?P<after>%|{_CURRENCY}|°?[A-Za-zµμ][A-Za-z/]*[23]?)?$"
@@ -122,7 +122,8 @@ class NumberCells:
         if self.text is None or known:
             return
         may_be_plain = unit not in durations.UNITS
-        if may_be_plain and missing == MISSING_WORDS:  # none of which would pass as a number
+        # None of the usual missing words would pass as a number.
+        if may_be_plain and missing == MISSING_WORDS:
             self.plain = _read_plain(self.text)
         if self.plain is None:
             self.text = filled_text(self.text, missing)
@@ -143,7 +144,7 @@ class NumberCells:
         if self.plain:
             return self._known.evidence if self._known else self._plain_evidence(*self.plain)
         found = Evidence.of(self._readings, self._could_be_either)
-        if found.unclear:  # read with a decimal comma, such a cell is the smaller
+        if found.unclear:  # Such a cell is smaller when it is read with a decimal comma.
             as_point, as_comma = (np.abs(self._readings[mark]) for mark in ".,")
             found.has_unclear_comma = bool((as_comma < as_point).any())
         return found
@@ -201,7 +202,10 @@ class NumberCells:
         return dict(zip(".,", (own.to_numpy(zero_copy_only=False) for own in by_cell), strict=True))
 
     def _sentinels(self) -> np.ndarray:
-        """The missing words that are numbers, such as -999.9. They match by value, in its width."""
+        """The missing words that are numbers, such as -999.9.
+
+        They match by value, after rounding to the column's own kind of float.
+        """
         found = []
         for word in self._missing:
             with suppress(ValueError):
@@ -231,7 +235,7 @@ class NumberCells:
     def _typed_values(self, part: pa.Array, remedy: str) -> np.ndarray:
         kind = part.type
         if pa.types.is_decimal(kind):
-            part = part.cast(TEXT)  # Arrow rounds correctly from digits, but not from a decimal
+            part = part.cast(TEXT)  # Arrow rounds correctly from digits, but not from a decimal.
         elif durations.is_typed(kind) and self.unit in durations.IN_SECONDS:
             return durations.read_typed(part)
         elif not (is_typed(kind) or (self._is_flag and pa.types.is_boolean(kind))):
@@ -319,4 +323,4 @@ def _as_floats(text: pa.Array) -> np.ndarray | None:
     except pa.ArrowInvalid:
         return None
     is_all_finite = np.count_nonzero(np.isfinite(values)) == len(text) - text.null_count
-    return values if is_all_finite else None  # Arrow also takes "nan" and "inf"
+    return values if is_all_finite else None  # Arrow also takes "nan" and "inf" for numbers.

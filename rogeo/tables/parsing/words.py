@@ -45,7 +45,8 @@ def word_key(text: str, keep_case: bool = False, keep_zeros: bool = False) -> st
         whole, fraction = number[1].removeprefix("+"), (number[2] or "").rstrip("0")
         fraction = number[2] if keep_zeros and fraction else fraction
         if not (whole.lstrip("-").strip("0") and len(number[2] or "") == 3 and "," in text):
-            return f"{whole}.{fraction}" if fraction else whole  # but "1,000" may be a thousand
+            # A comma is left alone, as "1,000" may be a thousand.
+            return f"{whole}.{fraction}" if fraction else whole
     return text if keep_case else text.casefold()
 
 
@@ -57,7 +58,7 @@ def drifted_key(text: str, keep_case: bool = False) -> str:
     key = word_key(_unquoted(without_escapes(text).strip()), keep_case)
     if key.isdigit():
         return key.lstrip("0") or "0"
-    if duration := _DURATION.fullmatch(key):  # which pandas and Python spell differently
+    if duration := _DURATION.fullmatch(key):  # pandas and Python spell a duration differently.
         return f"{duration[1] or 0} days {duration[2]}"
     if _LONG_FRACTION.fullmatch(key):
         single = np.float32(key)
@@ -97,7 +98,8 @@ class Vocabulary:
         for key_of, table in zip(self._keys, tables, strict=True):
             for position, word in enumerate(self._words):
                 key = key_of(word)
-                table[key] = -1 if key in table else position  # two words collide under this key
+                # -1 marks a key under which two words collide.
+                table[key] = -1 if key in table else position
         return tables
 
     def find(self, spelling: str) -> int:

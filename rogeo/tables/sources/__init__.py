@@ -49,4 +49,5 @@ def open_source(table: Any, options: ReadOptions, expected: Expected) -> Iterato
 
 def _starts_like_parquet(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(5) == b"PAR1\x15"  # its mark, and the first byte of a page's header
+        # These are Parquet's mark and the first byte of a page's header.
+        return file.read(5) == b"PAR1\x15"

@@ -29,8 +29,8 @@ _DAMAGE = (OSError, EOFError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, 
 
 class PlainFile(NamedTuple):
     path: Path  # a file, or a folder of Parquet parts
-    name: str  # for messages
-    suffix: str  # which gives the format
+    name: str  # Messages call the file by this name.
+    suffix: str  # The suffix gives the format.
 
 
 def is_stream(path: Path) -> bool:
@@ -85,7 +85,8 @@ def _only_table(archive: zipfile.ZipFile, name: str) -> str:
     members = [
         member
         for member in archive.namelist()
-        if not member.endswith("/") and not Path(member).name.startswith(".")  # as macOS adds
+        # macOS adds hidden files to an archive.
+        if not member.endswith("/") and not Path(member).name.startswith(".")
     ]
     if len(members) != 1:
         raise RogeoError(

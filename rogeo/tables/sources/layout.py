@@ -14,18 +14,19 @@ from rogeo.tables.schema import InputColumn, Kind, Schema
 from rogeo.tables.sources.skipping import is_placeholder, is_prose, is_rule, is_unit
 from rogeo.tables.sources.source import Expected, column_names, require_few_columns
 
-Row = tuple[int, list[str]]  # its number in the file, and its cells
+Row = tuple[int, list[str]]  # A row has its number in the file, and its cells.
 ROWS_TO_INSPECT = 200
 _MOST_TITLE_ROWS, _MOST_SUBHEADERS = 30, 3
 _ROWS_TO_SHOW_A_WORD_IS_ODD = 10
-_LIKE_A_VALUE = re.compile(r"\W*\d|(?i:true|false)$")  # as "$5" is, and "kg" or "m2" is not
+# "$5" is like a value, and "kg" or "m2" is not.
+_LIKE_A_VALUE = re.compile(r"\W*\d|(?i:true|false)$")
 
 
 @dataclass(frozen=True)
 class Layout:
     columns: list[str]
     has_header: bool
-    first_row: int  # the records start at this row's number, or after it
+    first_row: int  # The records start at this row's number, or after it.
     notes: list[str]
     subheaders: tuple[str, ...] = ()  # the words of any rows between the header and the records
 
@@ -100,7 +101,7 @@ def span(cells: Sequence[str]) -> int:
 def names_all(cells: Sequence[str], schema: Schema) -> bool:
     n_spare = len(cells) - len(schema.columns)
     if n_spare < 0 or not any(name_key(cell) in schema.by_key for cell in cells[: n_spare + 1]):
-        return False  # which is quick to see in a wide row
+        return False  # This check comes first, as it is quick in a wide row.
     return schema.by_key.keys() <= set(map(name_key, cells))
 
 
@@ -219,7 +220,7 @@ def _looks_like_header(
         if word_key(cell) in column:
             like_data += 1
         elif 2 * sum(map(is_number, column)) > len(column):
-            return True  # a word above numbers
+            return True  # A word above numbers is a name.
     return not like_data
 
 
@@ -236,7 +237,7 @@ def _are_row_numbers(cells: Sequence[str]) -> bool:
 def _subheader(
     cells: list[str], below: list[list[str]], names: list[str], expected: Expected
 ) -> str | None:
-    """What a row just below the header is, unless it is a record."""
+    """Describe a row just below the header, such as one of units, or give None for a record."""
     schema, columns = expected.schema, expected.columns_by_position(names)
     if span(cells) > len(names):
         return None
@@ -245,7 +246,7 @@ def _subheader(
     if any(map(_is_value_of, columns, cells)):
         return None
     words = {i: cell for i, cell in enumerate(cells) if _is_filled(cell)}
-    if schema:  # a unit is no number, so as a record the row would be refused
+    if schema:  # A unit is no number, so as a record the row would be refused.
         numeric = [i for i in words if (column := columns[i]) and column.kind != Kind.CATEGORY]
         return "units" if any(is_unit(words[i]) for i in numeric) else None
     if is_rule(cells):
@@ -258,7 +259,10 @@ def _subheader(
 def _was_skipped_in_training(
     cells: list[str], columns: list[InputColumn | None], schema: Schema
 ) -> bool:
-    """Whether the row has only such words, of which one could be neither a value nor a gap."""
+    """Whether the row holds only words that training skipped below the header.
+
+    At least one of them must be neither a possible value nor a gap.
+    """
     known = {"", *schema.subheaders}
     if not all(word_key(cell) in known for cell in cells):
         return False

@@ -112,12 +112,12 @@ def _period_columns(schema: pa.Schema) -> set[str]:
     if any(name.startswith("pandas.") for name in names.values()):
         import pandas as pd
 
-        pa.array(pd.array([], "period[D]"))  # pandas registers its types on their first use
+        pa.array(pd.array([], "period[D]"))  # pandas registers its Arrow types on their first use.
     return {column for column, name in names.items() if name == "pandas.period"}
 
 
 def _refuse_table_formats(top: Path, files: list[Path], name: str) -> None:
-    while "=" in top.name or top.name == "data":  # the user may have named a part of such a table
+    while "=" in top.name or top.name == "data":  # The user may have named a part of such a table.
         top = top.parent
     parents = {folder for file in files for folder in file.resolve().parents}
     for folder in (folder for folder in parents if folder.is_relative_to(top)):

@@ -27,16 +27,18 @@ class Records:
     table: str
     columns: list[str]
     expected: Expected
-    is_text: bool  # or a sheet
-    read: Callable[["Records"], Iterable[Batch]]  # gives all the rows, after asking `fitted`
+    is_text: bool  # The source is either text or a sheet.
+    read: Callable[["Records"], Iterable[Batch]]  # It gives all the rows, after asking `fitted`.
     notes: list[str]
-    empty_rows: set[int]  # those that training leaves out
-    blank_lines: set[int] = field(init=False, default_factory=set)  # in a table of one column
+    empty_rows: set[int]  # Training leaves out these rows.
+    # These matter in a table of one column.
+    blank_lines: set[int] = field(init=False, default_factory=set)
 
     def __post_init__(self) -> None:
         self._is_predicting = self.expected.schema is not None
         self._lead_column = self.expected.columns_by_position(self.columns)[0]
-        self._short_totals: dict[int, RogeoError] = {}  # each one's refusal, should it be no total
+        # Each short row that may be a total has a refusal here, for if it is none.
+        self._short_totals: dict[int, RogeoError] = {}
         self._errors: Counter[str] = Counter()
         self._n_skipped = self._n_empty = self._n_records = 0
 
@@ -77,7 +79,8 @@ class Records:
                 yield self._passed(batch.where(is_settled), is_empty[is_settled], wanted)
             if is_total[~is_settled].any():
                 waiting.append((batch.where(~is_settled), is_total[~is_settled]))
-            elif not is_settled.all():  # a sheet may have a million, so keep only their numbers
+            elif not is_settled.all():
+                # A sheet may have a million such rows, so only their numbers are kept.
                 no_cells = dict.fromkeys(batch.columns, ())
                 unsettled = Batch(self.table, batch.rows[~is_settled], no_cells)
                 waiting.append((unsettled, is_total[~is_settled]))
@@ -164,7 +167,7 @@ class Records:
 
     def _is_remark(self, text: str) -> bool:
         """Whether a lone cell is a remark, and not a record that is cut short or wrongly split."""
-        if not self._is_predicting:  # as a record it would have no label, or nothing else
+        if not self._is_predicting:  # As a record the row would have no label, or nothing else.
             return not is_number(text)
         return is_prose(text) and max(map(text.count, ",;\t|")) < len(self.columns) - 1
 

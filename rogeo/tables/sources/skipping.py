@@ -17,7 +17,7 @@ RULE = r"\s*(?:---|===)[-= ]*"
 _PLACEHOLDER = re.compile(
     rf"(?i)[\W_]*|xx+|\W*(?:n\W?[adk]|none|nil|unknown|missing|blank|empty|tbd)\W*|{TOTAL}"
 )
-# A comment, "Source: ...", "(60 rows)", or four words.
+# This matches a comment, "Source: ...", "(60 rows)", or four words.
 _PROSE = re.compile(r"[#*]\D|//|```|[^:]*[^\W\d]: |\(\d+ rows?\b|(?:\S+\s+){3}\S")
 _UNIT = re.compile(
     r"[%‰°$€£¥].*|(?:(?:[kMGTcdmμunp]?(?:m|g|[lL]|s|Hz|Pa|Wh?|J|V|mol|cal|eV|bar))|[kMGT]B|[km]A"
@@ -26,7 +26,7 @@ _UNIT = re.compile(
     r"|euro|byte)s?|h|oz|inch(?:es)?|ft|feet|mph|[br]pm|pp[mb]|mmhg|db|psi|deg ?[cf]?|percent|pct"
     r"|usd|eur|gbp|celsius|kelvin))(?:\^?[23])?(?: ?[/·].+| per .+)?"
 )
-_SUM_TOLERANCE = 1e-3  # a sheet adds up its values before it rounds them
+_SUM_TOLERANCE = 1e-3  # A sheet adds up its values before it rounds them.
 
 
 def is_placeholder(cell: str) -> bool:

@@ -39,16 +39,16 @@ class Source:
 
     name: str
     columns: list[str]
-    # Takes the columns wanted and a list for notes. It can be called again, for another pass.
+    # It takes the columns wanted and a list for notes, and can be called again for another pass.
     batches: Callable[[Sequence[str], list[str]], Iterator[Batch]]
     has_header: bool = True
-    is_typed: bool = False  # strings are declared as such, and gaps are marked apart from them
+    is_typed: bool = False  # A typed source declares its strings, and marks gaps apart from them.
     separator: str | None = None
     declared: frozenset[str] = frozenset()  # the columns that the format calls categorical
     dated: frozenset[str] = frozenset()  # the columns of text that the format calls dates
     index: frozenset[str] = frozenset()  # the columns that the format calls an index
     notes: list[str] = field(default_factory=list)
-    empty_rows: set[int] = field(default_factory=set)  # those that `batches` has left out so far
+    empty_rows: set[int] = field(default_factory=set)  # `batches` has left out these rows so far.
     subheaders: tuple[str, ...] = ()  # the words of any rows that were skipped below the header
 
     def find(self, name: str) -> str | None:

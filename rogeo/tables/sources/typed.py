@@ -27,7 +27,7 @@ def _as_text(value: Any) -> str | None:
     return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)) or None
 
 
-# In order, since a bool is also an int and a Formula a str.
+# The order matters, since a bool is also an int and a Formula is also a str.
 _PYTHON_TYPES: list[tuple[Any, pa.DataType, Callable[[Any], Any]]] = [
     (Formula, UNCOMPUTED, str.encode),
     (bool | np.bool_, pa.bool_(), bool),
@@ -67,7 +67,8 @@ def arrow_parts(array: pa.Array | pa.ChunkedArray) -> Parts:
         array = array.combine_chunks()
     if pa.types.is_integer(kind) or kind in (pa.float64(), pa.float32(), TEXT):
         return (array,)
-    if getattr(kind, "extension_name", "").startswith("pandas."):  # periods and intervals
+    # pandas stores its periods and intervals so.
+    if getattr(kind, "extension_name", "").startswith("pandas."):
         return python_parts(array.to_pandas().to_numpy(object, na_value=None))
     if pa.types.is_dictionary(kind):
         return tuple(pc.take(part, array.indices) for part in arrow_parts(array.dictionary))
@@ -80,4 +81,4 @@ def arrow_parts(array: pa.Array | pa.ChunkedArray) -> Parts:
     is_interval = pa.types.is_interval(kind)
     if pa.types.is_decimal(kind) or (pa.types.is_primitive(kind) and not is_interval):
         return (array,)
-    return python_parts(array.to_pylist())  # bytes, lists and the like can only be categories
+    return python_parts(array.to_pylist())  # Bytes, lists and the like can only be categories.

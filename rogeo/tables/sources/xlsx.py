@@ -32,7 +32,8 @@ class _Marks:
     """What openpyxl omits when it streams a sheet's values, by row number and column index."""
 
     uncomputed: dict[int, dict[int, Formula]]
-    merged: dict[int, dict[int, int]]  # the last row of each range that starts there
+    # For each row and column at which a merged range starts, this has its last row.
+    merged: dict[int, dict[int, int]]
 
 
 def xlsx_source(path: Path, name: str, options: ReadOptions, expected: Expected) -> Source:
@@ -73,7 +74,8 @@ def xlsx_source(path: Path, name: str, options: ReadOptions, expected: Expected)
 
 def _rows(path: Path, name: str, title: str, marks: _Marks) -> Iterator[NumberedRow]:
     """Yield each row's number and values. A merged range has its value in each of its rows."""
-    carried: dict[int, tuple[int, Any]] = {}  # by column: a range's last row, and its value
+    # For each column, this has a merged range's last row and its value.
+    carried: dict[int, tuple[int, Any]] = {}
     with _workbook(path, name) as book:
         for number, row in enumerate(book[title].iter_rows(values_only=True), 1):
             values = [without_escapes(v) if isinstance(v, str) else v for v in row]
@@ -122,7 +124,10 @@ def _marks_of(sheet: Any, may_store_zeros: bool) -> _Marks:
 
 
 def _asks_to_be_computed(path: Path) -> bool:
-    """Whether the workbook has the flag that libraries set. openpyxl reads its absence as set."""
+    """Whether the workbook asks to be computed when it opens, as one written by a library does.
+
+    openpyxl cannot say, as it reads an absent flag as set.
+    """
     with zipfile.ZipFile(path) as archive:
         books = [member for member in archive.namelist() if member.endswith("workbook.xml")]
         return any(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read(book)) for book in books)
@@ -132,14 +137,16 @@ def _asks_to_be_computed(path: Path) -> bool:
 def _workbook(path: Path, name: str) -> Iterator[Any]:
     try:
         with path.open("rb") as file:
-            with warnings.catch_warnings(action="ignore"):  # about styles, which we do not use
+            # openpyxl warns about styles, which we do not use.
+            with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             for sheet in book.worksheets:
-                sheet.reset_dimensions()  # some programs state a wrong size, which cuts rows off
+                # Some programs state a wrong size, which would cut rows off.
+                sheet.reset_dimensions()
             yield book
     except (RogeoError, PermissionError):
         raise
-    except Exception as error:  # zip, XML and key errors, by what is broken
+    except Exception as error:  # The error may be of zip, XML or a key, by what is broken.
         raise RogeoError(f"{name} is not a readable xlsx file: {one_line(error)}") from error
 
 

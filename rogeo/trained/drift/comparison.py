@@ -21,9 +21,10 @@ from rogeo.trained.drift.profile import Basis, Profile
 from rogeo.trained.drift.units import UnitChange, log_sums
 from rogeo.trained.explanation.user_values import in_user_unit, shown
 
-_LEAST_SHIFT, _LEAST_CHANGE_IN_GAPS = 0.1, 0.05  # shares of the rows
-_FALSELY_EMPTY = 0.02  # the chance allowed, over all the columns
-_INDEPENDENT_CUTS = 32  # neighbouring quantiles say much the same
+_LEAST_SHIFT, _LEAST_CHANGE_IN_GAPS = 0.1, 0.05  # Both are shares of the rows.
+_FALSELY_EMPTY = 0.02  # This is the chance allowed, over all columns, of wrongly calling one empty.
+# Neighbouring quantiles say much the same, so only this many count as separate tests.
+_INDEPENDENT_CUTS = 32
 _UNCHECKED = {
     Basis.QUANTILES: "this model file holds only 256 quantiles of each column, so a changed unit "
     "in a column that is nearly always 0 could not be checked, and repeated subjects are not "
@@ -108,7 +109,7 @@ class _Column:
     profile: Profile
     index: int
     n_rows: int
-    gaps: float  # their share
+    gaps: float  # This is the share of the rows that are gaps.
     cuts: np.ndarray
     ranks: np.ndarray
     units: UnitChange
@@ -169,7 +170,8 @@ class _Column:
         if profile.basis == Basis.NAMED_ROWS or not (n_new and len(quantiles)):
             return np.nan, ""
         n_old = profile.n_rows * (1 if is_category else 1 - profile.gaps[self.index])
-        # Shares of each category, or of the numbers below each cut and at or below it.
+        # These are the shares of each category, or of the numbers below each cut and at or below
+        # it.
         old, new = (
             (ranks[1] - ranks[0] if is_category else ranks.ravel()) / size
             for ranks, size in ((_ranks(quantiles, self.cuts), len(quantiles)), (self.ranks, n_new))
@@ -182,7 +184,7 @@ class _Column:
         )
         changes = new - nearest
         if is_category:
-            changes[0] = 0  # unseen categories have their own check
+            changes[0] = 0  # Unseen categories have their own check.
         clear = np.where(evidence > needed, changes, 0)
 
         def moved(some: np.ndarray) -> float:

@@ -33,9 +33,9 @@ class Profile:
 
     n_rows: int
     quantiles: np.ndarray
-    gaps: np.ndarray  # their share of the rows
+    gaps: np.ndarray  # This is the share of the rows that are gaps.
     novel: np.ndarray  # the share of new rows that should have an unseen category
-    logs: np.ndarray  # `log_sums`
+    logs: np.ndarray  # `log_sums` gives these.
     extremes: np.ndarray  # the least and the greatest number
     design_effects: np.ndarray  # how many grouped rows say as much as one independent row
     basis: Basis = Basis.ALL_ROWS
@@ -55,7 +55,7 @@ class Profile:
                 if "" in column.categories:
                     gaps[index] = np.mean(codes == column.categories.index(""))
                 novel[index] = _novel_share(codes, groups)
-        # In blocks, as a large table has no room for more copies of itself.
+        # This is done in blocks, as a large table has no room for more copies of itself.
         blocks = np.array_split(values, 1 + values.size // 2**20)
         blocks = [without_words(block) for block in blocks if len(block)]
         lows, highs = ([own.reduce(block) for block in blocks] for own in (np.fmin, np.fmax))

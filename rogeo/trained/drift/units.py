@@ -32,7 +32,7 @@ class UnitChange(NamedTuple):
     def between(cls, old: np.ndarray, new: np.ndarray, design_effects: np.ndarray) -> "UnitChange":
         """Compare two results of `log_sums` by Student's t, with the greater of their variances."""
         counts, sums, squares = np.stack([old, new], axis=1)
-        with np.errstate(all="ignore"):  # a column may have no such values
+        with np.errstate(all="ignore"):  # A column may have no such values.
             means, sizes = sums / counts, np.maximum(counts / design_effects, 1)
             variances = np.maximum(squares / counts - means**2, _LEAST_VARIANCE)
             shifts, total = means[1] - means[0], counts.sum(axis=0)

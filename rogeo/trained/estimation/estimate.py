@@ -13,26 +13,30 @@ class Estimate:
     accuracy: float
     balanced_accuracy: float
     majority: float
-    standard_error: float  # it leaves out the variation between training sets
+    standard_error: float  # It leaves out the variation between training sets.
     n_tested: int
     n_folds: int
     protocol: str = Protocol.STRATIFIED
-    n_folds_lacking_a_class: int = 0  # in their training rows
+    n_folds_lacking_a_class: int = 0  # These folds lack a class in their training rows.
     # A model file before version 3 has none of these.
     auc: float | None = None
     log_loss: float | None = None
     recalls: dict[str, float] = field(default_factory=dict)
     never_predicted: list[str] = field(default_factory=list)
-    # And one before version 4 has none of these.
-    shares_log_loss: float | None = None  # of giving every row the classes' shares in training
-    is_better: bool | None = None  # whether the model's is lower by more than chance
-    # Rows, mean probability and rate seen: of the positive class, or else of the predicted one.
+    # A model file before version 4 has none of the rest.
+    # This is the log loss of giving every row the classes' shares in training.
+    shares_log_loss: float | None = None
+    # This says whether the model's log loss is lower than that by more than chance.
+    is_better: bool | None = None
+    # Each group has its rows, mean probability and rate seen, for the positive or else the
+    # predicted class.
     reliability: list[list[float]] | None = None
-    # Of two classes, the one that was named or else the rarer, and its share of the test rows.
+    # Of two classes, the positive one is the one that was named, or else the rarer.
     positive: str | None = None
     positive_share: float | None = None
     average_precision: float | None = None
-    # Its "recall", its "precision" and the share "flagged" as it, each with a 95% interval's ends.
+    # The keys are "recall", "precision" and "flagged". Each has a share and its 95% interval's
+    # ends.
     rates: dict[str, list[float]] | None = None
     # Where the table has copied rows, all of the above are for new rows, and these for repeats.
     n_repeated: int = 0

@@ -9,8 +9,8 @@ from rogeo.tables.structure import Protocol
 from rogeo.trained.estimation.estimate import Estimate
 from rogeo.trained.estimation.held_out import HeldOut
 
-_CLEAR_GAIN = 2  # standard errors
-_Z = 1.96  # for a 95% interval
+_CLEAR_GAIN = 2  # A gain is clear at this many standard errors.
+_Z = 1.96  # This gives a 95% interval.
 
 
 def estimate_of(held_out: HeldOut, positive: int | None) -> Estimate:
@@ -23,7 +23,8 @@ def estimate_of(held_out: HeldOut, positive: int | None) -> Estimate:
     is_right, sizes = found.predicted == truth, np.bincount(truth)
     hits = np.bincount(truth, is_right)
     recalls = {labels[code]: float(hits[code] / sizes[code]) for code in np.flatnonzero(sizes)}
-    smoothed = (is_right.sum() + 2) / (len(rows) + 4)  # so that no errors is not read as certainty
+    # Two hits and two misses are added, so that a test with no errors is not read as certainty.
+    smoothed = (is_right.sum() + 2) / (len(rows) + 4)
     error = max(np.sqrt(smoothed * (1 - smoothed) / len(rows)), _standard_error(is_right, groups))
     n_lacking = sum(not fold.class_sizes.all() for fold in folds)
     auc = _figure("auc", found)
@@ -80,7 +81,7 @@ def _figure(metric: str, found: Predictions) -> float | None:
 
 
 def _standard_error(values: np.ndarray, groups: np.ndarray | None) -> float:
-    """That of the values' mean. A group's rows tend to be right or wrong together."""
+    """The standard error of the mean, allowing for a group's rows being alike."""
     spread = values - values.mean()
     by_group = 0 if groups is None else np.linalg.norm(np.bincount(groups, spread))
     return float(max(np.linalg.norm(spread), by_group) / len(values))

@@ -11,15 +11,15 @@ from rogeo.tables.dataset import Dataset
 from rogeo.tables.structure import Protocol
 
 _FOLDS = 5
-_ENOUGH_TEST_ROWS = 10_000  # more would barely narrow the estimate
+_ENOUGH_TEST_ROWS = 10_000  # More rows would barely narrow the estimate.
 
 
 @dataclass(frozen=True)
 class Fold:
     sides: Split
     is_repeat: np.ndarray  # for each test row, whether it is a copy of a training row
-    class_sizes: np.ndarray  # of the training rows, in which copies count once
-    # Every row that is held out, and the position of its test row. Copies share one.
+    class_sizes: np.ndarray  # These count the training rows, and copies count once.
+    # Every row that is held out has the position of a test row, which copies share.
     held_out: np.ndarray
     stand_ins: np.ndarray
 
@@ -32,7 +32,8 @@ def estimate_folds(data: Dataset, seed: int | None, tests_all: bool) -> tuple[li
     else:
         splits = _splits(data, np.arange(len(data.classes)), seed)
     folds = [fold_of(data, sides, copies) for sides in splits]
-    if all(fold.is_repeat.all() for fold in folds):  # the user's groups or order leave no new row
+    # The user's groups or order leave no new row to test on.
+    if all(fold.is_repeat.all() for fold in folds):
         folds = [fold_of(data, sides, None) for sides in splits]
     n_tested = np.cumsum([np.sum(~fold.is_repeat) for fold in folds])
     return folds[: None if tests_all else n_tested.searchsorted(_ENOUGH_TEST_ROWS) + 1], len(folds)
@@ -51,7 +52,11 @@ def fold_of(data: Dataset, sides: Split, copies: Copies | None) -> Fold:
 
 
 def _splits_of_copies(data: Dataset, copies: Copies, seed: int | None) -> list[Split]:
-    """Each fold tests some sets whole, and one spare copy from some that it trains on."""
+    """Splits that test both new rows and repeated ones.
+
+    Each fold holds out some sets of copies whole. From some other sets, which it trains on, it
+    holds out one spare copy.
+    """
     rows = np.arange(len(data.classes))
     firsts = copies.first_among(rows)
     spares = copies.first_among(np.setdiff1d(rows, firsts))

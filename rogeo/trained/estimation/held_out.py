@@ -20,7 +20,8 @@ from rogeo.trained.preparation import Preparation
 class TestedFold(NamedTuple):
     fold: Fold
     predictions: Predictions
-    has_every_class: bool  # or else its scores and probabilities are not comparable with others
+    # If not, its scores and probabilities cannot be compared with other folds'.
+    has_every_class: bool
 
 
 def predict_fold(
@@ -29,7 +30,8 @@ def predict_fold(
     """Fit and test the whole procedure, encoding included. Weights count in training only."""
 
     def fit(train: TrainingRows) -> Fitted:
-        if not np.ptp(train.X, axis=0).any():  # nothing to learn, but which class is commonest
+        # With constant features, all that can be learnt is which class is commonest.
+        if not np.ptp(train.X, axis=0).any():
             train = train[np.flatnonzero(train.y == np.bincount(train.y).argmax())]
         return replace(trainer.fit({}, train), scores_by_probability=True)
 
@@ -41,7 +43,7 @@ def predict_fold(
 class HeldOut:
     data: Dataset
     tested: list[TestedFold]
-    n_folds: int  # that the rows were cut into, which may be more than were tested
+    n_folds: int  # The rows were cut into this many folds, which may be more than were tested.
 
     @classmethod
     def of_test_rows(cls, data: Dataset, preparation: Preparation, fitted: Fitted) -> "HeldOut":
@@ -72,7 +74,8 @@ class HeldOut:
         return found if is_comparable else replace(found, scores=None, probabilities=None)
 
     def with_threshold_for_recall(self, decision: Decision) -> Decision:
-        assert decision.positive is not None and decision.recall is not None
+        assert decision.positive is not None
+        assert decision.recall is not None
         positive = self.data.labels.spellings.index(decision.positive)
         parts = [
             found.by_class()[(found.truth == positive) & ~fold.is_repeat, positive]
@@ -108,9 +111,9 @@ class HeldOut:
         new_first = np.argsort(~self.is_new[tests], kind="stable")
         kept = np.sort(new_first[np.unique(rows[new_first], return_index=True)[1]])
         found = _joined([own.predictions for own in self.tested], tests[kept])
-        if unknown := spellings[len(classes) :]:  # which only a test table has
+        if unknown := spellings[len(classes) :]:  # Only a test table has unknown classes.
             classes = np.array([*classes, *unknown], dtype=object)
-        if self.data.structure.order is not None:  # whose latest period was tested first
+        if self.data.structure.order is not None:  # The latest period was tested first.
             numbers = self.n_folds - 1 - numbers
         lines = {
             "repeat": 0,

@@ -64,6 +64,6 @@ def importances(model: ModelContents) -> np.ndarray:
     values = model.named_rows.values
     n_rows = np.clip(_RANKING_CELLS // values.shape[1], _FEWEST_RANKING_ROWS, _RANKING_ROWS)
     rows = np.random.default_rng(0).permutation(len(values))[:n_rows]
-    # The mean over the rows evens out what few walks leave.
+    # Averaging over the rows evens out the noise of using few walks.
     sizes = np.abs(Attributor(model, 2 * _FEWEST_WALKS).shares(values[rows]).values).mean(axis=0)
     return sizes / sizes.sum() if sizes.any() else np.full(len(sizes), 1 / len(sizes))

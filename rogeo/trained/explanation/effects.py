@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Curve:
     column: InputColumn
-    values: np.ndarray  # as a `Dataset` has them: in order, then any words, then a gap
-    shares: np.ndarray  # of the background that has each value
+    # The values are coded as in a `Dataset`, and are in order, with any words and a gap last.
+    values: np.ndarray
+    shares: np.ndarray  # This share of the background has each value.
     effects: np.ndarray  # (values, scores): from the mean score of the background
 
     def frame(self, classes: np.ndarray, order: ClassOrder) -> "pd.DataFrame":

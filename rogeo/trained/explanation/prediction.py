@@ -11,7 +11,8 @@ from rogeo.trained.explanation.attributions import toward
 from rogeo.trained.explanation.user_values import TrainingRow, Values, in_user_units
 from rogeo.trained.model import TrainedModel
 
-_NEIGHBOURS = 2  # on each side
+# This many similar rows are shown of the predicted class, and as many of the others.
+_NEIGHBOURS = 2
 
 
 @dataclass(frozen=True)
@@ -25,19 +26,19 @@ class Effect:
 class Explanation:
     values: Values
     typical: Values  # each column's median, or its commonest category
-    far_columns: list[str]  # whose values lie far outside the training range
+    far_columns: list[str]  # These columns' values lie far outside the training range.
     prediction: str
-    probabilities: dict[str, float] | None  # the greatest first
+    probabilities: dict[str, float] | None  # The greatest probability comes first.
     positive: str | None  # the class to speak of, if there are two
     decision: Decision
     rival: str | None  # the other class, if there are two
     is_log_odds: bool
-    score: float  # for the prediction: the base plus the effects
+    score: float  # This is the score for the prediction: the base plus the effects.
     base: float
     background: str
-    effects: list[Effect]  # the largest first
+    effects: list[Effect]  # The largest effect comes first.
     alike: list[TrainingRow]  # the most similar rows of the predicted class
-    unlike: list[TrainingRow]  # and of any other
+    unlike: list[TrainingRow]  # the most similar rows of any other class
 
 
 def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:

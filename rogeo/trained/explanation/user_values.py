@@ -8,13 +8,13 @@ from rogeo.errors import rounded
 from rogeo.tables.parsing.dates import as_moments
 from rogeo.tables.schema import InputColumn, Kind, word_codes
 
-Values = dict[str, float | str | None]  # None where missing
+Values = dict[str, float | str | None]  # A missing value is None.
 
 
 @dataclass(frozen=True)
 class TrainingRow:
-    number: int  # as its source numbers it: in a text file, its line
-    position: int | None  # among the rows of data, as `--row` counts; older files lack it
+    number: int  # The table's source numbers its rows so. A text file counts its lines.
+    position: int | None  # This counts the rows of data, as `--row` does. Older files lack it.
     label: str
     values: Values
 

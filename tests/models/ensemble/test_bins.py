@@ -10,4 +10,5 @@ def test_stretches_bend_a_ruler_without_lengthening_it(n_values):
     knots = knots_of(column, 0, n_values - 1)
     (tents,), n_bins = stretches_of(knots[None]), min(n_values - 1, N_BINS)
     np.testing.assert_allclose(tents.sum(axis=0), 0, atol=1e-12)
-    assert not tents[n_bins:].any() and np.linalg.matrix_rank(tents, 1e-9) == min(n_bins, 8) - 1
+    assert not tents[n_bins:].any()
+    assert np.linalg.matrix_rank(tents, 1e-9) == min(n_bins, 8) - 1

@@ -26,7 +26,8 @@ def test_it_is_a_network_of_pairs_whose_scores_are_logits(n_classes):
     y = (n_classes * X[:, 0] ** 2).astype(int)
     model, new = fit(X, y), noisy(50, seed=1)[0]
     first, second = model.pairs_.T
-    assert (y[first] > y[second]).all() and model.n_nodes_ == 149
+    assert (y[first] > y[second]).all()
+    assert model.n_nodes_ == 149
     kernel = naive.similarities(model.similarity_, new, X)
     expected = kernel[:, first] - kernel[:, second]
     np.testing.assert_allclose(model.node_outputs(new), expected, atol=1e-9)
@@ -72,7 +73,8 @@ def test_far_from_the_data_it_fades_to_the_classes_shares_as_weighted():
     y, rows = X[:, 0] > 0.9, np.full((5, 4), 0.5)
     rows[:, 0] = 1, 1.9, 4, 13, 1e140
     found = fit(X, y).predict_proba(rows)[:, 1]
-    assert found[0] == found[1] > 0.9 and found[1] > found[2] > found[3] > found[4]
+    assert found[0] == found[1] > 0.9
+    assert found[1] > found[2] > found[3] > found[4]
     assert found[4] == pytest.approx(y.mean(), abs=1e-4)
     assert fit(X, y, class_weight="balanced").predict_proba(rows)[4, 1] == pytest.approx(
         0.5, abs=1e-4
@@ -90,7 +92,8 @@ def test_a_tiny_table_of_noise_gives_no_confidence_and_one_with_a_rule_does():
         X, y = rng.normal(size=(1020, 5)), rng.integers(0, 2, 1020)
         for losses, truth in ((noise, y), (rule, X[:, 0] > 0)):
             losses.append(log_loss(truth[20:], fit(X[:20], truth[:20]).predict_proba(X[20:])))
-    assert max(noise) < 0.85 and np.mean(rule) < 0.5
+    assert max(noise) < 0.85
+    assert np.mean(rule) < 0.5
 
 
 def test_a_weight_of_zero_leaves_a_row_out_and_their_scale_does_not_matter():
@@ -167,7 +170,8 @@ def test_rows_beyond_the_working_sample_improve_the_fit(monkeypatch):
     use_recipe(monkeypatch, working_rows=150)
     (X, y), test = noisy(9000, 10), noisy(5000, 10, seed=1)
     streamed = fit(X, y, max_nodes=60)
-    assert (y[streamed.pairs_] == [1, -1]).all() and streamed.n_nodes_ == 60
+    assert (y[streamed.pairs_] == [1, -1]).all()
+    assert streamed.n_nodes_ == 60
     assert streamed.score(*test) > fit(X[:150], y[:150], max_nodes=60).score(*test) + 0.005
 
 

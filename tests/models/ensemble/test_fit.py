@@ -165,7 +165,8 @@ def test_a_sample_keeps_more_of_a_rare_class_at_the_same_total_cost():
     classes = (np.arange(10_000) < 100).astype(int)
     rows = WeightedRows.of(np.arange(10_000.0)[:, None], classes, np.ones(10_000))
     sample = rows.sample(400, np.random.default_rng(0))
-    assert sample.classes.sum() == 50 and (sample.X[:, 0] == sample.index).all()
+    assert sample.classes.sum() == 50
+    assert (sample.X[:, 0] == sample.index).all()
     assert np.average(sample.classes, weights=sample.costs) == pytest.approx(0.01)
     assert (rows.costs == 1).all()
 
@@ -180,4 +181,5 @@ def test_the_blend_goes_to_the_fit_that_predicts_left_out_rows(seed, informative
     # The weights after the intercept's show how much of each fit the blend has.
     fits = [Fit(np.outer(np.eye(3)[1 + i], [1, 1]), own) for i, own in enumerate(scores)]
     shares = _blend(*fits, np.linspace(0, 1, 5), rows).weights[1:, 0]
-    assert shares[informative] == pytest.approx(1, abs=0.2) and shares[1 - informative] < 0.1
+    assert shares[informative] == pytest.approx(1, abs=0.2)
+    assert shares[1 - informative] < 0.1

@@ -47,9 +47,8 @@ def test_the_shortest_pairs_are_those_of_the_definition(kind, monkeypatch):
         opposite = [[i, j] for i, j in np.argwhere(y[:, None] > y).tolist() if (X[i] != X[j]).any()]
         for choose, among in (("shortest", naive.nodes(X, y)), ("shortest-any", opposite)):
             pairs = NodeFeatures(choose, 20, seed).fit(X, y).pairs_.tolist()
-            assert all(pair in among for pair in pairs) and len(set(map(tuple, pairs))) == len(
-                pairs
-            )
+            assert all(pair in among for pair in pairs)
+            assert len(set(map(tuple, pairs))) == len(pairs)
             np.testing.assert_allclose(lengths(X, pairs), lengths(X, among)[:20], rtol=1e-9)
 
 
@@ -65,7 +64,8 @@ def test_each_named_chooser_keeps_to_the_rule_or_not_as_it_says(choose):
     X, _ = noisy(150, 2)
     y = np.array(["c", "a", "b"])[(3 * X[:, 0]).astype(int)]
     model = PairEnsembleClassifier(choose, 60, random_state=0).fit(X, y)
-    assert (y[model.pairs_[:, 0]] > y[model.pairs_[:, 1]]).all() and model.score(X, y) > 0.8
+    assert (y[model.pairs_[:, 0]] > y[model.pairs_[:, 1]]).all()
+    assert model.score(X, y) > 0.8
     boundary = naive.nodes(X, np.unique(y, return_inverse=True)[1])
     keeps_to_it = all(pair in boundary for pair in model.pairs_.tolist())
     assert keeps_to_it == (choose in ("uniform", "shortest", DISTILLED))
@@ -85,7 +85,8 @@ def test_a_function_gets_coded_classes_a_seeded_generator_and_its_own_arrays():
 
     for _ in range(2):
         model = PairEnsembleClassifier(vandal, 7, random_state=5).fit(X, np.where(y > 0, "b", "a"))
-    assert calls[0] == calls[1] and calls[0][:2] == ((y > 0).tolist(), 7)
+    assert calls[0] == calls[1]
+    assert calls[0][:2] == ((y > 0).tolist(), 7)
     np.testing.assert_array_equal(X, noisy(30)[0])
     assert model.n_nodes_ == 2
 

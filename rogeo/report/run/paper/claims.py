@@ -19,7 +19,7 @@ from rogeo.report.run.tables.bounds import REACHED, bound_counts
 
 Claim = tuple[str, str, str]  # stated, measured, verdict
 Finding = tuple[str, str, str]  # what was tested, measured, verdict
-_VERY_SLOW = 3  # times OGE
+_VERY_SLOW = 3  # A fit is very slow if it takes this many times as long as OGE's.
 
 
 def claims_table(reading: Reading) -> Table | None:

@@ -16,13 +16,13 @@ from rogeo.report.run.paper.matching import Match, is_match, sets_text
 from rogeo.report.run.paper.readings import Reading, is_sized_by_set
 from rogeo.report.run.summary import Summary
 
-_MARGINS = (0.5, 1.0, 2.0)  # in points; the margin is our choice too
+_MARGINS = (0.5, 1.0, 2.0)  # The margins are in points, and are our choice too.
 
 
 @dataclass(frozen=True)
 class Ladder:
     summary: Summary
-    rungs: list[Match]  # the largest share first
+    rungs: list[Match]  # The largest share comes first.
 
     @classmethod
     def of(cls, reading: Reading, datasets: list[str] | None = None) -> "Ladder | None":

@@ -64,7 +64,8 @@ def leading_table(studies: list[Study]) -> Table | None:
     readings = readings_of(summary) if is_reproduction(summary) else []
     if len(readings) > 1:
         table = across_readings.distance_table(readings)
-        columns = [column for column in table.columns if column.keys != ("reading",)]  # too wide
+        # That column is too wide for the screen.
+        columns = [column for column in table.columns if column.keys != ("reading",)]
         return replace(table, columns=columns, notes=[])
     if readings and (match := tuned.tuned_match(readings[0])):
         table = tuned.comparison_table(match)

@@ -16,7 +16,7 @@ from rogeo.report.run.sizes import share_text
 _BYTES_PER_ENTRY, _MIB = 8, 2**20
 _MEANS = ("oge_accuracy", "roge_accuracy", "gain")
 _MEDIANS = ("share", "space_ratio", "refit_ratio", "fit_ratio")
-ONLY_IN_REPORT = ("gain", "oge_system_mib", "roge_system_mib")  # they do not fit one screen
+ONLY_IN_REPORT = ("gain", "oge_system_mib", "roge_system_mib")  # These do not fit on one screen.
 
 
 def tuned_match(reading: Reading, datasets: list[str] | None = None) -> Match | None:

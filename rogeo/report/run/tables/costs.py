@@ -10,7 +10,7 @@ from rogeo.models.registry import CONTROL
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column
 from rogeo.report.run.summary import Summary
 
-COSTS = {  # a column of folds.csv: its heading and its unit's size
+COSTS = {  # Each column of folds.csv has a heading, and the size of its unit.
     "fit_seconds": ("Fit with search", 1e-3),
     "refit_seconds": ("Refit", 1e-3),
     "listed_seconds": ("Refit, listed", 1e-3),

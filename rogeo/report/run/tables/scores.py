@@ -14,7 +14,7 @@ from rogeo.report.run.summary import Summary
 from rogeo.tables.structure import Protocol
 
 _MOST_METHODS_BESIDE_NODES = 3
-# Our own models, by their names in a config or in Python.
+# These are our own models, by their names in a config or in Python.
 _NOT_FROM_PAPER = re.compile(r"^(geometric|pairs|random-pairs)$|(Geometric|Pair)EnsembleClassifier")
 
 

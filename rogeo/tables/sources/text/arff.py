@@ -27,7 +27,7 @@ from rogeo.tables.sources.typed import python_parts
 
 Values = list[str | None]
 _FLOAT = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:nan|inf|infinity))"
-# Java's date patterns, by letter and least length, as Python's.
+# This gives Python's date pattern for each of Java's, by its letter and least length.
 _DATE_FIELDS = {
     **{"yy": "%y", "y": "%Y", "yyy": "%Y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d"},
     **{"D": "%j", "E": "%a", "EEEE": "%A", "H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S"},
@@ -88,7 +88,7 @@ def _reading(
 
 def _header(lines: Iterator[tuple[int, str]], name: str) -> list[Attribute]:
     attributes: list[Attribute] = []
-    unfinished: list[str] = []  # a list of values may run over several lines
+    unfinished: list[str] = []  # A list of values may run over several lines.
     number = 0
     for number, line in lines:
         if line.lstrip().lower().startswith(("%", "@relation")):
@@ -138,7 +138,7 @@ def _typed(
         return python_parts(moments)
     elif attribute.kind != "string":
         require(matches(text, _FLOAT), "a number")
-        if attribute.kind == "integer":  # which only means numeric, so fractions stay
+        if attribute.kind == "integer":  # In ARFF, "integer" only means numeric, so fractions stay.
             with suppress(pa.ArrowInvalid):
                 return (text.cast(pa.int64()),)
         return (text.cast(pa.float64()),)
@@ -165,7 +165,7 @@ def _moments(values: Sequence[str | None], java_format: str) -> list[datetime | 
                 return datetime.fromisoformat(value)
             found = datetime.strptime(value, python_format)
             if "%f" in python_format and f"{found.microsecond / 1000:03g}" not in value:
-                return None  # Java's digits count milliseconds, and Python's are a fraction
+                return None  # Java's digits count milliseconds, and Python's are a fraction.
             if "%y" in python_format:
                 found = found.replace(year=start.year + (found.year - start.year) % 100)
                 is_early = found.replace(tzinfo=None) < start

@@ -22,7 +22,8 @@ class SyntaxProblem(ValueError):
 class Attribute:
     name: str
     kind: str  # numeric, integer, string, date or nominal
-    values: list[str] = field(default_factory=list)  # a nominal's, or a date's format
+    # These are a nominal attribute's values, or a date's format.
+    values: list[str] = field(default_factory=list)
 
     @property
     def omitted(self) -> str | None:
@@ -67,7 +68,8 @@ def row_of(line: str, attributes: list[Attribute]) -> list[str | None] | None:
     elif not (tokens := tokens_of(line)):
         return None
     else:
-        if len(tokens) > 3 and (tokens[-3], tokens[-1]) == ("{", "}"):  # the row's weight
+        # A row may end with its weight in braces.
+        if len(tokens) > 3 and (tokens[-3], tokens[-1]) == ("{", "}"):
             tokens = tokens[: -4 if tokens[-4] == "," else -3]
         if tokens[:1] == ["{"]:
             return _sparse_row(tokens, attributes)
@@ -116,4 +118,5 @@ def _unescaped(escape: re.Match[str]) -> str:
     code = escape[1]
     if len(code) > 1:
         return chr(int(code[1:], 16) if code[0] == "u" else int(code, 8))
-    return _ESCAPED.get(code, escape[0])  # so that 'C:\data' keeps its backslash
+    # An unknown escape is left as it is, so that 'C:\data' keeps its backslash.
+    return _ESCAPED.get(code, escape[0])

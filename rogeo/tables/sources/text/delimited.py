@@ -23,7 +23,8 @@ from rogeo.tables.sources.text.dialect import (
 from rogeo.tables.sources.text.lines import MOST_ROW_CHARACTERS, blocks
 from rogeo.tables.sources.text.splitter import Splitter
 
-# A wide table's first rows are enough, and each costs as much as a narrow table's head.
+# A wide table's first rows are enough to guess from, and each costs as much as a narrow table's
+# head.
 _HEAD_CHARACTERS, _FEWEST_HEAD_LINES = 2**19, 8
 
 
@@ -49,7 +50,8 @@ def delimited_source(
 
     width, empty_rows = len(layout.columns), set[int]()
     lengths = Counter(len(cells) for n, cells in head if n > n_above and len(cells) >= width)
-    n_cells = max(lengths, key=lengths.__getitem__, default=width)  # with any trailing separators
+    # The count includes any trailing separators.
+    n_cells = max(lengths, key=lengths.__getitem__, default=width)
     line_length = sum(map(len, lines)) // len(lines) + 1
     block_size = min(MOST_ROW_CHARACTERS // 2, line_length * rows_per_batch(width))
 

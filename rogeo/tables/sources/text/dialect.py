@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from rogeo.tables.schema import Schema
 from rogeo.tables.sources.layout import Row, is_blank, names_all
 
-_SEPARATORS = "\t;|, "  # in order of preference: a comma may be a decimal mark
-_HANDICAPS = {" ": 0.3, ",": 0.7}  # both also occur inside cells and titles
+_SEPARATORS = "\t;|, "  # The earlier ones are preferred, since a comma may be a decimal mark.
+_HANDICAPS = {" ": 0.3, ",": 0.7}  # These two also occur inside cells and titles.
 QUOTED = r'"(?:[^"]++|"")*+(?:"|\Z)'
 _LIBSVM_LINE = re.compile(r"[-+\d.,eE]+((?:[ \t]+(?:\d+|qid):[-+\d.eE]+)*+)\s*")
 
@@ -27,7 +27,7 @@ def find_separator(lines: list[str], schema: Schema | None) -> str:
     def merit(separator: str) -> tuple[bool, float]:
         rows = [cells for _, cells in split(lines, separator) if not is_blank(cells)]
         headers = [len(cells) for cells in rows[:30] if schema and names_all(cells, schema)]
-        if headers and max(headers) == 1:  # one column, so that any comma is a decimal mark
+        if headers and max(headers) == 1:  # In a table of one column, any comma is a decimal mark.
             return True, 0.0
         widths = Counter(map(len, rows))
         regular = max((count for width, count in widths.items() if width > 1), default=0)

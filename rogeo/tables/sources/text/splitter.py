@@ -18,7 +18,7 @@ from rogeo.tables.sources.records import Records
 from rogeo.tables.sources.text.dialect import QUOTED, cell_start, double_quoted, split
 from rogeo.tables.sources.text.lines import MOST_CELL_CHARACTERS, MOST_ROW_CHARACTERS, too_long
 
-_END = "\0"  # a row put after each block: if it does not come back, a quote is still open
+_END = "\0"  # This row is put after each block. If it does not come back, a quote is still open.
 
 
 class _Parsed(NamedTuple):
@@ -67,7 +67,8 @@ class Splitter:
         """End each row with a line feed alone. A carriage return in a quoted cell stays."""
         if "\r" not in text:
             return text
-        if "\r" not in "".join(text.split('"')[1::2]):  # the usual case, and far quicker
+        # This is the usual case, and it is far quicker.
+        if "\r" not in "".join(text.split('"')[1::2]):
             return text.replace("\r\n", "\n").replace("\r", "\n")
         quoted = rf'(?<![^\r\n{re.escape(self._separator)}]) *"(?:[^"]|"")*+(?:"|\Z)'
         return re.sub(rf"({quoted})|\r\n?", lambda found: found[1] or "\n", text)
@@ -108,7 +109,8 @@ class Splitter:
         if _has_blank_row(columns) or to_inspect[is_kept].any():
             lines = text.split("\n")
             is_blank = np.array([not lines[start].strip(" ") for start in starts.tolist()])
-            if self._n_cells == 1:  # where a blank line is how a spreadsheet writes a gap
+            # In a table of one column, a spreadsheet writes a gap as a blank line.
+            if self._n_cells == 1:
                 self._records.blank_lines.update((number + starts[is_blank & is_kept]).tolist())
             else:
                 is_kept &= ~is_blank
@@ -140,7 +142,7 @@ class Splitter:
 
         table = arrow_csv.read_csv(
             pa.py_buffer(content),
-            # One block on one thread, or Arrow does not number the rows that it sets aside.
+            # Arrow numbers the rows that it sets aside only if it reads one block on one thread.
             arrow_csv.ReadOptions(
                 use_threads=False, block_size=len(content) + 1, column_names=self._names
             ),
