@@ -1,7 +1,8 @@
 """Each figure in the README is tied to the cell that it comes from.
 
-A test builds the README's own words from those cells. So a figure that is stale, or that stands in
-another's place, fails, and so does a new one that nothing here accounts for.
+Each source yields groups of cells. A group's figures must follow one another in the README,
+whatever words stand between them. So a figure that is stale, or that stands in another's place,
+fails, and so does a new one that nothing here accounts for.
 """
 
 import json
@@ -17,157 +18,137 @@ from tests.support.openml_server import haberman, serve
 from tests.support.processes import ROOT
 
 REPORT, RESULTS, BENCHMARKS = "results/table2/report.md", "results/README.md", "docs/benchmarks.md"
-# Names and settings, which are not measurements.
-NOT_FIGURES = (
-    *("(2012)", "Python 3.11+", "table2", "12 UCI data sets", "The 12 sets", "the 12 sets"),
-    *("--row 1", "--recall 0.8", "--reasons 3"),
-    "PINNED=1",
-)
+# These are the paper's year, Python's version and the number of sets, which are not measurements.
+NOT_MEASURED = "2012", "3.11", "12"
 
 
 def against_the_paper():
     sets = Table(REPORT, "**Table 1.")
-    for column, words in (
-        ("CN stated in the paper", "| sph, cvr and bas have {}, {} and {} boundary points"),
-        ("CN measured here", "**Holds:** {}, {} and {} (sph only"),
-    ):
-        yield words.format(*(sets.cell(column, code) for code in ("sph", "cvr", "bas")))
+    columns = "CN stated in the paper", "CN measured here"
+    yield [sets.cell(column, code) for column in columns for code in ("sph", "cvr", "bas")]
     claims = Table(REPORT, "**The paper's claims")
-    for code, words in (
-        ("bre", "**Only unscaled:** {2} for {1} rows, and {0} once scaled"),
-        ("brc", "**Turns on rounding:** exactly {0} for {1} rows, but {2} by an ordinary"),
-    ):
-        measured = claims.cell("Measured here", f"{code} has no more CBPs than rows")
-        yield words.format(*re.findall(r"\d+", measured))
+    bre, brc = (
+        figures(claims.cell("Measured here", f"{code} has no more CBPs than rows"))
+        for code in ("bre", "brc")
+    )
+    yield [*bre[2::-1], *brc[:3]]
 
     tuned = Table(REPORT, "**The paper's comparison")
-    yield f"the median set [needs {tuned.cell('Share', 'Median')}]"
-    by_share = sorted(tuned.rows[:12], key=lambda row: tuned.number("Share", row[0]))
-    (second, *_), (most, *_) = by_share[-2:]
-    assert tuned.number("Share", most) == 100
-    yield f"but {second} needs {tuned.cell('Share', second)} and {most} all"
-    space, time = (tuned.cell(column, "Median") for column in ("Space", "Time"))
-    yield f"except on {most}: a median {space} of the model's size and {time} of the time"
-    search = json.loads(page("results/sizes/run.json"))
-    n_folds = sum(data["cv"]["folds"] * data["cv"]["repeats"] for data in search["datasets"])
-    yield f"which fits {n_folds * len(search['methods']):,} models"
-    readings = Table(RESULTS, "<!-- distances -->")
-    theirs, ours = (readings.cell("Accuracy, seed 0", name) for name in ("OGE both", "OGE"))
-    yield f"options OGE averages {theirs}%, against {ours}% without"
-
+    yield [tuned.cell("Share", "Median"), tuned.cell("Share", sets_by_share()[-2])]
     ladder = Table(RESULTS, "<!-- ladder -->")
     margin = yaml.safe_load(page("results/table2/config.yaml"))["margin"]
-    first, second = (
-        [
-            share
-            for own, share, *_ in ladder.rows
-            if own == seed and ladder.cell(f"Within {margin:g}", seed, share) == "yes"
-        ][-1]
-        for seed in "01"
-    )
-    yield f"within {margin:g} point it takes {first} on seed 0, but [{second} on seed 1]"
+    matching = [
+        row[:2] for row in ladder.rows if ladder.cell(f"Within {margin:g}", *row[:2]) == "yes"
+    ]
+    smallest = dict(matching)  # The rows run from the largest share down, so the last one stays.
+    yield [f"{margin:g}", smallest["0"], "0", smallest["1"], "1"]
+    yield [tuned.cell(column, "Median") for column in ("Space", "Time")]
+
+    search = json.loads(page("results/sizes/run.json"))
+    n_folds = sum(data["cv"]["folds"] * data["cv"]["repeats"] for data in search["datasets"])
     ceiling = rogeo.ROGEClassifier().max_nodes
-    reached = Table(REPORT, "**How often a model").cell(
-        "Reached in", "ROGE", f"max_nodes ({ceiling})"
-    )
-    assert Table(REPORT, "**Across the 12").cell("Verdict", "ROGE", "OGE") == "inconclusive"
-    yield f"ceiling of {ceiling} nodes in {reached}, and is not shown to match OGE"
+    bounds = Table(REPORT, "**How often a model")
+    reached = bounds.cell("Reached in", "ROGE", f"max_nodes ({ceiling})")
+    yield [f"{n_folds * len(search['methods']):,}", ceiling, reached]
     noise = Table(RESULTS, "<!-- noise -->")
-    kept, unsmoothed = (noise.cell("30% wrong", method) for method in ("OGE", "Unsmoothed"))
-    yield f"with 30% of them OGE keeps {kept}%, against {unsmoothed}% unsmoothed"
+    yield [30, *(noise.cell("30% wrong", method) for method in ("OGE", "Unsmoothed"))]
+    readings = Table(RESULTS, "<!-- distances -->")
+    yield [readings.cell("Accuracy, seed 0", name) for name in ("OGE both", "OGE")]
+
+
+def sets_by_share():
+    tuned = Table(REPORT, "**The paper's comparison")
+    return sorted((row[0] for row in tuned.rows[:12]), key=lambda code: tuned.number("Share", code))
+
+
+def gains_of_the_rule(sets):
+    rows = Table(RESULTS, "<!-- rule -->").rows
+    return [cell for own, _, *cells in rows if own == sets for cell in cells]
 
 
 def choosers():
     twelve, nine = Table(RESULTS, "<!-- choosers -->"), Table(RESULTS, "<!-- confirm -->")
-    for name, *row in (
-        ("All (our OGE)", "OGE"),
-        ("64 uniform (ROGE)", "Uniform", "64"),
-        ("64 distilled", "Distilled", "64"),
-        ('Distilled, `n_nodes="auto"`', "Distilled auto"),
-    ):
+    for row in (["OGE"], ["Uniform", "64"], ["Distilled", "64"], ["Distilled auto"]):
         first, later = (table.cell("Accuracy", *row) for table in (twelve, nine))
-        yield f"| {name} | {first}% | {twelve.cell('Time', *row)} | {later}% |"
-    rule = Table(RESULTS, "<!-- rule -->")
-    for sets, words in (
-        ("The 12 sets", "from {:.2f} to {:.2f} points on the 12 sets"),
-        ("The 9 tables", "On the nine it adds from {:.2f} to {:.2f}"),
-    ):
-        cells = [cell for own, _, *cells in rule.rows if own == sets for cell in cells]
-        yield words.format(min(map(first_number, cells)), max(map(first_number, cells)))
-        n_better = sum(cell.endswith("better") for cell in cells)
-        assert n_better == {"The 12 sets": 0, "The 9 tables": 2}[sets]  # as its words say
+        yield [*row[1:], first, twelve.cell("Time", *row), later]
+    gains = [list(map(first_number, gains_of_the_rule(s))) for s in ("The 12 sets", "The 9 tables")]
+    yield [f"{end(own):.2f}" for own in gains for end in (min, max)]
 
 
 def against_boosting():
     losses = Table(BENCHMARKS, "<!-- rivals -->", "Tables won / lost")
     others = Table(BENCHMARKS, "<!-- rivals -->", "Lead in AUC")
-    for group, name in (
-        ("Develop and confirm", "Mid-sized tables that it was designed on"),
-        ("Confirm-2", "**Mid-sized tables that it had never met**"),
-        ("Grouped", "Several rows for each subject"),
-        ("Large", "Large tables"),
-    ):
-        accuracies = others.cell("Accuracy (%), ours / its", group, "CatBoost")
-        ratio, won = (
-            losses.cell(column, group, "CatBoost")
-            for column in ("Our log loss over its", "Tables won / lost")
+    yield [
+        table.cell(column, group, "CatBoost")
+        for group in ("Develop and confirm", "Confirm-2", "Grouped", "Large")
+        for table, column in (
+            (others, "Accuracy (%), ours / its"),
+            (losses, "Our log loss over its"),
+            (losses, "Tables won / lost"),
         )
-        yield f"| {name} | {accuracies} | {ratio} | {won} |"
+    ]
     large = Table(BENCHMARKS, "<!-- ensemble_speed -->", "Large table")
-    yield "takes {} and {} times CatBoost's time to predict".format(
-        *large.column("Ours over CatBoost's")
-    )
     fits = (cell.split(" / ") for cell in large.column("Fit (s): Ensemble / CatBoost / LightGBM"))
     lead = min(int(float(seconds[0]) / float(seconds[2])) for seconds in fits)
-    yield f"LightGBM fits at least {lead} times as fast"
+    yield [*large.column("Ours over CatBoost's"), lead]
 
 
 def against_baselines():
     baselines = Table(RESULTS, "<!-- baselines -->")
-    for method, words in (
-        ("OGE", "**Our OGE** averages {}%"),
-        ("Forest", "above a random forest ({}%)"),
-        ("Boosting", "and gradient boosting ({}%)"),
-        ("SVM", "below a tuned RBF SVM ({}%)"),
-        ("ROGE", "**ROGE** scales, at {}%"),
-    ):
-        yield words.format(baselines.cell("Accuracy", method))
+    yield [baselines.cell("Accuracy", m) for m in ("OGE", "Forest", "Boosting", "SVM", "ROGE")]
 
 
 def speed():
     times = re.search(r"rogeo is (\S+) times as fast as `nglpy`", page(BENCHMARKS))[1]
-    yield f"boundary points {times} times as fast as `nglpy`"
     listing = Table(BENCHMARKS, "<!-- spatial -->", "1,000,000 rows")
-    two, four = (listing.number("1,000,000 rows (s)", dimensions) for dimensions in "24")
-    yield f"a million rows in {two:.0f} s in two dimensions, or {four:.0f} s in four"
+    yield [times, *(f"{listing.number('1,000,000 rows (s)', columns):.0f}" for columns in "24")]
     fits = Table(BENCHMARKS, "<!-- scale -->")
     rows = ("ROGE, 1000 nodes", "1,000,000"), ("Geometric ensemble", "1,000,000")
-    roge, ensemble = (fits.number("Fit (s)", *row) for row in rows)
     peak = max(fits.number("Process peak (GiB)", *row) for row in rows)
-    yield f"takes {roge:.0f} s with ROGE and {ensemble:.0f} s with the geometric ensemble"
-    yield f"in about {peak:.1f} GiB"
+    yield [*(f"{fits.number('Fit (s)', *row):.0f}" for row in rows), f"{peak:.1f}"]
 
 
 SOURCES = against_the_paper, choosers, against_boosting, against_baselines, speed
 
 
-def readme():
-    """Its sample of output, and the rest as one line."""
-    before, sample, after = re.split(r"(?s)```console\n(.*?)```", page("README.md"))
-    return sample, " ".join(f"{before} {after}".split())
+def figures(text):
+    found = re.findall(r"(?<![\w.])-?\d+(?:[.,]\d+)*", str(text))
+    return [figure for figure in found if figure not in NOT_MEASURED]
+
+
+def prose():
+    """The README without its code and the targets of its links."""
+    return re.sub(r"(?s)```.*?```|`.*?`|\]\(.*?\)", " ", page("README.md"))
+
+
+def as_run(cells):
+    return "".join(f"<{figure}>" for cell in cells for figure in figures(cell))
 
 
 @pytest.mark.parametrize("source", SOURCES)
 def test_the_readme_quotes_each_figure_from_its_cell(source):
-    for words in source():
-        assert readme()[1].count(words) == 1, words
+    for cells in source():
+        assert as_run([prose()]).count(as_run(cells)) == 1, cells
 
 
 def test_the_readme_has_no_other_figure():
-    rest = readme()[1]
-    for words in (*(words for source in SOURCES for words in source()), *NOT_FIGURES):
-        rest = rest.replace(words, "")
-    assert re.findall(r".{0,20}\d.{0,20}", rest) == []
+    rest = as_run([prose()])
+    for cells in (cells for source in SOURCES for cells in source()):
+        rest = rest.replace(as_run(cells), "")
+    assert rest == ""
+
+
+def test_the_readme_names_the_sets_that_need_most_nodes():
+    tuned, (*_, second, most) = Table(REPORT, "**The paper's comparison"), sets_by_share()
+    (line,) = (line for line in prose().splitlines() if tuned.cell("Share", second) in line)
+    assert {second, most} <= set(re.findall(r"\w+", line))
+    assert tuned.number("Share", most) == 100
+
+
+def test_the_verdicts_that_the_readme_gives_in_words():
+    assert Table(REPORT, "**Across the 12").cell("Verdict", "ROGE", "OGE") == "inconclusive"
+    for sets, n_better in (("The 12 sets", 0), ("The 9 tables", 2)):
+        assert sum(cell.endswith("better") for cell in gains_of_the_rule(sets)) == n_better
 
 
 def test_the_readme_shows_what_the_commands_print(cli):
@@ -177,7 +158,8 @@ def test_the_readme_shows_what_the_commands_print(cli):
         "rogeo fetch": fetched,
         "rogeo run configs/table2.yaml": f"{rogeo.load_run(ROOT / 'results/table2')}\n",
     }
-    shown = dict(part.split("\n", 1) for part in readme()[0].split("$ ")[1:])
+    sample = re.search(r"(?s)```console\n(.*?)```", page("README.md"))[1]
+    shown = dict(part.split("\n", 1) for part in sample.split("$ ")[1:])
     assert list(shown) == list(printed)
     for command, lines in shown.items():
         pattern = "(?:.*\n)*".join(map(re.escape, lines.split("...\n")))

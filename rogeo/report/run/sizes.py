@@ -95,7 +95,7 @@ class SizeSearch:
     ) -> dict[str, float | None]:
         """The number of nodes needed and their share of all.
 
-        ``more_than`` is given in their place if only all the nodes will do.
+        If no size short of all the nodes will do, ``more_than`` is the largest that failed.
         """
         every, points = self._nodes(dataset, self.reference), self.by_size(dataset, methods)
         losses = [self.losses(dataset, name)[folds] for _, name in points]
