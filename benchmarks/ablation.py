@@ -9,23 +9,23 @@ import rogeo
 from benchmarks.contenders import OURS, judge
 from benchmarks.suites import DEVELOP, DEVELOPMENT_SEED, LARGE, SMALL, Split, splits
 from benchmarks.tools import table
-from rogeo.models.ensemble.recipe import Recipe, Term
+from rogeo.models.ensemble.settings import Settings, Term
 
-FULL = Recipe()
+FULL = Settings()
 CITY_BLOCK, SQUARED = FULL.terms
 
 
-def with_terms(*terms: Term) -> Recipe:
+def with_terms(*terms: Term) -> Settings:
     return replace(FULL, terms=terms, terms_for_few=terms)
 
 
-def without(*names: str) -> Recipe:
+def without(*names: str) -> Settings:
     return replace(FULL, learnt=tuple(name for name in FULL.learnt if name not in names))
 
 
-RECIPES = {
+VARIANTS = {
     "All parts": FULL,
-    "Rulers not learnt": without("feature", "stretch"),
+    "Length scales and warps not learnt": without("feature", "stretch"),
     "No stretches": without("stretch"),
     "Gaussian priors": replace(FULL, tails=0),
     "One prior for all sizes": replace(FULL, prior_follows_size=False),
@@ -42,9 +42,9 @@ FOR_LARGE_TABLES = {
 }
 
 
-def log_loss(recipe: Recipe, split: Split) -> float:
+def log_loss(settings: Settings, split: Split) -> float:
     class Variant(rogeo.GeometricEnsembleClassifier):
-        _recipe = recipe
+        _settings = settings
 
     return judge(OURS, split, classifier=Variant(random_state=0))["log_loss"]
 
@@ -52,10 +52,10 @@ def log_loss(recipe: Recipe, split: Split) -> float:
 def measure() -> list[str]:
     groups = {group: splits(group, DEVELOPMENT_SEED, 1) for group in (SMALL, DEVELOP, LARGE)}
     groups[LARGE] = groups[LARGE][:3]
-    cells = [(name, group) for name in RECIPES for group in groups]
+    cells = [(name, group) for name in VARIANTS for group in groups]
     cells += [(name, LARGE) for name in FOR_LARGE_TABLES]
-    recipes = RECIPES | FOR_LARGE_TABLES
-    jobs = [delayed(log_loss)(recipes[name], split) for name, g in cells for split in groups[g]]
+    variants = VARIANTS | FOR_LARGE_TABLES
+    jobs = [delayed(log_loss)(variants[name], split) for name, g in cells for split in groups[g]]
     losses = iter(Parallel(-1)(jobs))
     logs = {(name, g): np.log([next(losses) for _ in groups[g]]) for name, g in cells}
 
@@ -65,5 +65,5 @@ def measure() -> list[str]:
         changes = logs[name, group] - logs["All parts", group]
         return f"{np.exp(changes.mean()):.3f} / {np.exp(np.median(changes)):.3f}"
 
-    rows = [[name, *(shown(name, group) for group in groups)] for name in list(recipes)[1:]]
+    rows = [[name, *(shown(name, group) for group in groups)] for name in list(variants)[1:]]
     return [table(["Variant", SMALL, DEVELOP, "adult, MagicTelescope and letter"], rows)]

@@ -15,7 +15,7 @@ VALUES_PER_BLOCK = 2**22
 
 
 @dataclass(frozen=True)
-class Shares:
+class ShapleyValues:
     """Shapley values. In each row, the values and the base sum to the score."""
 
     values: np.ndarray  # (rows, columns)
@@ -42,10 +42,10 @@ class SampledShapley:
         rows = rng.permuted(np.tile(spread, (n_columns, 1)), axis=1).T
         self._starts = np.take_along_axis(background, rows[:, source], axis=0)
 
-    def shares(self, X: np.ndarray, outputs: np.ndarray) -> Shares:
+    def shapley_values(self, X: np.ndarray, outputs: np.ndarray) -> ShapleyValues:
         """The Shapley values of each row, in the one of its scores that ``outputs`` names."""
         values, base, errors = zip(*map(self._of_row, X, outputs), strict=True)
-        return Shares(np.array(values), np.array(base), np.array(errors))
+        return ShapleyValues(np.array(values), np.array(base), np.array(errors))
 
     def curve(self, column: int, X: np.ndarray) -> np.ndarray:
         """How the background's mean scores change when a column has each row's value."""

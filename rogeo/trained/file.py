@@ -14,8 +14,8 @@ from rogeo.compat import model_file as old_files
 from rogeo.engine.nodes import Nodes
 from rogeo.engine.prediction import Scorer, SignScorer
 from rogeo.errors import RogeoError
-from rogeo.models.ensemble.rulers import Rulers
-from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.models.ensemble.scorer import KernelScorer
+from rogeo.models.ensemble.warped_kernel import WarpedKernel
 from rogeo.runtime.files import parse_versioned, require_writable, write_atomically
 from rogeo.runtime.limits import require_memory
 from rogeo.tables.encoding import Encoder, Feature
@@ -56,6 +56,13 @@ _ARRAYS = {
     "extremes": ("f", 2, "columns"),
     **old_files.OLD_SIMILARITY_ARRAYS,
 }
+# The file's name for each field of the ensemble's kernel.
+_KERNEL_FIELDS = {
+    "knots": "knots",
+    "marks": "warped_knots",
+    "powers": "powers",
+    "heights": "amplitudes",
+}
 
 
 def save_model(model: ModelContents, path: Path) -> None:
@@ -87,8 +94,9 @@ def save_model(model: ModelContents, path: Path) -> None:
         "background": model.background,
         "labels": _as_plain_array(model.target_labels.typed),
     }
-    if isinstance(scorer, RulerScorer):
-        arrays |= asdict(scorer.rulers) | {"prior_scores": scorer.prior_scores}
+    if isinstance(scorer, KernelScorer):
+        arrays |= {name: getattr(scorer.kernel, field) for name, field in _KERNEL_FIELDS.items()}
+        arrays["prior_scores"] = scorer.prior_scores
     if model.encoder.lookup is not None:  # A training row has looked-up values of its own.
         arrays["end_looked_up"] = scorer.nodes.ends[:, model.encoder.feature == Feature.LOOKED_UP]
     if (profile := model.preparation.profile) and profile.basis == Basis.ALL_ROWS:
@@ -212,8 +220,8 @@ def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndar
     if header["model"] in ("oge", "roge", "pairs"):
         return SignScorer(*shared)
     if "marks" in arrays:
-        rulers = Rulers(*(arrays[field.name] for field in fields(Rulers)))
-        return RulerScorer(*shared, rulers, arrays.get("prior_scores"))
+        kernel = WarpedKernel(**{field: arrays[name] for name, field in _KERNEL_FIELDS.items()})
+        return KernelScorer(*shared, kernel, arrays.get("prior_scores"))
     return old_files.old_scorer(shared, header, arrays)
 
 
@@ -243,4 +251,4 @@ def _check(arrays: dict[str, np.ndarray], n_columns: int, n_classes: int) -> Non
     if sizes["looked up"] and not {"lookup", "end_looked_up"} <= arrays.keys():
         raise ValueError("the looked-up features are missing")
     if "marks" in arrays and (sizes["knots"] < 2 or not np.isin(arrays["powers"], (1, 2)).all()):
-        raise ValueError("the rulers are malformed")
+        raise ValueError("the kernel is malformed")

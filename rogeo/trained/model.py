@@ -89,9 +89,9 @@ class TrainedModel(ModelContents):
         parts, error = [np.empty((0, len(names) + 1))], 0.0
         for rows in self.preparation.rows(table, ReadOptions(**reading)):
             for block in spans(len(rows.values), _ROWS_PER_BLOCK):
-                shares = self.attributor.shares(rows.values[block])
-                parts.append(np.column_stack([shares.values, shares.base]))
-                error = error if shares.errors is None else max(error, float(shares.errors.max()))
+                shapley = self.attributor.shapley_values(rows.values[block])
+                parts.append(np.column_stack([shapley.values, shapley.base]))
+                error = error if shapley.errors is None else max(error, float(shapley.errors.max()))
         index = table.index if isinstance(table, pd.DataFrame) else None
         found = pd.DataFrame(self.python_order.sign * np.concatenate(parts), index, [*names, base])
         found.attrs = {"background": self.attributor.background, "standard_error": error}

@@ -58,7 +58,7 @@ def predict_batches(
 
 
 def _reasons(model: TrainedModel, values: np.ndarray, classes: np.ndarray, count: int) -> Reasons:
-    effects = toward(model, classes)[:, None] * model.attributor.shares(values).values
+    effects = toward(model, classes)[:, None] * model.attributor.shapley_values(values).values
     leading = np.argsort(-effects, axis=1, kind="stable")[:, :count]
     names = np.array([column.name for column in model.schema.columns], dtype=object)
     return Reasons(names[leading], np.take_along_axis(effects, leading, axis=1))

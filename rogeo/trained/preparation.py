@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import RogeoWarning, counted, listing, rounded
-from rogeo.models.ensemble.rulers import FAR
+from rogeo.models.ensemble.settings import FAR
 from rogeo.runtime.threads import spans
 from rogeo.tables.apply import ParsedRows, read_rows
 from rogeo.tables.encoding import Encoder, Feature

@@ -49,12 +49,14 @@ def leave_one_out_error(A, labels, lam, fit_intercept):
     return total
 
 
-def similarities(rulers, X, Z):
+def similarities(kernel, X, Z):
     """The geometric ensemble's, with shape (rows of X, rows of Z)."""
     total = 0
-    for marks, power, height in zip(rulers.marks, rulers.powers, rulers.heights, strict=True):
-        x, z = (np.array(list(map(np.interp, rows.T, rulers.knots, marks))).T for rows in (X, Z))
-        total = total + height * np.exp(-(np.abs(x[:, None] - z) ** power).sum(axis=2))
+    for warped, power, amplitude in zip(
+        kernel.warped_knots, kernel.powers, kernel.amplitudes, strict=True
+    ):
+        x, z = (np.array(list(map(np.interp, rows.T, kernel.knots, warped))).T for rows in (X, Z))
+        total = total + amplitude * np.exp(-(np.abs(x[:, None] - z) ** power).sum(axis=2))
     return total
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rogeo.models.ensemble.rulers import Rulers
+from rogeo.models.ensemble.warped_kernel import WarpedKernel
 
 AWKWARD = (
     "smooth",
@@ -68,12 +68,12 @@ def mixed_features(n_rows, n_features, rng):
     return X
 
 
-def random_rulers(n_features, rng):
+def random_kernel(n_features, rng):
     knots = np.sort(rng.random((n_features, 6)))
     knots[:, 0], knots[:, -2:] = 0, 1  # the last knot repeats, as where a feature has few values
-    marks = np.cumsum(rng.random((3, n_features, 6)), axis=2) / n_features
-    marks[:, :, -1] = marks[:, :, -2]
-    return Rulers(knots, marks, np.array([1, 1, 2]), rng.random(3))
+    warped = np.cumsum(rng.random((3, n_features, 6)), axis=2) / n_features
+    warped[:, :, -1] = warped[:, :, -2]
+    return WarpedKernel(knots, warped, np.array([1, 1, 2]), rng.random(3))
 
 
 def visits(sizes, seed=0):

@@ -101,7 +101,7 @@ def test_a_column_of_noise_gets_little_and_one_that_the_model_ignores_gets_nothi
     assert ranking[list("acdf")].max() < 0.05
     model.save("m")
     blind = rogeo.load_model("m")
-    blind.scorer.rulers.marks[:, 2] = 0
+    blind.scorer.kernel.warped_knots[:, 2] = 0
     assert blind.attributions(frame[400:])["c"].abs().max() < 1e-12
 
 

@@ -1,6 +1,6 @@
 """The geometric ensemble, which is ours and not the paper's. docs/ensemble.md has the formulas.
 
-`classifier` is the estimator, and `fit` the order of its steps. `rulers` defines the similarity and
-`learning` learns it. `weights` and `calibration` fit the scores, `spanning_tree` turns them into
-pairs, `scorer` predicts, and `shapley` explains.
+`classifier` is the estimator, `fit` the order of its steps, and `settings` its hand-set numbers.
+`warped_kernel` defines the similarity and `learning` learns it. `weights` and `calibration` fit the
+scores, `spanning_tree` turns them into pairs, `scorer` predicts, and `shapley` explains.
 """

@@ -7,11 +7,9 @@ from scipy.special import log_softmax
 
 from rogeo.models.ensemble.groups import DesignEffect
 from rogeo.models.ensemble.rows import WeightedRows
+from rogeo.models.ensemble.settings import EVEN_GROUPS, EVEN_ROWS, LEAST_CREDIT, LUCK
 
-_MOST_STEPS, _SETTLED = 30, 1e-3
-_LUCK = 110  # over the number of rows: the log likelihood that a small table may gain by chance
-_LEAST_CREDIT = 0.1  # so that the rows are still ranked
-_EVEN_ROWS, _EVEN_GROUPS = 8, 4  # imagined ones with even classes, beside the real ones
+_MOST_STEPS, _SETTLED = 30, 1e-3  # These two stop Newton's method.
 
 
 @dataclass(frozen=True)
@@ -28,10 +26,10 @@ def calibrate(
 ) -> Calibration:
     """Minimise the log loss of leave-one-out scores of shape (rows, classes), by Newton's method.
 
-    Priors worth about one row pull toward ``usual_slope`` and the classes' shares. They keep the
+    Priors worth about one row pull toward ``usual_slope`` and the class frequencies. They keep the
     slope positive on noise, and finite where the classes separate.
     """
-    truth, costs = rows.indicators(), rows.costs[:, None]
+    truth, weights = rows.indicators(), rows.weights[:, None]
     usual = np.append(usual_slope, np.log(rows.prior))
 
     def loss(found: np.ndarray) -> tuple[float, np.ndarray]:
@@ -40,12 +38,12 @@ def calibrate(
             return np.inf, truth
         logs = log_softmax(slope * scores + found[1:], axis=1)
         priors = slope / usual_slope - np.log(slope) + shifts @ shifts / 2
-        return priors - (costs * truth * logs).sum(), np.exp(logs)
+        return priors - (weights * truth * logs).sum(), np.exp(logs)
 
     found = usual if start is None else np.append(start.slope, start.offsets)
     least, p = loss(found)
     for _ in range(_MOST_STEPS):
-        misses, weighted = costs * (p - truth), costs * p
+        misses, weighted = weights * (p - truth), weights * p
         centred = scores - (p * scores).sum(axis=1, keepdims=True)
         gradient = np.append(
             (misses * scores).sum() + 1 / usual_slope - 1 / found[0],
@@ -65,15 +63,15 @@ def calibrate(
 
 
 def tempering(scores: np.ndarray, rows: WeightedRows) -> Calibration:
-    """Shrink calibrated left-out ``scores`` toward the classes' shares, where they may be luck.
+    """Shrink calibrated left-out ``scores`` toward the class frequencies, where they may be luck.
 
     They are logits less the log of the prior, as are the result's. The similarity was learnt from
     the same rows, so on a few dozen rows of noise such scores can look convincing.
     """
     log_prior = np.log(rows.prior)
     logs = log_softmax(scores + log_prior, axis=1) - log_prior
-    gains = rows.costs * (rows.indicators() * logs).sum(axis=1)
-    n_rows, gain, typical = rows.costs.sum(), gains.sum(), 1.0
+    gains = rows.weights * (rows.indicators() * logs).sum(axis=1)
+    n_rows, gain, typical = rows.weights.sum(), gains.sum(), 1.0
     if rows.groups is not None:
         # One group's gains tend to come together, and a few groups may all be untypical.
         spread = gains - gains.mean()
@@ -81,7 +79,7 @@ def tempering(scores: np.ndarray, rows: WeightedRows) -> Calibration:
         clustering = max(1, by_group @ by_group / (spread @ spread or 1))
         n_rows, gain = n_rows / clustering, gain / clustering
         effect = DesignEffect.of(rows.groups, rows.classes).most
-        typical = (len(rows) + _EVEN_GROUPS) / (len(rows) + _EVEN_GROUPS * effect)
-    credit = max(_LEAST_CREDIT, 1 - _LUCK / n_rows / gain) if gain > 0 else _LEAST_CREDIT
-    doubt = (1 - credit) * _EVEN_ROWS / (n_rows + _EVEN_ROWS)
+        typical = (len(rows) + EVEN_GROUPS) / (len(rows) + EVEN_GROUPS * effect)
+    credit = max(LEAST_CREDIT, 1 - LUCK / n_rows / gain) if gain > 0 else LEAST_CREDIT
+    doubt = (1 - credit) * EVEN_ROWS / (n_rows + EVEN_ROWS)
     return Calibration(typical * credit, (typical * (1 - doubt) - 1) * log_prior)

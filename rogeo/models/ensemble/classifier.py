@@ -9,13 +9,13 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from rogeo.errors import RogeoError
 from rogeo.models.base import PairNetwork
-from rogeo.models.ensemble.copied_rows import merged_costs, with_exact_matches
+from rogeo.models.ensemble.copied_rows import merged_weights, with_exact_matches
 from rogeo.models.ensemble.fit import fit_ensemble
-from rogeo.models.ensemble.groups import capped_costs
-from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.groups import capped_weights
 from rogeo.models.ensemble.rows import WeightedRows
-from rogeo.models.ensemble.rulers import Rulers
-from rogeo.models.ensemble.scorer import ProbabilityScorer, RulerScorer
+from rogeo.models.ensemble.scorer import KernelScorer, ProbabilityScorer
+from rogeo.models.ensemble.settings import AUTO_NODES, Settings
+from rogeo.models.ensemble.warped_kernel import WarpedKernel
 from rogeo.models.validation import (
     fitting,
     generator,
@@ -28,8 +28,6 @@ from rogeo.models.validation import (
     row_weights,
 )
 from rogeo.rows.copies import find_copies
-
-_AUTO_NODES = 2000
 
 
 class GeometricEnsembleClassifier(PairNetwork):
@@ -73,9 +71,9 @@ class GeometricEnsembleClassifier(PairNetwork):
     array([[1., 0., 0.]])
     """
 
-    _recipe = Recipe()
+    _settings = Settings()
     _prior_scores: np.ndarray | None = None
-    similarity_: Rulers | Any
+    similarity_: WarpedKernel | Any
 
     def __init__(
         self, max_nodes: int | str = "auto", random_state: Any = None, class_weight: Any = None
@@ -116,28 +114,28 @@ class GeometricEnsembleClassifier(PairNetwork):
         self,
         X: np.ndarray,
         classes: np.ndarray,
-        weights: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
         groups: np.ndarray | None = None,
     ) -> None:
-        given = row_weights(weights, len(X))
+        given = row_weights(sample_weight, len(X))
         require_weight_on_each_class(given, classes, self.classes_.tolist())
-        costs, copies = given / given.max(), None
-        counted = slice(None) if costs.all() else costs > 0
+        weights, copies = given / given.max(), None
+        counted = slice(None) if weights.all() else weights > 0
         if groups is None and (copies := find_copies(X[counted], classes[counted])):
-            costs[counted] = merged_costs(copies, classes[counted], costs[counted])
+            weights[counted] = merged_weights(copies, classes[counted], weights[counted])
         if groups is not None:
-            costs = capped_costs(groups, costs)
+            weights = capped_weights(groups, weights)
         if self.class_weight == "balanced":
-            costs /= np.bincount(classes, costs)[classes]
+            weights /= np.bincount(classes, weights)[classes]
         else:
             labels = self.classes_
-            costs *= compute_class_weight(self.class_weight, classes=labels, y=labels)[classes]
-        max_nodes = int(_AUTO_NODES if is_auto(self.max_nodes) else self.max_nodes)
-        rows, rng = WeightedRows.of(X, classes, costs, groups), generator(self.random_state)
-        scorer = fit_ensemble(X, rows, max_nodes, self._recipe, rng)
+            weights *= compute_class_weight(self.class_weight, classes=labels, y=labels)[classes]
+        max_nodes = int(AUTO_NODES if is_auto(self.max_nodes) else self.max_nodes)
+        rows, rng = WeightedRows.of(X, classes, weights, groups), generator(self.random_state)
+        scorer = fit_ensemble(X, rows, max_nodes, self._settings, rng)
         if copies:
             scorer = with_exact_matches(scorer, classes[scorer.nodes.end_rows], copies.disagreement)
-        self.similarity_, self.nodes_, self.lam_ = scorer.rulers, scorer.nodes, scorer.lam
+        self.similarity_, self.nodes_, self.lam_ = scorer.kernel, scorer.nodes, scorer.lam
         self._prior_scores = scorer.prior_scores
         self._set_weights(scorer.weights, scorer.intercept)
 
@@ -145,9 +143,10 @@ class GeometricEnsembleClassifier(PairNetwork):
         _load_kernels()
 
     def scorer(self) -> ProbabilityScorer:
-        if not isinstance(self.similarity_, Rulers):  # one from `rogeo.compat` has its own scorer
+        # A kernel from `rogeo.compat` has its own scorer.
+        if not isinstance(self.similarity_, WarpedKernel):
             return self.similarity_.scorer_of(self)
-        return RulerScorer(*self._shared_state(), self.similarity_, self._prior_scores)
+        return KernelScorer(*self._shared_state(), self.similarity_, self._prior_scores)
 
 
 def require_weight_on_each_class(

@@ -6,47 +6,49 @@ import numpy as np
 from scipy import optimize
 from scipy.special import log_softmax
 
-from rogeo.models.ensemble.rulers import Rulers
-from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.models.ensemble.scorer import KernelScorer
+from rogeo.models.ensemble.warped_kernel import WarpedKernel
 from rogeo.rows.copies import Copies
 
-_BIN_LENGTH = 1e3  # so that the term vanishes within a hundredth of a bin
-_LOG_HEIGHTS = -10, 10
+_BIN_LENGTH = 1e3  # With this, the term vanishes within a hundredth of a bin.
+_LOG_AMPLITUDES = -10, 10
 
 
-def merged_costs(copies: Copies, classes: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """Costs by which each set of copies counts as one row: its first row of each class."""
+def merged_weights(copies: Copies, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Sample weights by which each set of copies counts as one row: its first row of each class."""
     cells = copies.sets * (classes.max() + 1) + classes
     _, first, codes = np.unique(cells, return_index=True, return_inverse=True)
-    merged = np.zeros(len(costs))
-    merged[first] = np.bincount(codes, costs) / copies.sizes[first]
+    merged = np.zeros(len(weights))
+    merged[first] = np.bincount(codes, weights) / copies.sizes[first]
     return merged
 
 
 def with_exact_matches(
-    scorer: RulerScorer, classes: np.ndarray, disagreement: float
-) -> RulerScorer:
+    scorer: KernelScorer, classes: np.ndarray, disagreement: float
+) -> KernelScorer:
     """Add a term that is 1 where a row equals an end, and 0 elsewhere.
 
-    An end's weight points toward its own class, which ``classes`` gives. The term's height makes a
-    row that repeats an end as sure of that class as the copies' ``disagreement`` allows.
+    An end's weight points toward its own class, which ``classes`` gives. The term's amplitude
+    makes a row that repeats an end as sure of that class as the copies' ``disagreement`` allows.
     """
-    n_classes, rulers = max(2, len(scorer.intercept)), scorer.rulers
+    n_classes, kernel = max(2, len(scorer.intercept)), scorer.kernel
     scores = scorer.scores(scorer.nodes.ends).reshape(len(classes), -1)
     targets = np.where(
         classes[:, None] == np.arange(n_classes), 1 - disagreement, disagreement / (n_classes - 1)
     )
 
-    def loss(log_height: float) -> float:
-        logits = scores + np.exp(log_height) * scorer.end_weights.T
+    def loss(log_amplitude: float) -> float:
+        logits = scores + np.exp(log_amplitude) * scorer.end_weights.T
         logits = np.pad(logits, ((0, 0), (n_classes - logits.shape[1], 0)))
         return -(targets * log_softmax(logits, axis=1)).sum()
 
-    height = np.exp(optimize.minimize_scalar(loss, bounds=_LOG_HEIGHTS).x)
-    marks = np.broadcast_to(_BIN_LENGTH * np.arange(rulers.knots.shape[1]), rulers.marks[:1].shape)
-    longer = (
-        np.vstack([rulers.marks, marks]),
-        np.append(rulers.powers, 1),
-        np.append(rulers.heights, height),
+    amplitude = np.exp(optimize.minimize_scalar(loss, bounds=_LOG_AMPLITUDES).x)
+    warped_knots = np.broadcast_to(
+        _BIN_LENGTH * np.arange(kernel.knots.shape[1]), kernel.warped_knots[:1].shape
     )
-    return replace(scorer, rulers=Rulers(rulers.knots, *longer))
+    longer = (
+        np.vstack([kernel.warped_knots, warped_knots]),
+        np.append(kernel.powers, 1),
+        np.append(kernel.amplitudes, amplitude),
+    )
+    return replace(scorer, kernel=WarpedKernel(kernel.knots, *longer))

@@ -6,50 +6,50 @@ from scipy.special import softmax
 from rogeo.engine.nodes import Nodes, sort_order
 from rogeo.errors import RogeoError
 from rogeo.models.ensemble.groups import DesignEffect, Precision
-from rogeo.models.ensemble.learning.adam import learn_rulers
-from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.learning.adam import learn_kernel
 from rogeo.models.ensemble.rows import WeightedRows
-from rogeo.models.ensemble.rulers import Rulers
-from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.models.ensemble.scorer import KernelScorer
+from rogeo.models.ensemble.settings import LEAST_CHANCE, PILOT_ROWS, SCORED_ROWS, Settings
 from rogeo.models.ensemble.spanning_tree import pair_weights, spanning_pairs
-from rogeo.models.ensemble.weights import SCORED_ROWS, Basis, fit_weights, n_scored, squared_fit
+from rogeo.models.ensemble.warped_kernel import WarpedKernel
+from rogeo.models.ensemble.weights import Basis, fit_weights, n_scored, squared_fit
 from rogeo.runtime.limits import require_memory
 from rogeo.runtime.threads import one_thread, spans
 
-_PILOT_ROWS, _ROWS_PER_BLOCK = 1000, 4096
-_LEAST_CHANCE = 0.1  # of being an end, for a row far from the boundary, against the mean
+_ROWS_PER_BLOCK = 4096
 
 
 def fit_ensemble(
     X: np.ndarray,
     everything: WeightedRows,
     max_nodes: int,
-    recipe: Recipe,
+    settings: Settings,
     rng: np.random.Generator,
-) -> RulerScorer:
+) -> KernelScorer:
     """Fit to ``everything``, which is some or all of the rows of X."""
     if everything.groups is not None:
         effect = DesignEffect.of(everything.groups, everything.classes)
-        recipe = recipe.for_groups(len(everything), effect.likely) if effect.least > 1 else recipe
-    recipe = recipe.for_size(everything.costs.sum())
-    rows = everything.sample(recipe.working_rows, rng)
+        if effect.least > 1:
+            settings = settings.for_groups(len(everything), effect.likely)
+    settings = settings.for_size(everything.weights.sum())
+    rows = everything.sample(settings.working_rows, rng)
     _require_memory(rows, min(max_nodes + 1, len(rows)))
     extremes = np.array([everything.X.min(axis=0), everything.X.max(axis=0)])
-    with one_thread():  # rounding that varied with the threads would change the nodes
-        learnt = learn_rulers(rows, extremes, recipe, rng)
-        rulers, ridge, candidates = learnt.rulers, learnt.ridge, rows
-        if recipe.boundary_ends and len(rows) > max_nodes + 1:
-            candidates = _by_doubt(rows, rulers, ridge, rng)
+    with one_thread():  # Rounding that varied with the threads would change the nodes.
+        learnt = learn_kernel(rows, extremes, settings, rng)
+        kernel, ridge, candidates = learnt.kernel, learnt.ridge, rows
+        if settings.boundary_ends and len(rows) > max_nodes + 1:
+            candidates = _by_doubt(rows, kernel, ridge, rng)
     ends = _distinct(candidates, max_nodes + 1)
 
-    basis = Basis(rulers, ends.X)
+    basis = Basis(kernel, ends.X)
     rows, everything = _in_whole_groups(rows, everything, rng)
-    logits = fit_weights(basis, rows, everything, ridge, learnt.sharing, recipe)
+    logits = fit_weights(basis, rows, everything, ridge, learnt.variance_ratio, settings)
     weights = _as_scores(logits)
     prior_scores = _as_scores(np.log(rows.prior))
     pairs, node_weights = _as_nodes(basis, ends, weights[1:])
-    shared = Nodes.of(X, pairs), node_weights, weights[0] + prior_scores, float(np.sqrt(ridge))
-    return RulerScorer(*shared, rulers, prior_scores)
+    network = Nodes.of(X, pairs), node_weights, weights[0] + prior_scores, float(np.sqrt(ridge))
+    return KernelScorer(*network, kernel, prior_scores)
 
 
 def _as_scores(logits: np.ndarray) -> np.ndarray:
@@ -76,29 +76,29 @@ def _require_memory(rows: WeightedRows, n_ends: int) -> None:
     n_rows, n_features = rows.X.shape
     scoring = 2 * min(n_rows, SCORED_ROWS) + (0 if rows.groups is None else 3 * n_rows)
     solving = n_ends * (n_rows + scoring + 6 * n_ends)
-    placing = n_features * (4 * n_rows + 15 * n_ends + 600)
+    warping = n_features * (4 * n_rows + 15 * n_ends + 600)
     job = f"a fit with {n_ends - 1:,} nodes and {n_features:,} features"
-    require_memory(8 * (solving + placing), job, "lower max_nodes")
+    require_memory(8 * (solving + warping), job, "lower max_nodes")
 
 
 def _by_doubt(
-    rows: WeightedRows, rulers: Rulers, ridge: float, rng: np.random.Generator
+    rows: WeightedRows, kernel: WarpedKernel, ridge: float, rng: np.random.Generator
 ) -> WeightedRows:
     """Shuffle the rows so that those near a pilot model's boundary tend to come first.
 
     It does not favour the rows that the pilot gets wrong: choosing by the labels would spoil the
     leave-one-out scores.
     """
-    pilot = rows.sample(_PILOT_ROWS, rng)
-    basis = Basis(rulers, pilot.X)
+    pilot = rows.sample(PILOT_ROWS, rng)
+    basis = Basis(kernel, pilot.X)
     design = basis.design(pilot.X)
-    precision = Precision(pilot.costs, pilot.groups)
+    precision = Precision(pilot.weights, pilot.groups)
     factor = basis.factor(design, precision, ridge)
     weights = squared_fit(design, factor, pilot, precision)[0].weights
     blocks = (basis.design(rows.X[part]) @ weights for part in spans(len(rows), _ROWS_PER_BLOCK))
     probabilities = softmax(np.concatenate(list(blocks)) + np.log(rows.prior), axis=1)
     doubt = 1 - np.square(probabilities).sum(axis=1) + 1e-12
-    chances = doubt / doubt.mean() + _LEAST_CHANCE
+    chances = doubt / doubt.mean() + LEAST_CHANCE
     return rows[np.argsort(rng.exponential(size=len(rows)) / chances)]
 
 
@@ -113,7 +113,7 @@ def _distinct(rows: WeightedRows, size: int) -> WeightedRows:
     found: dict[bytes, int] = {}
     for row in (first, int(is_partner.argmax()), *range(len(rows))):
         if len(found) < size:
-            found.setdefault((rows.X[row] + 0.0).tobytes(), row)  # adding 0.0 turns -0.0 into it
+            found.setdefault((rows.X[row] + 0.0).tobytes(), row)  # This turns -0.0 into 0.0.
     return rows[np.array(list(found.values()))]
 
 

@@ -1,6 +1,7 @@
 """Rows that come in groups, such as one patient's visits, and are left out together.
 
-The rows of a group share a random effect. ``sharing`` is its variance over that of one row's noise.
+The rows of a group share a random effect. ``variance_ratio`` is the variance of that effect over
+the variance of one row's noise.
 """
 
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
+
+from rogeo.models.ensemble.settings import DESIGN_EFFECT_ERRORS, LARGEST_GROUP_WEIGHT
 
 
 def by_size(groups: np.ndarray) -> Iterator[np.ndarray]:
@@ -18,39 +21,38 @@ def by_size(groups: np.ndarray) -> Iterator[np.ndarray]:
         yield order[starts[sizes == size, None] + np.arange(size)]
 
 
-def ranks_within(groups: np.ndarray) -> np.ndarray:
-    """Each row's position among the rows of its group, from 0."""
-    ranks = np.empty(len(groups), int)
-    for rows in by_size(groups):
-        ranks[rows] = np.arange(rows.shape[1])
-    return ranks
-
-
-def deflated_costs(groups: np.ndarray, costs: np.ndarray, sharing: float) -> np.ndarray:
-    """Costs that are lower in a large group, which stands in for its random effect."""
-    return costs * (1 + sharing * costs) / (1 + sharing * np.bincount(groups, costs)[groups])
+def deflated_weights(groups: np.ndarray, weights: np.ndarray, variance_ratio: float) -> np.ndarray:
+    """Sample weights that are lower in a large group, which stands in for its random effect."""
+    return (
+        weights
+        * (1 + variance_ratio * weights)
+        / (1 + variance_ratio * np.bincount(groups, weights)[groups])
+    )
 
 
 class Precision:
-    """The matrix W that weighs a fit's errors: the inverse of ``diag(1 / costs) + sharing Z Z'``.
+    """The matrix W that weighs a fit's errors: the inverse of the noise's covariance.
 
-    Z marks each row's group. So W is ``diag(costs)``, less one outer product for each group.
+    That covariance is ``diag(1 / weights) + variance_ratio Z Z'``, where Z marks each row's group.
+    So W is ``diag(weights)``, less one outer product for each group.
     """
 
-    def __init__(self, costs: np.ndarray, groups: np.ndarray | None, sharing: float = 0) -> None:
-        self.costs, self._groups = costs, groups
-        self._outer = None  # a row for each group
-        if groups is not None and sharing:
+    def __init__(
+        self, weights: np.ndarray, groups: np.ndarray | None, variance_ratio: float = 0
+    ) -> None:
+        self.diagonal, self._groups = weights, groups
+        self._outer = None  # This has a row for each group.
+        if groups is not None and variance_ratio:
             codes = np.unique(groups, return_inverse=True)[1]
-            entries = costs / np.sqrt(1 / sharing + np.bincount(codes, costs))[codes]
-            self._outer = sparse.csc_array((entries, (codes, np.arange(len(costs)))))
+            entries = weights / np.sqrt(1 / variance_ratio + np.bincount(codes, weights))[codes]
+            self._outer = sparse.csc_array((entries, (codes, np.arange(len(weights)))))
 
     def times(self, values: np.ndarray) -> np.ndarray:
-        found = self.costs[:, None] * values
+        found = self.diagonal[:, None] * values
         return found if self._outer is None else found - self._outer.T @ (self._outer @ values)
 
-    def shared_part(self, design: np.ndarray) -> np.ndarray | float:
-        """By how much ``design' W design`` is less than ``design' diag(costs) design``."""
+    def group_part(self, design: np.ndarray) -> np.ndarray | float:
+        """By how much ``design' W design`` is less than ``design' diag(weights) design``."""
         if self._outer is None:
             return 0.0
         sums = self._outer @ design
@@ -72,16 +74,16 @@ class Precision:
         ).T
         if self._groups is None:
             variances = np.einsum("ij,ij->i", solved, solved)
-            kept = np.maximum(1 - self.costs[:n_rows] * variances, least)
+            kept = np.maximum(1 - self.diagonal[:n_rows] * variances, least)
             return (variances / kept)[:, None] * gradients
         shifts = np.empty(gradients.shape)
         outer = np.zeros(n_rows) if self._outer is None else self._outer.sum(axis=0)
         for rows in by_size(self._groups[:n_rows]):
-            own, shared = solved[rows], outer[rows, None]
-            weighed = self.costs[rows, None] * own - shared * (shared.mT @ own)
+            own, effect = solved[rows], outer[rows, None]
+            weighed = self.diagonal[rows, None] * own - effect * (effect.mT @ own)
             if rows.shape[1] <= own.shape[2]:
                 step = own.mT @ _solve_complement(weighed @ own.mT, gradients[rows], least)
-            else:  # the same, by a system that is no larger than the basis
+            else:  # This is the same step, by a system that is no larger than the basis.
                 step = _solve_complement(own.mT @ weighed, own.mT @ gradients[rows], least)
             shifts[rows] = own @ step
         return shifts
@@ -106,15 +108,15 @@ class DesignEffect(NamedTuple):
         statistic = n_rows * ((counts.data**2 / sizes[counts.row] / totals[counts.col]).sum() - 1)
         n_groups, n_classes = (max(1, int(np.count_nonzero(own)) - 1) for own in (sizes, totals))
         own_size, freedom = sizes @ sizes / n_rows, n_groups * n_classes
-        excess = statistic - freedom + np.sqrt(2 * freedom) * np.array([-3, 0, 2])
+        excess = statistic - freedom + np.sqrt(2 * freedom) * np.insert(DESIGN_EFFECT_ERRORS, 1, 0)
         correlations = excess / n_classes / max(1, n_rows - own_size - n_groups)
         return cls(*(1 + np.clip(correlations, 0, 1) * (own_size - 1)).tolist())
 
 
-def capped_costs(groups: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """Costs by which no group outweighs both a tenth of all the rows and the median group."""
-    totals = np.bincount(groups, costs)
+def capped_weights(groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Sample weights that cap what one large group counts for."""
+    totals = np.bincount(groups, weights)
     cap, median = totals.max(), np.median(totals[totals > 0])
-    for _ in range(30):  # lowering the largest lowers the sum too
-        cap = max(median, np.minimum(totals, cap).sum() / 10)
-    return costs * (cap / np.maximum(totals, cap))[groups]
+    for _ in range(30):  # Lowering the largest lowers the sum too, so repeat until it settles.
+        cap = max(median, np.minimum(totals, cap).sum() * LARGEST_GROUP_WEIGHT)
+    return weights * (cap / np.maximum(totals, cap))[groups]

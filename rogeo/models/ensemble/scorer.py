@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.engine.prediction import Scorer, for_each_class
-from rogeo.models.ensemble.rulers import Landmarks, Rulers
+from rogeo.models.ensemble.warped_kernel import InducingPoints, WarpedKernel
 from rogeo.runtime.pickling import WithoutCaches
 
 
@@ -33,26 +33,26 @@ class ProbabilityScorer(Scorer):
 
 
 @dataclass(frozen=True)
-class RulerScorer(ProbabilityScorer, WithoutCaches):
+class KernelScorer(ProbabilityScorer, WithoutCaches):
     """The geometric ensemble's scorer. Its scores are the log-odds, or logits that sum to zero.
 
     Far outside the training range the outputs fade to ones that give ``prior_scores``: the scores
-    of the classes' shares in training, or 0 in a model that did not store those.
+    of the class frequencies in training, or 0 in a model that did not store those.
     """
 
-    rulers: Rulers
+    kernel: WarpedKernel
     prior_scores: np.ndarray | None = None
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        found, (first, second) = self.landmarks.similarities(X), self.nodes.pairs.T
+        found, (first, second) = self.inducing_points.similarities(X), self.nodes.pairs.T
         return self._faded(X, found[:, first] - found[:, second], self._idle_outputs)
 
     def fitted_attributes(self) -> dict[str, Any]:
-        return {"similarity_": self.rulers, "_prior_scores": self.prior_scores}
+        return {"similarity_": self.kernel, "_prior_scores": self.prior_scores}
 
     @cached_property
-    def landmarks(self) -> Landmarks:
-        return Landmarks(self.rulers, self.nodes.ends)
+    def inducing_points(self) -> InducingPoints:
+        return InducingPoints(self.kernel, self.nodes.ends)
 
     @cached_property
     def end_weights(self) -> np.ndarray:
@@ -73,10 +73,12 @@ class RulerScorer(ProbabilityScorer, WithoutCaches):
         return np.linalg.lstsq(self.weights.T, scores - self.intercept, rcond=1e-9)[0]
 
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
-        return self._faded(X, self.landmarks.weighted_sums(X, self.end_weights), self.idle_sums)
+        return self._faded(
+            X, self.inducing_points.weighted_sums(X, self.end_weights), self.idle_sums
+        )
 
     def _faded(self, X: np.ndarray, values: np.ndarray, idle: np.ndarray) -> np.ndarray:
-        trust = self.rulers.trust(X).prod(axis=1)[:, None]
+        trust = self.kernel.trust(X).prod(axis=1)[:, None]
         return trust * values + (1 - trust) * idle
 
     def _slope(self) -> float:

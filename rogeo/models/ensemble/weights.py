@@ -8,23 +8,25 @@ from scipy import linalg, optimize
 from scipy.special import log_softmax, softmax
 
 from rogeo.models.ensemble.calibration import calibrate, tempering
-from rogeo.models.ensemble.groups import Precision, deflated_costs
-from rogeo.models.ensemble.learning.leave_one_out import USUAL_SLOPE
-from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.groups import Precision, deflated_weights
 from rogeo.models.ensemble.rows import WeightedRows
-from rogeo.models.ensemble.rulers import Landmarks, Rulers
+from rogeo.models.ensemble.settings import (
+    FEWEST_PASSES,
+    FIRST_PASSES,
+    LATER_PASSES,
+    ROWS_IN_ALL_PASSES,
+    SCORED_GROUPS,
+    SCORED_ROWS,
+    SQUARED_PART_PER_CLASS,
+    USUAL_SLOPE,
+    Settings,
+)
+from rogeo.models.ensemble.warped_kernel import InducingPoints, WarpedKernel
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread, spans, thread_count, threaded_map
 
-SCORED_ROWS = 4000  # the leading rows, whose left-out scores calibrate
-_SCORED_GROUPS = 50  # or this many groups, if that is more
 _ROWS_PER_BLOCK, _ROWS_PER_GRAM = 256, 4096
-_FIRST_PASSES, _LATER_PASSES = 9, 16  # over the working rows
-# Over all the rows: a few more rows need few passes, and very many can afford few.
-_FEWEST_PASSES, _ROWS_IN_ALL_PASSES = 3, 2_000_000
-_GROWTH_WORTH_A_FACTOR = 1.2
 _JITTER = 1e-6
-_CLASSES_PER_SHARE = 16
 
 Design = Callable[[slice], np.ndarray]
 
@@ -36,32 +38,32 @@ class Basis:
     same scores, and this one is the quickest to compute.
     """
 
-    def __init__(self, rulers: Rulers, ends: np.ndarray) -> None:
-        self._landmarks = Landmarks(rulers, ends)
-        self.between_ends = self._landmarks.similarities(ends)
-        # The kernel norm of a score, under which ends that say the same count once.
-        penalty = self.between_ends + _JITTER * rulers.heights.sum() * np.eye(len(ends))
+    def __init__(self, kernel: WarpedKernel, ends: np.ndarray) -> None:
+        self._inducing_points = InducingPoints(kernel, ends)
+        self.between_ends = self._inducing_points.similarities(ends)
+        # The penalty is the score's kernel norm, so two ends that are alike count as one.
+        penalty = self.between_ends + _JITTER * kernel.amplitudes.sum() * np.eye(len(ends))
         penalty -= penalty[:, :1].copy()
         penalty -= penalty[:1].copy()
         self.penalty = penalty
 
     def design(self, X: np.ndarray) -> np.ndarray:
         """The design matrix: each basis function at each row."""
-        found = self._landmarks.similarities(X)
+        found = self._inducing_points.similarities(X)
         found -= found[:, :1].copy()
         found[:, 0] = 1
         return found
 
     def factor(self, design: np.ndarray, precision: Precision, ridge: float) -> np.ndarray:
         """The lower Cholesky factor of ``design' precision design + ridge penalty``."""
-        system, curvatures = ridge * self.penalty, precision.costs
-        system -= precision.shared_part(design)
+        system, curvatures = ridge * self.penalty, precision.diagonal
+        system -= precision.group_part(design)
         counted = np.flatnonzero(curvatures)
         for part in spans(len(counted), _ROWS_PER_GRAM):
             block = design[counted[part]]
             block *= np.sqrt(curvatures[counted[part], None])
             system += block.T @ block
-        system.flat[:: len(system) + 1] *= 1 + 1e-11  # outweighs the rounding of the sums
+        system.flat[:: len(system) + 1] *= 1 + 1e-11  # This outweighs the rounding of the sums.
         return linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
 
 
@@ -79,10 +81,10 @@ class Fit:
         weights[0] += shifts
         return Fit(weights, found.slope * self.left_out + shifts), found.slope
 
-    def mixed(self, other: "Fit", share: float) -> "Fit":
+    def mixed(self, other: "Fit", part: float) -> "Fit":
         return Fit(
-            (1 - share) * self.weights + share * other.weights,
-            (1 - share) * self.left_out + share * other.left_out,
+            (1 - part) * self.weights + part * other.weights,
+            (1 - part) * self.left_out + part * other.left_out,
         )
 
 
@@ -91,7 +93,7 @@ def n_scored(rows: WeightedRows) -> int:
     if rows.groups is None:
         return min(len(rows), SCORED_ROWS)
     ends = np.flatnonzero(np.diff(rows.groups, append=-1)) + 1
-    n_groups = max(int(ends.searchsorted(SCORED_ROWS)) + 1, _SCORED_GROUPS)
+    n_groups = max(int(ends.searchsorted(SCORED_ROWS)) + 1, SCORED_GROUPS)
     return int(ends[:n_groups][-1])
 
 
@@ -100,49 +102,46 @@ def fit_weights(
     rows: WeightedRows,
     everything: WeightedRows,
     ridge: float,
-    sharing: float,
-    recipe: Recipe,
+    variance_ratio: float,
+    settings: Settings,
 ) -> np.ndarray:
     """The weights, of shape (basis, classes), for calibrated logits less the log of the prior."""
-    design, precision = basis.design(rows.X), Precision(rows.costs, rows.groups, sharing)
+    design, precision = basis.design(rows.X), Precision(rows.weights, rows.groups, variance_ratio)
     factor = basis.factor(design, precision, ridge)
     squared, slope = squared_fit(design, factor, rows, precision)
-    # The squared fit is the logistic one, were every row's curvature this.
+    # The squared fit equals a logistic fit in which every row has this curvature.
     curvature = (1 - 1 / len(rows.prior)) / slope
-    ridge, factor = recipe.penalty * curvature * ridge, np.sqrt(curvature) * factor
-    own, all_own = (_deflated(some, sharing) for some in (rows, everything))
-    start = _descend(design.__getitem__, own, basis, ridge, factor, squared.weights, _FIRST_PASSES)
+    ridge *= settings.penalty(rows.weights.sum()) * curvature
+    factor = np.sqrt(curvature) * factor
+    own, all_own = (_deflated(some, variance_ratio) for some in (rows, everything))
+    start = _descend(design.__getitem__, own, basis, ridge, factor, squared.weights, FIRST_PASSES)
     logistic = logistic_fit(basis, design, own, all_own, ridge, start)
-    seen = len(rows) / len(everything)  # by the squared fit
-    # With many classes, one curvature for each row flatters the logistic fit's left-out scores.
-    least = min(0.5, (len(rows.prior) - 2) / _CLASSES_PER_SHARE)
-    fit = _blend(
-        logistic, squared, seen * np.unique(np.maximum(recipe.squared_shares, least)), rows
-    )
+    least = min(0.5, (len(rows.prior) - 2) * SQUARED_PART_PER_CLASS)
+    fit = _blend(logistic, squared, np.unique(np.maximum(settings.squared_parts, least)), rows)
     tempered = tempering(fit.left_out, rows[: len(fit.left_out)])
     weights = tempered.slope * fit.weights
     weights[0] += tempered.offsets
     return weights
 
 
-def _blend(logistic: Fit, squared: Fit, shares: np.ndarray, rows: WeightedRows) -> Fit:
-    """The calibrated blend whose squared share is the mean of ``shares``, by their likelihoods."""
+def _blend(logistic: Fit, squared: Fit, parts: np.ndarray, rows: WeightedRows) -> Fit:
+    """The calibrated blend at the mean of the squared fit's ``parts``, weighted by likelihood."""
     scored = rows[: len(logistic.left_out)]
 
-    def blended(share: float) -> Fit:
-        return logistic.mixed(squared, share).calibrated(rows, 1.0)[0]
+    def blended(part: float) -> Fit:
+        return logistic.mixed(squared, part).calibrated(rows, 1.0)[0]
 
-    def log_likelihood(share: float) -> float:
-        logs = log_softmax(blended(share).left_out + np.log(rows.prior), axis=1)
-        return scored.costs @ logs[np.arange(len(scored)), scored.classes]
+    def log_likelihood(part: float) -> float:
+        logs = log_softmax(blended(part).left_out + np.log(rows.prior), axis=1)
+        return scored.weights @ logs[np.arange(len(scored)), scored.classes]
 
-    return blended(softmax(list(map(log_likelihood, shares))) @ shares)
+    return blended(softmax(list(map(log_likelihood, parts))) @ parts)
 
 
-def _deflated(rows: WeightedRows, sharing: float) -> WeightedRows:
+def _deflated(rows: WeightedRows, variance_ratio: float) -> WeightedRows:
     if rows.groups is None:
         return rows
-    return replace(rows, costs=deflated_costs(rows.groups, rows.costs, sharing))
+    return replace(rows, weights=deflated_weights(rows.groups, rows.weights, variance_ratio))
 
 
 def squared_fit(
@@ -171,40 +170,33 @@ def logistic_fit(
     """
     log_prior = np.log(rows.prior)
     curvatures = _curvatures(softmax(design @ start + log_prior, axis=1))
-    factor = basis.factor(design, Precision(rows.costs * curvatures, None), ridge)
-    weights = _descend(design.__getitem__, rows, basis, ridge, factor, start, _LATER_PASSES)
+    factor = basis.factor(design, Precision(rows.weights * curvatures, None), ridge)
+    weights = _descend(design.__getitem__, rows, basis, ridge, factor, start, LATER_PASSES)
     if len(rows) < len(everything):
         growth = len(everything) / len(rows)
-        if growth > _GROWTH_WORTH_A_FACTOR:
-            factor = basis.factor(design, Precision(growth * rows.costs * curvatures, None), ridge)
-        n_passes = min(int(_FEWEST_PASSES * growth), _ROWS_IN_ALL_PASSES // len(everything))
-        n_passes = min(max(n_passes, _FEWEST_PASSES), _FIRST_PASSES)
-        weights = _descend_on_all(everything, basis, ridge, factor, weights, n_passes)
+        factor = basis.factor(design, Precision(growth * rows.weights * curvatures, None), ridge)
+        weights = _descend_on_all(everything, basis, ridge, factor, weights)
 
     scored = rows[: n_scored(rows)]
-    costs = everything.costs[everything.index.searchsorted(scored.index)]
+    sample_weights = everything.weights[everything.index.searchsorted(scored.index)]
     scores = design[: len(scored)] @ weights
-    misses = costs[:, None] * (softmax(scores + log_prior, axis=1) - scored.indicators())
-    precision = Precision(costs * curvatures[: len(scored)], scored.groups)
+    misses = sample_weights[:, None] * (softmax(scores + log_prior, axis=1) - scored.indicators())
+    precision = Precision(sample_weights * curvatures[: len(scored)], scored.groups)
     return Fit(weights, scores + precision.left_out_shifts(factor, design, misses, least=1e-3))
 
 
 def _curvatures(probabilities: np.ndarray) -> np.ndarray:
     """One curvature for each row: its Hessian's trace, shared between one or two directions."""
     doubt = np.maximum(1 - np.square(probabilities).sum(axis=1), 1e-9)
-    doubt[doubt < 0.01 * doubt.mean()] = 0  # so that the factor can skip these rows
+    doubt[doubt < 0.01 * doubt.mean()] = 0  # The factor can then skip these rows.
     return doubt / min(2, probabilities.shape[1] - 1)
 
 
 def _descend_on_all(
-    rows: WeightedRows,
-    basis: Basis,
-    ridge: float,
-    factor: np.ndarray,
-    start: np.ndarray,
-    n_passes: int,
+    rows: WeightedRows, basis: Basis, ridge: float, factor: np.ndarray, start: np.ndarray
 ) -> np.ndarray:
     """`_descend` on rows whose design matrix is too large to keep, computing it in blocks."""
+    n_passes = min(max(ROWS_IN_ALL_PASSES // len(rows), FEWEST_PASSES), FIRST_PASSES)
     n_done = 0
     with progress("Fitting the weights to all rows", n_passes * len(rows)) as show:
 
@@ -229,7 +221,7 @@ def _descend(
     count: Callable[[int], None] = lambda n_rows: None,
 ) -> np.ndarray:
     """Minimise the penalised log loss by L-BFGS, with ``factor`` as the preconditioner."""
-    contrasts = linalg.helmert(len(rows.prior))  # logits that sum to zero need one column fewer
+    contrasts = linalg.helmert(len(rows.prior))  # Logits that sum to zero need one column fewer.
     log_prior, threads = np.log(rows.prior), thread_count()
 
     def solve(values: np.ndarray, trans: str) -> np.ndarray:
@@ -240,8 +232,8 @@ def _descend(
             block, own = design(part), rows[part]
             logs = log_softmax(block @ weights @ contrasts + log_prior, axis=1)
             truth = own.indicators()
-            misses = own.costs[:, None] * (np.exp(logs) - truth) @ contrasts.T
-            return -own.costs @ (truth * logs).sum(axis=1), misses.T @ block, len(own)
+            misses = own.weights[:, None] * (np.exp(logs) - truth) @ contrasts.T
+            return -own.weights @ (truth * logs).sum(axis=1), misses.T @ block, len(own)
 
         gradient = ridge * (basis.penalty @ weights)
         loss = (weights * gradient).sum() / 2
@@ -251,7 +243,7 @@ def _descend(
             count(n_rows)
         return loss, solve(gradient, "N")
 
-    with one_thread():  # the blocks have the threads
+    with one_thread():  # The threads go to the blocks, and not to BLAS.
         first = start @ contrasts.T
         at_first = objective(first)
         # SciPy's first step has length 1, so this unit makes it the Newton step.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.models.ensemble.scorer import KernelScorer
 from rogeo.models.ensemble.shapley import ExactShapley
-from rogeo.models.shapley import SampledShapley, Shares
+from rogeo.models.shapley import SampledShapley, ShapleyValues
 from rogeo.runtime.threads import spans
 from rogeo.trained.contents import ModelContents
 from rogeo.trained.drift.profile import quantiles_of
@@ -38,13 +38,13 @@ class Attributor:
         n_walks = np.clip(_STEPS_PER_ROW // values.shape[1], _FEWEST_WALKS, most_walks)
         self._method = (
             ExactShapley(model.scorer, *given)
-            if isinstance(model.scorer, RulerScorer)
+            if isinstance(model.scorer, KernelScorer)
             else SampledShapley(model.scorer, *given, int(n_walks))
         )
 
-    def shares(self, values: np.ndarray) -> Shares:
+    def shapley_values(self, values: np.ndarray) -> ShapleyValues:
         X = self._model.encoder.transform(values)
-        return self._method.shares(X, explained_outputs(self._model, X))
+        return self._method.shapley_values(X, explained_outputs(self._model, X))
 
     def curve(self, column: int, values: np.ndarray) -> np.ndarray:
         """The background's mean scores with one column set to each value, less their mean.
@@ -65,5 +65,7 @@ def importances(model: ModelContents) -> np.ndarray:
     n_rows = np.clip(_RANKING_CELLS // values.shape[1], _FEWEST_RANKING_ROWS, _RANKING_ROWS)
     rows = np.random.default_rng(0).permutation(len(values))[:n_rows]
     # Averaging over the rows evens out the noise of using few walks.
-    sizes = np.abs(Attributor(model, 2 * _FEWEST_WALKS).shares(values[rows]).values).mean(axis=0)
+    sizes = np.abs(Attributor(model, 2 * _FEWEST_WALKS).shapley_values(values[rows]).values).mean(
+        axis=0
+    )
     return sizes / sizes.sum() if sizes.any() else np.full(len(sizes), 1 / len(sizes))

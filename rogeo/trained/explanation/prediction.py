@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rogeo.models.ensemble.scorer import RulerScorer
+from rogeo.models.ensemble.scorer import KernelScorer
 from rogeo.tables.schema import Kind
 from rogeo.trained.decision import Decision
 from rogeo.trained.explanation.attributions import toward
@@ -50,10 +50,10 @@ def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
         found = outputs.probabilities[0]
         probabilities = {labels[c]: float(found[c]) for c in np.argsort(-found, kind="stable")}
 
-    shares = model.attributor.shares(values[None])
+    shapley = model.attributor.shapley_values(values[None])
     sign = int(toward(model, np.array(predicted)))
-    errors = [None] * len(columns) if shares.errors is None else shares.errors[0].tolist()
-    effects = map(Effect, (c.name for c in columns), (sign * shares.values[0]).tolist(), errors)
+    errors = [None] * len(columns) if shapley.errors is None else shapley.errors[0].tolist()
+    effects = map(Effect, (c.name for c in columns), (sign * shapley.values[0]).tolist(), errors)
 
     nearest = _by_similarity(model, X)
     is_alike = model.named_rows.classes[nearest] == predicted
@@ -70,9 +70,9 @@ def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
         positive=None if model.positive_class is None else labels[model.positive_class],
         decision=model.decision,
         rival=labels[1 - predicted] if len(labels) == 2 else None,
-        is_log_odds=isinstance(scorer, RulerScorer) and len(labels) == 2,
-        score=sign * float(shares.base[0] + shares.values.sum()),
-        base=sign * float(shares.base[0]),
+        is_log_odds=isinstance(scorer, KernelScorer) and len(labels) == 2,
+        score=sign * float(shapley.base[0] + shapley.values.sum()),
+        base=sign * float(shapley.base[0]),
         background=model.attributor.background,
         effects=sorted(effects, key=lambda effect: -abs(effect.effect)),
         alike=alike,
@@ -85,8 +85,8 @@ def _by_similarity(model: TrainedModel, X: np.ndarray) -> np.ndarray:
 
     The ensemble uses its own similarity, and the other models Euclidean distance.
     """
-    if isinstance(model.scorer, RulerScorer):
-        return np.argsort(-model.scorer.landmarks.similarities(X)[0], kind="stable")
+    if isinstance(model.scorer, KernelScorer):
+        return np.argsort(-model.scorer.inducing_points.similarities(X)[0], kind="stable")
     return np.argsort(np.square(model.scorer.nodes.ends - X).sum(axis=1), kind="stable")
 
 

@@ -7,7 +7,7 @@ from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
 from rogeo import GeometricEnsembleClassifier
-from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.settings import Settings
 from tests.support import naive
 from tests.support.samples import AWKWARD, awkward, noisy
 
@@ -16,8 +16,8 @@ def fit(X, y, **params):
     return GeometricEnsembleClassifier(random_state=0, **params).fit(X, y)
 
 
-def use_recipe(monkeypatch, **changes):
-    monkeypatch.setattr(GeometricEnsembleClassifier, "_recipe", replace(Recipe(), **changes))
+def use_settings(monkeypatch, **changes):
+    monkeypatch.setattr(GeometricEnsembleClassifier, "_settings", replace(Settings(), **changes))
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -167,7 +167,7 @@ def test_the_features_units_do_not_matter():
 
 
 def test_rows_beyond_the_working_sample_improve_the_fit(monkeypatch):
-    use_recipe(monkeypatch, working_rows=150)
+    use_settings(monkeypatch, working_rows=150)
     (X, y), test = noisy(9000, 10), noisy(5000, 10, seed=1)
     streamed = fit(X, y, max_nodes=60)
     assert (y[streamed.pairs_] == [1, -1]).all()
@@ -176,7 +176,7 @@ def test_rows_beyond_the_working_sample_improve_the_fit(monkeypatch):
 
 
 def test_a_seed_gives_one_model_at_any_thread_count(monkeypatch):
-    use_recipe(
+    use_settings(
         monkeypatch,
         batch_rows=160,
         large_batch_rows=160,
@@ -184,7 +184,7 @@ def test_a_seed_gives_one_model_at_any_thread_count(monkeypatch):
         steps=8,
         working_rows=1100,
     )
-    X, y = noisy(1500)  # enough, with that recipe, for local batches and passes over all rows
+    X, y = noisy(1500)  # enough, with that settings, for local batches and passes over all rows
     with threadpool_limits(1):
         alone = fit(X, y, max_nodes=300)
     with threadpool_limits(2):

@@ -10,11 +10,11 @@ from rogeo.models.ensemble.calibration import calibrate
 from rogeo.models.ensemble.groups import Precision
 from rogeo.models.ensemble.learning.leave_one_out import LEAST_RIDGE, left_out_gradient
 from rogeo.models.ensemble.learning.parameters import Parameters
-from rogeo.models.ensemble.recipe import Recipe
 from rogeo.models.ensemble.rows import WeightedRows
+from rogeo.models.ensemble.settings import Settings
 from rogeo.models.ensemble.weights import Fit, _blend
 from tests.support import naive
-from tests.support.samples import mixed_features, random_rulers
+from tests.support.samples import mixed_features, random_kernel
 
 # Each row's group: none, pairs, very unequal ones, and only two.
 GROUPINGS = {
@@ -38,7 +38,7 @@ def groups_of(rows):
 def refitted_scores(kernel, ridge, shared, rows):
     """Kernel ridge with a free intercept and a random effect, fitted without each group in turn."""
     targets, scores, groups = rows.indicators() - rows.prior, [], groups_of(rows)
-    noise = np.diag(ridge / rows.costs)
+    noise = np.diag(ridge / rows.weights)
     if rows.groups is not None:
         noise += shared * (groups[:, None] == groups)
     for row in range(len(rows)):
@@ -51,7 +51,7 @@ def refitted_scores(kernel, ridge, shared, rows):
 
 
 def log_loss(logits, rows):
-    return -rows.costs @ (rows.indicators() * log_softmax(logits, axis=1)).sum(axis=1)
+    return -rows.weights @ (rows.indicators() * log_softmax(logits, axis=1)).sum(axis=1)
 
 
 @pytest.mark.parametrize("grouping", GROUPINGS)
@@ -59,18 +59,18 @@ def log_loss(logits, rows):
 def test_the_gradient_is_that_of_the_log_loss_of_refits(n_classes, grouping):
     rng = np.random.default_rng(n_classes)
     rows = some_rows(40, n_classes, rng, GROUPINGS[grouping])[rng.permutation(40)]
-    parameters = Parameters(rows, np.array([rows.X.min(axis=0), rows.X.max(axis=0)]), Recipe())
+    parameters = Parameters(rows, np.array([rows.X.min(axis=0), rows.X.max(axis=0)]), Settings())
     for logs in parameters.logs.values():
         logs += 0.3 * rng.normal(size=logs.shape)
     found = left_out_gradient(
-        parameters.rulers(), parameters.ridge(), rows, None, parameters.shared()
+        parameters.kernel(), parameters.ridge(), rows, None, parameters.group_variance()
     )
 
     def loss():
-        rulers = parameters.rulers()
-        ridge = parameters.ridge() + LEAST_RIDGE * rulers.heights.sum()
+        kernel = parameters.kernel()
+        ridge = parameters.ridge() + LEAST_RIDGE * kernel.amplitudes.sum()
         scores = refitted_scores(
-            naive.similarities(rulers, rows.X, rows.X), ridge, parameters.shared(), rows
+            naive.similarities(kernel, rows.X, rows.X), ridge, parameters.group_variance(), rows
         )
         return log_loss(found.calibration.logits(scores), rows)
 
@@ -83,22 +83,22 @@ def test_the_gradient_is_that_of_the_log_loss_of_refits(n_classes, grouping):
 @pytest.mark.parametrize("grouping", GROUPINGS)
 def test_the_squared_fit_is_kernel_ridge_and_its_left_out_scores_equal_refits(grouping):
     rng = np.random.default_rng(0)
-    rows, rulers = some_rows(40, 3, rng, GROUPINGS[grouping]), random_rulers(5, rng)
-    basis, precision = weights.Basis(rulers, rows.X), Precision(rows.costs, rows.groups, 2)
+    rows, kernel = some_rows(40, 3, rng, GROUPINGS[grouping]), random_kernel(5, rng)
+    basis, precision = weights.Basis(kernel, rows.X), Precision(rows.weights, rows.groups, 2)
     design = basis.design(rows.X)
     fit, slope = weights.squared_fit(design, basis.factor(design, precision, 0.3), rows, precision)
-    expected = slope * refitted_scores(naive.similarities(rulers, rows.X, rows.X), 0.3, 0.6, rows)
+    expected = slope * refitted_scores(naive.similarities(kernel, rows.X, rows.X), 0.3, 0.6, rows)
     assert np.ptp(fit.left_out - expected, axis=0).max() < 0.01  # they differ by the offsets
 
 
 def test_a_group_larger_than_the_basis_is_left_out_exactly():
     rng = np.random.default_rng(0)
     rows = some_rows(40, 2, rng, GROUPINGS["unequal"])
-    basis = weights.Basis(random_rulers(5, rng), rows.X[:6])
+    basis = weights.Basis(random_kernel(5, rng), rows.X[:6])
     design, targets = basis.design(rows.X), rows.indicators()
 
     def solved(kept):
-        precision = Precision(rows.costs[kept], rows.groups[kept], 2)
+        precision = Precision(rows.weights[kept], rows.groups[kept], 2)
         factor = basis.factor(design[kept], precision, 0.3)
         return (
             precision,
@@ -115,14 +115,14 @@ def test_a_group_larger_than_the_basis_is_left_out_exactly():
 @pytest.mark.parametrize(("n_classes", "n_working"), [(2, 600), (4, 600), (2, 200), (4, 200)])
 def test_the_logistic_fit_finds_the_minimum_also_beyond_the_working_rows(n_classes, n_working):
     rng = np.random.default_rng(0)
-    rows, rulers = some_rows(600, n_classes, rng), random_rulers(5, rng)
-    basis, working = weights.Basis(rulers, rows.X[:12]), rows.sample(n_working, rng)
+    rows, kernel = some_rows(600, n_classes, rng), random_kernel(5, rng)
+    basis, working = weights.Basis(kernel, rows.X[:12]), rows.sample(n_working, rng)
     design, start = basis.design(rows.X), np.zeros((12, n_classes))
 
     def objective(flat):
         found = flat.reshape(start.shape)
         logits, pull = design @ found + np.log(rows.prior), 0.1 * basis.penalty @ found
-        misses = rows.costs[:, None] * (softmax(logits, axis=1) - rows.indicators())
+        misses = rows.weights[:, None] * (softmax(logits, axis=1) - rows.indicators())
         return log_loss(logits, rows) + (found * pull).sum() / 2, (design.T @ misses + pull).ravel()
 
     least = optimize.minimize(objective, start.ravel(), jac=True).fun
@@ -133,8 +133,8 @@ def test_the_logistic_fit_finds_the_minimum_also_beyond_the_working_rows(n_class
 @pytest.mark.parametrize("groups", [None, np.arange(80) // 4])
 def test_logistic_left_out_scores_are_close_to_refits(groups):
     rng = np.random.default_rng(0)
-    rows, rulers = some_rows(80, 2, rng, groups), random_rulers(5, rng)
-    basis = weights.Basis(rulers, rows.X)
+    rows, kernel = some_rows(80, 2, rng, groups), random_kernel(5, rng)
+    basis = weights.Basis(kernel, rows.X)
     design = basis.design(rows.X)
 
     def fitted(kept, start):
@@ -167,8 +167,8 @@ def test_a_sample_keeps_more_of_a_rare_class_at_the_same_total_cost():
     sample = rows.sample(400, np.random.default_rng(0))
     assert sample.classes.sum() == 50
     assert (sample.X[:, 0] == sample.index).all()
-    assert np.average(sample.classes, weights=sample.costs) == pytest.approx(0.01)
-    assert (rows.costs == 1).all()
+    assert np.average(sample.classes, weights=sample.weights) == pytest.approx(0.01)
+    assert (rows.weights == 1).all()
 
 
 @pytest.mark.parametrize("seed", range(3))

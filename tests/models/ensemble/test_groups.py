@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import log_loss
 
 from rogeo import GeometricEnsembleClassifier, RogeoError
-from rogeo.models.ensemble.recipe import Recipe
+from rogeo.models.ensemble.settings import Settings
 from tests.support.samples import noisy, visits
 
 NEW, TRUTH, _ = visits([1] * 3000, seed=99)
@@ -39,8 +39,8 @@ def test_a_few_groups_that_do_not_matter_hide_no_signal():
 
 
 def test_rows_beyond_the_working_ones_leak_nothing(monkeypatch):
-    recipe = replace(Recipe(), working_rows=500, large_rows=300, large_batch_rows=160)
-    monkeypatch.setattr(GeometricEnsembleClassifier, "_recipe", recipe)
+    settings = replace(Settings(), working_rows=500, large_rows=300, large_batch_rows=160)
+    monkeypatch.setattr(GeometricEnsembleClassifier, "_settings", settings)
     assert loss(*visits([12] * 250), max_nodes=200) < 0.66
 
 

@@ -1,4 +1,4 @@
-"""City-block distances within a batch of rows, and their gradient, for learning the rulers."""
+"""City-block distances within a batch of rows, and their gradient, for learning the kernel."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ def add_distances(columns: np.ndarray, out: np.ndarray) -> None:
     use_widest_vectors()
     n_features, n_rows = columns.shape
     for i in range(len(out)):
-        # Four features a pass, since loading and storing `out` is the bottleneck.
+        # Each pass takes four features, since loading and storing `out` is the bottleneck.
         for quarter in range(n_features // 4):
             f = 4 * quarter
             a, b, c, d = columns[f, i], columns[f + 1, i], columns[f + 2, i], columns[f + 3, i]

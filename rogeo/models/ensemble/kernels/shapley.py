@@ -25,9 +25,9 @@ def add_shapley_values(
         own = weights[first : first + len(running)]
         size, start = len(own), np.uint64(first)
         for q in range(rule.shape[1]):
-            t, share = rule[0, q], rule[1, q]
+            t, point_weight = rule[0, q], rule[1, q]
             for e in range(size):
-                running[e] = share * own[e]
+                running[e] = point_weight * own[e]
             for c in range(n_columns):
                 for e in range(size):
                     at = start + np.uint64(e)

@@ -2,16 +2,13 @@
 
 import numpy as np
 
-N_BINS, N_STRETCHES = 32, 8
-_TWO_VALUES_APART = 0.35  # about the mean distance between two values on any other ruler
+from rogeo.models.ensemble.settings import N_BINS, N_STRETCHES, TWO_VALUES_APART
 
 
 def knots_of(column: np.ndarray, low: float, high: float) -> np.ndarray:
     """The edges of a feature's quantile bins. With few distinct values, the last edge repeats."""
     values, counts = np.unique(np.append(column, [low, high]), return_counts=True)
     if len(values) > N_BINS + 1:
-        # A value that most rows share, such as 0, counts for little, so the rest get the bins.
-        counts = np.minimum(counts, max(1, len(column) / (2 * N_BINS)))
         ranks = np.cumsum(counts) - counts / 2
         values = np.unique(values[ranks.searchsorted(np.linspace(ranks[0], ranks[-1], N_BINS + 1))])
     return np.pad(values, (0, N_BINS + 1 - len(values)), "edge")
@@ -20,11 +17,11 @@ def knots_of(column: np.ndarray, low: float, high: float) -> np.ndarray:
 def first_lengths(column: np.ndarray, knots: np.ndarray, powers: np.ndarray) -> np.ndarray:
     """The bins' starting lengths, of shape (terms, bins).
 
-    Each is the mean of an equal share, the bin's share of the rows, and its width in value.
+    Each is the mean of an equal length, the bin's fraction of the rows, and its width in value.
     """
     is_bin = np.diff(knots) > 0
     if is_bin.sum() <= 1:
-        return np.outer(_TWO_VALUES_APART ** (1 / powers), is_bin)
+        return np.outer(TWO_VALUES_APART ** (1 / powers), is_bin)
     ordered = np.sort(column)
     ranks = (ordered.searchsorted(knots, "left") + ordered.searchsorted(knots, "right")) / 2
     low, middle, high = np.quantile(ordered, [0.1, 0.5, 0.9])
@@ -39,8 +36,8 @@ def first_lengths(column: np.ndarray, knots: np.ndarray, powers: np.ndarray) -> 
 def stretches_of(knots: np.ndarray) -> np.ndarray:
     """How much each of some overlapping stretches lengthens each bin: (features, bins, stretches).
 
-    A stretch is a tent over neighbouring bins, less its mean, so it bends a ruler and leaves the
-    length to the feature's factor. One bin alone would hold too few rows to learn a factor from.
+    A stretch is a tent over neighbouring bins, less its mean, so it bends a warping and leaves
+    the length scale to the feature's factor.
     """
     is_bin = np.diff(knots)[:, :, None] > 0
     n_bins = np.maximum(is_bin.sum(axis=1, keepdims=True), 1)

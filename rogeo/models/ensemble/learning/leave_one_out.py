@@ -14,51 +14,54 @@ from rogeo.models.ensemble.calibration import Calibration, calibrate
 from rogeo.models.ensemble.groups import by_size
 from rogeo.models.ensemble.kernels import city_block
 from rogeo.models.ensemble.rows import WeightedRows
-from rogeo.models.ensemble.rulers import Rulers
+from rogeo.models.ensemble.settings import NOISE_WEIGHT_BOUNDS, USUAL_SLOPE
+from rogeo.models.ensemble.warped_kernel import WarpedKernel
 
-USUAL_SLOPE = 4.0  # of the logits in a score that estimates a probability
-LEAST_RIDGE = 1e-4  # times the sum of the heights: it outweighs float32's rounding
-_NEGLIGIBLE = 20.0  # a greater distance would only bring slow, subnormal numbers
-_COSTS_AS_NOISE = 1e-6, 10.0  # a row's cost divides its ridge, within these bounds
+LEAST_RIDGE = 1e-4  # Times the sum of the amplitudes, this outweighs float32's rounding.
+_NEGLIGIBLE = 20.0  # A greater distance would only bring slow, subnormal numbers.
 
 
 @dataclass(frozen=True)
 class Gradient:
     """The gradient of the loss, summed over the rows."""
 
-    places: np.ndarray  # (terms, rows, features)
-    log_heights: np.ndarray  # (terms,)
+    positions: np.ndarray  # (terms, rows, features)
+    log_amplitudes: np.ndarray  # (terms,)
     log_ridge: float
-    log_shared: float
-    calibration: Calibration  # the best for these scores, and so of no effect on the rest
+    log_group_variance: float
+    calibration: Calibration  # This is optimal for the scores, so it adds nothing to the gradient.
 
 
-def distances(places: np.ndarray, power: int, n_first: int | None = None) -> np.ndarray:
-    """The distances from the first ``n_first`` rows to all rows of ``places`` (rows, features)."""
-    first = places[:n_first]
+def distances(positions: np.ndarray, power: int, n_first: int | None = None) -> np.ndarray:
+    """The distances from the first ``n_first`` rows of ``positions`` to all its rows."""
+    first = positions[:n_first]
     if power == 1:
-        found = np.zeros((len(first), len(places)), dtype=np.float32)
-        city_block.add_distances(np.ascontiguousarray(places.T, dtype=np.float32), found)
+        found = np.zeros((len(first), len(positions)), dtype=np.float32)
+        city_block.add_distances(np.ascontiguousarray(positions.T, dtype=np.float32), found)
         return found
-    lengths = np.square(places).sum(axis=1)
-    found = (-2 * first) @ places.T
+    lengths = np.square(positions).sum(axis=1)
+    found = (-2 * first) @ positions.T
     found += lengths
     found += lengths[:n_first, None]
     return found.astype(np.float32)
 
 
 def left_out_gradient(
-    rulers: Rulers, ridge: float, rows: WeightedRows, start: Calibration | None, shared: float = 0
+    kernel: WarpedKernel,
+    ridge: float,
+    rows: WeightedRows,
+    start: Calibration | None,
+    group_variance: float = 0,
 ) -> Gradient:
     """The gradient of the left-out log loss on one batch. docs/ensemble.md derives it.
 
-    ``shared`` is added to the kernel between the rows of one group.
+    ``group_variance`` is added to the kernel between the rows of one group.
     """
-    places, powers, heights = rulers.place(rows.X), rulers.powers, rulers.heights
-    terms = [_term(*term) for term in zip(places, powers, heights, strict=True)]
-    shares = 1 / np.clip(rows.costs, *_COSTS_AS_NOISE)
-    blocks = _Rows() if rows.groups is None else _Groups(rows.groups, shared)
-    inverse = _inverse([*terms, *blocks.terms], (ridge + LEAST_RIDGE * heights.sum()) * shares)
+    positions, powers, amplitudes = kernel.warp(rows.X), kernel.powers, kernel.amplitudes
+    terms = [_term(*term) for term in zip(positions, powers, amplitudes, strict=True)]
+    noises = 1 / np.clip(rows.weights, *NOISE_WEIGHT_BOUNDS)
+    blocks = _Rows() if rows.groups is None else _Groups(rows.groups, group_variance)
+    inverse = _inverse([*terms, *blocks.terms], (ridge + LEAST_RIDGE * amplitudes.sum()) * noises)
     solve = blocks.solver(inverse)
     targets = rows.indicators() - rows.prior
     alpha = inverse @ targets.astype(np.float32)
@@ -66,26 +69,26 @@ def left_out_gradient(
     scores = targets - residuals
     calibration = calibrate(scores, rows, USUAL_SLOPE, start)
     misses = softmax(calibration.logits(scores), axis=1) - rows.indicators()
-    by_score = solve(calibration.slope * rows.costs[:, None] * misses).astype(np.float32)
+    by_score = solve(calibration.slope * rows.weights[:, None] * misses).astype(np.float32)
 
-    # Twice the symmetric part of the gradient in the kernel matrix.
+    # This is twice the symmetric part of the gradient in the kernel matrix.
     by_entry = (inverse @ by_score) @ alpha.T
     by_entry = by_entry + by_entry.T
     by_entry -= blocks.times_products(inverse, by_score, residuals) @ inverse
-    by_shared = sum(float((term * by_entry).sum()) for term in blocks.terms) / 2
-    by_ridge = float(by_entry.diagonal() @ shares) / 2
-    by_place, by_height = np.empty(places.shape), LEAST_RIDGE * heights * by_ridge
+    by_group_variance = sum(float((term * by_entry).sum()) for term in blocks.terms) / 2
+    by_ridge = float(by_entry.diagonal() @ noises) / 2
+    by_position, by_amplitude = np.empty(positions.shape), LEAST_RIDGE * amplitudes * by_ridge
     for t, pulls in enumerate(terms):
         pulls *= by_entry
-        by_height[t] += pulls.sum() / 2
-        by_place[t] = -_distance_gradient(places[t], powers[t], pulls)
-    return Gradient(by_place, by_height, ridge * by_ridge, by_shared, calibration)
+        by_amplitude[t] += pulls.sum() / 2
+        by_position[t] = -_distance_gradient(positions[t], powers[t], pulls)
+    return Gradient(by_position, by_amplitude, ridge * by_ridge, by_group_variance, calibration)
 
 
 class _Rows:
     """Operations on a matrix's diagonal, for leaving out single rows."""
 
-    terms: tuple[np.ndarray, ...] = ()  # of the kernel
+    terms: tuple[np.ndarray, ...] = ()  # Single rows add no term to the kernel.
 
     def solver(self, matrix: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         return lambda values: values / matrix.diagonal()[:, None]
@@ -98,9 +101,9 @@ class _Rows:
 class _Groups:
     """The same on the diagonal blocks, whose entries join two rows of one group."""
 
-    def __init__(self, groups: np.ndarray, shared: float) -> None:
+    def __init__(self, groups: np.ndarray, group_variance: float) -> None:
         self._groups, self._is_inside = groups, groups[:, None] == groups
-        self.terms = (np.float32(shared) * self._is_inside,)
+        self.terms = (np.float32(group_variance) * self._is_inside,)
 
     def solver(self, matrix: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         inverses = np.zeros_like(matrix)
@@ -113,16 +116,17 @@ class _Groups:
         return matrix @ (np.hstack([a, b]) @ np.hstack([b, a]).T * self._is_inside)
 
 
-def _term(places: np.ndarray, power: int, height: float) -> np.ndarray:
-    exponents = distances(places, power)
+def _term(positions: np.ndarray, power: int, amplitude: float) -> np.ndarray:
+    exponents = distances(positions, power)
     np.minimum(exponents, _NEGLIGIBLE, out=exponents)
-    np.subtract(np.float32(np.log(height)), exponents, out=exponents)
+    np.subtract(np.float32(np.log(amplitude)), exponents, out=exponents)
     return np.exp(exponents, out=exponents)
 
 
 def _inverse(terms: list[np.ndarray], ridges: np.ndarray) -> np.ndarray:
     """The inverse of the kernel matrix plus the ridges, with a free intercept projected out."""
-    for inflation in (1, 1e1, 1e2, 1e4):  # where rounding leaves it short of positive definite
+    # Rounding can leave the matrix short of positive definite. A greater ridge mends that.
+    for inflation in (1, 1e1, 1e2, 1e4):
         system = terms[0].copy()
         for term in terms[1:]:
             system += term
@@ -140,9 +144,9 @@ def _inverse(terms: list[np.ndarray], ridges: np.ndarray) -> np.ndarray:
     return inverse
 
 
-def _distance_gradient(places: np.ndarray, power: int, weights: np.ndarray) -> np.ndarray:
+def _distance_gradient(positions: np.ndarray, power: int, weights: np.ndarray) -> np.ndarray:
     """For each row i, the gradient of ``sum_j weights[i, j] distance(i, j)`` in row i."""
-    centred = (places - places.mean(axis=0)).astype(np.float32)
+    centred = (positions - positions.mean(axis=0)).astype(np.float32)
     if power == 2:
         return 2 * (weights.sum(axis=1)[:, None] * centred - weights @ centred)
     sums = np.empty_like(centred)

@@ -2,27 +2,21 @@
 
 import numpy as np
 
-from rogeo.models.ensemble.learning.bins import (
-    N_BINS,
-    N_STRETCHES,
-    first_lengths,
-    knots_of,
-    stretches_of,
-)
+from rogeo.models.ensemble.learning.bins import first_lengths, knots_of, stretches_of
 from rogeo.models.ensemble.learning.leave_one_out import Gradient, distances
-from rogeo.models.ensemble.recipe import Recipe
 from rogeo.models.ensemble.rows import WeightedRows
-from rogeo.models.ensemble.rulers import Rulers
+from rogeo.models.ensemble.settings import N_BINS, N_STRETCHES, Settings
+from rogeo.models.ensemble.warped_kernel import WarpedKernel
 
-Logs = dict[str, np.ndarray]  # by what they scale
+Logs = dict[str, np.ndarray]  # The key names what the factors scale.
 
 
 class Parameters:
     """A bin's distance is its starting one, times factors for its term, feature and stretches."""
 
-    def __init__(self, rows: WeightedRows, extremes: np.ndarray, recipe: Recipe) -> None:
-        self._recipe = recipe
-        self._powers, wanted, self._heights = map(np.array, zip(*recipe.terms, strict=True))
+    def __init__(self, rows: WeightedRows, extremes: np.ndarray, settings: Settings) -> None:
+        self._settings = settings
+        self._powers, wanted, self._amplitudes = map(np.array, zip(*settings.terms, strict=True))
         columns = rows.X.T
         self._knots = np.array(list(map(knots_of, columns, *extremes)))
         lengths = [
@@ -33,14 +27,14 @@ class Parameters:
         shapes = {
             "term": (n_terms, 1, 1),
             "feature": (n_terms, len(columns), 1),
-            "stretch": (len(columns), N_STRETCHES),  # which the terms share
-            "height": (n_terms,),
+            "stretch": (len(columns), N_STRETCHES),  # The terms have these in common.
+            "amplitude": (n_terms,),
             "ridge": (),
-            "shared": (),
+            "group_variance": (),
         }
         self.logs: Logs = {name: np.zeros(shape) for name, shape in shapes.items()}
-        for t, places in enumerate(self.rulers().place(rows.X[: recipe.batch_rows])):
-            if (found := distances(places, self._powers[t], 100).mean()) > 1e-6:
+        for t, positions in enumerate(self.kernel().warp(rows.X[: settings.batch_rows])):
+            if (found := distances(positions, self._powers[t], 100).mean()) > 1e-6:
                 self._lengths[t] *= (wanted[t] / found) ** (1 / self._powers[t])
 
     def lengths(self) -> np.ndarray:
@@ -49,24 +43,28 @@ class Parameters:
         logs = self.logs["term"] + self.logs["feature"] + bends
         return self._lengths * np.exp(logs / self._powers[:, None, None])
 
-    def rulers(self) -> Rulers:
-        marks = np.cumsum(np.pad(self.lengths(), ((0, 0), (0, 0), (1, 0))), axis=2)
-        return Rulers(self._knots, marks, self._powers, self._heights * np.exp(self.logs["height"]))
+    def kernel(self) -> WarpedKernel:
+        warped_knots = np.cumsum(np.pad(self.lengths(), ((0, 0), (0, 0), (1, 0))), axis=2)
+        return WarpedKernel(
+            self._knots,
+            warped_knots,
+            self._powers,
+            self._amplitudes * np.exp(self.logs["amplitude"]),
+        )
 
     def ridge(self) -> float:
-        return self._recipe.ridge * float(np.exp(self.logs["ridge"]))
+        return self._settings.ridge * float(np.exp(self.logs["ridge"]))
 
-    def shared(self) -> float:
-        return self._recipe.shared * float(np.exp(self.logs["shared"]))
+    def group_variance(self) -> float:
+        return self._settings.group_variance * float(np.exp(self.logs["group_variance"]))
 
-    def pull(self, name: str) -> np.ndarray:
+    def prior_gradient(self, name: str) -> np.ndarray:
         """The gradient of the negative log prior of one kind of parameter."""
-        logs, recipe = self.logs[name], self._recipe
-        priors = {"feature": recipe.feature_prior, "stretch": recipe.stretch_prior}
+        logs, settings = self.logs[name], self._settings
+        priors = {"feature": settings.feature_prior, "stretch": settings.stretch_prior}
         if name not in priors:
-            return recipe.term_prior * logs
-        # Student's t: it holds noise in check, yet lets a threshold stretch a ruler a hundredfold.
-        return priors[name] * logs / (1 + recipe.tails * logs**2)
+            return settings.term_prior * logs
+        return priors[name] * logs / (1 + settings.tails * logs**2)
 
     def gradient(self, found: Gradient, X: np.ndarray) -> Logs:
         """Turn a gradient in the rows' positions into one in the parameters, by the chain rule.
@@ -75,7 +73,9 @@ class Parameters:
         """
         n_features = X.shape[1]
         counting = np.tile(np.arange(N_BINS + 1.0), (1, n_features, 1))
-        positions = Rulers(self._knots, counting, self._powers[:1], self._heights[:1]).place(X)[0]
+        positions = WarpedKernel(
+            self._knots, counting, self._powers[:1], self._amplitudes[:1]
+        ).warp(X)[0]
         bins = np.minimum(positions.astype(int), N_BINS - 1)
         slots = (bins + N_BINS * np.arange(n_features)).ravel()
 
@@ -83,15 +83,15 @@ class Parameters:
             sums = [np.bincount(slots, term.ravel(), n_features * N_BINS) for term in values]
             return np.reshape(sums, self._lengths.shape)
 
-        inside = sums_by_bin(found.places)
+        inside = sums_by_bin(found.positions)
         above = inside.sum(axis=2, keepdims=True) - inside.cumsum(axis=2)
-        by_length = above + sums_by_bin(found.places * (positions - bins))
+        by_length = above + sums_by_bin(found.positions * (positions - bins))
         by_bin = by_length * self.lengths() / self._powers[:, None, None]
         return {
             "term": by_bin.sum(axis=(1, 2), keepdims=True),
             "feature": by_bin.sum(axis=2, keepdims=True),
             "stretch": np.einsum("fb,fbs->fs", by_bin.sum(axis=0), self._stretches),
-            "height": found.log_heights,
+            "amplitude": found.log_amplitudes,
             "ridge": np.array(found.log_ridge),
-            "shared": np.array(found.log_shared),
+            "group_variance": np.array(found.log_group_variance),
         }

@@ -5,9 +5,10 @@ import numpy as np
 from rogeo.runtime.compiling import helper, kernel, use_widest_vectors
 from rogeo.runtime.lanes import WIDTH, add, decay, lesser, load, multiply_add, store
 
-# Each row's first entry, each entry's feature, its position for each term, and each row's norms.
+# These are each row's first entry, each entry's feature, its positions, and each row's norms.
 SparseRows = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
-# The positions (tiles, terms, features, WIDTH) and norms (tiles, terms, WIDTH); powers; heights.
+# These are the positions (tiles, terms, features, WIDTH), the norms (tiles, terms, WIDTH), the
+# powers and the amplitudes.
 Ends = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
@@ -19,26 +20,26 @@ def _bin_of(knots: np.ndarray, f: int, value: float) -> tuple[int, float]:
         return last - 1, 1.0
     if value <= knots[f, 0]:
         return 0, 0.0
-    for inner in range(1, last):  # counting has no branch to mispredict
+    for inner in range(1, last):  # Counting has no branch to mispredict.
         k += value >= knots[f, inner]
     return k, (value - knots[f, k]) / (knots[f, k + 1] - knots[f, k])
 
 
 @kernel()
-def place(knots: np.ndarray, marks: np.ndarray, X: np.ndarray, out: np.ndarray) -> None:
-    """Place values on rulers: ``out[t, row, f] = interp(X[row, f], knots[f], marks[t, f])``."""
+def warp(knots: np.ndarray, warped: np.ndarray, X: np.ndarray, out: np.ndarray) -> None:
+    """``out[t, row, f] = interp(X[row, f], knots[f], warped[t, f])``"""
     for row in range(len(X)):
         for f in range(X.shape[1]):
-            k, share = _bin_of(knots, f, X[row, f])
-            for t in range(len(marks)):
-                out[t, row, f] = (1 - share) * marks[t, f, k] + share * marks[t, f, k + 1]
+            k, fraction = _bin_of(knots, f, X[row, f])
+            for t in range(len(warped)):
+                out[t, row, f] = (1 - fraction) * warped[t, f, k] + fraction * warped[t, f, k + 1]
 
 
 @kernel()
-def place_sparsely(
-    knots: np.ndarray, marks: np.ndarray, powers: np.ndarray, X: np.ndarray, out: SparseRows
+def warp_sparsely(
+    knots: np.ndarray, warped: np.ndarray, powers: np.ndarray, X: np.ndarray, out: SparseRows
 ) -> None:
-    """`place` on rulers that start at 0, leaving out the values that lie there.
+    """`warp` for warpings that start at 0. It leaves out the values that are warped to 0.
 
     So a category takes one entry, however many indicators it has. A row's norm is
     ``sum_f position^power``.
@@ -46,13 +47,13 @@ def place_sparsely(
     (starts, features, positions, norms), n = out, 0
     for row in range(len(X)):
         starts[row] = n
-        for t in range(len(marks)):
+        for t in range(len(warped)):
             norms[t, row] = 0.0
         for f in range(X.shape[1]):
             if X[row, f] > knots[f, 0]:
-                k, share = _bin_of(knots, f, X[row, f])
-                for t in range(len(marks)):
-                    own = (1 - share) * marks[t, f, k] + share * marks[t, f, k + 1]
+                k, fraction = _bin_of(knots, f, X[row, f])
+                for t in range(len(warped)):
+                    own = (1 - fraction) * warped[t, f, k] + fraction * warped[t, f, k + 1]
                     positions[t, n] = own
                     norms[t, row] += own if powers[t] == 1 else own * own
                 features[n], n = f, n + 1
@@ -67,9 +68,10 @@ def _compare(ends: Ends, rows: SparseRows, first: int, spare: np.ndarray, out: n
     two norms less twice an overlap, to which a position of 0 adds nothing.
     """
     use_widest_vectors()
-    (at, end_norms, powers, heights), (starts, features, positions, norms) = ends, rows
+    (at, end_norms, powers, amplitudes), (starts, features, positions, norms) = ends, rows
     n_tiles, n_terms, n_features, _ = at.shape
-    for tile in range(n_tiles):  # outermost, so that a tile stays in the cache while rows go by
+    # The tiles are outermost, so that one stays in the cache while the rows go by.
+    for tile in range(n_tiles):
         for i in range(len(out)):
             row, total = first + i, add(0.0, 0.0)
             for t in range(n_terms):
@@ -83,7 +85,7 @@ def _compare(ends: Ends, rows: SparseRows, first: int, spare: np.ndarray, out: n
                         theirs = load(at, (term * n_features + features[n]) * WIDTH)
                         overlap = multiply_add(positions[t, n], theirs, overlap)
                 both = add(norms[t, row], load(end_norms, term * WIDTH))
-                total = multiply_add(heights[t], decay(multiply_add(-2.0, overlap, both)), total)
+                total = multiply_add(amplitudes[t], decay(multiply_add(-2.0, overlap, both)), total)
             n_left = out.shape[1] - tile * WIDTH
             if n_left >= WIDTH:
                 store(out, i * out.shape[1] + tile * WIDTH, total)
