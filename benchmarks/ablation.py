@@ -1,69 +1,161 @@
-"""What each part of the geometric ensemble buys, on development data only."""
+"""What each part and rule of the geometric ensemble buys, paired over three development splits."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 
 import rogeo
 from benchmarks.contenders import OURS, judge
-from benchmarks.suites import DEVELOP, DEVELOPMENT_SEED, LARGE, SMALL, Split, splits
+from benchmarks.suites import CONFIRM, DEVELOP, DEVELOPMENT_SEED, GROUPED, LARGE, Split, splits
 from benchmarks.tools import table
-from rogeo.models.ensemble.settings import Settings, Term
+from rogeo.models.ensemble.calibration import Calibration
+from rogeo.models.ensemble.settings import Settings
 
+USUAL, TINY, COPIED, FEW_GROUPS = "Usual", "Tiny", "Copied", "Few groups"
+TINY_ROWS, COPIED_ROWS, MOST_TINY_CLASSES, N_FEW_GROUPS = 40, 400, 4, (8, 30)
 FULL = Settings()
 CITY_BLOCK, SQUARED = FULL.terms
 
 
-def with_terms(*terms: Term) -> Settings:
-    return replace(FULL, terms=terms, terms_for_few=terms)
+class Variant(NamedTuple):
+    """The ensemble with one thing changed, and the kinds of table on which that can matter."""
+
+    kinds: tuple[str, ...]
+    settings: Settings = FULL
+    patches: dict[str, Any] | None = None  # These replace names in rogeo.models.ensemble.
 
 
-def without(*names: str) -> Settings:
-    return replace(FULL, learnt=tuple(name for name in FULL.learnt if name not in names))
+def changed(*kinds: str, **changes: Any) -> Variant:
+    return Variant(kinds, replace(FULL, **changes))
 
 
+def patched(*kinds: str, name: str, value: Any) -> Variant:
+    return Variant(kinds, FULL, {name: value})
+
+
+def learning_without(*names: str) -> tuple[str, ...]:
+    return tuple(name for name in FULL.learnt if name not in names)
+
+
+def no_tempering(scores, rows) -> Calibration:
+    return Calibration(1.0, np.zeros(len(rows.prior)))
+
+
+def equal_lengths(column, knots, powers) -> np.ndarray:
+    is_bin = np.diff(knots) > 0
+    return np.tile(is_bin / max(1, is_bin.sum()), (len(powers), 1))
+
+
+WITH_GROUPS = GROUPED, FEW_GROUPS
 VARIANTS = {
-    "All parts": FULL,
-    "Length scales and warps not learnt": without("feature", "stretch"),
-    "No stretches": without("stretch"),
-    "Gaussian priors": replace(FULL, tails=0),
-    "One prior for all sizes": replace(FULL, prior_follows_size=False),
-    "No city-block term": with_terms(SQUARED),
-    "No squared term": with_terms(CITY_BLOCK),
-    "Two terms at every size": with_terms(*FULL.terms),
-    "Three terms at every size": with_terms(*FULL.terms_for_few),
-    "An even blend of the two fits": replace(FULL, squared_shares=(0.5,)),
+    "No length scales or warping learnt": changed(
+        USUAL, learnt=learning_without("feature", "stretch")
+    ),
+    "No warping learnt": changed(USUAL, LARGE, learnt=learning_without("stretch")),
+    "Bins start equally long": patched(
+        USUAL, name="learning.parameters.first_lengths", value=equal_lengths
+    ),
+    "No Laplacian term": changed(USUAL, terms=(SQUARED,)),
+    "No Gaussian term": changed(USUAL, terms=(CITY_BLOCK,)),
+    "Gaussian priors": changed(USUAL, tails=0),
+    "One features' prior for all sizes": changed(TINY, USUAL, firmness_power=0),
+    "No floor under that prior": changed(LARGE, least_firmness=0),
+    "No firmer terms for few rows": changed(TINY, tiny_term_prior=0),
+    "30 steps for all sizes": changed(USUAL, LARGE, step_growth=0),
+    "Random batches": changed(LARGE, local_batches=False),
+    "One size of local batch": changed(LARGE, very_large_batch_rows=FULL.large_batch_rows),
+    "No quota for rare classes": patched(LARGE, name="rows.RARE_CLASS_QUOTA", value=0),
+    "Ends drawn uniformly": changed(LARGE, boundary_ends=False),
+    "One penalty for all sizes": changed(LARGE, penalty_power=0),
+    "An even blend of the two fits": changed(USUAL, squared_parts=(0.5,)),
+    "No least squared part": patched(USUAL, name="weights.SQUARED_PART_PER_CLASS", value=0),
+    "No tempering": patched(TINY, FEW_GROUPS, name="weights.tempering", value=no_tempering),
+    "No smoothing by even rows": patched(TINY, name="calibration.EVEN_ROWS", value=0),
+    "No shrinking for few groups": patched(*WITH_GROUPS, name="calibration.EVEN_GROUPS", value=0),
+    "No smoother start for groups": changed(*WITH_GROUPS, grouped_noise=FULL.ridge),
+    "No firmer terms for groups": changed(*WITH_GROUPS, grouped_term_prior=FULL.term_prior),
+    "No more firmness for few groups": changed(*WITH_GROUPS, few_independent_rows=0),
+    "Warping learnt with groups": changed(*WITH_GROUPS, unlearnt_in_groups=()),
+    "Usual batches with groups": changed(*WITH_GROUPS, grouped_batch_rows=FULL.batch_rows),
+    "Copies not merged": patched(COPIED, name="classifier.find_copies", value=lambda *_: None),
+    "No term for exact matches": patched(
+        COPIED, name="classifier.with_exact_matches", value=lambda scorer, *_: scorer
+    ),
 }
-FOR_LARGE_TABLES = {
-    "One penalty for all sizes": replace(FULL, penalty_follows_size=False),
-    "Random batches": replace(FULL, local_batches=False),
-    "Ends drawn uniformly": replace(FULL, boundary_ends=False),
-}
 
 
-def log_loss(settings: Settings, split: Split) -> float:
-    class Variant(rogeo.GeometricEnsembleClassifier):
-        _settings = settings
+def with_rows(split: Split, rows: np.ndarray, suffix: str = "") -> Split:
+    """The split with only these training rows."""
+    subjects = None if split.subjects is None else split.subjects[rows]
+    train, classes = split.train.iloc[rows], split.train_classes[rows]
+    name = split.table + suffix
+    return replace(split, table=name, train=train, train_classes=classes, subjects=subjects)
 
-    return judge(OURS, split, classifier=Variant(random_state=0))["log_loss"]
+
+def first_rows(split: Split, size: int) -> np.ndarray:
+    """About ``size`` training rows, with at least two of each class."""
+    rank_in_class = pd.Series(split.train_classes).groupby(split.train_classes).cumcount()
+    return np.flatnonzero((np.arange(len(split.train)) < size) | (rank_in_class < 2))
+
+
+def with_copies(split: Split) -> Split:
+    """Each training row comes one to five times, and a third of the test rows repeat one."""
+    rows = first_rows(split, COPIED_ROWS)
+    test = pd.concat([split.test.iloc[: 2 * len(rows)], split.train.iloc[rows]])
+    classes = np.append(split.test_classes[: 2 * len(rows)], split.train_classes[rows])
+    times = np.random.default_rng(split.number).integers(1, 6, len(rows))
+    return replace(with_rows(split, rows.repeat(times)), test=test, test_classes=classes)
+
+
+def with_few_groups(split: Split) -> Iterator[Split]:
+    subjects = np.random.default_rng(split.number).permutation(np.unique(split.subjects))
+    for size in N_FEW_GROUPS:
+        rows = np.isin(split.subjects, subjects[:size])
+        rows[first_rows(split, 0)] = True
+        yield with_rows(split, np.flatnonzero(rows), f" ({size})")
+
+
+def splits_by_kind() -> dict[str, list[Split]]:
+    usual = splits(DEVELOP, DEVELOPMENT_SEED) + splits(CONFIRM, DEVELOPMENT_SEED)
+    few_classes = [split for split in usual if split.train_classes.max() < MOST_TINY_CLASSES]
+    grouped = splits(GROUPED, DEVELOPMENT_SEED)
+    return {
+        USUAL: usual,
+        TINY: [with_rows(split, first_rows(split, TINY_ROWS)) for split in few_classes],
+        COPIED: list(map(with_copies, few_classes)),
+        GROUPED: grouped,
+        FEW_GROUPS: [few for split in grouped for few in with_few_groups(split)],
+        LARGE: splits(LARGE, DEVELOPMENT_SEED),
+    }
+
+
+def log_loss(variant: Variant, split: Split) -> float:
+    model = rogeo.GeometricEnsembleClassifier
+    with ExitStack() as stack:
+        stack.enter_context(patch.object(model, "_settings", variant.settings))
+        for name, value in (variant.patches or {}).items():
+            stack.enter_context(patch(f"rogeo.models.ensemble.{name}", value))
+        return judge(OURS, split, classifier=model(random_state=split.number))["log_loss"]
+
+
+def log_losses(variant: Variant, own: list[Split]) -> pd.Series:
+    """The mean logarithm of the log loss on each table."""
+    losses = Parallel(-1)(delayed(log_loss)(variant, split) for split in own)
+    return pd.Series(np.log(losses)).groupby([split.table for split in own]).mean()
 
 
 def measure() -> list[str]:
-    groups = {group: splits(group, DEVELOPMENT_SEED, 1) for group in (SMALL, DEVELOP, LARGE)}
-    groups[LARGE] = groups[LARGE][:3]
-    cells = [(name, group) for name in VARIANTS for group in groups]
-    cells += [(name, LARGE) for name in FOR_LARGE_TABLES]
-    variants = VARIANTS | FOR_LARGE_TABLES
-    jobs = [delayed(log_loss)(variants[name], split) for name, g in cells for split in groups[g]]
-    losses = iter(Parallel(-1)(jobs))
-    logs = {(name, g): np.log([next(losses) for _ in groups[g]]) for name, g in cells}
-
-    def shown(name: str, group: str) -> str:
-        if (name, group) not in logs:
-            return "-"
-        changes = logs[name, group] - logs["All parts", group]
-        return f"{np.exp(changes.mean()):.3f} / {np.exp(np.median(changes)):.3f}"
-
-    rows = [[name, *(shown(name, group) for group in groups)] for name in list(variants)[1:]]
-    return [table(["Variant", SMALL, DEVELOP, "adult, MagicTelescope and letter"], rows)]
+    by_kind, rows = splits_by_kind(), []
+    unchanged = {kind: log_losses(Variant(()), own) for kind, own in by_kind.items()}
+    for name, variant in VARIANTS.items():
+        for kind in variant.kinds:
+            changes = log_losses(variant, by_kind[kind]) - unchanged[kind]
+            mean, most = (f"{np.expm1(change):+.1%}" for change in (changes.mean(), changes.max()))
+            rows.append([name, f"{kind} ({len(changes)})", mean, most, changes.idxmax()])
+    return [table(["Variant", "Tables", "Mean", "Greatest", "On"], rows)]
