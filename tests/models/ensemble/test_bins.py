@@ -5,7 +5,7 @@ from rogeo.models.ensemble.learning.bins import N_BINS, knots_of, stretches_of
 
 
 @pytest.mark.parametrize("n_values", [2, 3, 9, 500])
-def test_stretches_bend_a_ruler_without_lengthening_it(n_values):
+def test_stretches_bend_a_warping_without_lengthening_it(n_values):
     column = np.arange(float(n_values))
     knots = knots_of(column, 0, n_values - 1)
     (tents,), n_bins = stretches_of(knots[None]), min(n_values - 1, N_BINS)
