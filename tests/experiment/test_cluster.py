@@ -150,7 +150,7 @@ def test_a_fold_on_a_dask_worker_has_the_runs_own_environment(monkeypatch):
     )
     monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
     monkeypatch.setenv("PYTHONHASHSEED", "7")
-    sent = pickle.dumps(remote._Remote("a run", [str(Path.cwd())], None))
+    sent = pickle.dumps(remote._Remote("a run", WorkerSettings((str(Path.cwd()),), None)))
     monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")  # as Dask's nanny does
     monkeypatch.setenv("PYTHONHASHSEED", "6640")
     with closing(pickle.loads(sent)) as on_worker:

@@ -40,6 +40,8 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
 
 def frame_source(table: Any) -> Source:
     """Open a DataFrame less its index, an array with no header, or a dict or Series as one row."""
+    if hasattr(table, "toarray") and not isinstance(table, pd.DataFrame | pd.Series):
+        raise RogeoError("sparse input is not supported, so call its toarray()")
     table = _as_one_row(table) if isinstance(table, Mapping | pd.Series) else as_pandas(table)
     has_header = isinstance(table, pd.DataFrame)
     frame = table if has_header else _frame_of(table)
@@ -94,10 +96,8 @@ def _as_one_row(row: Any) -> pd.DataFrame:
 def _frame_of(table: Any) -> pd.DataFrame:
     rows = np.array(table, dtype=object) if isinstance(table, list) else table
     if not hasattr(rows, "__array__"):
-        is_sparse = hasattr(rows, "toarray")
-        remedy = "; sparse input is not supported, so call its toarray()" * is_sparse
         kind = type(table).__name__
-        raise RogeoError(f"expected a DataFrame, a 2-D array or a path, not this {kind}{remedy}")
+        raise RogeoError(f"expected a DataFrame, a 2-D array or a path, not this {kind}")
     if (rows := np.asarray(rows)).ndim != 2:
         raise RogeoError(f"Reshape your data into rows and columns; it has the shape {rows.shape}")
     return pd.DataFrame(native(rows))
