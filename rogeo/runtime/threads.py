@@ -8,13 +8,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from itertools import chain, islice
 from threading import RLock
 from typing import TypeVar
 
-from threadpoolctl import LibController, ThreadpoolController
+from threadpoolctl import ThreadpoolController
 
 from rogeo.runtime.cgroups import core_count
 
@@ -30,10 +30,14 @@ ONE_THREAD_ENVIRONMENT = dict.fromkeys(THREAD_VARIABLES, "1")
 
 
 @cache
-def _libraries(user_api: str) -> list[LibController]:
+def _libraries(user_api: str) -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  # loads SciPy's BLAS, so that the controller finds it
 
-    return ThreadpoolController().select(user_api=user_api).lib_controllers
+    return ThreadpoolController().select(user_api=user_api)
+
+
+def _counts(user_api: str) -> list[int]:
+    return [library.num_threads for library in _libraries(user_api).lib_controllers]
 
 
 class _OneThread:
@@ -55,12 +59,14 @@ class _OneThread:
             if self.counts_before is not None:
                 yield
                 return
-            self.counts_before = [library.num_threads for library in _libraries("blas")]
+            self.counts_before = _counts("blas")
+            # Setting the counts by hand would keep threadpoolctl from obeying any other thread.
+            is_needed = max(self.counts_before, default=1) > 1
             try:
-                self._set([1] * len(self.counts_before))
-                yield
+                with _libraries("blas").limit(limits=1) if is_needed else nullcontext():
+                    yield
             finally:
-                self._restore()
+                self.counts_before = None
 
     def after_fork(self) -> None:
         """Lift the limit in a forked child, if a thread that the child lacks was holding it."""
@@ -68,16 +74,8 @@ class _OneThread:
             self._lock.release()
         else:
             self._lock = RLock()
-            self._restore()
-
-    def _restore(self) -> None:
-        if self.counts_before is not None:
-            self._set(self.counts_before)
-        self.counts_before = None
-
-    def _set(self, counts: list[int]) -> None:
-        if max(self.counts_before or [1]) > 1:
-            for library, count in zip(_libraries("blas"), counts, strict=True):
+            counts, self.counts_before = self.counts_before or [], None
+            for library, count in zip(_libraries("blas").lib_controllers, counts, strict=False):
                 library.set_num_threads(count)
 
 
@@ -90,12 +88,12 @@ def thread_count() -> int:
     """How many threads the kernels may use now."""
     if one_thread.counts_before is not None:
         return 1
-    if counts := [library.num_threads for library in _libraries("blas")]:
+    if counts := _counts("blas"):
         return min(counts)
     # OMP_NUM_THREADS may list a count for each level of nesting.
     settings = (os.environ.get(name, "").partition(",")[0].strip() for name in THREAD_VARIABLES)
     limits = [int(text) for text in settings if text.isdecimal() and int(text)]
-    return min([core_count(), *limits, *(library.num_threads for library in _libraries("openmp"))])
+    return min([core_count(), *limits, *_counts("openmp")])
 
 
 def threaded_map(

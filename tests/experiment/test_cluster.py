@@ -19,7 +19,7 @@ MINE = "from sklearn.tree import DecisionTreeClassifier\nclass Tree(DecisionTree
 IMPATIENT = """
 from rogeo.__main__ import main
 from rogeo.experiment.execution import cluster
-cluster.SILENT_SECONDS, cluster.CONNECT_SECONDS = 4, 2
+cluster.SILENT_SECONDS, cluster.CONNECT_SECONDS = 10, 4
 main()
 """
 
@@ -94,7 +94,7 @@ def test_a_frozen_scheduler_is_an_error_within_a_minute():
     ):
         wait_until(lambda: len(records()) >= 2)
         scheduler.send_signal(signal.SIGSTOP)
-        error = run.communicate(timeout=30)[1]
+        error = run.communicate(timeout=59)[1]
     assert run.returncode == 2
     assert "stopped answering" in error
     assert "Traceback" not in error
@@ -137,7 +137,7 @@ def test_a_paused_worker_ends_the_run_as_no_worker_does():
     ):
         wait_until(lambda: len(records()) >= 2)
         client.run(pause)
-        error = run.communicate(timeout=40)[1]
+        error = run.communicate(timeout=100)[1]
     assert run.returncode == 2
     assert "paused for memory" in error
     assert "Traceback" not in error

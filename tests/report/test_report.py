@@ -99,7 +99,8 @@ def test_latex_compiles_and_names_stay_text(folder, tmp_path):
     assert compiled.returncode == 0, compiled.stdout[-800:]
     text = subprocess.check_output([program("pdftotext"), "report.pdf", "-"], cwd=copy).decode()
     assert all(name in text for name in NAMES[:5])
-    assert "Critical-difference" in text
+    assert "Test accuracy against training time" in text
+    assert "Paired loss in accuracy" in text
 
 
 def test_no_csv_cell_is_a_formula(cli, folder):

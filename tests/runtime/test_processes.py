@@ -137,6 +137,23 @@ os._exit(0)
     assert children == [before, before]
 
 
+@on_linux
+def test_blas_gets_one_thread_whichever_thread_asks():
+    code = """
+import threading, threadpoolctl
+from rogeo.runtime.threads import one_thread
+
+def show():
+    with one_thread():
+        pools = threadpoolctl.threadpool_info()
+        print(max(pool["num_threads"] for pool in pools if pool["user_api"] == "blas"))
+
+show()
+threading.Thread(target=show).start()
+"""
+    assert python("-c", code, OPENBLAS_NUM_THREADS="2").stdout.split() == ["1", "1"]
+
+
 def test_the_thread_limit_holds_where_no_blas_can_be_seen():
     code = """
 import os, threadpoolctl
