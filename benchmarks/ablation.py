@@ -18,6 +18,7 @@ from rogeo.models.ensemble.calibration import Calibration
 from rogeo.models.ensemble.settings import Settings
 
 USUAL, TINY, COPIED, FEW_GROUPS = "Usual", "Tiny", "Copied", "Few groups"
+MANY_CLASSES = "Many classes"
 TINY_ROWS, COPIED_ROWS, MOST_TINY_CLASSES, N_FEW_GROUPS = 40, 400, 4, (8, 30)
 FULL = Settings()
 CITY_BLOCK, SQUARED = FULL.terms
@@ -57,7 +58,7 @@ VARIANTS = {
     "No length scales or warping learnt": changed(
         USUAL, learnt=learning_without("feature", "stretch")
     ),
-    "No warping learnt": changed(USUAL, LARGE, learnt=learning_without("stretch")),
+    "No warping learnt": changed(USUAL, learnt=learning_without("stretch")),
     "Bins start equally long": patched(
         USUAL, name="learning.parameters.first_lengths", value=equal_lengths
     ),
@@ -67,14 +68,14 @@ VARIANTS = {
     "One features' prior for all sizes": changed(TINY, USUAL, firmness_power=0),
     "No floor under that prior": changed(LARGE, least_firmness=0),
     "No firmer terms for few rows": changed(TINY, tiny_term_prior=0),
-    "30 steps for all sizes": changed(USUAL, LARGE, step_growth=0),
+    "30 steps for all sizes": changed(LARGE, step_growth=0),
     "Random batches": changed(LARGE, local_batches=False),
     "One size of local batch": changed(LARGE, very_large_batch_rows=FULL.large_batch_rows),
     "No quota for rare classes": patched(LARGE, name="rows.RARE_CLASS_QUOTA", value=0),
     "Ends drawn uniformly": changed(LARGE, boundary_ends=False),
     "One penalty for all sizes": changed(LARGE, penalty_power=0),
     "An even blend of the two fits": changed(USUAL, squared_parts=(0.5,)),
-    "No least squared part": patched(USUAL, name="weights.SQUARED_PART_PER_CLASS", value=0),
+    "No least squared part": patched(MANY_CLASSES, name="weights.SQUARED_PART_PER_CLASS", value=0),
     "No tempering": patched(TINY, FEW_GROUPS, name="weights.tempering", value=no_tempering),
     "No smoothing by even rows": patched(TINY, name="calibration.EVEN_ROWS", value=0),
     "No shrinking for few groups": patched(*WITH_GROUPS, name="calibration.EVEN_GROUPS", value=0),
@@ -127,6 +128,7 @@ def splits_by_kind() -> dict[str, list[Split]]:
     grouped = splits(GROUPED, DEVELOPMENT_SEED)
     return {
         USUAL: usual,
+        MANY_CLASSES: [split for split in usual if split.train_classes.max() >= MOST_TINY_CLASSES],
         TINY: [with_rows(split, first_rows(split, TINY_ROWS)) for split in few_classes],
         COPIED: list(map(with_copies, few_classes)),
         GROUPED: grouped,
