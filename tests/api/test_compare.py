@@ -47,6 +47,7 @@ def test_groups_and_order_set_the_folds_and_the_most_neighbours():
         proposal_for(X, y, groups=np.zeros(120, dtype=int))
 
 
+@pytest.mark.system
 def test_a_column_of_folds_and_a_scorer_from_the_command_line(cli, refusal):
     X, y = noisy(60, 2)
     pd.DataFrame(X, columns=["a", "b"]).assign(y=y, part=np.arange(60) % 2).to_csv(
@@ -101,6 +102,7 @@ def test_a_lone_feature_that_one_fold_sees_as_constant_is_named_at_the_start(cli
     assert "folds to fit" not in said
 
 
+@pytest.mark.system
 def test_a_rare_class_leads_with_auc_unless_a_metric_is_named(cli):
     X, _ = noisy(60)
     is_rare = X[:, 0] > np.sort(X[:, 0])[-4]

@@ -31,6 +31,7 @@ def test_the_documented_example_works_and_writes_nothing(capsys):
     assert list(Path().iterdir()) == []
 
 
+@pytest.mark.system
 def test_python_gives_what_the_folder_holds(refusal):
     forest = RandomForestClassifier(5)
     sets = [{"name": "<b>$x$", "frame": patients(), "target": "outcome"}]

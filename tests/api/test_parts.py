@@ -35,6 +35,7 @@ def untimed(run):
     return run.report("markdown").partition("## Time and space")[0]
 
 
+@pytest.mark.system
 def test_parts_in_any_order_join_into_the_report_of_one_run():
     whole = part(None)
     part("a", "Mine")
@@ -75,6 +76,7 @@ def test_each_part_gets_its_own_folder_and_says_that_it_is_one(cli, refusal):
         ),
     ],
 )
+@pytest.mark.system
 def test_a_method_that_changed_between_parts_is_not_taken_for_one(refusal, file, text):
     part("a", "Mine", "hab")
     Path(file).write_text(text)

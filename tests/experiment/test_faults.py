@@ -52,6 +52,7 @@ def test_invalid_outputs_fail_the_fold_with_their_cause(run_yaml):
     assert run.table(metric="roc_auc")["M4 mean"].item() == 0.5
 
 
+@pytest.mark.system
 def test_a_method_gets_the_values_that_were_written_also_from_the_runs_own_config(run_yaml, cli):
     Path("mine.py").write_text(ECHO)
     written = "{code: '1e3', n: !!str 08, rate: 1e-3, m: 08, "
@@ -109,6 +110,7 @@ def survivors():
 
 
 @on_posix
+@pytest.mark.system
 def test_a_crashed_methods_child_ends_with_it(run_yaml):
     run_yaml(
         SMALL + f"methods: {{A: {{model: {SUPPORT}.StartsAChild, params: {{strategy: uniform}}}}}}",

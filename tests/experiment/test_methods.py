@@ -46,6 +46,7 @@ class Threshold:
 """
 
 
+@pytest.mark.system
 def test_steps_nested_lists_and_a_class_beside_the_config(cli):
     Path("study").mkdir()
     Path("study/mine.py").write_text(MINE)
@@ -71,6 +72,7 @@ def test_steps_nested_lists_and_a_class_beside_the_config(cli):
     assert "0 folds to fit" in cli("run", "runs/c/config.yaml").err
 
 
+@pytest.mark.system
 def test_no_method_can_end_hang_or_print_into_the_run_even_with_one_job(run_yaml):
     names = ("Exits", "Dies", "Crashes", "Hangs", "AnswersInWords", "Chatters")
     methods = ", ".join(f"{name}: {SUPPORT}.{name}" for name in names)

@@ -57,6 +57,7 @@ def test_a_mistake_is_named_before_any_fitting(refusal, settings, cause):
     assert not Path("runs").exists()
 
 
+@pytest.mark.system
 def test_code_that_only_an_entry_names_runs_in_a_worker_and_is_not_needed_to_report(run_yaml, cli):
     Path("mine.py").write_text("def first(X, y, n, rng): return [[y.argmax(), y.argmin()]]\n")
     run_yaml(START + "methods: {P: {model: pairs, params_for: {hab: {choose: mine.first}}}}")

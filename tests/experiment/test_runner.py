@@ -98,6 +98,7 @@ def test_a_failing_fold_is_reported_and_hidden_by_no_mean(run_yaml):
     assert "3 folds to fit, 5 already" in run_yaml(config, status=1).err
 
 
+@pytest.mark.system
 def test_a_dying_worker_fails_only_its_own_folds(run_yaml):
     config = "datasets: [hab]\ncv: {folds: 2, repeats: 1}\n"
     config += "methods: {B: tests.support.classifiers.Dies, A: oge}"

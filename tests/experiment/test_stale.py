@@ -62,6 +62,7 @@ def accuracy(method="Mine"):
     ],
     ids=["imported late", "loaded by path", "nested"],
 )
+@pytest.mark.system
 def test_editing_a_helper_refits(run_yaml, top, inside, model):
     Path("lib").mkdir()
     Path("lib/rules.py").write_text(RULE)
@@ -78,6 +79,7 @@ def test_editing_a_helper_refits(run_yaml, top, inside, model):
     assert accuracy() == pytest.approx(1 - before)
 
 
+@pytest.mark.system
 def test_an_edit_refits_only_the_methods_that_ran_it(run_yaml):
     Path("rules.py").write_text(RULE)
     Path("mine.py").write_text(CLASSIFIER.format(top="from rules import score", inside=""))
@@ -90,6 +92,7 @@ def test_an_edit_refits_only_the_methods_that_ran_it(run_yaml):
     assert accuracy("Mine") == pytest.approx(1 - accuracy("Other"))
 
 
+@pytest.mark.system
 def test_a_new_version_of_an_installed_package_refits(run_yaml, monkeypatch):
     site = Path("site-packages").absolute()
     for name, text in {
@@ -189,6 +192,7 @@ def test_running_into_a_version_1_folder_says_so_and_loses_nothing(run_yaml, cli
     assert now["accuracy"].equals(then["accuracy"])
 
 
+@pytest.mark.system
 def test_editing_a_chooser_refits_wherever_it_is_named(run_yaml):
     Path("mine.py").write_text(
         "def pick(X, classes, n, rng):\n    return [(0, 60 + 9), (7, 60 + 2)]\n"
