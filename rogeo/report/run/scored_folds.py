@@ -1,6 +1,6 @@
 """A run's folds under one condition, scored by one metric and arranged by set and method."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,7 @@ class ScoredFolds:
             for (dataset, _), cell in self._cells.items()
         }
         self._by_seed = {key: self._scored(key[0], cell) for key, cell in self._cells.items()}
+        self._costs: dict[tuple[str, str], dict[str, float]] = {}  # A report asks for each often.
 
     def cell(self, dataset: str, method: str) -> pd.DataFrame:
         """The records of one method on one data set."""
@@ -69,12 +70,15 @@ class ScoredFolds:
     def median(self, dataset: str, method: str, column: str) -> float:
         return _median(self.cell(dataset, method)[column])
 
-    def costs(self, dataset: str, method: str, columns: Iterable[str]) -> dict[str, float]:
+    def costs(self, dataset: str, method: str, columns: Collection[str]) -> dict[str, float]:
         """Medians over one set of folds for all methods and columns: the timed ones, if any."""
-        cell = self.cell(dataset, method)
-        if timed := self._timed.get(dataset):
-            cell = cell[np.array([place in timed for place in _places(cell)], dtype=bool)]
-        return {column: _median(cell[column]) for column in columns}
+        known = self._costs.setdefault((dataset, method), {})
+        if missing := [column for column in columns if column not in known]:
+            cell = self.cell(dataset, method)
+            if timed := self._timed.get(dataset):
+                cell = cell[np.array([place in timed for place in _places(cell)], dtype=bool)]
+            known.update({column: _median(cell[column]) for column in missing})
+        return {column: known[column] for column in columns}
 
     def means(self) -> pd.DataFrame:
         """The metric's means, with a row for each data set and a column for each method."""
