@@ -16,9 +16,17 @@ from benchmarks.suites import CONFIRM, DEVELOP, DEVELOPMENT_SEED, GROUPED, LARGE
 from benchmarks.tools import table
 from rogeo.models.ensemble.calibration import Calibration
 from rogeo.models.ensemble.settings import Settings
+from tests.support.samples import visits
 
 USUAL, TINY, COPIED, FEW_GROUPS = "Usual", "Tiny", "Copied", "Few groups"
-MANY_CLASSES = "Many classes"
+MANY_CLASSES, NOISE, SIMULATED_GROUPS = "Many classes", "Noise", "Simulated groups"
+GROUP_SIZES = {
+    "60 groups of 10": [10] * 60,
+    "15 groups of 10": [10] * 15,
+    "4 groups of 40": [40] * 4,
+    "2 groups of 150": [150] * 2,
+    "one group of 900 and 75 small": [900, *[1, 2, 5] * 25],
+}
 TINY_ROWS, COPIED_ROWS, MOST_TINY_CLASSES, N_FEW_GROUPS = 40, 400, 4, (8, 30)
 FULL = Settings()
 CITY_BLOCK, SQUARED = FULL.terms
@@ -53,7 +61,7 @@ def equal_lengths(column, knots, powers) -> np.ndarray:
     return np.tile(is_bin / max(1, is_bin.sum()), (len(powers), 1))
 
 
-WITH_GROUPS = GROUPED, FEW_GROUPS
+WITH_GROUPS = GROUPED, FEW_GROUPS, SIMULATED_GROUPS
 VARIANTS = {
     "No length scales or warping learnt": changed(
         USUAL, learnt=learning_without("feature", "stretch")
@@ -76,8 +84,8 @@ VARIANTS = {
     "One penalty for all sizes": changed(LARGE, penalty_power=0),
     "An even blend of the two fits": changed(USUAL, squared_parts=(0.5,)),
     "No least squared part": patched(MANY_CLASSES, name="weights.SQUARED_PART_PER_CLASS", value=0),
-    "No tempering": patched(TINY, FEW_GROUPS, name="weights.tempering", value=no_tempering),
-    "No smoothing by even rows": patched(TINY, name="calibration.EVEN_ROWS", value=0),
+    "No tempering": patched(TINY, NOISE, FEW_GROUPS, name="weights.tempering", value=no_tempering),
+    "No smoothing by even rows": patched(TINY, NOISE, name="calibration.EVEN_ROWS", value=0),
     "No shrinking for few groups": patched(*WITH_GROUPS, name="calibration.EVEN_GROUPS", value=0),
     "No smoother start for groups": changed(*WITH_GROUPS, grouped_noise=FULL.ridge),
     "No firmer terms for groups": changed(*WITH_GROUPS, grouped_term_prior=FULL.term_prior),
@@ -122,17 +130,34 @@ def with_few_groups(split: Split) -> Iterator[Split]:
         yield with_rows(split, np.flatnonzero(rows), f" ({size})")
 
 
+def with_shuffled_classes(split: Split) -> Split:
+    rng = np.random.default_rng(split.number)
+    train, test = rng.permutation(split.train_classes), rng.permutation(split.test_classes)
+    return replace(split, train_classes=train, test_classes=test)
+
+
+def simulated_groups(name: str, number: int) -> Split:
+    """Subjects who are easy to recognise and differ much in risk, tested on 3,000 new ones."""
+    train, classes, subjects = visits(GROUP_SIZES[name], seed=number)
+    test, truth, _ = visits([1] * 3000, seed=99)
+    train, test = (pd.DataFrame(rows).add_prefix("x") for rows in (train, test))
+    return Split(name, number, train, classes, test, truth, subjects)
+
+
 def splits_by_kind() -> dict[str, list[Split]]:
     usual = splits(DEVELOP, DEVELOPMENT_SEED) + splits(CONFIRM, DEVELOPMENT_SEED)
     few_classes = [split for split in usual if split.train_classes.max() < MOST_TINY_CLASSES]
+    tiny = [with_rows(split, first_rows(split, TINY_ROWS)) for split in few_classes]
     grouped = splits(GROUPED, DEVELOPMENT_SEED)
     return {
         USUAL: usual,
         MANY_CLASSES: [split for split in usual if split.train_classes.max() >= MOST_TINY_CLASSES],
-        TINY: [with_rows(split, first_rows(split, TINY_ROWS)) for split in few_classes],
+        TINY: tiny,
+        NOISE: list(map(with_shuffled_classes, tiny)),
         COPIED: list(map(with_copies, few_classes)),
         GROUPED: grouped,
         FEW_GROUPS: [few for split in grouped for few in with_few_groups(split)],
+        SIMULATED_GROUPS: [simulated_groups(name, n) for name in GROUP_SIZES for n in range(3)],
         LARGE: splits(LARGE, DEVELOPMENT_SEED),
     }
 
