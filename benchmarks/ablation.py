@@ -20,6 +20,7 @@ from tests.support.samples import visits
 
 USUAL, TINY, COPIED, FEW_GROUPS = "Usual", "Tiny", "Copied", "Few groups"
 MANY_CLASSES, NOISE, SIMULATED_GROUPS = "Many classes", "Noise", "Simulated groups"
+REMEASURED, N_REMEASURED, N_MEASUREMENTS = "Remeasured", 150, 5
 GROUP_SIZES = {
     "60 groups of 10": [10] * 60,
     "15 groups of 10": [10] * 15,
@@ -90,7 +91,7 @@ VARIANTS = {
     "No smoother start for groups": changed(*WITH_GROUPS, grouped_noise=FULL.ridge),
     "No firmer terms for groups": changed(*WITH_GROUPS, grouped_term_prior=FULL.term_prior),
     "No more firmness for few groups": changed(*WITH_GROUPS, few_independent_rows=0),
-    "Warping learnt with groups": changed(*WITH_GROUPS, unlearnt_in_groups=()),
+    "Warping learnt with groups": changed(*WITH_GROUPS, REMEASURED, unlearnt_in_groups=()),
     "Usual batches with groups": changed(*WITH_GROUPS, grouped_batch_rows=FULL.batch_rows),
     "Copies not merged": patched(COPIED, name="classifier.find_copies", value=lambda *_: None),
     "No term for exact matches": patched(
@@ -130,6 +131,17 @@ def with_few_groups(split: Split) -> Iterator[Split]:
         yield with_rows(split, np.flatnonzero(rows), f" ({size})")
 
 
+def remeasured(split: Split) -> Split:
+    """Each row becomes a subject, whose continuous columns are measured again with small errors."""
+    subjects = first_rows(split, N_REMEASURED).repeat(N_MEASUREMENTS)
+    split, rng = with_rows(split, subjects), np.random.default_rng(split.number)
+    train = split.train.copy()
+    for name, column in split.train.select_dtypes("number").items():
+        if column.nunique() > 10:
+            train[name] = column + 0.05 * column.std() * rng.normal(size=len(train))
+    return replace(split, train=train, subjects=subjects)
+
+
 def with_shuffled_classes(split: Split) -> Split:
     rng = np.random.default_rng(split.number)
     train, test = rng.permutation(split.train_classes), rng.permutation(split.test_classes)
@@ -158,6 +170,7 @@ def splits_by_kind() -> dict[str, list[Split]]:
         GROUPED: grouped,
         FEW_GROUPS: [few for split in grouped for few in with_few_groups(split)],
         SIMULATED_GROUPS: [simulated_groups(name, n) for name in GROUP_SIZES for n in range(3)],
+        REMEASURED: list(map(remeasured, few_classes)),
         LARGE: splits(LARGE, DEVELOPMENT_SEED),
     }
 
