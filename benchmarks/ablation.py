@@ -21,6 +21,7 @@ from tests.support.samples import visits
 USUAL, TINY, COPIED, FEW_GROUPS = "Usual", "Tiny", "Copied", "Few groups"
 MANY_CLASSES, NOISE, SIMULATED_GROUPS = "Many classes", "Noise", "Simulated groups"
 REMEASURED, N_REMEASURED, N_MEASUREMENTS = "Remeasured", 150, 5
+RARE_CLASS, RARE_PART = "Rare class", 1 / 25
 GROUP_SIZES = {
     "60 groups of 10": [10] * 60,
     "15 groups of 10": [10] * 15,
@@ -80,7 +81,7 @@ VARIANTS = {
     "30 steps for all sizes": changed(LARGE, step_growth=0),
     "Random batches": changed(LARGE, local_batches=False),
     "One size of local batch": changed(LARGE, very_large_batch_rows=FULL.large_batch_rows),
-    "No quota for rare classes": patched(LARGE, name="rows.RARE_CLASS_QUOTA", value=0),
+    "No quota for rare classes": patched(LARGE, RARE_CLASS, name="rows.RARE_CLASS_QUOTA", value=0),
     "Ends drawn uniformly": changed(LARGE, boundary_ends=False),
     "One penalty for all sizes": changed(LARGE, penalty_power=0),
     "An even blend of the two fits": changed(USUAL, squared_parts=(0.5,)),
@@ -142,6 +143,17 @@ def remeasured(split: Split) -> Split:
     return replace(split, train=train, subjects=subjects)
 
 
+def with_rare_class(split: Split) -> Split:
+    """Most rows of the rarest class are dropped, from the training and the test rows alike."""
+    rarest, rng = np.bincount(split.train_classes).argmin(), np.random.default_rng(split.number)
+    train, test = (
+        np.flatnonzero((classes != rarest) | (rng.random(len(classes)) < RARE_PART))
+        for classes in (split.train_classes, split.test_classes)
+    )
+    split = replace(split, test=split.test.iloc[test], test_classes=split.test_classes[test])
+    return with_rows(split, train)
+
+
 def with_shuffled_classes(split: Split) -> Split:
     rng = np.random.default_rng(split.number)
     train, test = rng.permutation(split.train_classes), rng.permutation(split.test_classes)
@@ -160,7 +172,7 @@ def splits_by_kind() -> dict[str, list[Split]]:
     usual = splits(DEVELOP, DEVELOPMENT_SEED) + splits(CONFIRM, DEVELOPMENT_SEED)
     few_classes = [split for split in usual if split.train_classes.max() < MOST_TINY_CLASSES]
     tiny = [with_rows(split, first_rows(split, TINY_ROWS)) for split in few_classes]
-    grouped = splits(GROUPED, DEVELOPMENT_SEED)
+    grouped, large = splits(GROUPED, DEVELOPMENT_SEED), splits(LARGE, DEVELOPMENT_SEED)
     return {
         USUAL: usual,
         MANY_CLASSES: [split for split in usual if split.train_classes.max() >= MOST_TINY_CLASSES],
@@ -171,7 +183,8 @@ def splits_by_kind() -> dict[str, list[Split]]:
         FEW_GROUPS: [few for split in grouped for few in with_few_groups(split)],
         SIMULATED_GROUPS: [simulated_groups(name, n) for name in GROUP_SIZES for n in range(3)],
         REMEASURED: list(map(remeasured, few_classes)),
-        LARGE: splits(LARGE, DEVELOPMENT_SEED),
+        LARGE: large,
+        RARE_CLASS: list(map(with_rare_class, large)),
     }
 
 
