@@ -209,6 +209,6 @@ def measure() -> list[str]:
     for name, variant in VARIANTS.items():
         for kind in variant.kinds:
             changes = log_losses(variant, by_kind[kind]) - unchanged[kind]
-            mean, most = (f"{np.expm1(change):+.1%}" for change in (changes.mean(), changes.max()))
+            mean, most = (f"{np.expm1(change):+.2%}" for change in (changes.mean(), changes.max()))
             rows.append([name, f"{kind} ({len(changes)})", mean, most, changes.idxmax()])
     return [table(["Variant", "Tables", "Mean", "Greatest", "On"], rows)]
