@@ -21,7 +21,6 @@ from tests.support.samples import visits
 USUAL, TINY, COPIED, FEW_GROUPS = "Usual", "Tiny", "Copied", "Few groups"
 MANY_CLASSES, NOISE, SIMULATED_GROUPS = "Many classes", "Noise", "Simulated groups"
 REMEASURED, N_REMEASURED, N_MEASUREMENTS = "Remeasured", 150, 5
-RARE_CLASS, RARE_PART = "Rare class", 1 / 25
 GROUP_SIZES = {
     "60 groups of 10": [10] * 60,
     "15 groups of 10": [10] * 15,
@@ -81,9 +80,7 @@ VARIANTS = {
     "30 steps for all sizes": changed(LARGE, step_growth=0),
     "Random batches": changed(LARGE, local_batches=False),
     "One size of local batch": changed(LARGE, very_large_batch_rows=FULL.large_batch_rows),
-    "No quota for rare classes": patched(LARGE, RARE_CLASS, name="rows.RARE_CLASS_QUOTA", value=0),
     "Ends drawn uniformly": changed(LARGE, boundary_ends=False),
-    "One penalty for all sizes": changed(LARGE, penalty_power=0),
     "An even blend of the two fits": changed(USUAL, squared_parts=(0.5,)),
     "No least squared part": patched(MANY_CLASSES, name="weights.SQUARED_PART_PER_CLASS", value=0),
     "No tempering": patched(TINY, NOISE, FEW_GROUPS, name="weights.tempering", value=no_tempering),
@@ -143,17 +140,6 @@ def remeasured(split: Split) -> Split:
     return replace(split, train=train, subjects=subjects)
 
 
-def with_rare_class(split: Split) -> Split:
-    """Most rows of the rarest class are dropped, from the training and the test rows alike."""
-    rarest, rng = np.bincount(split.train_classes).argmin(), np.random.default_rng(split.number)
-    train, test = (
-        np.flatnonzero((classes != rarest) | (rng.random(len(classes)) < RARE_PART))
-        for classes in (split.train_classes, split.test_classes)
-    )
-    split = replace(split, test=split.test.iloc[test], test_classes=split.test_classes[test])
-    return with_rows(split, train)
-
-
 def with_shuffled_classes(split: Split) -> Split:
     rng = np.random.default_rng(split.number)
     train, test = rng.permutation(split.train_classes), rng.permutation(split.test_classes)
@@ -184,7 +170,6 @@ def splits_by_kind() -> dict[str, list[Split]]:
         SIMULATED_GROUPS: [simulated_groups(name, n) for name in GROUP_SIZES for n in range(3)],
         REMEASURED: list(map(remeasured, few_classes)),
         LARGE: large,
-        RARE_CLASS: list(map(with_rare_class, large)),
     }
 
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rogeo.models.ensemble.settings import RARE_CLASS_QUOTA
-
 
 @dataclass(frozen=True)
 class WeightedRows:
@@ -46,14 +44,14 @@ class WeightedRows:
         return np.eye(len(self.prior))[self.classes]
 
     def sample(self, size: int, rng: np.random.Generator) -> "WeightedRows":
-        """Draw about ``size`` rows. A rare class keeps more of its rows, at a lower weight each."""
+        """Draw about ``size`` rows, with each class's part rounded up so that none is missing."""
         sizes = np.bincount(self.classes)
-        fair = np.maximum(np.ceil(sizes * size / len(self)), RARE_CLASS_QUOTA * size // len(sizes))
-        kept = np.minimum(sizes, fair).astype(int)
+        kept = np.minimum(sizes, np.ceil(sizes * size / len(self))).astype(int)
         order = rng.permutation(len(self))
         by_class = order[np.argsort(self.classes[order], kind="stable")]
         place_in_class = np.arange(len(self)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         rows = self[rng.permutation(by_class[place_in_class < np.repeat(kept, sizes)])]
+        # The weights make up for the rounding, so the classes keep their frequencies.
         rows.weights[:] *= (sizes / np.maximum(kept, 1) * len(rows) / len(self))[rows.classes]
         return rows
 

@@ -27,8 +27,6 @@ LEARNING_RATE, MOMENTUM, SCALE_MOMENTUM = 0.25, 0.8, 0.95
 NEIGHBOURHOODS = 4
 # A larger group would fill a neighbourhood, and leave no near row to predict it from.
 LARGEST_LOCAL_GROUP = 50
-# A sample gives a rare class at least this part of an even split, so that the class is seen.
-RARE_CLASS_QUOTA = 0.25
 # In learning, a row's weight divides its noise. These bounds keep the batch's matrix invertible.
 NOISE_WEIGHT_BOUNDS = 1e-6, 10.0
 
@@ -120,9 +118,6 @@ class Settings:
     boundary_ends: bool = True
     # The squared fit's possible parts of the weights. The logistic fit has the rest.
     squared_parts: tuple[float, ...] = (0, 0.25, 0.5, 0.75, 1)
-    # The ridge is learnt on batches, and is too strong for a table that is far denser than they
-    # are. So the logistic fit's is multiplied by (large_rows / rows)^penalty_power, if below 1.
-    penalty_power: float = 0.35
 
     # Groups of alike rows say less than their rows suggest, so their fit starts smoother and is
     # held more firmly, above all below this many independent rows.
@@ -157,7 +152,3 @@ class Settings:
             feature_prior=self.feature_prior * firmness,
             large_batch_rows=self.very_large_batch_rows if is_very_large else self.large_batch_rows,
         )
-
-    def penalty(self, n_working_rows: float) -> float:
-        """The factor on the logistic fit's ridge."""
-        return min(1, self.large_rows / n_working_rows) ** self.penalty_power

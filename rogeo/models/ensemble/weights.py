@@ -111,7 +111,7 @@ def fit_weights(
     squared, slope = squared_fit(design, factor, rows, precision)
     # The squared fit equals a logistic fit in which every row has this curvature.
     curvature = (1 - 1 / len(rows.prior)) / slope
-    ridge *= settings.penalty(rows.weights.sum()) * curvature
+    ridge *= curvature
     factor = np.sqrt(curvature) * factor
     own, all_own = (_deflated(some, variance_ratio) for some in (rows, everything))
     start = _descend(design.__getitem__, own, basis, ridge, factor, squared.weights, FIRST_PASSES)

@@ -161,13 +161,14 @@ def test_calibration_recovers_the_slope_and_a_rare_classs_offset():
     np.testing.assert_allclose(found.offsets - found.offsets[0], offsets, atol=0.2)
 
 
-def test_a_sample_keeps_more_of_a_rare_class_at_the_same_total_cost():
-    classes = (np.arange(10_000) < 100).astype(int)
+@pytest.mark.parametrize(("n_rare", "n_kept"), [(100, 4), (110, 5), (1, 1)])
+def test_a_sample_has_every_class_at_its_frequency(n_rare, n_kept):
+    classes = (np.arange(10_000) < n_rare).astype(int)
     rows = WeightedRows.of(np.arange(10_000.0)[:, None], classes, np.ones(10_000))
     sample = rows.sample(400, np.random.default_rng(0))
-    assert sample.classes.sum() == 50
+    assert sample.classes.sum() == n_kept
     assert (sample.X[:, 0] == sample.index).all()
-    assert np.average(sample.classes, weights=sample.weights) == pytest.approx(0.01)
+    assert np.average(sample.classes, weights=sample.weights) == pytest.approx(n_rare / 10_000)
     assert (rows.weights == 1).all()
 
 
