@@ -12,7 +12,16 @@ from joblib import Parallel, delayed
 
 import rogeo
 from benchmarks.contenders import OURS, judge
-from benchmarks.suites import CONFIRM, DEVELOP, DEVELOPMENT_SEED, GROUPED, LARGE, Split, splits
+from benchmarks.suites import (
+    CONFIRM,
+    DEVELOP,
+    DEVELOPMENT_SEED,
+    GROUPED,
+    LARGE,
+    SMALL,
+    Split,
+    splits,
+)
 from benchmarks.tools import table
 from rogeo.models.ensemble.calibration import Calibration
 from rogeo.models.ensemble.settings import Settings
@@ -30,7 +39,6 @@ GROUP_SIZES = {
 }
 TINY_ROWS, COPIED_ROWS, MOST_TINY_CLASSES, N_FEW_GROUPS = 40, 400, 4, (8, 30)
 FULL = Settings()
-CITY_BLOCK, SQUARED = FULL.terms
 
 
 class Variant(NamedTuple):
@@ -47,6 +55,14 @@ def changed(*kinds: str, **changes: Any) -> Variant:
 
 def patched(*kinds: str, name: str, value: Any) -> Variant:
     return Variant(kinds, FULL, {name: value})
+
+
+def only_terms_of(power: int) -> Variant:
+    kept = {
+        name: tuple(term for term in getattr(FULL, name) if term.power == power)
+        for name in ("terms", "small_table_terms")
+    }
+    return changed(USUAL, **kept)
 
 
 def learning_without(*names: str) -> tuple[str, ...]:
@@ -71,8 +87,9 @@ VARIANTS = {
     "Bins start equally long": patched(
         USUAL, name="learning.parameters.first_lengths", value=equal_lengths
     ),
-    "No Laplacian term": changed(USUAL, terms=(SQUARED,)),
-    "No Gaussian term": changed(USUAL, terms=(CITY_BLOCK,)),
+    "No Laplacian term": only_terms_of(power=2),
+    "No Gaussian term": only_terms_of(power=1),
+    "No third term for small tables": changed(SMALL, TINY, small_table_terms=FULL.terms),
     "Gaussian priors": changed(USUAL, tails=0),
     "One features' prior for all sizes": changed(TINY, USUAL, firmness_power=0),
     "No floor under that prior": changed(LARGE, least_firmness=0),
@@ -162,6 +179,7 @@ def splits_by_kind() -> dict[str, list[Split]]:
     return {
         USUAL: usual,
         MANY_CLASSES: [split for split in usual if split.train_classes.max() >= MOST_TINY_CLASSES],
+        SMALL: splits(SMALL, DEVELOPMENT_SEED),
         TINY: tiny,
         NOISE: list(map(with_shuffled_classes, tiny)),
         COPIED: list(map(with_copies, few_classes)),

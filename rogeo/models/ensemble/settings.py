@@ -76,6 +76,8 @@ class Settings:
     # The Laplacian term suits thresholds, and the Gaussian one smooth trends. Both start so that
     # two typical rows are partly alike, where the gradient is greatest.
     terms: tuple[Term, ...] = (Term(1, 1.0, 1.0), Term(2, 0.5, 1.0))
+    # Up to `usual_rows` rows cannot move a term far, so they get a fine and a coarse Laplacian one.
+    small_table_terms: tuple[Term, ...] = (Term(1, 2.0, 0.5), Term(1, 0.5, 0.5), Term(2, 0.5, 1.0))
     # The noise variance and a group's random effect start small beside the amplitudes.
     ridge: float = 0.3
     group_variance: float = 0.1
@@ -148,6 +150,7 @@ class Settings:
         is_very_large = n_rows > self.very_large_rows
         return replace(
             self,
+            terms=self.small_table_terms if n_rows <= self.usual_rows else self.terms,
             term_prior=self.term_prior + self.tiny_term_prior * smallness,
             feature_prior=self.feature_prior * firmness,
             large_batch_rows=self.very_large_batch_rows if is_very_large else self.large_batch_rows,
