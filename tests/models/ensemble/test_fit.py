@@ -184,3 +184,8 @@ def test_the_blend_goes_to_the_fit_that_predicts_left_out_rows(seed, informative
     shares = _blend(*fits, np.linspace(0, 1, 5), rows).weights[1:, 0]
     assert shares[informative] == pytest.approx(1, abs=0.2)
     assert shares[1 - informative] < 0.1
+
+
+@pytest.mark.parametrize(("n_rows", "powers"), [(700, [1, 1, 2]), (701, [1, 2])])
+def test_a_small_table_gets_a_second_laplacian_term(n_rows, powers):
+    assert [term.power for term in Settings().for_size(n_rows).terms] == powers
