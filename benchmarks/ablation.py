@@ -92,7 +92,6 @@ VARIANTS = {
     "No third term for small tables": changed(SMALL, TINY, small_table_terms=FULL.terms),
     "Gaussian priors": changed(USUAL, tails=0),
     "One features' prior for all sizes": changed(TINY, USUAL, firmness_power=0),
-    "No floor under that prior": changed(LARGE, least_firmness=0),
     "No firmer terms for few rows": changed(TINY, tiny_term_prior=0),
     "30 steps for all sizes": changed(LARGE, step_growth=0),
     "Random batches": changed(LARGE, local_batches=False),

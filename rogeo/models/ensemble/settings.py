@@ -93,10 +93,9 @@ class Settings:
     tails: float = 2.0
 
     # Left-out scores reward any length scale that happens to suit the training rows, so the
-    # features' prior is multiplied by (usual_rows / rows)^firmness_power, or by least_firmness.
+    # features' prior is multiplied by (usual_rows / rows)^firmness_power.
     usual_rows: int = 700
     firmness_power: float = 0.8
-    least_firmness: float = 0.375
     # A few dozen rows cannot even choose the terms, so their prior gains up to this precision.
     tiny_rows: int = 50
     tiny_term_prior: float = 6.0
@@ -146,7 +145,7 @@ class Settings:
     def for_size(self, n_rows: float) -> "Settings":
         """The settings for a table of this effective size."""
         smallness = min(1, self.tiny_rows / n_rows) ** 2
-        firmness = max((self.usual_rows / n_rows) ** self.firmness_power, self.least_firmness)
+        firmness = (self.usual_rows / n_rows) ** self.firmness_power
         is_very_large = n_rows > self.very_large_rows
         return replace(
             self,
