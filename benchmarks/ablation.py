@@ -18,6 +18,7 @@ from benchmarks.suites import (
     DEVELOPMENT_SEED,
     GROUPED,
     LARGE,
+    N_SPLITS,
     SMALL,
     Split,
     splits,
@@ -174,7 +175,8 @@ def splits_by_kind() -> dict[str, list[Split]]:
     usual = splits(DEVELOP, DEVELOPMENT_SEED) + splits(CONFIRM, DEVELOPMENT_SEED)
     few_classes = [split for split in usual if split.train_classes.max() < MOST_TINY_CLASSES]
     tiny = [with_rows(split, first_rows(split, TINY_ROWS)) for split in few_classes]
-    grouped, large = splits(GROUPED, DEVELOPMENT_SEED), splits(LARGE, DEVELOPMENT_SEED)
+    grouped = splits(GROUPED, DEVELOPMENT_SEED)
+    simulated = [simulated_groups(name, n) for name in GROUP_SIZES for n in range(N_SPLITS)]
     return {
         USUAL: usual,
         MANY_CLASSES: [split for split in usual if split.train_classes.max() >= MOST_TINY_CLASSES],
@@ -184,9 +186,9 @@ def splits_by_kind() -> dict[str, list[Split]]:
         COPIED: list(map(with_copies, few_classes)),
         GROUPED: grouped,
         FEW_GROUPS: [few for split in grouped for few in with_few_groups(split)],
-        SIMULATED_GROUPS: [simulated_groups(name, n) for name in GROUP_SIZES for n in range(3)],
+        SIMULATED_GROUPS: simulated,
         REMEASURED: list(map(remeasured, few_classes)),
-        LARGE: large,
+        LARGE: splits(LARGE, DEVELOPMENT_SEED),
     }
 
 
