@@ -63,7 +63,7 @@ def only_terms_of(power: int) -> Variant:
         name: tuple(term for term in getattr(FULL, name) if term.power == power)
         for name in ("terms", "small_table_terms")
     }
-    return changed(USUAL, **kept)
+    return changed(SMALL, USUAL, **kept)
 
 
 def learning_without(*names: str) -> tuple[str, ...]:
@@ -82,7 +82,7 @@ def equal_lengths(column, knots, powers) -> np.ndarray:
 WITH_GROUPS = GROUPED, FEW_GROUPS, SIMULATED_GROUPS
 VARIANTS = {
     "No length scales or warping learnt": changed(
-        USUAL, learnt=learning_without("feature", "stretch")
+        SMALL, USUAL, learnt=learning_without("feature", "stretch")
     ),
     "No warping learnt": changed(USUAL, learnt=learning_without("stretch")),
     "Bins start equally long": patched(
