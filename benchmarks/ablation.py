@@ -39,6 +39,7 @@ GROUP_SIZES = {
     "one group of 900 and 75 small": [900, *[1, 2, 5] * 25],
 }
 TINY_ROWS, COPIED_ROWS, MOST_TINY_CLASSES, N_FEW_GROUPS = 40, 400, 4, (8, 30)
+ROWS_PER_CLASS = 24
 FULL = Settings()
 
 
@@ -99,7 +100,9 @@ VARIANTS = {
     "One size of local batch": changed(LARGE, very_large_batch_rows=FULL.large_batch_rows),
     "Ends drawn uniformly": changed(LARGE, boundary_ends=False),
     "An even blend of the two fits": changed(USUAL, squared_parts=(0.5,)),
-    "No least squared part": patched(MANY_CLASSES, name="weights.SQUARED_PART_PER_CLASS", value=0),
+    "No shrinking for many classes": patched(
+        MANY_CLASSES, name="calibration.ROWS_PER_EXTRA_CLASS", value=0
+    ),
     "No tempering": patched(TINY, NOISE, FEW_GROUPS, name="weights.tempering", value=no_tempering),
     "No smoothing by even rows": patched(TINY, NOISE, name="calibration.EVEN_ROWS", value=0),
     "No shrinking for few groups": patched(*WITH_GROUPS, name="calibration.EVEN_GROUPS", value=0),
@@ -179,7 +182,11 @@ def splits_by_kind() -> dict[str, list[Split]]:
     simulated = [simulated_groups(name, n) for name in GROUP_SIZES for n in range(N_SPLITS)]
     return {
         USUAL: usual,
-        MANY_CLASSES: [split for split in usual if split.train_classes.max() >= MOST_TINY_CLASSES],
+        MANY_CLASSES: [
+            with_rows(split, first_rows(split, ROWS_PER_CLASS * (split.train_classes.max() + 1)))
+            for split in usual
+            if split.train_classes.max() >= MOST_TINY_CLASSES
+        ],
         SMALL: splits(SMALL, DEVELOPMENT_SEED),
         TINY: tiny,
         NOISE: list(map(with_shuffled_classes, tiny)),

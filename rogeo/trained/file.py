@@ -46,7 +46,6 @@ _ARRAYS = {
     **dict.fromkeys(("fill", "earliest", "latest", "low", "span"), ("f", "features")),
     "lookup": ("f", "looked up", "categories"),
     "end_looked_up": ("f", "ends", "looked up"),
-    "prior_scores": ("f", "outputs"),
     "knots": ("f", "features", "knots"),
     "marks": ("f", "terms", "features", "knots"),
     "powers": ("i", "terms"),
@@ -96,7 +95,6 @@ def save_model(model: ModelContents, path: Path) -> None:
     }
     if isinstance(scorer, KernelScorer):
         arrays |= {name: getattr(scorer.kernel, field) for name, field in _KERNEL_FIELDS.items()}
-        arrays["prior_scores"] = scorer.prior_scores
     if model.encoder.lookup is not None:  # A training row has looked-up values of its own.
         arrays["end_looked_up"] = scorer.nodes.ends[:, model.encoder.feature == Feature.LOOKED_UP]
     if (profile := model.preparation.profile) and profile.basis == Basis.ALL_ROWS:
@@ -221,7 +219,7 @@ def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndar
         return SignScorer(*shared)
     if "marks" in arrays:
         kernel = WarpedKernel(**{field: arrays[name] for name, field in _KERNEL_FIELDS.items()})
-        return KernelScorer(*shared, kernel, arrays.get("prior_scores"))
+        return KernelScorer(*shared, kernel)
     return old_files.old_scorer(shared, header, arrays)
 
 

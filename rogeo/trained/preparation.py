@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import RogeoWarning, counted, listing, rounded
-from rogeo.models.ensemble.settings import FAR
 from rogeo.runtime.threads import spans
 from rogeo.tables.apply import ParsedRows, read_rows
 from rogeo.tables.encoding import Encoder, Feature
@@ -19,6 +18,7 @@ from rogeo.trained.drift.profile import Basis, Profile
 from rogeo.trained.drift.units import UnitChange, log_sums
 
 _FEATURES_PER_BLOCK = 2**20
+FAR = 1.0
 _ROWS_FOR_A_HINT = 200  # A changed unit is looked for in this many rows of each batch.
 
 

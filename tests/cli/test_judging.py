@@ -83,7 +83,7 @@ def test_predict_names_a_column_that_is_far_outside_the_training_range(cli, mode
     assert "dose" not in outcome.err
     usual, far, near = pd.read_csv(io.StringIO(outcome.out))["probability_sick"]
     assert min(usual, near) > 0.95
-    assert 0.5 < far < 0.6
+    assert far == near
     assert "range in 'age'" in cli("explain", "m", "far.csv", "--row", 2).out
     with pytest.warns(UserWarning, match="'age'"):
         model.predict("far.csv")

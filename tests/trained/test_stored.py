@@ -20,6 +20,9 @@ SAMPLES = [
     *((STORED / "v3", name, "new.csv") for name in ("geometric", "oge")),
     *((STORED / "v4", name, "new.csv") for name in ("geometric", "roge")),
 ]
+# Those releases pulled a far row's score toward the classes' shares, which was wrong. Each such row
+# now scores as it would with a value just beyond the training range.
+CORRECTED = {"v3": (1, "age", 51), "v4": (8, "x", 5.0)}
 
 
 @pytest.mark.parametrize(("folder", "name", "rows"), SAMPLES)
@@ -27,6 +30,10 @@ def test_a_stored_model_scores_the_same_also_when_saved_again(folder, name, rows
     model = rogeo.load_model(folder / f"{name}.rogeo")
     model.save("again.rogeo")
     expected = pd.read_csv(folder / "scores.csv")[name]
+    if name == "geometric" and folder.name in CORRECTED:
+        row, column, just_beyond = CORRECTED[folder.name]
+        nearer = pd.read_csv(folder / rows).loc[[row]].assign(**{column: just_beyond})
+        expected[row] = model.decision_function(nearer)[0]
     for opened in (model, rogeo.load_model("again.rogeo")):
         np.testing.assert_allclose(opened.decision_function(folder / rows), expected, atol=1e-9)
 

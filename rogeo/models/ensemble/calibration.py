@@ -7,7 +7,13 @@ from scipy.special import log_softmax
 
 from rogeo.models.ensemble.groups import DesignEffect
 from rogeo.models.ensemble.rows import WeightedRows
-from rogeo.models.ensemble.settings import EVEN_GROUPS, EVEN_ROWS, LEAST_CREDIT, LUCK
+from rogeo.models.ensemble.settings import (
+    EVEN_GROUPS,
+    EVEN_ROWS,
+    LEAST_CREDIT,
+    LUCK,
+    ROWS_PER_EXTRA_CLASS,
+)
 
 _MOST_STEPS, _SETTLED = 30, 1e-3  # These two stop Newton's method.
 
@@ -82,4 +88,5 @@ def tempering(scores: np.ndarray, rows: WeightedRows) -> Calibration:
         typical = (len(rows) + EVEN_GROUPS) / (len(rows) + EVEN_GROUPS * effect)
     credit = max(LEAST_CREDIT, 1 - LUCK / n_rows / gain) if gain > 0 else LEAST_CREDIT
     doubt = (1 - credit) * EVEN_ROWS / (n_rows + EVEN_ROWS)
-    return Calibration(typical * credit, (typical * (1 - doubt) - 1) * log_prior)
+    kept = n_rows / (n_rows + ROWS_PER_EXTRA_CLASS * (len(log_prior) - 2))
+    return Calibration(typical * credit * kept, (typical * (1 - doubt) - 1) * log_prior)

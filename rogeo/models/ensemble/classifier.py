@@ -72,7 +72,6 @@ class GeometricEnsembleClassifier(PairNetwork):
     """
 
     _settings = Settings()
-    _prior_scores: np.ndarray | None = None
     similarity_: WarpedKernel | Any
 
     def __init__(
@@ -136,7 +135,6 @@ class GeometricEnsembleClassifier(PairNetwork):
         if copies:
             scorer = with_exact_matches(scorer, classes[scorer.nodes.end_rows], copies.disagreement)
         self.similarity_, self.nodes_, self.lam_ = scorer.kernel, scorer.nodes, scorer.lam
-        self._prior_scores = scorer.prior_scores
         self._set_weights(scorer.weights, scorer.intercept)
 
     def load_kernels(self, n_rows: int, n_features: int) -> None:
@@ -146,7 +144,7 @@ class GeometricEnsembleClassifier(PairNetwork):
         # A kernel from `rogeo.compat` has its own scorer.
         if not isinstance(self.similarity_, WarpedKernel):
             return self.similarity_.scorer_of(self)
-        return KernelScorer(*self._shared_state(), self.similarity_, self._prior_scores)
+        return KernelScorer(*self._shared_state(), self.similarity_)
 
 
 def require_weight_on_each_class(

@@ -49,7 +49,7 @@ def fit_ensemble(
     prior_scores = _as_scores(np.log(rows.prior))
     pairs, node_weights = _as_nodes(basis, ends, weights[1:])
     network = Nodes.of(X, pairs), node_weights, weights[0] + prior_scores, float(np.sqrt(ridge))
-    return KernelScorer(*network, kernel, prior_scores)
+    return KernelScorer(*network, kernel)
 
 
 def _as_scores(logits: np.ndarray) -> np.ndarray:

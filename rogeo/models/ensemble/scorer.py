@@ -36,19 +36,17 @@ class ProbabilityScorer(Scorer):
 class KernelScorer(ProbabilityScorer, WithoutCaches):
     """The geometric ensemble's scorer. Its scores are the log-odds, or logits that sum to zero.
 
-    Far outside the training range the outputs fade to ones that give ``prior_scores``: the scores
-    of the class frequencies in training, or 0 in a model that did not store those.
+    A value beyond the training range counts as the end of that range, as in a tree.
     """
 
     kernel: WarpedKernel
-    prior_scores: np.ndarray | None = None
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
         found, (first, second) = self.inducing_points.similarities(X), self.nodes.pairs.T
-        return self._faded(X, found[:, first] - found[:, second], self._idle_outputs)
+        return found[:, first] - found[:, second]
 
     def fitted_attributes(self) -> dict[str, Any]:
-        return {"similarity_": self.kernel, "_prior_scores": self.prior_scores}
+        return {"similarity_": self.kernel}
 
     @cached_property
     def inducing_points(self) -> InducingPoints:
@@ -62,24 +60,8 @@ class KernelScorer(ProbabilityScorer, WithoutCaches):
         np.subtract.at(sums, self.nodes.pairs[:, 1], self.weights)
         return np.ascontiguousarray(sums.T)
 
-    @cached_property
-    def idle_sums(self) -> np.ndarray:
-        """The weighted sums of a row that is far from all the data."""
-        return self._idle_outputs @ self.weights
-
-    @cached_property
-    def _idle_outputs(self) -> np.ndarray:
-        scores = 0 if self.prior_scores is None else self.prior_scores
-        return np.linalg.lstsq(self.weights.T, scores - self.intercept, rcond=1e-9)[0]
-
     def _weighted_sums(self, X: np.ndarray) -> np.ndarray:
-        return self._faded(
-            X, self.inducing_points.weighted_sums(X, self.end_weights), self.idle_sums
-        )
-
-    def _faded(self, X: np.ndarray, values: np.ndarray, idle: np.ndarray) -> np.ndarray:
-        trust = self.kernel.trust(X).prod(axis=1)[:, None]
-        return trust * values + (1 - trust) * idle
+        return self.inducing_points.weighted_sums(X, self.end_weights)
 
     def _slope(self) -> float:
         return 0.5 if len(self.intercept) == 1 else 1.0

@@ -16,10 +16,6 @@ N_BINS = 32
 N_STRETCHES = 8
 # A two-valued feature starts at about the mean distance between two values of any other feature.
 TWO_VALUES_APART = 0.35
-# A value is far outside the training range when it is past it by this many times its width.
-FAR = 1.0
-# This many widths further on, the score has faded halfway to that of the class frequencies.
-HALF_TRUST = 2.0
 
 # Adam. There are only a few dozen steps, so the rate is high and both memories are short.
 LEARNING_RATE, MOMENTUM, SCALE_MOMENTUM = 0.25, 0.8, 0.95
@@ -39,9 +35,6 @@ LEAST_CHANCE = 0.1
 FIRST_PASSES, LATER_PASSES = 9, 16
 # Each pass over all the rows computes the kernel again, so a huge table gets fewer, to save time.
 ROWS_IN_ALL_PASSES, FEWEST_PASSES = 2_000_000, 3
-# One curvature for each row flatters the logistic fit's left-out scores when there are many
-# classes. So each class after the second adds this to the squared fit's least part, up to a half.
-SQUARED_PART_PER_CLASS = 1 / 16
 
 # Calibration. The logistic function has slope 1/4 at even odds, so a probability is scaled by 4.
 USUAL_SLOPE = 4.0
@@ -51,6 +44,9 @@ SCORED_ROWS, SCORED_GROUPS = 4000, 50
 LUCK = 110
 # Scores that may be all luck keep this much of their slope, so that they still rank the rows.
 LEAST_CREDIT = 0.1
+# Each class after the second gives a fit more room to suit its own rows. On n rows, the scores keep
+# n / (n + this many rows for each such class) of their slope.
+ROWS_PER_EXTRA_CLASS = 2
 # The class frequencies of a few rows or groups are smoothed with this many of even classes.
 EVEN_ROWS, EVEN_GROUPS = 8, 4
 

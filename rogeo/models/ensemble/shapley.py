@@ -52,22 +52,15 @@ class ExactShapley:
 
     def _values(self, X: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         scorer, (_, n_columns, n_ends) = self._scorer, self._shape
-        by_feature = scorer.kernel.trust(X)
-        trust = np.column_stack([by_feature[:, own].prod(axis=1) for own in self._columns])
-        values, gaps = np.zeros(trust.shape), np.empty((len(X), n_columns, n_ends))
+        values, gaps = np.zeros((len(X), n_columns)), np.empty((len(X), n_columns, n_ends))
         room = np.empty((n_columns, _ENDS_PER_TILE)), np.empty(_ENDS_PER_TILE)
         for t, (amplitude, means) in enumerate(
             zip(scorer.kernel.amplitudes, self._means, strict=True)
         ):
             for c, own in enumerate(self._columns):
                 factors = self._factors[t, c].similarities(X[:, own])
-                factors *= trust[:, c, None]
                 np.subtract(factors, means[c], out=gaps[:, c])
             for row, output in enumerate(outputs):
                 weights = amplitude * scorer.end_weights[output]
                 add_shapley_values(gaps[row], means, weights, self._rule, room, values[row])
-        # Fading toward the idle score adds one more product, which is of the columns' trust alone.
-        for row in np.flatnonzero((trust < 1).any(axis=1)).tolist():
-            lost, weights = trust[row, :, None] - 1, -scorer.idle_sums[[outputs[row]]]
-            add_shapley_values(lost, np.ones_like(lost), weights, self._rule, room, values[row])
         return values

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rogeo.models.ensemble.kernels import warped_kernel as compiled
-from rogeo.models.ensemble.settings import FAR, HALF_TRUST
 from rogeo.runtime.alignment import aligned
 from rogeo.runtime.lanes import WIDTH
 from rogeo.runtime.threads import spans, threaded_map
@@ -34,16 +33,6 @@ class WarpedKernel:
         warped = np.empty((len(self.warped_knots), *X.shape))
         compiled.warp(self.knots, self.warped_knots, np.ascontiguousarray(X), warped)
         return warped
-
-    def trust(self, X: np.ndarray) -> np.ndarray:
-        """A factor for each value: 1 near the training range, falling toward 0 far from it."""
-        low, high = self.knots[:, 0], self.knots[:, -1]
-        if (X.min(axis=0) >= low).all() and (X.max(axis=0) <= high).all():
-            return np.ones(X.shape)
-        width = np.where(high > low, high - low, np.inf)  # A constant feature plays no part.
-        with np.errstate(over="ignore"):
-            excess = np.clip(np.maximum(low - X, X - high) / width - FAR, 0, 1e4)
-        return 1 / (1 + (excess / HALF_TRUST) ** 2)
 
     def factor(self, term: int, features: np.ndarray) -> "WarpedKernel":
         """One term's similarity on some features alone. A term is a product of such factors."""

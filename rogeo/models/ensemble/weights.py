@@ -17,7 +17,6 @@ from rogeo.models.ensemble.settings import (
     ROWS_IN_ALL_PASSES,
     SCORED_GROUPS,
     SCORED_ROWS,
-    SQUARED_PART_PER_CLASS,
     USUAL_SLOPE,
     Settings,
 )
@@ -116,8 +115,7 @@ def fit_weights(
     own, all_own = (_deflated(some, variance_ratio) for some in (rows, everything))
     start = _descend(design.__getitem__, own, basis, ridge, factor, squared.weights, FIRST_PASSES)
     logistic = logistic_fit(basis, design, own, all_own, ridge, start)
-    least = min(0.5, (len(rows.prior) - 2) * SQUARED_PART_PER_CLASS)
-    fit = _blend(logistic, squared, np.unique(np.maximum(settings.squared_parts, least)), rows)
+    fit = _blend(logistic, squared, np.array(settings.squared_parts), rows)
     tempered = tempering(fit.left_out, rows[: len(fit.left_out)])
     weights = tempered.slope * fit.weights
     weights[0] += tempered.offsets
@@ -186,10 +184,10 @@ def logistic_fit(
 
 
 def _curvatures(probabilities: np.ndarray) -> np.ndarray:
-    """One curvature for each row: its Hessian's trace, shared between one or two directions."""
+    """One curvature for each row: its Hessian's trace, shared among the free logits."""
     doubt = np.maximum(1 - np.square(probabilities).sum(axis=1), 1e-9)
     doubt[doubt < 0.01 * doubt.mean()] = 0  # The factor can then skip these rows.
-    return doubt / min(2, probabilities.shape[1] - 1)
+    return doubt / (probabilities.shape[1] - 1)
 
 
 def _descend_on_all(

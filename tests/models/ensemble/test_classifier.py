@@ -59,30 +59,33 @@ def test_a_rare_classs_probabilities_track_its_rates():
     assert found[X[:, 0] > 0.85].mean() == pytest.approx(rates[X[:, 0] > 0.85].mean(), abs=0.05)
 
 
-def test_many_classes_are_as_confident_as_they_are_right():
-    rng = np.random.default_rng(0)
-    y = np.arange(4600) % 20
-    X = 2 * rng.normal(size=(20, 6))[y] + rng.normal(size=(4600, 6))
+def overconfidence(n_classes, spread, n_features, seed):
+    """The mean probability of the predicted class less the accuracy, after 600 training rows."""
+    rng = np.random.default_rng(seed)
+    y = np.arange(4600) % n_classes
+    X = spread * rng.normal(size=(n_classes, n_features))[y] + rng.normal(size=(4600, n_features))
     model = fit(X[:600], y[:600])
-    confidence = model.predict_proba(X[600:]).max(axis=1).mean()
-    assert confidence == pytest.approx(model.score(X[600:], y[600:]), abs=0.03)
+    return model.predict_proba(X[600:]).max(axis=1).mean() - model.score(X[600:], y[600:])
 
 
-def test_far_from_the_data_it_fades_to_the_classes_shares_as_weighted():
+def test_many_classes_are_as_confident_as_they_are_right():
+    assert abs(overconfidence(20, 2, 6, seed=0)) < 0.03
+
+
+@pytest.mark.parametrize(("spread", "n_features"), [(0.3, 40), (0, 10)])
+def test_many_classes_that_are_hard_to_tell_apart_are_not_too_sure(spread, n_features):
+    assert abs(np.mean([overconfidence(25, spread, n_features, seed) for seed in range(3)])) < 0.05
+
+
+@pytest.mark.parametrize("cuts", [[0.9], [0.1, 0.4]])
+def test_a_value_beyond_the_training_range_counts_as_its_end(cuts):
     X, _ = noisy(300)
-    y, rows = X[:, 0] > 0.9, np.full((5, 4), 0.5)
-    rows[:, 0] = 1, 1.9, 4, 13, 1e140
-    found = fit(X, y).predict_proba(rows)[:, 1]
-    assert found[0] == found[1] > 0.9
-    assert found[1] > found[2] > found[3] > found[4]
-    assert found[4] == pytest.approx(y.mean(), abs=1e-4)
-    assert fit(X, y, class_weight="balanced").predict_proba(rows)[4, 1] == pytest.approx(
-        0.5, abs=1e-4
-    )
-    three = np.digitize(X[:, 0], [0.1, 0.4])
-    np.testing.assert_allclose(
-        fit(X, three).predict_proba(rows)[4], np.bincount(three) / 300, atol=1e-4
-    )
+    model, rows = fit(X, np.digitize(X[:, 0], cuts)), np.full((5, 4), 0.5)
+    rows[:, 0] = X[:, 0].max(), 1.9, 4, 13, 1e140
+    rows[:, 1] = X[:, 1].min(), -1e140, -13, -4, -0.1
+    assert model.predict_proba(rows)[0, -1] > 0.9
+    for found in (model.predict_proba(rows), model.node_outputs(rows)):
+        np.testing.assert_array_equal(found, found[[0] * 5])
 
 
 def test_a_tiny_table_of_noise_gives_no_confidence_and_one_with_a_rule_does():
