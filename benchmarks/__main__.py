@@ -14,6 +14,7 @@ SECTIONS = (
     "ensemble_speed",
     "explanations",
     "decisions",
+    "alarms",
     "search",
     "spatial",
     "fits",

@@ -128,6 +128,6 @@ def _draw_curves(found: pd.DataFrame) -> None:
         n_classes = probabilities.shape[1]
         about = f"{truth.mean():.0%} positive" if n_classes == 2 else f"{n_classes} classes"
         axes.set_title(f"{name} ({group.lower()}; {about})", fontsize=9)
-    figure.supxlabel("Mean probability (%), in tenths of the test rows", fontsize=10)
+    figure.supxlabel("Mean probability (%), in ten groups of the test rows", fontsize=10)
     figure.supylabel("Seen (%)", fontsize=10)
     figure.savefig(DOCS / "reliability.png", dpi=110)

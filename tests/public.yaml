@@ -30,6 +30,7 @@ python:
   model.effects: (column)
   model.drift: (table, **reading)
   model.save: (path)
+  model.cautions: (table, **reading)
   textbook.boundary_pairs: (X, y)
   textbook.choose: (pairs, rng)
   textbook.activation: (distances)
@@ -54,9 +55,9 @@ commands:
     --group, --order, --test, --missing, --header, --no-header, --decimal, --day-first, --month-first,
     --encoding, --sheet, --nodes, --jobs, --positive, --threshold, --miss-cost, --recall, --out-of-fold]
   predict: [model, file, --proba, --keep, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet, --threshold, --positive, --reasons]
+    --encoding, --sheet, --threshold, --positive, --reasons, --caution]
   score: [model, file, --target, --format, --missing, --header, --no-header, --decimal, --day-first,
-    --month-first, --encoding, --sheet, --threshold, --positive, --full]
+    --month-first, --encoding, --sheet, --threshold, --positive, --full, --check]
   explain: [model, file, --row, --top, --format, --missing, --header, --no-header, --decimal, --day-first,
     --month-first, --encoding, --sheet, --threshold, --positive, --full]
   drift: [model, file, --format, --missing, --header, --no-header, --decimal, --day-first, --month-first,

@@ -57,11 +57,12 @@ runs:
 commands:
   cbp: [dataset, rows, features, cbps, paper_cbps, cbps_unscaled, remark, name]
   score: [table, accuracy, balanced_accuracy, auc, log_loss, average_precision, class, predicted_sick,
-    predicted_well, rows, predicted, recall, precision, threshold, probability, seen]
+    predicted_well, rows, predicted, recall, precision, threshold, probability, seen, figure, stated,
+    stated_low, stated_high, found, found_low, found_high, verdict]
   explain: [table, term, contribution, side, column, this_row, first, second, class, probability, typical,
     effect]
   drift: [column, drifted, evidence, shift, factor, gaps, training_gaps, unseen]
-  predict: [age, prediction, probability_sick, probability_well, reason_1, effect_1]
+  predict: [age, prediction, probability_sick, probability_well, reason_1, effect_1, value_1, caution]
 methods:
   baselines: [OGE, ROGE, Random pairs, Geometric, SVM, Forest, Boosting, k-NN, Logistic]
   choosers: [OGE, Distilled, Distilled any, Shortest, Shortest any, Uniform, Uniform any, Distilled auto]

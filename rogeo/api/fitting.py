@@ -6,7 +6,7 @@ from typing import Any
 from rogeo.errors import RogeoError, wrapped
 from rogeo.models.registry import MODELS
 from rogeo.report.formats.csv import render_frame
-from rogeo.report.model.estimate import advice_on_missed_classes, expectations
+from rogeo.report.model.estimate import advice_on_missed_classes, expectations, leading_columns
 from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import require_writable, write_atomically
 from rogeo.trained.classifier import TableClassifier
@@ -48,6 +48,7 @@ def fit_model(
         lines.append("With --balanced, being no better is usual, as it shifts the probabilities.")
     if fitted.threshold_ is None:
         lines += advice_on_missed_classes(estimate, model, balanced)
+    lines.append(leading_columns([c.name for c in fitted.schema.columns], fitted.importances))
     kept = fitted.scorer.nodes
     lines.append(
         f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows."

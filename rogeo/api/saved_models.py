@@ -8,12 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from rogeo.errors import RogeoError, counted
 from rogeo.report.model.predictions import write_predictions
 from rogeo.tables.options import ReadOptions
-from rogeo.trained.explanation.effects import curve_of
 from rogeo.trained.explanation.pair_terms import pair_terms
 from rogeo.trained.explanation.prediction import explain_row
 from rogeo.trained.model import TrainedModel, load_model
@@ -21,7 +18,7 @@ from rogeo.trained.predicting import predict_batches
 
 Notify = Callable[[str], None]
 
-_PAIRS_IN_CSV, _CURVES_ON_A_PAGE = 3, 6
+_PAIRS_IN_CSV = 3
 
 
 @contextmanager
@@ -44,13 +41,16 @@ def predict_table(
     keep: Sequence[str],
     with_probabilities: bool,
     n_reasons: int,
+    with_cautions: bool,
     out: IO[str],
     notify: Notify,
 ) -> None:
     """Write CSV with one prediction for each row of the table."""
     n_columns = len(model.schema.columns)
     batches = model.preparation.rows(table, reading, keep, notify)
-    predicted = predict_batches(model, batches, with_probabilities, min(n_reasons, n_columns))
+    predicted = predict_batches(
+        model, batches, with_probabilities, min(n_reasons, n_columns), with_cautions
+    )
     labels = [model.labels[code] for code in model.command_order.classes]
     if not write_predictions(predicted, labels, out, notify):
         raise RogeoError(f"{table} is empty: it has a header but no rows")
@@ -67,15 +67,23 @@ def score_table(
     target: str | None,
     form: str,
     is_full: bool,
+    has_other_threshold: bool,
+    needs_verdict: bool,
     notify: Notify,
-) -> str:
-    """Judge the model on a labelled table, in the format ``form``."""
+) -> tuple[str, bool]:
+    """The account of the model on a labelled table, and whether it falls short of its estimate."""
     from rogeo.report.formats import render
     from rogeo.report.model.judgement import judgement_document
     from rogeo.trained.judging import judge
 
-    judgement = judge(model, table, target, reading, notify)
-    return render(judgement_document(judgement, form, is_full or form != "text"), form)
+    notes: list[str] = []  # They wait, so that a refusal is one line.
+    judgement = judge(model, table, target, reading, has_other_threshold, notes.append)
+    if needs_verdict and not judgement.verdict.judged:
+        raise RogeoError(f"--check has nothing to go by, as {judgement.why_no_verdict}")
+    for note in notes:
+        notify(note)
+    document = judgement_document(judgement, form, is_full or form != "text")
+    return render(document, form), bool(judgement.verdict.shortfalls)
 
 
 def explain_table_row(
@@ -92,19 +100,19 @@ def explain_table_row(
     from rogeo.report.formats import render
     from rogeo.report.model.explanation import row_document
 
-    n_rows, values = 0, None
+    n_rows, found = 0, None
     # The table is read to its end, because its notes come last.
     for rows in model.preparation.rows(table, reading, (), notify):
         if n_rows < row <= n_rows + len(rows.values):
-            values = rows.values[row - 1 - n_rows].copy()
+            found = rows.part(slice(row - 1 - n_rows, row - n_rows))
         n_rows += len(rows.values)
-    if values is None:
+    if found is None:
         raise RogeoError(f"{table} has {counted(n_rows, 'row')}, so there is no row {row}")
     is_csv = form == "csv"
     n_pairs = top or _PAIRS_IN_CSV * is_csv
-    pairs = pair_terms(model, values, n_pairs, model.command_order) if n_pairs else None
+    pairs = pair_terms(model, found.values[0], n_pairs, model.command_order) if n_pairs else None
     return render(
-        row_document(explain_row(model, values), pairs, row, is_full or is_csv, is_csv), form
+        row_document(explain_row(model, found), pairs, row, is_full or is_csv, is_csv), form
     )
 
 
@@ -127,6 +135,4 @@ def describe_saved_model(path: Path, form: str, is_full: bool) -> str:
     model = load_model(path)
     if form == "text":
         return describe_model(model, model.importances, is_full)
-    leading = np.argsort(-model.importances, kind="stable")[:_CURVES_ON_A_PAGE]
-    curves = [curve_of(model, model.attributor, model.schema.columns[c].name) for c in leading]
-    return render(model_page(model, model.importances, curves), form)
+    return render(model_page(model), form)

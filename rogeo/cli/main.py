@@ -2,7 +2,9 @@
 
 import gc
 import io
+import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -53,6 +55,8 @@ def main() -> None:
     # Imports make many objects and little garbage. Searching them over and over, and once more at
     # exit, would take a quarter of a short command's time.
     gc.set_threshold(100_000)
+    if sys.stderr is None:  # It was closed, and `print` would send the notes to standard output.
+        sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     workers.may_fork = True
     status = invoke(sys.argv[1:])
     gc.freeze()

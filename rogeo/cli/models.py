@@ -112,10 +112,13 @@ def predict(
         typer.Option(
             min=0,
             metavar="N",
-            help="Add the N columns that most favour each prediction.",
+            help="Add the N columns that most favour each prediction, and their values.",
             show_default=False,
         ),
     ] = 0,
+    caution: Annotated[
+        bool, typer.Option("--caution", help="Add a column that says why a prediction is a guess.")
+    ] = False,
 ) -> None:
     """Print CSV with one prediction for each row."""
     from rogeo.api.saved_models import overruled_model, predict_table
@@ -123,7 +126,9 @@ def predict(
     with overruled_model(model, threshold, positive, notify) as opened:
         if positive is not None and opened.threshold_ is None:
             raise RogeoError("--positive names the class for --threshold; give that too")
-        predict_table(opened, file, reading, keep or (), proba, reasons, sys.stdout, notify)
+        predict_table(
+            opened, file, reading, keep or (), proba, reasons, caution, sys.stdout, notify
+        )
 
 
 def score(
@@ -138,12 +143,27 @@ def score(
     threshold: Threshold = None,
     positive: Positive = None,
     full: options.Full = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 if it does clearly worse than `fit` stated.")
+    ] = False,
 ) -> None:
-    """Judge a model on a table that has the true labels."""
+    """Judge a model on labelled rows, against what `fit` stated."""
     from rogeo.api.saved_models import overruled_model, score_table
 
     with overruled_model(model, threshold, positive, notify_wrapped) as opened:
-        show(score_table(opened, file, reading, target, output_format, full, notify_wrapped))
+        account, falls_short = score_table(
+            opened,
+            file,
+            reading,
+            target,
+            output_format,
+            full,
+            threshold is not None,
+            check,
+            notify_wrapped,
+        )
+        show(account)
+    raise typer.Exit(int(check and falls_short))
 
 
 def explain(

@@ -120,35 +120,49 @@ def _auc(fold: Predictions) -> Weighted | None:
     return auc
 
 
+def row_losses(fold: Predictions) -> np.ndarray:
+    """Each row's log loss."""
+    of_truth = fold.by_class()[np.arange(len(fold.truth)), fold.truth]
+    return -np.log(np.maximum(of_truth, np.finfo(float).eps))
+
+
 def _log_loss(fold: Predictions) -> Weighted | None:
-    if fold.probabilities is None:
+    return None if fold.probabilities is None else _mean_of(row_losses(fold))
+
+
+def weighted_average_precision(fold: Predictions) -> Weighted | None:
+    """The mean precision at each positive row's score, in per cent, for two classes."""
+    if fold.scores is None:
         return None
-    rows = np.arange(len(fold.truth))
-    of_truth = fold.probabilities.reshape(len(rows), -1)[rows, fold.truth]
-    return _mean_of(-np.log(np.maximum(of_truth, np.finfo(float).eps)))
+    ranks = np.unique(-fold.scores.ravel(), return_inverse=True)[1]
 
+    def average_precision(weights: np.ndarray) -> float:
+        hits, flagged = (
+            np.bincount(ranks, weights * fold.truth),
+            np.bincount(ranks, weights).cumsum(),
+        )
+        precisions = np.divide(hits.cumsum(), flagged, out=np.zeros(len(hits)), where=hits > 0)
+        return 100 * float(hits @ precisions / hits.sum()) if hits.any() else np.nan
 
-def average_precision(fold: Predictions) -> float | None:
-    """The mean precision at each positive row's score, for two classes that both occur."""
-    from sklearn.metrics import average_precision_score
-
-    if fold.n_classes != 2 or fold.scores is None or not np.ptp(fold.truth):
-        return None
-    return float(average_precision_score(fold.truth, fold.scores))
+    return average_precision
 
 
 def reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[tuple[int, float, float]]:
-    """A reliability curve: the rows, mean probability and rate seen of equal groups of rows.
+    """A reliability curve: the rows, mean probability and rate seen of groups of rows.
 
-    It is the probability of the second of two classes, or else of the predicted class.
+    It is the probability of the second of two classes, or else of the predicted class. The groups
+    are smaller where that is high, so that they also spread over the rows of a rare class.
     """
     is_binary = probabilities.shape[1] == 2
     named = np.ones(len(truth), dtype=int) if is_binary else probabilities.argmax(axis=1)
     expected = probabilities[np.arange(len(truth)), named]
     # Ties are shuffled, or a table that is sorted by class would split them by class.
     order = np.lexsort((np.random.default_rng(0).random(len(truth)), expected))
-    groups = np.array_split(order, np.clip(len(truth) // _ROWS_PER_GROUP, 1, _MOST_GROUPS))
-    is_right = named == truth
+    n_groups = np.clip(len(truth) // _ROWS_PER_GROUP, 1, _MOST_GROUPS)
+    # Half of the weight is spread evenly, and half follows the probabilities.
+    weights = np.cumsum(expected[order] + expected.mean() + np.finfo(float).eps)
+    starts = weights.searchsorted(weights[-1] * np.arange(1, n_groups) / n_groups)
+    groups, is_right = filter(len, np.split(order, starts)), named == truth
     return [(len(rows), expected[rows].mean(), is_right[rows].mean()) for rows in groups]
 
 

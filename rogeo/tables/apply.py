@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import RogeoError, listing
-from rogeo.tables.cells import Batch
+from rogeo.tables.cells import Batch, Cells
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.parsing import durations, numbers
 from rogeo.tables.parsing.categories import category_codes
@@ -28,7 +28,12 @@ class ParsedRows:
 
     values: np.ndarray  # (n_rows, n_columns), as a `Dataset` has them
     kept: Batch  # These are the cells of any other columns that were asked for.
-    n_gaps: np.ndarray  # (n_columns,)
+    is_gap: np.ndarray  # (n_rows, n_columns)
+    cells: list[Cells]  # These are the cells behind each column of the values.
+
+    def part(self, rows: slice) -> "ParsedRows":
+        cells = [own.part(rows) for own in self.cells]
+        return ParsedRows(self.values[rows], self.kept.part(rows), self.is_gap[rows], cells)
 
 
 def read_rows(
@@ -37,16 +42,19 @@ def read_rows(
     options: ReadOptions,
     notify: Callable[[str], None],
     keep: Sequence[str] = (),
+    keep_if_there: Sequence[str] = (),
 ) -> Iterator[ParsedRows]:
     """Yield the table's rows in batches, and at the end ``notify`` of anything unusual in them."""
     with open_source(table, options, Expected(schema=schema)) as source:
         reading = _Reading(schema, source, options)
-        kept = list(dict.fromkeys(map(reading.resolve, keep)))
+        found = filter(None, map(reading.find, keep_if_there))
+        kept = list(dict.fromkeys([*map(reading.resolve, keep), *found]))
         wanted = list(dict.fromkeys([*reading.sources.values(), *kept]))
         for batch in source.batches(wanted, reading.notes):
             if len(batch):
-                values, n_gaps = reading.values(batch)
-                yield ParsedRows(values, batch.only(kept), n_gaps)
+                values, is_gap = reading.values(batch)
+                cells = [batch[name] for name in reading.sources.values()]
+                yield ParsedRows(values, batch.only(kept), is_gap, cells)
         for note in reading.all_notes():
             notify(f"Note: {note}.")
 
@@ -78,18 +86,20 @@ class _Reading:
     def resolve(self, wanted: str) -> str:
         return self._by_position.get(wanted) or self._source.resolve(wanted)
 
+    def find(self, name: str) -> str | None:
+        return self._by_position.get(name) or self._source.find(name)
+
     def values(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        """The batch's values, and the number of gaps in each column."""
+        """The batch's values, and a mask of the gaps among them."""
         values = np.empty((len(self._schema.columns), len(batch)))
-        n_gaps = np.zeros(len(values), int)
+        is_gap = np.zeros(values.shape, bool)
         plain = plain_columns(batch.only(self._simple))
         for index, column in enumerate(self._schema.columns):
             source = self.sources[column.name]
             if column.kind == Kind.CATEGORY:
-                codes, is_gap = category_codes(column, batch[source], self._missing(column))
+                codes, is_gap[index] = category_codes(column, batch[source], self._missing(column))
                 values[index] = codes
-                self._n_unseen[index] += ((codes < 0) & ~is_gap).sum()
-                n_gaps[index] = is_gap.sum()
+                self._n_unseen[index] += ((codes < 0) & ~is_gap[index]).sum()
             elif (known := plain.get(source)) and self._notation(column, known.evidence) != ",":
                 values[index] = known.values
             else:
@@ -97,9 +107,9 @@ class _Reading:
                 values[index] = reader.values(self._notation(column, reader.evidence()))
                 if column.unit == "%" and any(numbers.is_typed(p.type) for p in reader.cells.parts):
                     self._bare_shares[column.name] = None
-        n_gaps += np.isnan(values).sum(axis=1)
-        self._n_gaps += n_gaps
-        return values.T, n_gaps
+        is_gap |= np.isnan(values)
+        self._n_gaps += is_gap.sum(axis=1)
+        return values.T, is_gap.T
 
     def all_notes(self) -> Iterator[str]:
         if not self._is_settled:
@@ -107,9 +117,17 @@ class _Reading:
         yield from self.notes
         columns = self._schema.columns
         # In a DataFrame a gap is deliberate. In a file it may be a word that we took for one.
-        is_news = [not (self._source.is_typed and column.has_gaps) for column in columns]
+        n_usual = self._n_gaps * self._schema.had_gaps
         for counts, what in (
-            (self._n_gaps * is_news, "empty cells are treated as missing, as in training"),
+            (
+                n_usual * (not self._source.is_typed),
+                "empty cells are treated as missing, as in training",
+            ),
+            (
+                self._n_gaps - n_usual,
+                "empty cells where training had none count as the median, or as no category, which "
+                "makes a prediction a guess",
+            ),
             (self._n_unseen, "categories unseen (or very rare) in training match no category"),
         ):
             if found := [f"{columns[i].name!r} ({counts[i]:,})" for i in np.flatnonzero(counts)]:

@@ -93,6 +93,9 @@ class Cells:
             n_known += len(encoded.dictionary)
         return Words(pa.concat_arrays(spellings), codes)
 
+    def part(self, rows: slice) -> "Cells":
+        return Cells(self.table, self.name, self.rows[rows], tuple(p[rows] for p in self.parts))
+
     def spelled(self) -> list[str]:
         words = self.words()
         return words.spellings.take(words.codes).to_pylist()
@@ -100,8 +103,7 @@ class Cells:
     def fault(self, faulty: np.ndarray, problem: str, remedy: str) -> RogeoError:
         """An error that quotes the first cell in the mask ``faulty``, and gives its row."""
         first, n_others = int(faulty.argmax()), int(faulty.sum()) - 1
-        one = slice(first, first + 1)
-        cell = Cells(self.table, self.name, self.rows[one], tuple(p[one] for p in self.parts))
+        cell = self.part(slice(first, first + 1))
         others = f" (and {n_others:,} more)" if n_others else ""
         return RogeoError(
             f"{self.table}: {cell.spelled()[0].strip()[:40]!r} in row {self.rows[first]} of "

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rogeo.errors import counted, listing
-from rogeo.tables.encoding import Encoder, Feature
+from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import InputColumn, Kind, Schema
 from rogeo.tables.structure import Structure
@@ -32,8 +32,7 @@ class Dataset:
     is_labelled: np.ndarray | None = None
     folds: np.ndarray | None = None  # (n_rows,): positions in `fold_names`, if a column gives them
     fold_names: tuple[str, ...] = ()
-    # These are the codes of the columns that were dropped as identifiers, though some values
-    # repeat.
+    # These are the codes of columns that are no features, but may name a repeated subject.
     identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
@@ -67,26 +66,6 @@ class Dataset:
             is_labelled=is_labelled,
             identifiers={},
         )
-
-    def without_unused_categories(self, encoder: Encoder) -> tuple["Dataset", Encoder]:
-        """Forget the categories that no feature uses, or a model would grow with the rows."""
-        values, columns, marked = (
-            self.values.copy(),
-            list(self.schema.columns),
-            encoder.category.copy(),
-        )
-        looked_up = encoder.source[encoder.feature == Feature.LOOKED_UP]
-        for index, column in enumerate(columns):
-            if column.kind == Kind.CATEGORY and index not in looked_up:
-                kept = marked[encoder.source == index]
-                codes = np.full(len(column.categories), -1)
-                codes[kept] = marked[encoder.source == index] = np.arange(len(kept))
-                values[:, index] = codes[values[:, index].astype(int)]
-                columns[index] = replace(
-                    column, categories=tuple(column.categories[code] for code in kept)
-                )
-        schema = replace(self.schema, columns=columns)
-        return replace(self, values=values, schema=schema), replace(encoder, category=marked)
 
     def summary(self) -> Iterator[str]:
         """Yield sentences that say how the table was read."""

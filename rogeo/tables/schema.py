@@ -85,6 +85,11 @@ class Schema:
         return [column.kind for column in self.columns]
 
     @property
+    def had_gaps(self) -> np.ndarray:
+        """For each column, whether training had gaps in it."""
+        return np.array([column.has_gaps or "" in column.categories for column in self.columns])
+
+    @property
     def inputs(self) -> list[str]:
         """The names of the training table's columns less the target, dropped ones included."""
         return [name for name in self.all_columns if name != self.target]

@@ -34,7 +34,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     """A classifier for a table with numbers, text, categories, dates and gaps.
 
     `fit` decides how each column is read, and prediction only applies that. A table is a
-    DataFrame of pandas or polars, an Arrow table, a 2-D array or a file's path.
+    DataFrame of pandas or polars, an Arrow table, a list of dicts, a 2-D array or a file's path.
 
     Parameters
     ----------
@@ -204,6 +204,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def effects(self, column: str) -> pd.DataFrame:
         """How the score moves along one column, as a loaded model gives it."""
         return self._ours("explained").effects(column)
+
+    def cautions(self, X: Any, **reading: Any) -> pd.Series:
+        """For each row, text that says why its prediction is a guess, or "" if nothing does."""
+        return self._predictor_for(X).cautions(X, **reading)
 
     def drift(self, X: Any, **reading: Any) -> pd.DataFrame:
         """For each column, whether it has "drifted" from training, and the "evidence"."""

@@ -23,6 +23,7 @@ from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Schema
 from rogeo.trained.contents import ModelContents, NamedRows
 from rogeo.trained.decision import Decision
+from rogeo.trained.drift.prediction_profile import CUTS, PredictionProfile
 from rogeo.trained.drift.profile import STORED_ARRAYS, Basis, Profile
 from rogeo.trained.estimation.estimate import Estimate
 from rogeo.trained.predictor import Origin
@@ -30,7 +31,7 @@ from rogeo.trained.preparation import Preparation
 
 Model = TypeVar("Model", bound=ModelContents)
 
-FORMAT, VERSION = "rogeo model", 4
+FORMAT, VERSION = "rogeo model", 5
 _HEADER = "model.json"
 
 # Each array has its kind of number and its dimensions. Loading checks them, as kernels check no
@@ -51,6 +52,7 @@ _ARRAYS = {
     "powers": ("i", "terms"),
     "heights": ("f", "terms"),
     **dict.fromkeys(("gaps", "novel", "design_effects"), ("f", "columns")),
+    "category_counts": ("i", "all categories"),
     "logs": ("f", 3, "columns"),
     "extremes": ("f", 2, "columns"),
     **old_files.OLD_SIMILARITY_ARRAYS,
@@ -78,6 +80,10 @@ def save_model(model: ModelContents, path: Path) -> None:
         "listed_classes": model.target_labels.listed,
         "class_sizes": origin.class_sizes,
         "estimate": origin.estimate and asdict(origin.estimate),
+        "predictions": origin.predictions and asdict(origin.predictions),
+        "doubts": origin.doubts,
+        "training_file": origin.training_file,
+        "training_sha256": origin.training_sha256,
         "decision": asdict(model.decision),
         "schema": asdict(model.schema),
     }
@@ -99,6 +105,7 @@ def save_model(model: ModelContents, path: Path) -> None:
         arrays["end_looked_up"] = scorer.nodes.ends[:, model.encoder.feature == Feature.LOOKED_UP]
     if (profile := model.preparation.profile) and profile.basis == Basis.ALL_ROWS:
         arrays |= {name: getattr(profile, name) for name in STORED_ARRAYS}
+        arrays["category_counts"] = np.concatenate(profile.counts) if profile.counts else None
     old_files.add_old_similarity(scorer, header, arrays)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -185,6 +192,10 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray], cls: type[M
         header["estimate"] and Estimate(**header["estimate"]),
         header["written_by"],
         header["version"],
+        _prediction_profile(header.get("predictions"), len(labels)),
+        tuple(map(str, header.get("doubts", ()))),
+        header.get("training_file"),
+        header.get("training_sha256"),
     )
     ends = encoder.transform(named_rows.values, arrays.get("end_looked_up"))
     scorer = _scorer(header, arrays, ends)
@@ -195,10 +206,29 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray], cls: type[M
     model = cls(preparation, labels, origin, scorer, named_rows, background, decision=decision)
     if STORED_ARRAYS[0] in arrays:
         stored: dict[str, Any] = {name: arrays[name] for name in STORED_ARRAYS}
-        profile = Profile(sum(header["class_sizes"]), arrays["background"], **stored)
+        counts = (
+            _by_column(arrays["category_counts"], schema) if "category_counts" in arrays else None
+        )
+        profile = Profile(sum(header["class_sizes"]), arrays["background"], **stored, counts=counts)
     else:
         profile = model.profile  # An older file allows only a partial profile.
     return replace(model, preparation=replace(preparation, profile=profile))
+
+
+def _prediction_profile(stored: dict[str, Any] | None, n_classes: int) -> PredictionProfile | None:
+    if stored is None:
+        return None
+    shares = np.array([stored[name] for name in ("held_out", "trained", "design_effects")], float)
+    if shares.shape[1] not in (n_classes, n_classes + len(CUTS)):
+        raise ValueError("the predictions are malformed")
+    return PredictionProfile(**stored)
+
+
+def _by_column(counts: np.ndarray, schema: Schema) -> list[np.ndarray]:
+    ends = np.cumsum([len(column.categories) + 1 for column in schema.columns])
+    if ends[-1] != len(counts) or counts.min() < 0:
+        raise ValueError("the categories' counts are malformed")
+    return np.split(counts, ends[:-1])
 
 
 def _labels(header: dict[str, Any], typed: np.ndarray | None) -> Labels:

@@ -1,9 +1,11 @@
 """Read a training table, check what the user asks for, and train. `rogeo fit` calls this too."""
 
-import shlex
+import hashlib
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,11 +20,12 @@ from rogeo.models.ensemble.classifier import (
 from rogeo.models.validation import group_codes, row_weights
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
-from rogeo.tables.infer.subjects import likely_subject
 from rogeo.tables.infer.table import GivenLabels, read_dataset
 from rogeo.tables.options import options_of
+from rogeo.tables.sources.files import is_stream
 from rogeo.tables.sources.frames import as_pandas
 from rogeo.trained.decision import Decision
+from rogeo.trained.estimation.doubts import doubts_about
 from rogeo.trained.given_labels import exact_labels, labels_in
 from rogeo.trained.preparation import warn
 from rogeo.trained.training import Testing, Training, train
@@ -47,7 +50,8 @@ def train_on_table(
     classifier = unfitted_classifier(settings)
     if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
         raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
-    data, classes = _read(settings, X, y)
+    is_tested = settings.estimate or settings.recall is not None or test is not None
+    data, classes = _read(settings, X, y, seeks_subjects=is_tested)
     whole = _with_groups(data, groups)
     data, weights = _with_weights(whole, sample_weight, classifier)
     both = None if test is None else with_test_rows(data, test, options_of(settings)[1])
@@ -56,10 +60,15 @@ def train_on_table(
         data.labels, np.bincount(data.classes).tolist(), settings.positive, **rule
     )
     decision.require_support(classifier)
-    advice = _advice_on_groups(whole) if settings.estimate or decision.recall else []
-    _say_how_read(replace(whole, notes=(both or data).notes + advice), settings.verbose)
+    doubts = tuple(doubts_about(whole)) if is_tested else ()
+    _say_how_read(replace(whole, notes=[*(both or data).notes, *doubts]), settings.verbose)
     testing = Testing(both, settings.estimate, tests_all, settings.random_state, n_jobs)
-    return train(data, classifier, weights, decision, testing), classes
+    file = _name_and_checksum(X)
+    training = train(data, classifier, weights, decision, testing)
+    origin = replace(
+        training.model.origin, doubts=doubts, training_file=file[0], training_sha256=file[1]
+    )
+    return replace(training, model=replace(training.model, origin=origin)), classes
 
 
 def unfitted_classifier(settings: Settings) -> Any:
@@ -68,11 +77,11 @@ def unfitted_classifier(settings: Settings) -> Any:
     return settings.classifier
 
 
-def _read(settings: Settings, X: Any, y: Any) -> tuple[Dataset, np.ndarray]:
+def _read(settings: Settings, X: Any, y: Any, seeks_subjects: bool) -> tuple[Dataset, np.ndarray]:
     """Read the table, with its classes sorted as scikit-learn sorts them, and give their labels."""
     X, (roles, options) = as_pandas(X), options_of(settings)
     if isinstance(y, str):
-        data = read_dataset(X, y, roles, options)
+        data = read_dataset(X, y, roles, options, seeks_subjects=seeks_subjects)
         if isinstance(X, pd.DataFrame):
             column = X.iloc[data.records, data.schema.all_columns.index(data.schema.target)]
             data = replace(data, labels=labels_in(column, data.labels, data.classes))
@@ -84,7 +93,7 @@ def _read(settings: Settings, X: Any, y: Any) -> tuple[Dataset, np.ndarray]:
     is_in_frame = isinstance(X, pd.DataFrame) and name is not None and name in X.columns
     is_column = is_in_frame and np.array_equal(X[name], y)
     given = GivenLabels("label" if name is None else str(name), labels, classes, is_column)
-    data = read_dataset(X, given, roles, options)
+    data = read_dataset(X, given, roles, options, seeks_subjects=seeks_subjects)
     return data.with_classes_in(np.arange(len(labels))), distinct
 
 
@@ -115,13 +124,14 @@ def _with_weights(data: Dataset, given: Any, classifier: Any) -> tuple[Dataset, 
     return data.where(is_kept), weights[is_kept]
 
 
-def _advice_on_groups(data: Dataset) -> list[str]:
-    if data.structure.groups is not None or (name := likely_subject(data)) is None:
-        return []
-    return [
-        f"{name!r} looks like a subject with several rows; to learn and test for new subjects, "
-        f"pass --group {shlex.quote(name)}"
-    ]
+def _name_and_checksum(table: Any) -> tuple[str | None, str | None]:
+    """A file's name, without its folders, and its SHA-256. A pipe has neither, a folder a name."""
+    if not isinstance(table, str | PathLike) or is_stream(path := Path(table)):
+        return None, None
+    if not path.is_file():
+        return path.resolve().name, None
+    with path.open("rb") as file:
+        return path.name, hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _say_how_read(data: Dataset, is_verbose: bool) -> None:

@@ -9,11 +9,16 @@ import numpy as np
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.evaluation.metrics import Predictions
 from rogeo.tables.cells import join
+from rogeo.tables.dataset import GROUP
 from rogeo.tables.fixed_split import classes_in_test
 from rogeo.tables.labels import NO_LABEL
 from rogeo.tables.options import ReadOptions
+from rogeo.tables.structure import Protocol
 from rogeo.trained.decision import Decision
+from rogeo.trained.estimation.estimate import Estimate
+from rogeo.trained.estimation.intervals import intervals_of
 from rogeo.trained.model import TrainedModel
+from rogeo.trained.verdict import Verdict, stated_figures
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,14 @@ class Judgement:
     known: Predictions
     positive: int | None  # the class to speak of, if there are two
     decision: Decision
+    estimate: Estimate | None
+    verdict: Verdict
+
+    @property
+    def why_no_verdict(self) -> str:
+        if self.estimate is None:
+            return "the model was saved with no estimate, which `rogeo fit` makes"
+        return "`fit` stated no interval for a figure that these rows and options give"
 
 
 def judge(
@@ -31,11 +44,15 @@ def judge(
     table: Any,
     target: str | None,
     options: ReadOptions,
+    has_other_threshold: bool,
     notify: Callable[[str], None],
 ) -> Judgement:
     """Predict a labelled table, and set the predictions beside its true classes."""
+    group = [name for name, why in model.schema.dropped.items() if why == GROUP]
     scorer, parts, kept = model.scorer, [], []
-    for rows in model.preparation.rows(table, options, [target or model.schema.target], notify):
+    for rows in model.preparation.rows(
+        table, options, [target or model.schema.target], notify, group
+    ):
         parts.append(model.preparation.on_values(scorer.scores, rows.values))
         kept.append(rows.kept)
     if not parts:
@@ -43,7 +60,8 @@ def judge(
     batch = join(kept)
     order = model.command_order
     listed = model.target_labels.reordered(order.classes)
-    labels, truth = classes_in_test(listed, batch[next(iter(batch.columns))])
+    label_column, *group_column = (batch[name] for name in batch.columns)
+    labels, truth = classes_in_test(listed, label_column)
     is_labelled, n_known = truth != NO_LABEL, len(model.labels)
     if not (is_labelled & (truth < n_known)).any():
         raise RogeoError(f"{table} has no row with a label to score against")
@@ -63,4 +81,24 @@ def judge(
     known = Predictions(n_known, truth[is_known], predicted[is_known], scores, probabilities)
     positive = None if model.positive_class is None else int(order.positions(model.positive_class))
     everything = Predictions(len(labels), truth, predicted)
-    return Judgement(labels.spellings, everything, known, positive, model.decision)
+    groups = group_column[0].words().codes[is_labelled] if group_column else None
+    names, estimate = labels.spellings, model.estimate_
+    found = intervals_of(everything, names, groups, positive, model.decision.miss_cost)
+    # Only the rows of the model's classes have scores, so the figures that need those follow.
+    known_groups = None if groups is None else groups[is_known]
+    for name, figure in intervals_of(known, names, known_groups, positive, None).items():
+        found.setdefault(name, figure)
+    label = None if positive is None else names[positive]
+    verdict = Verdict(stated_figures(estimate, label, has_other_threshold), found)
+    if estimate and groups is None and (group or estimate.protocol == Protocol.GROUPED):
+        verdict = verdict.with_unknown_groups(len(truth) / estimate.n_tested)
+        notify(
+            "Note: the model was tested by group, and no column here gives the groups, so these "
+            "rows are taken to be as alike as those were."
+        )
+    if estimate and not estimate.intervals:
+        notify(
+            "Note: this model file has intervals for only some figures, so the others are not "
+            "compared; fit it again for those."
+        )
+    return Judgement(names, everything, known, positive, model.decision, estimate, verdict)

@@ -30,15 +30,15 @@ _ROWS_PER_BLOCK = 1024
 class TrainedModel(ModelContents):
     """A model that `load_model` has opened.
 
-    Each method takes a DataFrame, a file's path, or one row as a dict or a Series, and matches its
-    columns by name. ``reading`` is any of header, decimal, day_first, missing, encoding and sheet.
-    scikit-learn's scorers and inspection tools take it as a fitted classifier.
+    Each method takes a DataFrame, a list of dicts, a file's path, or one row as a dict or a Series,
+    and matches its columns by name. ``reading`` is any of header, decimal, day_first, missing,
+    encoding and sheet. scikit-learn's scorers and inspection tools take it as a fitted classifier.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The labels, in the order of `predict_proba`.
-    positive_, threshold_, feature_importances_, feature_names_in_, n_features_in_
+    estimate_, positive_, threshold_, feature_importances_, feature_names_in_, n_features_in_
         As `TableClassifier` has them.
 
     Examples
@@ -155,7 +155,8 @@ def load_model(path: str | PathLike[str]) -> TrainedModel:
     Returns
     -------
     TrainedModel
-        With `predict`, `predict_proba`, `score`, `attributions`, `effects`, `explain` and `drift`.
+        With `predict`, `predict_proba`, `cautions`, `score`, `attributions`, `effects`, `explain`
+        and `drift`.
 
     Examples
     --------

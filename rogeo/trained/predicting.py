@@ -1,4 +1,4 @@
-"""Predict a table a batch at a time, with any probabilities and reasons."""
+"""Predict a table a batch at a time, with any probabilities, reasons and cautions."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,10 +16,11 @@ _ROWS_PER_BLOCK = 256
 
 @dataclass(frozen=True)
 class Reasons:
-    """The columns that most favour each row's prediction. Both have the shape (rows, reasons)."""
+    """The columns that most favour each row's prediction. Each has the shape (rows, reasons)."""
 
     columns: np.ndarray  # the columns' names
     effects: np.ndarray  # Shapley values toward the prediction; only one above 0 is a reason
+    values: np.ndarray  # the row's own cells in those columns, as text
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class PredictedRows:
     classes: np.ndarray
     probabilities: np.ndarray | None
     reasons: Reasons | None
+    cautions: list[str] | None
 
 
 def predict_batches(
@@ -35,6 +37,7 @@ def predict_batches(
     batches: Iterable[ParsedRows],
     with_probabilities: bool,
     n_reasons: int,
+    with_cautions: bool,
 ) -> Iterator[PredictedRows]:
     """Yield the predictions, with the classes in the commands' order.
 
@@ -43,22 +46,26 @@ def predict_batches(
     if with_probabilities:
         model.require_probabilities()
     order = model.command_order
-    for rows in batches:
-        for block in spans(len(rows.values), _ROWS_PER_BLOCK) if n_reasons else [slice(None)]:
-            values = rows.values[block]
-            scores = model.preparation.on_values(model.scorer.scores, values)
+    for batch in batches:
+        for block in spans(len(batch.values), _ROWS_PER_BLOCK) if n_reasons else [None]:
+            rows = batch if block is None else batch.part(block)
+            scores = model.preparation.on_values(model.scorer.scores, rows.values)
             outputs = model.outputs_from(scores)
             classes = model.classes_of(outputs)
             yield PredictedRows(
-                rows.kept.take(np.arange(len(rows.values))[block]) if n_reasons else rows.kept,
+                rows.kept,
                 order.positions(classes),
                 outputs.probabilities[:, order.classes] if with_probabilities else None,
-                _reasons(model, values, classes, n_reasons) if n_reasons else None,
+                _reasons(model, rows, classes, n_reasons) if n_reasons else None,
+                model.preparation.cautions(rows) if with_cautions else None,
             )
 
 
-def _reasons(model: TrainedModel, values: np.ndarray, classes: np.ndarray, count: int) -> Reasons:
-    effects = toward(model, classes)[:, None] * model.attributor.shapley_values(values).values
+def _reasons(model: TrainedModel, rows: ParsedRows, classes: np.ndarray, count: int) -> Reasons:
+    effects = toward(model, classes)[:, None] * model.attributor.shapley_values(rows.values).values
     leading = np.argsort(-effects, axis=1, kind="stable")[:, :count]
     names = np.array([column.name for column in model.schema.columns], dtype=object)
-    return Reasons(names[leading], np.take_along_axis(effects, leading, axis=1))
+    cells = np.empty(effects.shape, dtype=object)
+    for column in np.unique(leading).tolist():
+        cells[:, column] = rows.cells[column].spelled()
+    return Reasons(names[leading], *(np.take_along_axis(a, leading, 1) for a in (effects, cells)))

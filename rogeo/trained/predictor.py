@@ -16,6 +16,7 @@ from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Schema
 from rogeo.trained.class_order import ClassOrder
 from rogeo.trained.decision import Decision
+from rogeo.trained.drift.prediction_profile import PredictionProfile, events
 from rogeo.trained.drift.profile import Profile
 from rogeo.trained.estimation.estimate import Estimate
 from rogeo.trained.preparation import Preparation, warn
@@ -51,6 +52,11 @@ class Origin:
     estimate: Estimate | None
     written_by: str
     version: int  # This is the version of the file's format.
+    # A file before version 5 has none of the rest.
+    predictions: PredictionProfile | None = None
+    doubts: tuple[str, ...] = ()  # These are reasons why new rows may fall short of the estimate.
+    training_file: str | None = None  # This is its name, if the table came from a file.
+    training_sha256: str | None = None
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,10 @@ class Predictor(WithoutCaches, ABC):
     def positive_(self) -> Any:
         positive = self.positive_class
         return None if positive is None else self.target_labels.values()[positive]
+
+    @property
+    def estimate_(self) -> Estimate | None:
+        return self.origin.estimate
 
     @property
     def threshold_(self) -> float | None:
@@ -203,6 +213,16 @@ class Predictor(WithoutCaches, ABC):
         weights = is_labelled if sample_weight is None else is_labelled * np.asarray(sample_weight)
         return float(np.average(predicted == truth, weights=weights))
 
+    def cautions(self, table: Any, **reading: Any) -> "pd.Series":
+        """For each row, text that says why its prediction is a guess, or "" if nothing does."""
+        import pandas as pd
+
+        # The notes on the whole table would only repeat the cautions.
+        batches = self.preparation.rows(table, ReadOptions(**reading), notify=lambda note: None)
+        texts = [text for rows in batches for text in self.preparation.cautions(rows)]
+        index = table.index if isinstance(table, pd.DataFrame) else None
+        return pd.Series(texts, index, dtype=str, name="caution")
+
     def drift(self, table: Any, **reading: Any) -> "pd.DataFrame":
         """For each column, whether it has "drifted" from training, and the "evidence"."""
         return self.drift_of(table, ReadOptions(**reading), warn)
@@ -210,9 +230,37 @@ class Predictor(WithoutCaches, ABC):
     def drift_of(
         self, table: Any, options: ReadOptions, notify: Callable[[str], None]
     ) -> "pd.DataFrame":
-        from rogeo.trained.drift.comparison import drift_of  # It imports pandas, which is slow.
+        # These import pandas and SciPy, which are slow.
+        from rogeo.trained.drift.comparison import drift_of
+        from rogeo.trained.drift.predictions import Predicting
 
-        return drift_of(self.schema, self.profile, table, options, notify)
+        predicting = None
+        if tested := self.prediction_profile:
+            predicting = Predicting(
+                tested, self.prediction_shares, self.labels, self.positive_class
+            )
+        return drift_of(self.schema, self.profile, predicting, table, options, notify)
+
+    def prediction_shares(self, values: np.ndarray) -> np.ndarray:
+        """The shares that a `PredictionProfile` has, in the predictions for these rows."""
+
+        def of_features(X: np.ndarray) -> np.ndarray:
+            outputs = self.outputs(X)
+            probabilities = outputs.probabilities if self.has_probabilities else None
+            classes = self.classes_of(outputs)
+            return events(classes, probabilities, len(self.labels), self.positive_class).T
+
+        return self.preparation.on_values(of_features, values).mean(axis=0)
+
+    @property
+    def prediction_profile(self) -> PredictionProfile | None:
+        """What the model keeps of its predictions in testing, or as much as an older model does."""
+        estimate, positive = self.estimate_, self.positive_class
+        if self.origin.predictions or not (estimate and estimate.rates) or positive is None:
+            return self.origin.predictions
+        return PredictionProfile.of_share_flagged(
+            estimate.rates["flagged"], positive, estimate.n_tested
+        )
 
     @property
     def profile(self) -> Profile:

@@ -16,9 +16,10 @@ from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Kind, Schema, without_words
 from rogeo.trained.drift.profile import Basis, Profile
 from rogeo.trained.drift.units import UnitChange, log_sums
+from rogeo.trained.explanation.user_values import in_user_unit
 
 _FEATURES_PER_BLOCK = 2**20
-FAR = 1.0
+_FAR = 1.0  # A value is far outside the training range when it is past it by this many widths.
 _ROWS_FOR_A_HINT = 200  # A changed unit is looked for in this many rows of each batch.
 
 
@@ -40,11 +41,12 @@ class Preparation:
         options: ReadOptions,
         keep: Sequence[str] = (),
         notify: Callable[[str], None] = warn,
+        keep_if_there: Sequence[str] = (),
     ) -> Iterator[ParsedRows]:
         """Yield the table's rows in batches, and at the end ``notify`` of anything unusual."""
         columns = self.schema.columns
         n_far, logs = np.zeros(len(columns), dtype=int), np.zeros((3, len(columns)))
-        for rows in read_rows(self.schema, table, options, notify, keep):
+        for rows in read_rows(self.schema, table, options, notify, keep, keep_if_there):
             n_far += self.is_far(rows.values).sum(axis=0)
             logs += log_sums(rows.values[:: 1 + len(rows.values) // _ROWS_FOR_A_HINT])
             yield rows
@@ -68,9 +70,13 @@ class Preparation:
         if self.profile and self.profile.basis == Basis.ALL_ROWS:
             # The encoder widens a range of one value, but the profile does not.
             low, high = self.profile.extremes[:, column]
-        ends = " to ".join(dict.fromkeys(rounded(end, high - low) for end in (low, high)))
-        unit = self.schema.columns[column].unit
-        return f"{'only ' * int(low == high)}{ends}{f', in {unit}' * bool(unit)}"
+        own = self.schema.columns[column]
+        names = (
+            str(in_user_unit(own, end)) if own.kind == Kind.DATE else rounded(end, high - low)
+            for end in (low, high)
+        )
+        ends = " to ".join(dict.fromkeys(names))
+        return f"{'only ' * int(low == high)}{ends}{f', in {own.unit}' * bool(own.unit)}"
 
     def _in_other_units(self, logs: np.ndarray) -> list[str]:
         if (profile := self.profile) is None:
@@ -80,16 +86,33 @@ class Preparation:
         columns = (self.schema.columns[c] for c in np.flatnonzero(is_changed))
         return [column.name for column in columns if column.kind == Kind.NUMBER]
 
+    def cautions(self, rows: ParsedRows) -> list[str]:
+        """For each row, why its prediction is a guess, or "". No row affects another's caution."""
+        is_category = np.array(self.schema.kinds) == Kind.CATEGORY
+        causes = {
+            "far outside the training range": self.is_far(rows.values),
+            "unseen category": is_category & (rows.values < 0) & ~rows.is_gap,
+            "a gap where training had none": rows.is_gap & ~self.schema.had_gaps,
+        }
+        names = np.array([repr(column.name) for column in self.schema.columns], dtype=object)
+        found = [""] * len(rows.values)
+        for row in np.flatnonzero(np.any(list(causes.values()), axis=(0, 2))).tolist():
+            named = {cause: names[applies[row]] for cause, applies in causes.items()}
+            found[row] = "; ".join(
+                f"{cause}: {', '.join(own)}" for cause, own in named.items() if len(own)
+            )
+        return found
+
     def is_far(self, values: np.ndarray) -> np.ndarray:
-        """For each value, whether it is a number that lies far outside the training range."""
+        """For each value, whether it is a number or a date far outside the training range."""
         (low, high), values = self._ranges, without_words(values)
-        return (values < low - FAR * (high - low)) | (values > high + FAR * (high - low))
+        return (values < low - _FAR * (high - low)) | (values > high + _FAR * (high - low))
 
     @cached_property
     def _ranges(self) -> np.ndarray:
-        """Each column's least and greatest training value, or NaN if it is no number."""
+        """Each column's least and greatest training value, or NaN for categories."""
         encoder, ranges = self.encoder, np.full((2, len(self.schema.columns)), np.nan)
-        own = encoder.feature == Feature.NUMBER
+        own = np.isin(encoder.feature, (Feature.NUMBER, Feature.TREND))
         ranges[:, encoder.source[own]] = encoder.ranges()[:, own]
         return ranges
 

@@ -1,7 +1,7 @@
 """From a data set to a trained model: the estimate, the final fit, and what a file needs."""
 
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,8 @@ from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder
 from rogeo.trained.contents import NamedRows
 from rogeo.trained.decision import Decision
+from rogeo.trained.drift.prediction_profile import PredictionProfile, events
 from rogeo.trained.drift.profile import Profile
-from rogeo.trained.estimation.estimate import Estimate
 from rogeo.trained.estimation.figures import estimate_of
 from rogeo.trained.estimation.folds import Fold, estimate_folds
 from rogeo.trained.estimation.held_out import HeldOut, predict_fold
@@ -31,6 +31,7 @@ from rogeo.trained.predictor import Origin, Predictor, SklearnPredictor
 from rogeo.trained.preparation import Preparation
 
 _MOST_ROWS_SIDE_BY_SIDE = 50_000  # With more rows than this, one fit makes good use of threads.
+_MOST_PROFILED_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def train(
     data: Dataset, classifier: Any, weights: np.ndarray | None, decision: Decision, testing: Testing
 ) -> Training:
     """Estimate, settle any threshold, fit to all rows, and gather the model."""
-    classifier, held_out, estimate = with_class_codes(clone(classifier), data.labels), None, None
+    classifier, held_out = with_class_codes(clone(classifier), data.labels), None
     # The threshold for a recall is always chosen in folds, and never on a test table.
     needs_recall = decision.recall is not None
     if needs_recall or (testing.cross_validates and testing.with_test_rows is None):
@@ -87,12 +88,22 @@ def train(
         encoder, fitted = _Fits(data, classifier, weights, has_one_thread=False)(None)
     if both := testing.with_test_rows:
         held_out = HeldOut.of_test_rows(both, Preparation(data.schema, encoder), fitted)
+    model = _as_model(data, encoder, fitted.classifier, decision)
     if held_out:
-        held_out, sizes = held_out.decided_by(decision), np.bincount(data.classes).tolist()
-        estimate = estimate_of(held_out, decision.positive_class(data.labels, sizes))
-    data, encoder = data.without_unused_categories(encoder)
-    model = _as_model(data, encoder, fitted.classifier, estimate, decision)
+        held_out = held_out.decided_by(decision)
+        model = _with_estimate(model, held_out, data.values)
     return Training(model, fitted.classifier, held_out)
+
+
+def _with_estimate(model: Predictor, held_out: HeldOut, values: np.ndarray) -> Predictor:
+    """The model with its estimate, and with a profile of the predictions behind that."""
+    positive, found = model.positive_class, held_out.pooled(held_out.is_new)
+    probabilities = None if found.probabilities is None else found.by_class()
+    tested = events(found.predicted, probabilities, len(model.labels), positive)
+    some = np.random.default_rng(0).permutation(len(values))[:_MOST_PROFILED_ROWS]
+    profile = PredictionProfile.of(tested, held_out.groups, model.prediction_shares(values[some]))
+    estimate = estimate_of(held_out, positive, model.decision.miss_cost)
+    return replace(model, origin=replace(model.origin, estimate=estimate, predictions=profile))
 
 
 def _fit_all(
@@ -120,13 +131,11 @@ def _fit_all(
     return found
 
 
-def _as_model(
-    data: Dataset, encoder: Encoder, fitted: Any, estimate: Estimate | None, decision: Decision
-) -> Predictor:
+def _as_model(data: Dataset, encoder: Encoder, fitted: Any, decision: Decision) -> Predictor:
     """A model that can be saved and explained or, for a classifier that is not ours, only used."""
     profile = Profile.of(data.values, data.schema.columns, data.structure.groups)
     name = next((name for name, cls in MODELS.items() if type(fitted) is cls), None)
-    facts = np.bincount(data.classes).tolist(), estimate, rogeo.__version__, VERSION
+    facts = np.bincount(data.classes).tolist(), None, rogeo.__version__, VERSION
     origin = Origin(name or type(fitted).__name__, fitted.get_params(deep=False), *facts)
     common = Preparation(data.schema, encoder, profile), data.labels, origin
     if name is None:

@@ -84,7 +84,7 @@ def test_predict_names_a_column_that_is_far_outside_the_training_range(cli, mode
     usual, far, near = pd.read_csv(io.StringIO(outcome.out))["probability_sick"]
     assert min(usual, near) > 0.95
     assert far == near
-    assert "range in 'age'" in cli("explain", "m", "far.csv", "--row", 2).out
+    assert "range: 'age'" in cli("explain", "m", "far.csv", "--row", 2).out
     with pytest.warns(UserWarning, match="'age'"):
         model.predict("far.csv")
     assert cli("predict", "m", "new.csv").err == ""

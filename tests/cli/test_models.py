@@ -129,7 +129,7 @@ def test_info_shows_what_the_file_holds(cli):
         "'outcome'",
         f"sick ({sizes['sick']})",
         "Training rows: 60",
-        "version 4",
+        "version 5",
         "in mg",
     ]
     facts += ["decimal comma", "Köln", "an identifier"]

@@ -86,7 +86,7 @@ def test_a_kept_cell_has_its_carriage_returns(line_end):
     lines = ["note,age,dose,site", *(f"{cell},30,2.5,York" for cell in typed), ""]
     Path("new.csv").write_bytes(line_end.join(lines).encode())
     model, printed = rogeo.load_model("m"), io.StringIO(newline="")
-    predict_table(model, Path("new.csv"), ReadOptions(), ["note"], False, 0, printed, print)
+    predict_table(model, Path("new.csv"), ReadOptions(), ["note"], False, 0, False, printed, print)
     printed.seek(0)
     assert [row[0] for row in csv.reader(printed)] == ["note", *cells]
 

@@ -13,7 +13,7 @@ from rogeo.tables.options import ReadOptions, Roles
 from tests.support.processes import ROOT
 
 MODEL_METHODS = ("predict", "predict_proba", "decision_function", "score", "explain", "save")
-MODEL_METHODS += ("attributions", "effects", "drift")
+MODEL_METHODS += ("attributions", "effects", "drift", "cautions")
 
 
 def arguments(function):

@@ -40,7 +40,7 @@ COMMANDS = {
     "score": "m t.csv --format csv",
     "explain": "m t.csv --row 1 --format csv",
     "drift": "m t.csv --format csv",
-    "predict": "m t.csv --keep age --proba --reasons 1",
+    "predict": "m t.csv --keep age --proba --reasons 1 --caution",
 }
 
 

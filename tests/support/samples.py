@@ -101,3 +101,17 @@ def claims(n_rows=400, seed=0):
     )
     risk = 1.5 * (np.log(frame["amount"]) - 5) + (frame["plan"] == "top") - 3
     return frame.assign(y=np.where(risk + rng.logistic(size=n_rows) > 0, "fraud", "ok"))
+
+
+def accounts(n_rows, seed=0):
+    """About 3% default, which the balance decides. The income hardly matters."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "balance": rng.normal(835, 480, n_rows).clip(0).round(2),
+            "income": rng.uniform(5000, 70_000, n_rows).round(),
+            "student": rng.choice(["no", "yes"], n_rows),
+        }
+    )
+    risk = 0.0055 * frame["balance"] - 10.6 + rng.logistic(size=n_rows)
+    return frame.assign(default=np.where(risk > 0, "yes", "no"))

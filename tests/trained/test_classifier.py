@@ -58,7 +58,7 @@ def test_permutation_importance_is_by_input_column():
 def test_it_saves_the_file_that_the_command_writes(cli):
     X.assign(outcome=Y).to_parquet("t.parquet")
     cli("fit", "t.parquet", "--target", "outcome", "--out", "command.rogeo")
-    TableClassifier(estimate=True).fit(pd.read_parquet("t.parquet"), "outcome").save("python.rogeo")
+    TableClassifier(estimate=True).fit("t.parquet", "outcome").save("python.rogeo")
     assert Path("python.rogeo").read_bytes() == Path("command.rogeo").read_bytes()
 
 

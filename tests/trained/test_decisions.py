@@ -102,7 +102,7 @@ def test_with_no_choice_it_speaks_of_the_rarer_class(cli, plain):
     plain.save("m")
     NEW.to_csv("new.csv", index=False)
     shown = cli("score", "m", "new.csv").out
-    assert "precision is for 'fraud'" in " ".join(shown.split())
+    assert "positive class is 'fraud'" in " ".join(shown.split())
     assert "probability of fraud" in shown
     row = np.flatnonzero(plain.predict(NEW) == "ok")[0] + 1
     assert "The probability of 'fraud' is" in cli("explain", "m", "new.csv", "--row", row).out
@@ -199,7 +199,8 @@ def test_fit_states_what_to_expect_and_writes_the_predictions(cli, refusal):
     flagged = np.mean(lines["prediction"] == "fraud")
     assert f"flagged   {flagged:6.1%} (" in shown
     assert "Average precision for 'fraud'" in shown
-    assert shown.split("Saved")[0] in cli("info", "m").out
+    assert shown.split("The model goes most by")[0] in cli("info", "m").out
+    assert shown.index("  recall") < shown.index("Estimated accuracy")
     before = Path("t.csv").read_bytes()
     for options, cause in (
         ("--out-of-fold t.csv", "left alone"),

@@ -152,3 +152,61 @@ def test_an_older_file_is_checked_as_far_as_it_allows(version, lack):
         )
         assert "larger" in named(model, frame.assign(**{name: frame[name] * 100}))[name]
         assert named(model, frame.assign(**{name: None}))[name] == "empty"
+
+
+def shops(codes):
+    return pd.DataFrame({"shop": [f"s{code}" for code in codes]})
+
+
+@pytest.mark.parametrize(("n_shops", "n_rows"), [(150, 1000), (500, 3000), (2000, 6000)])
+def test_fresh_rows_of_many_categories_are_no_drift(n_shops, n_rows):
+    rng = np.random.default_rng(0)
+    models = [fitted(shops(rng.integers(n_shops, size=n_rows))) for _ in range(5)]
+    trials = [
+        named(m, shops(rng.integers(n_shops, size=n))) for m in models for n in (30, 1000, 9000)
+    ]
+    assert sum(map(bool, trials)) <= 1
+
+
+@pytest.mark.parametrize("n_shops", [200, 500])
+@pytest.mark.parametrize("n_each", [5, 100])
+def test_vanished_categories_are_named_also_by_a_saved_model(n_shops, n_each):
+    train, small = shops(np.arange(n_shops).repeat(5)), rogeo.ROGEClassifier(n_nodes=4)
+    rogeo.TableClassifier(small).fit(train, np.arange(len(train)) // 5 % 2).save("m")
+    found = named(rogeo.load_model("m"), shops(np.arange(0, n_shops, 2).repeat(n_each)))
+    assert f"{n_shops // 2} are absent" in found["shop"]
+
+
+def test_categories_that_belong_to_subjects_are_no_drift():
+    def visits(seed):
+        rng = np.random.default_rng(seed)
+        groups = np.arange(400).repeat(rng.geometric(0.2, 400))
+        return shops(rng.integers(150, size=400)[groups]), groups
+
+    trials = [
+        named(fitted(visits(s)[0], groups=visits(s)[1]), visits(50 + s)[0]) for s in range(10)
+    ]
+    assert sum(map(bool, trials)) <= 1
+
+
+def test_rounding_is_no_drift():
+    doses = pd.DataFrame({"dose": [0.1, 0.2, 0.3] * 200})
+    model = fitted(doses)
+    for same in (doses.astype("float32"), doses.replace(0.3, 0.1 + 0.2), doses * (1 - 1e-9)):
+        assert named(model, same) == {}
+    assert named(model, doses.replace(0.3, 0.31)) == {
+        "dose": "33% are above 0.3, against 0% in training"
+    }
+
+
+def test_words_and_bands_among_numbers_are_described_as_such():
+    def answers(n_refused, n_many):
+        cells = ["refused"] * n_refused + ["6+"] * n_many + list("012345") * 100
+        return pd.DataFrame({"children": cells})
+
+    model = fitted(answers(20, 20))
+    assert named(model, answers(420, 20)) == {
+        "children": "40% are 'refused', against 3.1% in training"
+    }
+    assert named(model, answers(20, 400))["children"].startswith("40% of the numbers are ")
+    assert "6+" not in named(model, answers(20, 400))["children"]

@@ -225,7 +225,7 @@ def test_the_commands_say_the_same_whichever_order_the_classes_have_inside(cli, 
     printed = []
     for labels in (names, [name.lower() for name in names]):  # The second are in both orders.
         pd.DataFrame({"x": x, "y": np.array(labels)[classes]}).to_csv("t.csv", index=False)
-        TableClassifier(OGEClassifier(lam=3)).fit("t.csv", "y").save("m")
+        TableClassifier(OGEClassifier(lam=3)).fit(pd.read_csv("t.csv"), "y").save("m")
         commands = [
             ("score", "m", "t.csv", "--format", "csv"),
             ("explain", "m", "t.csv", "--row", 1),

@@ -29,7 +29,12 @@ def test_reasons_are_the_attributions_that_most_favour_the_prediction(cli, targe
     new.to_csv("new.csv", index_label="id")
     printed = cli("predict", "m", "new.csv", "--reasons", 2, "--keep", "id").out
     found = pd.read_csv(io.StringIO(printed), index_col="id")
+    values = found.pop("value_1"), found.pop("value_2")
     assert list(found) == ["prediction", "reason_1", "effect_1", "reason_2", "effect_2"]
+    cells = pd.read_csv("new.csv", dtype=str).rename(columns={"=a": "'=a"})
+    for number, own in enumerate(values, 1):
+        names = found[f"reason_{number}"].dropna()
+        assert list(own.dropna().astype(str)) == [cells.loc[pair] for pair in names.items()]
     assert list(found.index) == list(new.index)
     signs = np.where(model.predict(new) == "fraud", -1, 1)
     effects = model.attributions(new).drop(columns="base").mul(signs, axis=0)
@@ -38,7 +43,7 @@ def test_reasons_are_the_attributions_that_most_favour_the_prediction(cli, targe
         assert list(given.iloc[1::2]) == list(expected.index)
         assert list(given.iloc[2::2]) == pytest.approx(list(expected))
     outcome = cli("predict", "m", "new.csv", "--reasons", 10**9)
-    assert outcome.out.split("\n")[0].endswith("effect_3")
+    assert outcome.out.split("\n")[0].endswith("effect_3,value_1,value_2,value_3")
     assert "3 columns" in outcome.err
 
 

@@ -137,7 +137,7 @@ def as_npy(array):
         (lambda: Path("m").write_bytes(MODEL.read_bytes()[:-40]), "truncated"),
         (lambda: Path("m").write_text("a,b\n"), "not a rogeo model"),
         (
-            lambda: rewritten("model.json", lambda t: json.dumps(json.loads(t) | {"version": 5})),
+            lambda: rewritten("model.json", lambda t: json.dumps(json.loads(t) | {"version": 6})),
             "upgrade",
         ),
         (

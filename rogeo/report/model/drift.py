@@ -27,11 +27,13 @@ def drift_document(found: pd.DataFrame, is_whole: bool) -> Document:
         rows, caption = listed.reset_index().to_dict("records"), "What has changed"
         keys = ("column", *found.columns)
         blocks.append(Table("drift", caption, columns, rows, notes, csv_keys=keys))
+    if predictions := found.attrs["predictions"]:
+        blocks.append(Paragraph(predictions))
     if len(drifted):
         advice = "The model's estimate may not hold for these rows. Mend the file, or fit again."
     else:
         advice = (
-            "This looks at each column alone, and says nothing of how they relate to the label."
+            "This needs no labels, so it cannot see a change in the outcome; `rogeo score` can."
         )
     few = " So few rows show only a large change." * (n_rows < _FEW_ROWS)
     return Document(title, [*blocks, Paragraph(advice + few)])

@@ -3,31 +3,63 @@
 import shlex
 from collections.abc import Iterator
 
+import numpy as np
+
 from rogeo.errors import listing
 from rogeo.trained.decision import Decision
-from rogeo.trained.estimation.estimate import Estimate
+from rogeo.trained.estimation.estimate import LOSSES, RECALL_OF, Estimate
 
 _HARDLY_FOUND = 0.05  # A class is hardly ever found if its recall is below this.
-RECALL_CAVEAT = "New rows will fall short of the recall asked for about half of the time."
-RATE_MEANINGS = {
+_LEADING_COLUMNS = 3
+DECISION_FIGURES = {
     "recall": "of the positive rows are found",
     "precision": "of the flagged rows are positive",
     "flagged": "of all rows are flagged",
+    "cost": "is the cost of a row, in false alarms",
 }
+_TITLES = {"auc": "AUC", "flagged": "share flagged", "cost": "cost per row"}
+
+
+def figure_title(name: str) -> str:
+    """The words for one of the names that `intervals_of` gives."""
+    return name if name.startswith(RECALL_OF) else _TITLES.get(name, name.replace("_", " "))
+
+
+def figure_in_words(name: str, value: float) -> str:
+    return f"{value:.3f}" if name in LOSSES else f"{value:.1%}"
+
+
+def decision_figures(estimate: Estimate | None) -> Iterator[tuple[str, list[str]]]:
+    """The name of each figure of a threshold, with its value and its interval's ends as text."""
+    figures = (estimate.intervals or estimate.rates or {}) if estimate else {}
+    for name in DECISION_FIGURES:
+        if name in figures:
+            yield name, [figure_in_words(name, end) for end in figures[name]]
 
 
 def expectations(estimate: Estimate | None, decision: Decision) -> Iterator[str]:
-    """The estimate and any decision, as lines of text. An indented line is one of a list."""
+    """Any decision and then the estimate, as lines of text. An indented line is one of a list."""
+    if decision.threshold is not None:
+        yield f"Decision: {decision}"
+        if figures := list(decision_figures(estimate)):
+            yield "Expect, with 95% intervals:"
+            for name, (value, low, high) in figures:
+                yield f"  {name:<9} {value:>6} ({low} to {high}) {DECISION_FIGURES[name]}"
+            yield from threshold_caveats(estimate, decision)
     yield from str(estimate or "Estimated accuracy: not recorded.").splitlines()
-    if decision.threshold is None:
-        return
-    yield f"Decision: {decision}"
-    if estimate and estimate.rates:
-        yield "Expect, with 95% intervals:"
-        for name, (share, low, high) in estimate.rates.items():
-            yield f"  {name:<9} {share:6.1%} ({low:.1%} to {high:.1%}) {RATE_MEANINGS[name]}"
-        if decision.recall:
-            yield RECALL_CAVEAT
+
+
+def threshold_caveats(estimate: Estimate | None, decision: Decision) -> Iterator[str]:
+    if decision.recall:
+        yield "New rows will fall short of the recall asked for about half of the time."
+    if estimate and estimate.accuracy < estimate.majority:
+        yield "The threshold gives up accuracy for this, so a low accuracy below is no failure."
+
+
+def leading_columns(names: list[str], importances: np.ndarray) -> str:
+    order = np.argsort(-importances, kind="stable")
+    leading = (f"{names[c]!r} ({importances[c]:.0%})" for c in order[:_LEADING_COLUMNS])
+    return f"The model goes most by {listing(leading)}."
 
 
 def advice_on_missed_classes(estimate: Estimate, model: str, is_balanced: bool) -> Iterator[str]:

@@ -26,11 +26,8 @@ def row_document(
         if is_whole:
             blocks.append(_probabilities(probabilities))
         blocks += map(Paragraph, _on_probabilities(explanation, probabilities))
-    if explanation.far_columns:
-        names = listing(map(repr, explanation.far_columns), room=100)
-        blocks.append(
-            Paragraph(f"This is a guess, being far outside the training range in {names}.")
-        )
+    if explanation.caution:
+        blocks.append(Paragraph(f"This prediction is a guess ({explanation.caution})."))
     blocks.append(_effects(explanation, None if is_whole else _SHOWN_COLUMNS, is_csv))
     others_are = repr(explanation.rival) if explanation.rival else "another class"
     sides = {

@@ -28,8 +28,8 @@ _NOTATIONS = {".": "decimal point", ",": "decimal comma", NOT_STORED: "decimal m
 
 def describe_model(model: ModelContents, importances: np.ndarray, is_whole: bool) -> str:
     """One screen, or with ``is_whole`` every class and column."""
-    estimate = model.origin.estimate
-    lines = [*facts(model, is_whole), *expectations(estimate, model.decision), provenance(model)]
+    lines = [*facts(model, is_whole), *expectations(model.estimate_, model.decision)]
+    lines += [*doubts(model), *provenance(model)]
     table = columns_table(model, importances, is_whole)
     return wrapped("\n".join(lines)) + text.render(Document("", [table]), 80)
 
@@ -50,9 +50,17 @@ def facts(model: ModelContents, is_whole: bool) -> Iterator[str]:
     yield f"Training rows: {sum(sizes):,}." if sizes else "Training rows: not recorded."
 
 
-def provenance(model: ModelContents) -> str:
+def doubts(model: ModelContents) -> list[str]:
+    return [f"Caution: {doubt}." for doubt in model.origin.doubts]
+
+
+def provenance(model: ModelContents) -> Iterator[str]:
     origin = model.origin
-    return f"File: format version {origin.version}, written by rogeo {origin.written_by}."
+    if origin.training_file:
+        yield f"Training file: {origin.training_file!r}."
+    if origin.training_sha256:
+        yield f"SHA-256: {origin.training_sha256}"
+    yield f"File: format version {origin.version}, written by rogeo {origin.written_by}."
 
 
 def columns_table(model: ModelContents, importances: np.ndarray, is_whole: bool) -> Table:

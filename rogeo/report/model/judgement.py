@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import counted
-from rogeo.evaluation.metrics import METRICS, average_precision, reliability
+from rogeo.evaluation.metrics import METRICS, reliability
 from rogeo.report.document import (
     Block,
     Column,
@@ -18,10 +18,10 @@ from rogeo.report.document import (
     text_column,
 )
 from rogeo.report.model.reliability import reliability_figure, reliability_table
+from rogeo.report.model.verdict import comparison_table, verdict_in_words
 from rogeo.trained.judging import Judgement
 
 _MOST_IN_MATRIX, _MOST_CLASSES = 4, 10  # One screen has room for this many classes.
-_SCREEN_THRESHOLDS = (0.05, 0.1, 0.2, 0.5)
 _THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 _FEWER_THRESHOLDS = (0.2, 0.5, 0.9)  # With more than two classes, each gets these.
 _CLASS = Column("Class", ("class",), absent="", is_key=True)
@@ -34,59 +34,53 @@ _RATES = [
 
 def judgement_document(judgement: Judgement, form: str, is_whole: bool) -> Document:
     """The scores for the format ``form``: all of them if ``is_whole``, and else one screen."""
-    known, positive, labels = judgement.known, judgement.positive, judgement.labels
-    blocks: list[Block] = [_summary(judgement)]
+    opening: list[Block] = [Paragraph(" ".join(verdict_in_words(judgement)))]
     if judgement.decision.threshold is not None:
-        blocks.insert(0, Paragraph(str(judgement.decision)))
+        opening.append(Paragraph(str(judgement.decision)))
+    comparison = comparison_table(judgement, is_whole, is_csv=form == "csv")
+    details = _details(judgement, form, is_whole)
+    # Programs that read the CSV find the lines and columns of earlier releases first.
+    blocks = [*details, comparison] if form == "csv" else [*opening, comparison, *details]
+    return Document(f"Scores on {counted(len(judgement.everything.truth), 'row')}", blocks)
+
+
+def _details(judgement: Judgement, form: str, is_whole: bool) -> list[Block]:
+    known, positive, labels = judgement.known, judgement.positive, judgement.labels
+    blocks: list[Block] = [_summary(judgement)] * (form == "csv")
     blocks += [_confusion(judgement), _by_class(judgement)] if is_whole else [_in_brief(judgement)]
-    title = f"Scores on {counted(len(judgement.everything.truth), 'row')}"
     if known.probabilities is None:
-        blocks.append(Paragraph("This model gives no probabilities, so it has no thresholds."))
-        return Document(title, blocks)
-    # Programs that read the CSV find the thresholds of both of two classes.
-    classes = range(known.n_classes) if positive is None or form == "csv" else [positive]
+        return [*blocks, Paragraph("This model gives no probabilities, so it has no thresholds.")]
     named = known.with_positive(1 if positive is None else positive)
     groups = reliability(named.by_class(), named.truth)
     about = "the predicted class" if positive is None else labels[positive]
     if is_whole:
+        # Programs that read the CSV find the thresholds of both of two classes.
+        classes = range(known.n_classes) if positive is None or form == "csv" else [positive]
         thresholds = _FEWER_THRESHOLDS if positive is None else _THRESHOLDS
         blocks += [_by_threshold(judgement, classes, thresholds), reliability_table(groups, about)]
         blocks += [reliability_figure(groups, about)] * (form == "html")
     else:
-        if positive is not None:
-            blocks.append(_by_threshold(judgement, classes, _SCREEN_THRESHOLDS))
         sizes, expected, seen = np.transpose(groups)
         means = np.average([expected, seen], axis=1, weights=sizes)
         blocks.append(
             Paragraph(
                 f"Reliability: the mean probability of {about} is {means[0]:.1%}, and "
-                f"{means[1]:.1%} are seen. --full has this by group, and the other tables."
+                f"{means[1]:.1%} are seen. --full has this by group, and other thresholds."
             )
         )
-    return Document(title, blocks)
+    return blocks
 
 
 def _summary(judgement: Judgement) -> Table:
+    """The main figures as one line, for CSV. All but the log loss are in per cent."""
     everything, known = judgement.everything, judgement.known
     row = {name: METRICS[name].of(everything) for name in ("accuracy", "balanced_accuracy")}
     row |= {name: METRICS[name].of(known) for name in ("auc", "log_loss")}
-    columns = [
-        number_column("Accuracy (%)", "accuracy", ".1f"),
-        number_column("Balanced accuracy (%)", "balanced_accuracy", ".1f"),
-        number_column("AUC (%)", "auc", ".1f"),
-        number_column("Log loss", "log_loss", ".3f"),
-    ]
-    commonest = np.bincount(everything.truth).max() / len(everything.truth)
-    note = f"Always naming the commonest class would give an accuracy of {commonest:.1%}."
-    if (positive := judgement.positive) is not None:
-        precision = average_precision(known.with_positive(positive))
-        row["average_precision"] = np.nan if precision is None else 100 * precision
-        columns.append(number_column("Average precision (%)", "average_precision", ".1f"))
-        note += (
-            f" Average precision is for {judgement.labels[positive]!r}; guessing would give "
-            f"{np.mean(known.truth == positive):.1%}."
+    if judgement.positive is not None:
+        row["average_precision"] = (
+            100 * judgement.verdict.found.get("average_precision", [np.nan])[0]
         )
-    return Table("scores", "Overall", columns, [row], [note])
+    return Table("scores", "Overall", [], [row], csv_keys=tuple(row))
 
 
 def _confusion(judgement: Judgement) -> Table:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import one_line
+from rogeo.models.ensemble.scorer import KernelScorer
 from rogeo.report.document import (
     Block,
     Column,
@@ -16,31 +17,33 @@ from rogeo.report.document import (
     Table,
     text_column,
 )
-from rogeo.report.model.estimate import RATE_MEANINGS, RECALL_CAVEAT
-from rogeo.report.model.info import columns_table, facts, provenance
+from rogeo.report.model.estimate import DECISION_FIGURES, decision_figures, threshold_caveats
+from rogeo.report.model.info import columns_table, doubts, facts, provenance
 from rogeo.report.model.reliability import reliability_figure
 from rogeo.tables.parsing.dates import as_moments
 from rogeo.tables.schema import LARGEST_NUMBER, Kind
-from rogeo.trained.contents import ModelContents
 from rogeo.trained.explanation.attributions import toward
-from rogeo.trained.explanation.effects import Curve
+from rogeo.trained.explanation.effects import Curve, curve_of
 from rogeo.trained.explanation.user_values import in_user_unit, shown
+from rogeo.trained.model import TrainedModel
 
-_MOST_CLASSES, _MOST_CATEGORIES, _LONGEST_LABEL = 5, 10, 30
-# A curve shows this middle part of a column's values, so that an outlier does not squeeze the rest.
-_MIDDLE = 0.02, 0.98
+_MOST_CURVES, _MOST_CLASSES, _MOST_CATEGORIES, _LONGEST_LABEL = 6, 5, 10, 30
+# A curve is drawn at these quantiles, so that an outlier does not squeeze the rest.
+_MIDDLE = np.linspace(0.02, 0.98, 97)
 
 
-def model_page(model: ModelContents, importances: np.ndarray, curves: list[Curve]) -> Document:
-    estimate, positive = model.origin.estimate, model.positive_class
+def model_page(model: TrainedModel) -> Document:
+    estimate, positive, decision = model.estimate_, model.positive_class, model.decision
     blocks: list[Block] = [Paragraph(" ".join(facts(model, is_whole=True)))]
-    blocks += [Heading("What to expect"), Paragraph(str(model.decision))]
-    if estimate and estimate.rates and model.decision.threshold is not None:
-        blocks.append(_rates(estimate.rates, [RECALL_CAVEAT] * bool(model.decision.recall)))
+    blocks += [Heading("What to expect"), *map(Paragraph, doubts(model)), Paragraph(str(decision))]
+    if decision.threshold is not None and (figures := dict(decision_figures(estimate))):
+        blocks.append(_decision_table(figures, list(threshold_caveats(estimate, decision))))
     blocks.append(Paragraph(str(estimate or "The model was saved with no estimate.")))
     if estimate and estimate.reliability:
         about = "the predicted class" if estimate.positive is None else repr(estimate.positive)
-        blocks.append(reliability_figure(estimate.reliability, about))
+        blocks.append(reliability_figure(estimate.reliability, about, decision.threshold))
+    leading = np.argsort(-model.importances, kind="stable")[:_MOST_CURVES]
+    curves = [_curve(model, column) for column in leading.tolist()]
     score = (
         "each class's score" if positive is None else f"the score for {model.labels[positive]!r}"
     )
@@ -58,26 +61,42 @@ def model_page(model: ModelContents, importances: np.ndarray, curves: list[Curve
     listed = model.command_order.classes
     classes = listed[np.isin(listed, np.argsort(-swings, kind="stable")[:_MOST_CLASSES])]
     blocks += [_figure(model, curve, classes, 1.05 * reach) for curve in curves]
-    blocks += [columns_table(model, importances, is_whole=True), Paragraph(provenance(model))]
+    blocks.append(columns_table(model, model.importances, is_whole=True))
+    blocks += map(Paragraph, provenance(model))
     return Document(f"A model of {model.schema.target!r}", blocks)
 
 
-def _rates(rates: dict[str, list[float]], notes: list[str]) -> Table:
+def _decision_table(figures: dict[str, list[str]], notes: list[str]) -> Table:
     rows = [
-        {"rate": name.capitalize(), "meaning": f"This share {RATE_MEANINGS[name]}"}
-        | dict(zip(("share", "low", "high"), rate, strict=True))
-        for name, rate in rates.items()
+        {"figure": name.capitalize(), "meaning": f"{texts[0]} {DECISION_FIGURES[name]}"}
+        | dict(zip(("value", "low", "high"), texts, strict=True))
+        for name, texts in figures.items()
     ]
     columns = [
-        text_column("Rate"),
-        Column("Expected", ("share",), "{:.1%}"),
-        Column("95% interval", ("low", "high"), "{:.1%} to {:.1%}"),
+        text_column("Figure"),
+        Column("Expected", ("value",), "{!s}"),
+        Column("95% interval", ("low", "high"), "{} to {}"),
         text_column("Meaning"),
     ]
     return Table("rates", "On new rows", columns, rows, notes)
 
 
-def _figure(model: ModelContents, curve: Curve, classes: np.ndarray, reach: float) -> Figure:
+def _curve(model: TrainedModel, index: int) -> Curve:
+    """A column's curve over the middle of all its numbers, and of those in the positive rows."""
+    column, named = model.schema.columns[index], model.named_rows
+    if column.kind == Kind.CATEGORY:
+        return curve_of(model, model.attributor, column.name)
+    # A rare class may lie wholly beyond the middle of all the rows.
+    of_positives = named.values[named.classes == model.positive_class, index]
+    parts = [
+        own[own <= LARGEST_NUMBER] for own in (model.background_values[:, index], of_positives)
+    ]
+    middles = [np.quantile(own, _MIDDLE, method="nearest") for own in parts if len(own)]
+    numbers = np.unique(middles)
+    return curve_of(model, model.attributor, column.name, numbers if len(numbers) > 2 else None)
+
+
+def _figure(model: TrainedModel, curve: Curve, classes: np.ndarray, reach: float) -> Figure:
     column, caption = curve.column, f"The effect of {curve.column.name!r}"
     if model.positive_class is None:
         series = {model.labels[code]: curve.effects[:, code] for code in classes}
@@ -90,12 +109,9 @@ def _figure(model: ModelContents, curve: Curve, classes: np.ndarray, reach: floa
     if len(named) > _MOST_CATEGORIES:
         named = np.sort(named[np.argsort(-curve.shares[named], kind="stable")[:_MOST_CATEGORIES]])
         caption += f", for the {_MOST_CATEGORIES} commonest categories"
-    on_axis = np.flatnonzero(is_on_axis)
-    if len(on_axis):
-        ranks = np.cumsum(curve.shares[on_axis]) / curve.shares[on_axis].sum()
-        first, last = ranks.searchsorted(_MIDDLE)
-        on_axis = on_axis[first : last + 1] if last - first > 1 else on_axis
-    draw = partial(_draw, curve, series, on_axis, named, reach)
+    is_log_odds = isinstance(model.scorer, KernelScorer)
+    unit = "score" if not is_log_odds else "logit" if model.positive_class is None else "log-odds"
+    draw = partial(_draw, curve, series, np.flatnonzero(is_on_axis), named, reach, unit)
     return Figure("effect", f"{caption}.", (6.4, 2.4), draw)
 
 
@@ -105,6 +121,7 @@ def _draw(
     on_axis: np.ndarray,
     named: np.ndarray,
     reach: float,
+    unit: str,
     drawing: Any,
 ) -> None:
     """Numbers as a line, and beside it any categories, words or gap as points."""
@@ -127,7 +144,7 @@ def _draw(
         panels[-1].set_xlim(-0.5, len(named) - 0.5)
     for axes in panels:
         axes.axhline(0, color="0.7", linewidth=1, zorder=0)
-    panels[0].set(ylabel="Effect", ylim=(-reach, reach))
+    panels[0].set(ylabel=f"Effect ({unit})", ylim=(-reach, reach))
     if len(series) > 1:
         drawing.legend(marks, list(map(_label, series)), loc="outside right upper")
 

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from rogeo.trained.predicting import PredictedRows, Reasons
 def write_predictions(
     batches: Iterable[PredictedRows], labels: list[str], out: IO[str], notify: Callable[[str], None]
 ) -> int:
-    """Write any kept columns, the prediction, and any probabilities and reasons. Count the rows."""
+    """Write any kept columns, the prediction, and what else was asked for. Count the rows."""
     is_any_guarded, n_rows = False, 0
 
     def guarded(cells: Sequence[str]) -> list[str]:
@@ -37,8 +37,12 @@ def write_predictions(
                 columns: list[Any] = [guarded(rows.kept[name].spelled()) for name in kept]
                 columns.append([shown_labels[position] for position in rows.classes.tolist()])
                 columns += [] if rows.probabilities is None else rows.probabilities.T.tolist()
-                for names, effects in _reasons(rows.reasons) if rows.reasons else ():
-                    columns += [guarded(names), effects]
+                if rows.reasons:
+                    names, effects, values = _reasons(rows.reasons)
+                    for own_names, own_effects in zip(names, effects, strict=True):
+                        columns += [guarded(own_names), own_effects]
+                    columns += map(guarded, values)
+                columns += [] if rows.cautions is None else [guarded(rows.cautions)]
                 writer.writerows(zip(*columns, strict=True))
                 show(n_rows := n_rows + len(rows.classes))
         spool.seek(0)
@@ -55,14 +59,16 @@ def _header(rows: PredictedRows, labels: list[str]) -> list[str]:
     ours += [f"{what}_{n + 1}" for n in range(n_reasons) for what in ("reason", "effect")]
     if clash := set(rows.kept.columns).intersection(ours):
         raise RogeoError(f"the output has its own {clash.pop()!r}; rename that column")
-    return [*rows.kept.columns, *ours]
+    header = [*rows.kept.columns, *ours]
+    # Earlier releases let a kept column have one of these names, so ours makes way for it.
+    for name in [f"value_{n + 1}" for n in range(n_reasons)] + ["caution"] * bool(rows.cautions):
+        while name in header:
+            name += "_"
+        header.append(name)
+    return header
 
 
-def _reasons(reasons: Reasons) -> Iterator[tuple[list[str], list[Any]]]:
-    """Each reason's names and effects, which are empty where no more columns favour a row."""
-    for names, effects in zip(reasons.columns.T, reasons.effects.T, strict=True):
-        is_reason = effects > 0
-        yield (
-            np.where(is_reason, names, "").tolist(),
-            np.where(is_reason, effects.astype(object), "").tolist(),
-        )
+def _reasons(reasons: Reasons) -> list[list[list[Any]]]:
+    """Each reason's names, effects and values. They are empty where a row has no more reasons."""
+    parts = reasons.columns, reasons.effects.astype(object), reasons.values
+    return [np.where(reasons.effects > 0, part, "").T.tolist() for part in parts]

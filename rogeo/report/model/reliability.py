@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from rogeo.errors import counted
 from rogeo.report.document import Column, Figure, Table, number_column
 
 # Each group has its number of rows, its mean probability and the rate seen.
@@ -23,17 +24,20 @@ def reliability_table(groups: Groups, about: str) -> Table:
     return Table("reliability", "Reliability, in groups of rising probability", columns, rows)
 
 
-def reliability_figure(groups: Groups, about: str) -> Figure:
+def reliability_figure(groups: Groups, about: str, threshold: float | None = None) -> Figure:
     def draw(drawing: Any) -> None:
         expected, seen = ([100 * group[part] for group in groups] for part in (1, 2))
         ends = [min(expected + seen), max(expected + seen)]
         axes = drawing.subplots()
         axes.plot(ends, ends, color="0.7", linewidth=1)
         axes.plot(expected, seen, marker="o")
+        if threshold is not None:
+            axes.axvline(100 * threshold, color="0.4", linestyle=":", linewidth=1)
         axes.set(xlabel="Mean probability (%)", ylabel="Seen (%)")
 
+    fewest = counted(min(group[0] for group in groups), "test row")
     caption = (
-        f"The probability of {about}, in groups of about {groups[0][0]:,.0f} test rows. On the "
-        "diagonal, the probabilities are right."
+        f"The probability of {about}, in groups of at least {fewest}. On the diagonal, the "
+        "probabilities are right." + " The dotted line is the threshold." * (threshold is not None)
     )
     return Figure("reliability", caption, (3.6, 3.4), draw)

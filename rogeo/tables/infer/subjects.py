@@ -3,11 +3,14 @@
 import re
 
 import numpy as np
+from pandas.util import hash_array
 from scipy.stats import rankdata
 
-from rogeo.tables.dataset import Dataset
+from rogeo.errors import RogeoError
+from rogeo.tables.dataset import EXCLUDED, Dataset
 from rogeo.tables.parsing.words import name_key
 from rogeo.tables.schema import Kind
+from rogeo.tables.sources.source import Source
 
 _SUBJECT_NAME = re.compile(
     r"(subject|patient|participant|person|customer|client|user|respondent|household|id)"
@@ -52,6 +55,24 @@ def likely_subject(data: Dataset) -> str | None:
         if is_named or (n_alike >= max(2, len(others) / 10) and shares_labels):
             merits[name] = is_named, n_subjects
     return max(merits, key=merits.__getitem__, default=None)
+
+
+def excluded_codes(source: Source, data: Dataset) -> dict[str, np.ndarray]:
+    """Read the excluded columns as codes, which are equal where two rows' cells are."""
+    names = [name for name, why in data.schema.dropped.items() if why == EXCLUDED]
+    names = sorted(names, key=_has_subject_name, reverse=True)[:_MOST_COLUMNS]
+    parts: dict[str, list[np.ndarray]] = {name: [] for name in names}
+    try:
+        for batch in source.batches(names, []) if names else ():
+            for name in names:  # Hashes take less room than the text.
+                parts[name].append(hash_array(np.array(batch[name].spelled(), dtype=object)))
+    except RogeoError:  # A column may have been excluded because it cannot be read.
+        return {}
+    kept = slice(None) if data.is_labelled is None else data.is_labelled
+    return {
+        name: np.unique(np.concatenate(own)[kept], return_inverse=True)[1]
+        for name, own in parts.items()
+    }
 
 
 def _has_subject_name(name: str) -> bool:

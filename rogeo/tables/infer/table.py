@@ -1,7 +1,7 @@
 """Read a table for training. All the guessing starts here, and ends in a schema."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from rogeo.tables.cells import Batch, join
 from rogeo.tables.dataset import EXCLUDED, FOLD, GROUP, ORDER, Dataset
 from rogeo.tables.infer.columns import ColumnReader
 from rogeo.tables.infer.groups_and_order import read_folds, read_groups, read_order
+from rogeo.tables.infer.subjects import excluded_codes
 from rogeo.tables.infer.target import read_labels
 from rogeo.tables.labels import Labels
 from rogeo.tables.options import ReadOptions, Roles
@@ -40,14 +41,19 @@ def read_dataset(
     roles: Roles,
     options: ReadOptions,
     fold: str | None = None,
+    seeks_subjects: bool = False,
 ) -> Dataset:
     """Read a labelled table, which is anything that `open_source` takes.
 
-    ``fold`` names a column whose values are the test folds.
+    ``fold`` names a column whose values are the test folds. With ``seeks_subjects``, the excluded
+    columns join the set's identifiers, as one of them may name a repeated subject.
     """
     expected = Expected(target=target if isinstance(target, str) else None)
     with open_source(table, options, expected) as source:
-        return infer(source, target, roles, options, fold)
+        data = infer(source, target, roles, options, fold)
+        if seeks_subjects and data.structure.groups is None:
+            return replace(data, identifiers=data.identifiers | excluded_codes(source, data))
+        return data
 
 
 def infer(

@@ -16,7 +16,9 @@ NAME = "the table"
 
 
 def as_pandas(table: Any) -> Any:
-    """Whatever offers Arrow's C stream as a pandas DataFrame, and anything else as it is."""
+    """A list of dicts, or what offers Arrow's C stream, as a DataFrame; anything else as it is."""
+    if isinstance(table, list) and table and all(isinstance(row, Mapping) for row in table):
+        return pd.DataFrame(list(map(dict, table)), dtype=object)
     if isinstance(table, pd.DataFrame) or not hasattr(table, "__arrow_c_stream__"):
         return table
     try:

@@ -1,1 +1,1 @@
-"""Whether a new table's columns still look as they did in training."""
+"""Whether a new table's columns, and the model's predictions for it, are as in training."""

@@ -7,7 +7,7 @@ from enum import Enum
 import numpy as np
 
 from rogeo.models.shapley import evenly_spaced
-from rogeo.tables.schema import InputColumn, Kind, without_words
+from rogeo.tables.schema import InputColumn, Kind, without_words, word_codes
 from rogeo.trained.drift.units import log_sums
 
 _N_QUANTILES = 256
@@ -27,6 +27,15 @@ def quantiles_of(values: np.ndarray) -> np.ndarray:
     return np.column_stack([np.sort(column)[ranks] for column in values.T])
 
 
+def category_counts(column: InputColumn, values: np.ndarray) -> np.ndarray:
+    """The number of values that are in no category, and then the number in each category.
+
+    The categories of a column of numbers are the words among them, and its gaps are not counted.
+    """
+    codes = values if column.kind == Kind.CATEGORY else word_codes(values[~np.isnan(values)])
+    return np.bincount(codes.astype(int) + 1, minlength=len(column.categories) + 1)
+
+
 @dataclass(frozen=True)
 class Profile:
     """Each array's last axis is the columns."""
@@ -39,6 +48,7 @@ class Profile:
     extremes: np.ndarray  # the least and the greatest number
     design_effects: np.ndarray  # how many grouped rows say as much as one independent row
     basis: Basis = Basis.ALL_ROWS
+    counts: list[np.ndarray] | None = None  # each column's `category_counts`, since file version 5
 
     @classmethod
     def of(
@@ -62,9 +72,11 @@ class Profile:
         extremes = np.nan_to_num([np.fmin.reduce(lows), np.fmax.reduce(highs)])
         effects = np.ones(len(columns))
         if groups is not None:
-            effects = np.array([_design_effect(column, groups) for column in values.T])
+            effects = np.array([_column_design_effect(column, groups) for column in values.T])
         logs = np.sum(list(map(log_sums, blocks)), axis=0)
-        return cls(len(values), quantiles_of(values), gaps, novel, logs, extremes, effects, basis)
+        counts = list(map(category_counts, columns, values.T)) if basis == Basis.ALL_ROWS else None
+        arrays = quantiles_of(values), gaps, novel, logs, extremes, effects
+        return cls(len(values), *arrays, basis, counts)
 
     def needed_evidence(self, n_comparisons: int = 1) -> float:
         """The log likelihood ratio that a check must reach, by Bonferroni's rule.
@@ -83,10 +95,15 @@ def _novel_share(codes: np.ndarray, groups: np.ndarray | None) -> float:
     return float(np.mean((codes < 0) | ~is_shared[codes + 1]))
 
 
-def _design_effect(column: np.ndarray, groups: np.ndarray) -> float:
+def _column_design_effect(column: np.ndarray, groups: np.ndarray) -> float:
     """By how much the groups raise the variance of the mean rank, or of the share of gaps."""
-    effects = [1.0]
-    for values in (np.sort(column).searchsorted(column), np.isnan(column)):
-        spread = values - values.mean()
-        effects.append(np.square(np.bincount(groups, spread)).sum() / (spread @ spread or 1))
-    return float(max(effects))
+    ranks = np.sort(column).searchsorted(column)
+    return max(design_effect(ranks, groups), design_effect(np.isnan(column), groups))
+
+
+def design_effect(values: np.ndarray, groups: np.ndarray | None) -> float:
+    """By how much the groups raise the variance of the values' mean. It is at least 1."""
+    if groups is None:
+        return 1.0
+    spread = values - values.mean()
+    return float(max(1, np.square(np.bincount(groups, spread)).sum() / (spread @ spread or 1)))

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from rogeo.errors import counted, listing
 from rogeo.tables.structure import Protocol
 
+RATES = "recall", "precision", "flagged"
+LOSSES = "cost", "log_loss"  # Unlike the other figures, these are no shares, and lower is better.
+RECALL_OF = "recall of "  # With a class's label after it, this names that class's recall.
 _MOST_RECALLS = 6
 
 
@@ -35,13 +38,14 @@ class Estimate:
     positive: str | None = None
     positive_share: float | None = None
     average_precision: float | None = None
-    # The keys are "recall", "precision" and "flagged". Each has a share and its 95% interval's
-    # ends.
+    # The keys are the `RATES`. Each has a share and its 95% interval's ends.
     rates: dict[str, list[float]] | None = None
     # Where the table has copied rows, all of the above are for new rows, and these for repeats.
     n_repeated: int = 0
     repeated_accuracy: float | None = None
     repeated_log_loss: float | None = None
+    # Since version 5, this has every figure by name, in the form that `rates` has.
+    intervals: dict[str, list[float]] | None = None
 
     def __str__(self) -> str:
         tested = {
@@ -68,8 +72,10 @@ class Estimate:
                 f"{self.positive_share:.1%} for guessing."
             )
         if self.is_better is False:
+            is_lower = (self.log_loss or 0) < (self.shares_log_loss or 0)
             lines.append(
-                "The model is no better than the classes' shares, as far as this test shows."
+                "The model is no better than the classes' shares, as far as this test shows"
+                + ("; so small a lead in log loss may be chance." if is_lower else ".")
             )
         if self.recalls:
             recalls, order = list(self.recalls.items()), ""
@@ -88,6 +94,7 @@ class Estimate:
         if self.n_folds_lacking_a_class:
             lacking = counted(self.n_folds_lacking_a_class, "fold")
             lines.append(
-                f"In {lacking}, a class had no training rows, so it counts as missed there."
+                f"In {lacking}, a class had no training rows, so it counts as missed there. The "
+                "folds' scores cannot then be pooled, so there is no AUC or log loss."
             )
         return "\n".join(lines)

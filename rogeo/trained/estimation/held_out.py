@@ -67,6 +67,12 @@ class HeldOut:
         """For each test row, whether it is no copy of a training row."""
         return ~np.concatenate([fold.is_repeat for fold in self.folds])
 
+    @property
+    def groups(self) -> np.ndarray | None:
+        """The group of each test row that is new, if the rows have groups."""
+        rows = np.concatenate([fold.sides.test for fold in self.folds])[self.is_new]
+        return self.data.structure.within(rows).groups
+
     def pooled(self, chosen: np.ndarray) -> Predictions:
         """The chosen test rows' predictions, with no scores if a fold lacked a class."""
         found = _joined([own.predictions for own in self.tested], chosen)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rogeo.errors import RogeoError, listing
+from rogeo.tables.encoding import Feature
 from rogeo.tables.parsing.words import name_key
 from rogeo.tables.schema import WORD_STEP, InputColumn, Kind
 from rogeo.trained.class_order import ClassOrder
@@ -41,14 +42,23 @@ class Curve:
         return pd.concat(parts, ignore_index=True)
 
 
-def curve_of(model: ModelContents, attributor: Attributor, name: str) -> Curve:
-    """The effect of each category, or of each quantile and word, and of a gap if there were any."""
+def curve_of(
+    model: ModelContents, attributor: Attributor, name: str, numbers: np.ndarray | None = None
+) -> Curve:
+    """The effect of each category, or of each quantile and word, and of a gap if there were any.
+
+    Categories that the model cannot tell apart, as they are too rare for a feature, are left out.
+    ``numbers`` take the place of the quantiles.
+    """
     index = _position_of(model, str(name))
     column, background = model.schema.columns[index], model.background_values[:, index]
     codes = np.arange(len(column.categories), dtype=float)
     if column.kind != Kind.CATEGORY:
         gap = [np.nan] * column.has_gaps
-        codes = np.unique(np.concatenate([background, WORD_STEP * (codes + 1), gap]))
+        numbers = background if numbers is None else numbers
+        codes = np.unique(np.concatenate([numbers, WORD_STEP * (codes + 1), gap]))
+    elif Feature.LOOKED_UP not in model.encoder.feature[is_own := model.encoder.source == index]:
+        codes = codes[model.encoder.category[is_own]]
     ordered = np.sort(background)
     counts = ordered.searchsorted(codes, "right") - ordered.searchsorted(codes)
     return Curve(column, codes, counts / len(ordered), attributor.curve(index, codes))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rogeo.models.ensemble.scorer import KernelScorer
+from rogeo.tables.apply import ParsedRows
 from rogeo.tables.schema import Kind
 from rogeo.trained.decision import Decision
 from rogeo.trained.explanation.attributions import toward
@@ -26,7 +27,7 @@ class Effect:
 class Explanation:
     values: Values
     typical: Values  # each column's median, or its commonest category
-    far_columns: list[str]  # These columns' values lie far outside the training range.
+    caution: str  # This says why the prediction is a guess, or is empty.
     prediction: str
     probabilities: dict[str, float] | None  # The greatest probability comes first.
     positive: str | None  # the class to speak of, if there are two
@@ -41,7 +42,8 @@ class Explanation:
     unlike: list[TrainingRow]  # the most similar rows of any other class
 
 
-def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
+def explain_row(model: TrainedModel, row: ParsedRows) -> Explanation:
+    (values,) = row.values
     scorer, columns, labels = model.scorer, model.schema.columns, model.labels
     X = model.encoder.transform(values[None])
     outputs = model.outputs(X)
@@ -64,7 +66,7 @@ def explain_row(model: TrainedModel, values: np.ndarray) -> Explanation:
     return Explanation(
         values=in_user_units(columns, values),
         typical=in_user_units(columns, _typical(model)),
-        far_columns=[columns[c].name for c in np.flatnonzero(model.preparation.is_far(values))],
+        caution=model.preparation.cautions(row)[0],
         prediction=labels[predicted],
         probabilities=probabilities,
         positive=None if model.positive_class is None else labels[model.positive_class],

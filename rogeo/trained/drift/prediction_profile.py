@@ -1,0 +1,55 @@
+"""What a model keeps of its predictions in testing, to compare new ones with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rogeo.trained.drift.profile import design_effect
+
+# The spread of the probabilities is measured by the share of the rows above each of these.
+CUTS = (0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.97)
+
+
+@dataclass(frozen=True)
+class PredictionProfile:
+    """Shares of rows: of each predicted class, and then, with probabilities, above each cut."""
+
+    held_out: list[float]  # These are of the estimate's predictions.
+    # These are of the final model's predictions for its own training rows, which are too sharp to
+    # stand for new ones. They show how far that model may differ from those of the folds.
+    trained: list[float] | None
+    n_tested: int
+    design_effects: list[float]  # how many grouped rows say as much as one independent row
+
+    @classmethod
+    def of(
+        cls, tested: np.ndarray, groups: np.ndarray | None, trained: np.ndarray
+    ) -> "PredictionProfile":
+        """The profile of the `events` in testing, and of their shares in the training rows."""
+        effects = [design_effect(line, groups) for line in tested]
+        shares = tested.mean(axis=1).tolist(), trained[: len(tested)].tolist()
+        return cls(*shares, tested.shape[1], effects)
+
+    @classmethod
+    def of_share_flagged(
+        cls, flagged: list[float], positive: int, n_tested: int
+    ) -> "PredictionProfile":
+        """What an older file allows: the share flagged, and the ends of its 95% interval."""
+        share, low, high = flagged
+        variance = ((high - low) / 4) ** 2
+        effect = max(1, variance * n_tested / max(share * (1 - share), 1 / n_tested))
+        return cls([share, 1 - share][:: -1 if positive else 1], None, n_tested, [effect] * 2)
+
+
+def events(
+    classes: np.ndarray, probabilities: np.ndarray | None, n_classes: int, positive: int | None
+) -> np.ndarray:
+    """A mask with a line for each share of a `PredictionProfile`, and a column for each row.
+
+    The probability is that of the positive class or, of more than two, that of the likeliest.
+    """
+    is_predicted = classes == np.arange(n_classes)[:, None]
+    if probabilities is None:
+        return is_predicted
+    own = probabilities.max(axis=1) if positive is None else probabilities[:, positive]
+    return np.vstack([is_predicted, own > np.array(CUTS)[:, None]])

@@ -1,0 +1,98 @@
+"""Set the figures that `fit` stated beside those found on new rows, and judge any shortfall."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from rogeo.trained.estimation.estimate import LOSSES, RATES, Estimate
+from rogeo.trained.estimation.intervals import Interval, Z
+
+_JUDGED = (
+    "recall",
+    "precision",
+    "cost",
+    "accuracy",
+    "balanced_accuracy",
+    "auc",
+    "average_precision",
+    "log_loss",
+)
+_WHATEVER_THE_THRESHOLD = "auc", "average_precision", "log_loss"
+_OF_THE_POSITIVE_CLASS = *RATES, "cost", "average_precision"
+_FALSE_ALARMS = 0.05  # This is the chance allowed, over all the figures, of a false shortfall.
+# The final model differs a little from those of the folds, so this much is never a shortfall.
+_MARGIN = 0.01
+
+
+@dataclass(frozen=True)
+class Verdict:
+    stated: dict[str, Interval]
+    found: dict[str, Interval]
+
+    @property
+    def judged(self) -> list[str]:
+        return [name for name in _JUDGED if name in self.stated and name in self.found]
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """The figures that are clearly worse than was stated."""
+        return [
+            name
+            for name in self.judged
+            if self._is_clear(name, self.found[name], is_rise=name in LOSSES)
+        ]
+
+    def with_unknown_groups(self, ratio_of_rows: float) -> "Verdict":
+        """Widen each interval found to what the stated one would be on this many times its rows."""
+        found = dict(self.found)
+        for name in found.keys() & self.stated.keys():
+            (value, low, high), stated = found[name], np.array(self.stated[name])
+            ends = value + (stated[1:] - stated[0]) / np.sqrt(ratio_of_rows)
+            ends = np.clip(ends, 0, np.inf if name in LOSSES else 1).tolist()
+            found[name] = [value, min(low, ends[0]), max(high, ends[1])]
+        return Verdict(self.stated, found)
+
+    def precision_at(self, old_share: float, new_share: float) -> float | None:
+        """The precision that the old share of positives would give, if that explains its change.
+
+        At a given recall and rate of false alarms, the odds of precision follow the share's odds.
+        """
+        if "precision" not in self.judged or not (0 < old_share < 1 and 0 < new_share < 1):
+            return None
+        factor = old_share / (1 - old_share) / (new_share / (1 - new_share))
+        found = self.found["precision"]
+        adjusted = [factor * end / (factor * end + 1 - end) for end in found]
+        had_changed, still_differs = (
+            any(self._is_clear("precision", own, is_rise) for is_rise in (False, True))
+            for own in (found, adjusted)
+        )
+        return adjusted[0] if had_changed and not still_differs else None
+
+    def _is_clear(self, name: str, found: Interval, is_rise: bool) -> bool:
+        """Whether ``found`` lies above the stated figure, or else below it, by more than chance.
+
+        The two intervals are combined on the sides that face each other, by Newcombe's rule, and
+        widened for the number of figures, by Bonferroni's.
+        """
+        higher, lower = (found, self.stated[name]) if is_rise else (self.stated[name], found)
+        reach = np.hypot(higher[0] - higher[1], lower[2] - lower[0])
+        widening = ndtri(1 - _FALSE_ALARMS / 2 / len(self.judged)) / Z
+        return bool(higher[0] - lower[0] > max(_MARGIN, widening * reach))
+
+
+def stated_figures(
+    estimate: Estimate | None, positive: str | None, has_other_threshold: bool
+) -> dict[str, Interval]:
+    """The estimate's figures that have intervals, and that apply to this class and threshold."""
+    if estimate is None:
+        return {}
+    accuracy = np.clip(estimate.accuracy + Z * estimate.standard_error * np.array([0, -1, 1]), 0, 1)
+    # An older model file has only these intervals.
+    stated = estimate.intervals or (estimate.rates or {}) | {"accuracy": accuracy.tolist()}
+    return {
+        name: figure
+        for name, figure in stated.items()
+        if (name in _WHATEVER_THE_THRESHOLD or not has_other_threshold)
+        and (name not in _OF_THE_POSITIVE_CLASS or positive == estimate.positive)
+    }
