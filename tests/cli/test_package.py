@@ -58,10 +58,15 @@ def test_the_guides_commands_work():
     guide = (ROOT / "docs/guide.md").read_text("utf-8")
     blocks = re.findall(r"```(sh|python)\n(.*?)```", guide, re.DOTALL)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    shown = ""
     for language, code in blocks:
         command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
         ended = subprocess.run(command, env=environment, capture_output=True, text=True)
         assert ended.returncode == 0, ended.stderr
+        shown += " ".join(ended.stdout.split())
+    for claim in ("is not clearly worse", "'creatinine' moved them most", "stated: its recall is"):
+        assert claim in shown
+    assert "a gap where training had none: 'creatinine'" in Path("spring-calls.csv").read_text()
     assert len(Path("predictions.csv").read_text().splitlines()) == len(
         Path("new.csv").read_text().splitlines()
     )

@@ -73,7 +73,9 @@ def test_a_caution_names_each_cause_and_depends_on_its_row_alone(cli, fitted, mo
     frame = pd.read_csv("odd.csv").set_axis(list("abc"))
     assert fitted.cautions(frame).to_dict() == dict(zip("abc", expected, strict=True))
     assert [model.cautions(row).item() for _, row in frame.iterrows()] == expected
-    assert expected[1] in " ".join(cli("explain", "m", "odd.csv", "--row", 2).out.split())
+    explained = " ".join(cli("explain", "m", "odd.csv", "--row", 2).out.split())
+    assert expected[1] in explained
+    assert "student =evening" in explained
 
 
 def test_what_training_had_gets_no_caution_and_a_far_date_does():

@@ -53,7 +53,7 @@ def threshold_caveats(estimate: Estimate | None, decision: Decision) -> Iterator
     if decision.recall:
         yield "New rows will fall short of the recall asked for about half of the time."
     if estimate and estimate.accuracy < estimate.majority:
-        yield "The threshold gives up accuracy for this, so a low accuracy below is no failure."
+        yield "The threshold gives up accuracy to find more positives, so go by these figures."
 
 
 def leading_columns(names: list[str], importances: np.ndarray) -> str:

@@ -67,7 +67,7 @@ def comparison_table(judgement: Judgement, is_whole: bool, is_csv: bool) -> Tabl
         Column("Figure", ("title",), is_key=True),
         Column("Stated", ("stated_text",), "{!s}"),
         Column("Found", ("found_text",), "{!s}"),
-        text_column("Verdict"),
+        *[text_column("Verdict")] * bool(shortfalls),
     ]
     return Table("verdict", caption, columns, rows, [" ".join(_notes(judgement))])
 

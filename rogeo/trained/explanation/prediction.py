@@ -63,8 +63,13 @@ def explain_row(model: TrainedModel, row: ParsedRows) -> Explanation:
         [model.training_row(end) for end in nearest[side][:_NEIGHBOURS]]
         for side in (is_alike, ~is_alike)
     )
+    unseen = {
+        column.name: cells.spelled()[0] or None
+        for column, cells, value in zip(columns, row.cells, values, strict=True)
+        if column.kind == Kind.CATEGORY and value < 0
+    }
     return Explanation(
-        values=in_user_units(columns, values),
+        values=in_user_units(columns, values) | unseen,
         typical=in_user_units(columns, _typical(model)),
         caution=model.preparation.cautions(row)[0],
         prediction=labels[predicted],
