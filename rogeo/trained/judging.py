@@ -99,6 +99,6 @@ def judge(
     if estimate and not estimate.intervals:
         notify(
             "Note: this model file has intervals for only some figures, so the others are not "
-            "compared; fit it again for those."
+            "judged; fit it again for those."
         )
     return Judgement(names, everything, known, positive, model.decision, estimate, verdict)

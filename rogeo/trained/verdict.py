@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from rogeo.trained.estimation.estimate import LOSSES, RATES, Estimate
+from rogeo.trained.estimation.estimate import LOSSES, RATES, RECALL_OF, Estimate
 from rogeo.trained.estimation.intervals import Interval, Z
 
 _JUDGED = (
@@ -27,12 +27,16 @@ _MARGIN = 0.01
 
 @dataclass(frozen=True)
 class Verdict:
-    stated: dict[str, Interval]
+    stated: dict[str, Interval]  # A figure from an older model file may have no interval's ends.
     found: dict[str, Interval]
 
     @property
     def judged(self) -> list[str]:
-        return [name for name in _JUDGED if name in self.stated and name in self.found]
+        return [name for name in _JUDGED if name in self._with_both_intervals]
+
+    @property
+    def _with_both_intervals(self) -> list[str]:
+        return [name for name in self.found if len(self.stated.get(name, ())) > 1]
 
     @property
     def shortfalls(self) -> list[str]:
@@ -46,7 +50,7 @@ class Verdict:
     def with_unknown_groups(self, ratio_of_rows: float) -> "Verdict":
         """Widen each interval found to what the stated one would be on this many times its rows."""
         found = dict(self.found)
-        for name in found.keys() & self.stated.keys():
+        for name in self._with_both_intervals:
             (value, low, high), stated = found[name], np.array(self.stated[name])
             ends = value + (stated[1:] - stated[0]) / np.sqrt(ratio_of_rows)
             ends = np.clip(ends, 0, np.inf if name in LOSSES else 1).tolist()
@@ -84,15 +88,22 @@ class Verdict:
 def stated_figures(
     estimate: Estimate | None, positive: str | None, has_other_threshold: bool
 ) -> dict[str, Interval]:
-    """The estimate's figures that have intervals, and that apply to this class and threshold."""
+    """The estimate's figures that apply to this class and threshold."""
     if estimate is None:
         return {}
-    accuracy = np.clip(estimate.accuracy + Z * estimate.standard_error * np.array([0, -1, 1]), 0, 1)
-    # An older model file has only these intervals.
-    stated = estimate.intervals or (estimate.rates or {}) | {"accuracy": accuracy.tolist()}
+    stated = estimate.intervals or _of_an_older_file(estimate)
     return {
         name: figure
         for name, figure in stated.items()
         if (name in _WHATEVER_THE_THRESHOLD or not has_other_threshold)
         and (name not in _OF_THE_POSITIVE_CLASS or positive == estimate.positive)
     }
+
+
+def _of_an_older_file(estimate: Estimate) -> dict[str, Interval]:
+    """Such a file has an interval only for its accuracy and any rates."""
+    values = {name: getattr(estimate, name, None) for name in _JUDGED}
+    values |= {RECALL_OF + label: recall for label, recall in estimate.recalls.items()}
+    accuracy = np.clip(estimate.accuracy + Z * estimate.standard_error * np.array([0, -1, 1]), 0, 1)
+    bare = {name: [value] for name, value in values.items() if value is not None}
+    return bare | {"accuracy": accuracy.tolist()} | (estimate.rates or {})

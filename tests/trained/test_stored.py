@@ -58,3 +58,29 @@ def test_a_stored_decision_and_profile_still_hold():
     found = model.drift(rows.assign(amount=rows["amount"] * 100))
     assert list(found["drifted"]) == [True, False, False]
     assert found.attrs["is_whole_check"]
+
+
+def test_version_4_says_that_it_cannot_check_the_categories_that_it_forgot():
+    model, shops = rogeo.load_model(STORED / "v4/shops/roge.rogeo"), np.arange(3000) % 300
+    with pytest.warns(rogeo.RogeoWarning, match="does not count each category of 'shop'"):
+        found = model.drift(
+            pd.DataFrame({"x": np.linspace(0, 1, 3000), "shop": [f"s{n}" for n in shops]})
+        )
+    assert not found["drifted"].any()
+
+
+def test_version_5_keeps_what_its_alarms_need_also_when_saved_again(cli):
+    rogeo.load_model(stored := STORED / "v5/geometric.rogeo").save("again.rogeo")
+    rows = pd.read_csv(STORED / "v5/new.csv")
+    rows.assign(amount=rows["amount"] / 9).to_csv("changed.csv", index=False)
+    for path in (stored, "again.rogeo"):
+        model, shown = rogeo.load_model(path), cli("info", path).out
+        np.testing.assert_allclose(model.decision_function(rows), rows["score"], atol=1e-9)
+        assert set(model.cautions(rows)) == {""}
+        for part in ("  cost ", "Caution: 'customer'", "Training file: 'claims.csv'", "SHA-256"):
+            assert part in shown
+        assert cli("drift", path, STORED / "v5/new.csv").err == ""
+        assert "moved them most" in " ".join(
+            cli("drift", path, "changed.csv", status=1).out.split()
+        )
+        cli("score", path, "changed.csv", "--check", status=1)

@@ -105,7 +105,9 @@ def test_a_check_needs_an_estimate_and_an_older_file_gives_what_it_has(cli, refu
     assert "no estimate" in refusal("score", "m", "t.csv", "--check")
     assert "There is no verdict" in cli("score", "m", "t.csv").out
     older = ROOT / "tests/stored/v4/decision/geometric.rogeo"
-    assert "intervals for only some figures" in cli("score", older, "t.csv", "--check").err
+    outcome = cli("score", older, "t.csv", "--check")
+    assert "intervals for only some figures" in outcome.err
+    assert f"AUC {rogeo.load_model(older).estimate_.auc:.1%} " in " ".join(outcome.out.split())
     claims().assign(amount=1.0).to_csv("t.csv", index=False)
     assert "its recall is" in cli("score", older, "t.csv", "--check", status=1).out
 

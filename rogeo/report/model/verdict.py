@@ -54,10 +54,9 @@ def comparison_table(judgement: Judgement, is_whole: bool, is_csv: bool) -> Tabl
         row["title"], scale = title[0].upper() + title[1:], 1 if name in LOSSES else 100
         for side, figures in (("stated", verdict.stated), ("found", verdict.found)):
             if figure := figures.get(name):
-                row |= {side + end: scale * at for end, at in zip(_ENDS, figure, strict=True)}
-                row[f"{side}_text"] = "{} ({} to {})".format(
-                    *(figure_in_words(name, at) for at in figure)
-                )
+                row |= {side + end: scale * at for end, at in zip(_ENDS, figure, strict=False)}
+                value, *ends = (figure_in_words(name, at) for at in figure)
+                row[f"{side}_text"] = f"{value} ({' to '.join(ends)})" if ends else value
         rows += [row] * (is_whole or not name.startswith(RECALL_OF))
     caption = "Stated by `fit`, and found here, with 95% intervals"
     if is_csv:
