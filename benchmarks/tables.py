@@ -14,13 +14,20 @@ import numpy as np
 import pandas as pd
 
 import rogeo
-from benchmarks.tools import in_new_process, medians, table
+from benchmarks.tools import ROOT, in_new_process, medians, released, table
 from rogeo.cli.main import invoke
 from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 
 ROWS, WIDE = 200_000, (100, 20_000)
 WORDS = np.array(["north", "south", "east", "west", "centre"])
+TIMED_READ = """
+import time
+from rogeo.tables.infer.table import ReadOptions, Roles, read_dataset
+started = time.perf_counter()
+read_dataset("t.xlsx", "y", Roles(), ReadOptions())
+print(time.perf_counter() - started)
+"""
 
 
 def mixed(n_rows: int, seed: int = 0) -> pd.DataFrame:
@@ -56,6 +63,20 @@ def reading(folder: Path) -> list[tuple[str, float, float]]:
         taken = medians({"ours": ours, "pandas": partial(pd.read_csv, path)}, budget=8)
         found.append((name, taken["ours"], taken["pandas"]))
     return found
+
+
+def workbook(folder: Path) -> tuple[float, float]:
+    """Seconds to read a workbook for training, now and in the release that used openpyxl."""
+    frame = mixed(20_000)
+    frame[[*frame.columns[:13], *frame.columns[-7:]]].to_excel(folder / "t.xlsx", index=False)
+
+    def timed(code: Path) -> float:
+        environment = os.environ | {"PYTHONPATH": str(code)}
+        command = [sys.executable, "-c", TIMED_READ]
+        return float(subprocess.check_output(command, cwd=folder, env=environment))
+
+    with released("0d8b2a6") as earlier:
+        return tuple(np.median([[timed(ROOT), timed(earlier)] for _ in range(5)], axis=0))
 
 
 def saved_model(path: Path) -> tuple[float, float, float]:
@@ -131,7 +152,7 @@ def peak_memory(model: Path, folder: Path) -> list[float]:
 def measure() -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         folder, model = Path(scratch), Path(scratch, "model.rogeo")
-        read = reading(folder)
+        read, (calamine, openpyxl) = reading(folder), workbook(folder)
         rogeo.TableClassifier().fit(mixed(4000), "y").save(model)
         frame, array, one_row = saved_model(model)
         files = from_files(folder)
@@ -144,6 +165,7 @@ def measure() -> list[str]:
 
     timings = [
         *([f"Read {name}", ours, "`pandas.read_csv`", other] for name, ours, other in read),
+        ["Read a workbook of 20,000 by 20", calamine, "Release 1.1.0, by openpyxl", openpyxl],
         ["Predict a 200,000-row DataFrame", frame, "Its classifier, on the array", array],
         *(
             [f"Predict a file of {name}, by ROGE", ours, "`read_csv` and the bare model", other]

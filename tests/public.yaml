@@ -12,7 +12,8 @@ python:
   RogeoWarning: ''
   TableClassifier: (classifier=None, *, exclude=None, categorical=None, numeric=None, date=None, group=None,
     order=None, missing=None, decimal=None, day_first=None, header=None, encoding=None, sheet=None, estimate=False,
-    verbose=False, random_state=0, positive=None, threshold=None, miss_cost=None, recall=None)
+    verbose=False, random_state=0, positive=None, threshold=None, miss_cost=None, recall=None,
+    header_row=None)
   TextbookEnsemble: (n_nodes=None, lam='auto', fit_intercept=False, clip_weights=False, random_state=None)
   boundary_pairs: (X, y)
   load_dataset: (code, scaled=True, data_dir=None)
@@ -49,26 +50,26 @@ commands:
     --predictions]
   check: []
   compare: [file, --target, --out, --exclude, --categorical, --numeric, --date, --group, --order, --test,
-    --fold, --missing, --header, --no-header, --decimal, --day-first, --month-first, --encoding, --sheet, --jobs,
+    --fold, --missing, --header, --no-header, --decimal, --day-first, --month-first, --encoding, --sheet, --header-row, --jobs,
     --metric, --refit, --full]
   fit: [file, --target, --out, --model, --balanced, --seed, --exclude, --categorical, --numeric, --date,
     --group, --order, --test, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet, --nodes, --jobs, --positive, --threshold, --miss-cost, --recall, --out-of-fold]
+    --encoding, --sheet, --header-row, --nodes, --jobs, --positive, --threshold, --miss-cost, --recall, --out-of-fold]
   predict: [model, file, --proba, --keep, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet, --threshold, --positive, --reasons, --caution]
+    --encoding, --sheet, --header-row, --threshold, --positive, --reasons, --caution]
   score: [model, file, --target, --format, --missing, --header, --no-header, --decimal, --day-first,
-    --month-first, --encoding, --sheet, --threshold, --positive, --full, --check]
+    --month-first, --encoding, --sheet, --header-row, --threshold, --positive, --full, --check]
   explain: [model, file, --row, --top, --format, --missing, --header, --no-header, --decimal, --day-first,
-    --month-first, --encoding, --sheet, --threshold, --positive, --full]
+    --month-first, --encoding, --sheet, --header-row, --threshold, --positive, --full]
   drift: [model, file, --format, --missing, --header, --no-header, --decimal, --day-first, --month-first,
-    --encoding, --sheet, --full]
+    --encoding, --sheet, --header-row, --full]
   info: [model, --format, --full]
 config:
   Config: [title, datasets, cv, scaling, methods, conditions, timeout, modules_in, metric, lead_with,
     timed_folds, margin, skipped]
   DatasetSpec: [code, path, openml, openml_task, openml_suite, frame, name, target, group, order, test,
     split, fold, positive, exclude, categorical, numeric, date, missing, header, decimal, day_first,
-    encoding, sheet, cv]
+    encoding, sheet, header_row, cv]
   MethodSpec: [model, params, before, search, search_rows, search_metric, calibrate, sweep, seeds, params_for]
   CrossValidation: [folds, repeats, seed]
   Conditions: [train_size, label_noise]

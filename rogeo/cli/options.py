@@ -44,7 +44,7 @@ Full = Annotated[bool, typer.Option("--full", help="Print the whole report, not 
 Refit = Annotated[list[str] | None, typer.Option(help="A method to fit again, or all; repeatable.")]
 
 TableFile = Annotated[
-    Path, typer.Argument(help="A CSV, TSV, ARFF, xlsx or Parquet table; - is standard input.")
+    Path, typer.Argument(help="A CSV, TSV, ARFF, Parquet or workbook file; - is standard input.")
 ]
 Target = Annotated[
     str, typer.Option(help="The label column: a name, or a position (1 first, -1 last).")

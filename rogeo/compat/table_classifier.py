@@ -6,12 +6,13 @@ from typing import Any
 from rogeo.trained.decision import Decision
 from rogeo.trained.predictor import Origin, SklearnPredictor
 
-_DECISION_PARAMETERS = "positive", "threshold", "miss_cost", "recall"  # Release 1.0.0 lacked these.
+# Release 1.0.0 lacked all of these parameters, and 1.1.0 the last.
+_LATER_PARAMETERS = "positive", "threshold", "miss_cost", "recall", "header_row"
 
 
 def current_state(state: dict[str, Any]) -> dict[str, Any]:
     """Around another library's classifier, those releases kept a predictor's parts and no model."""
-    state = dict.fromkeys(_DECISION_PARAMETERS) | state
+    state = dict.fromkeys(_LATER_PARAMETERS) | state
     preparation, labels = state.pop("_preparation", None), state.pop("_labels", None)
     decision = state.pop("_decision", Decision())
     if preparation is None or state["_model"] is not None:

@@ -50,6 +50,8 @@ def read_rows(
         found = filter(None, map(reading.find, keep_if_there))
         kept = list(dict.fromkeys([*map(reading.resolve, keep), *found]))
         wanted = list(dict.fromkeys([*reading.sources.values(), *kept]))
+        for column in wanted:
+            source.require_named_once(column, "meant", unless_among=schema.all_columns)
         for batch in source.batches(wanted, reading.notes):
             if len(batch):
                 values, is_gap = reading.values(batch)
@@ -66,7 +68,7 @@ class _Reading:
         self._schema, self._source, self._options = schema, source, options
         self._by_position = _by_position(schema, source)
         self.sources = _sources(schema, source, self._by_position)
-        self.notes = list(source.notes)
+        self.notes = source.all_notes
         self._given_missing = None if options.missing is None else missing_keys(options.missing)
         self._numeric = [column for column in schema.columns if column.kind != Kind.CATEGORY]
         # In these columns, a bare number needs no more than converting.

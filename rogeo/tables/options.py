@@ -4,6 +4,7 @@ Each is declared once, here. The commands' flags and a config's keys are made fr
 """
 
 from dataclasses import dataclass, field, fields
+from numbers import Integral
 from typing import Any, Literal
 
 from rogeo.errors import RogeoError
@@ -29,11 +30,19 @@ class ReadOptions:
         "The order, where 01/02/2024 leaves it open.", "--day-first/--month-first"
     )
     encoding: str | None = option("A text file's encoding, such as cp1250.", shown_default="guess")
-    sheet: str | None = option("The sheet of an xlsx file.")
+    sheet: str | None = option("The sheet of a workbook.")
+    header_row: int | None = option(
+        "The line or row, from 1, that names the columns.", shown_default="guess"
+    )
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise RogeoError(f"decimal must be '.' or ',', not {self.decimal!r}")
+        if (row := self.header_row) is not None:
+            if isinstance(row, bool) or not isinstance(row, Integral) or not 0 < row < 2**31:
+                raise RogeoError(f"--header-row is a row's number, counted from 1, not {row!r}")
+            if self.header is False:
+                raise RogeoError("--header-row and --no-header contradict each other; give one")
         if self.missing is not None:
             object.__setattr__(self, "missing", list(as_words(self.missing)))
 

@@ -55,6 +55,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         Whether the training file has a header. None guesses.
     encoding, sheet : str, default=None
         The training file's text encoding, or its sheet if it is a workbook.
+    header_row : int, default=None
+        The line or row of the training file, counted from 1, that names the columns. None guesses.
     estimate : bool, default=False
         Also cross-validate, as ``rogeo fit`` does.
     verbose : bool, default=False
@@ -125,6 +127,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         threshold: float | None = None,
         miss_cost: float | None = None,
         recall: float | None = None,
+        header_row: int | None = None,
     ) -> None:
         self.classifier = classifier
         self.exclude = exclude
@@ -146,6 +149,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.threshold = threshold
         self.miss_cost = miss_cost
         self.recall = recall
+        self.header_row = header_row
 
     def fit(
         self, X: Any, y: Any, test: Any = None, sample_weight: Any = None, groups: Any = None

@@ -31,8 +31,9 @@ class TrainedModel(ModelContents):
     """A model that `load_model` has opened.
 
     Each method takes a DataFrame, a list of dicts, a file's path, or one row as a dict or a Series,
-    and matches its columns by name. ``reading`` is any of header, decimal, day_first, missing,
-    encoding and sheet. scikit-learn's scorers and inspection tools take it as a fitted classifier.
+    and matches its columns by name. ``reading`` is any of header, header_row, decimal, day_first,
+    missing, encoding and sheet. scikit-learn's scorers and inspection tools take it as a fitted
+    classifier.
 
     Attributes
     ----------

@@ -55,5 +55,5 @@ def test_the_public_surface_is_the_listed_one():
 
 def test_table_classifier_takes_every_reading_option():
     options = {option.name for group in (Roles, ReadOptions) for option in fields(group)}
-    assert len(options) == 12
+    assert len(options) == 13
     assert options < set(rogeo.TableClassifier().get_params())

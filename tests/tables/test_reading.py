@@ -144,7 +144,7 @@ def test_thousands_separators_need_evidence_or_an_option():
         (CLEAN, "result", "no column 'result'.*age, dose, site, outcome"),
         (CLEAN, "dose", "continuous"),
         (CLEAN.replace("sick", "well"), "outcome", "only one class"),
-        (CLEAN.replace("dose", "age"), "outcome", "two columns are named 'age'"),
+        (CLEAN.replace("dose", "outcome"), "outcome", "2 columns are named 'outcome'"),
         ("", "outcome", "empty"),
         ("\n\n", "outcome", "empty"),
         ("age,outcome\n", "outcome", "no rows"),

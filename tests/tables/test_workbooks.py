@@ -1,12 +1,17 @@
 """What a workbook holds besides plain values."""
 
+import re
+import struct
+import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
+import xlwt
 
 from rogeo import RogeoError
 from tests.support.tables import applied, decoded, kinds, read, said
@@ -91,3 +96,179 @@ def test_a_hidden_sheet_is_read_only_by_name(state):
         book.sheets["lists"].sheet_state = state
     assert list(kinds(read(None, name="t.xlsx"))) == ["data"]
     assert list(kinds(read(None, name="t.xlsx", sheet="lists"))) == ["lists"]
+
+
+def save_rows(rows, formats=None, name="t.xlsx", **settings):
+    """Write rows with XlsxWriter. ``formats`` has a number format for some columns."""
+    with xlsxwriter.Workbook(name, settings) as book:
+        sheet = book.add_worksheet()
+        styles = {at: book.add_format({"num_format": own}) for at, own in (formats or {}).items()}
+        for number, row in enumerate(rows):
+            for at, cell in enumerate(row):
+                sheet.write(number, at, cell, styles.get(at))
+
+
+def edit(change, name="t.xlsx"):
+    with zipfile.ZipFile(name) as old:
+        parts = {part: change(old.read(part)) for part in old.namelist()}
+    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as new:
+        for part, content in parts.items():
+            new.writestr(part, content)
+
+
+def labelled(values):
+    return [["x", "y"], *([value, "ab"[at % 2]] for at, value in enumerate(values))]
+
+
+def as_strict(xml):
+    for usual in (b"spreadsheetml/2006/main", b"officeDocument/2006/relationships"):
+        strict = b"purl.oclc.org/ooxml/" + usual.replace(b"2006/", b"")
+        xml = xml.replace(b"schemas.openxmlformats.org/" + usual, strict)
+    return xml
+
+
+def with_prefixes(xml):
+    if b"<worksheet" not in xml:
+        return xml
+    return re.sub(rb"<(/?)(?=[a-z])", rb"<\1x:", xml).replace(b" xmlns=", b" xmlns:x=")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda xml: xml.replace(b'<fill><patternFill patternType="none"/></fill>', b"<fill/>"),
+        lambda xml: xml.replace(b'<color theme="1"/>', b'<color rgb="red"/>'),
+        lambda xml: xml.replace(
+            b"</sheetData>", b'<row r="1048576"><c r="XFD1048576" s="0"/></row></sheetData>'
+        ),
+        as_strict,
+        with_prefixes,
+    ],
+)
+def test_odd_styles_and_forms_are_read_quietly_with_their_errors(change, capfd):
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(labelled([1.5, 0, 3, 4.5])):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("A3", "=1/0", value="#DIV/0!")
+    edit(lambda xml: xml)
+    plain = Path("t.xlsx").stat().st_size
+    edit(change)
+    assert Path("t.xlsx").stat().st_size != plain
+    data = read(None, name="t.xlsx")
+    assert decoded(data) == {"x": [1.5, None, 3, 4.5]}
+    assert "are gaps: 'x' (1)" in said(data)
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("has_totals", [True, False])
+def test_a_tables_totals_are_skipped_and_its_last_record_is_not(has_totals):
+    rows = labelled([1.5, 2, 3, 6.5])[1:]
+    columns = [{"header": "x", "total_function": "average", "total_value": 3.25}]
+    columns.append({"header": "y", "total_function": "count", "total_value": 4})
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        table = {
+            "data": rows,
+            "total_row": has_totals,
+            "columns": columns if has_totals else [{"header": "x"}, {"header": "y"}],
+        }
+        book.add_worksheet().add_table(1, 1, 5 + has_totals, 2, table)
+    data = read(None, name="t.xlsx")
+    assert decoded(data) == {"x": [1.5, 2, 3, 6.5]}
+    assert ("skipped row 7, a table's totals" in said(data)) == has_totals
+    assert len(applied(data, None, "t.xlsx")[0]) == 4
+
+
+@pytest.mark.parametrize("date_1904", [False, True])
+@pytest.mark.parametrize("hours", [[0.5, 23, 24, 25.25, 2000], [30, 48, 100.5, 26]])
+def test_times_of_a_day_or_more_are_durations(hours, date_1904):
+    save_rows(labelled([own / 24 for own in hours]), {0: "h:mm"}, date_1904=date_1904)
+    assert decoded(read(None, name="t.xlsx"))["x"] == pytest.approx([3600 * own for own in hours])
+
+
+@pytest.mark.parametrize("days", [[1, 45000.5, 45001.25, 1], [1, 2, 100, 200]])
+def test_real_dates_in_1900_stay_dates(days):
+    save_rows(labelled(days), {0: "yyyy-mm-dd"})
+    assert kinds(read(None, name="t.xlsx", date=["x"])) == {"x": "date"}
+
+
+def test_the_built_in_east_asian_formats_are_dates():
+    formats = [*range(27, 37), *range(50, 59)]
+    rows = [[45000 + row + 0.5] * len(formats) + [row / 3, "ab"[row % 2]] for row in range(4)]
+    save_rows([[*map("f{}".format, formats), "x", "y"], *rows], dict(enumerate(formats)))
+    assert read(None, name="t.xlsx").schema.dropped == {f"f{own}": "dates" for own in formats}
+
+
+def save_xlsb(rows):
+    """The few records of the binary format that a sheet of numbers and text needs."""
+
+    def record(kind, content=b""):
+        return (
+            bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128])
+            + bytes([len(content)])
+            + content
+        )
+
+    def text(string):
+        return struct.pack("<I", len(string)) + string.encode("utf-16-le")
+
+    sheet = record(148, struct.pack("<4I", 0, len(rows) - 1, 0, len(rows[0]) - 1)) + record(145)
+    for number, row in enumerate(rows):
+        sheet += record(0, struct.pack("<I", number) + bytes(21))
+        for at, cell in enumerate(row):
+            value = text(cell) if isinstance(cell, str) else struct.pack("<d", cell)
+            sheet += record(6 if isinstance(cell, str) else 5, struct.pack("<2I", at, 0) + value)
+    link = '<Relationship Id="rId1" Type="{0}/officeDocument/2006/relationships/{1}" Target="{2}"/>'
+    links = f'<Relationships xmlns="{{0}}/package/2006/relationships">{link}</Relationships>'
+    host = "http://schemas.openxmlformats.org"
+    with zipfile.ZipFile("t.xlsb", "w") as book:
+        listed = record(156, bytes(8) + text("rId1") + text("data"))
+        book.writestr("xl/workbook.bin", listed + record(144) + record(132))
+        book.writestr("_rels/.rels", links.format(host, "officeDocument", "xl/workbook.bin"))
+        book.writestr(
+            "xl/_rels/workbook.bin.rels", links.format(host, "worksheet", "worksheets/sheet1.bin")
+        )
+        book.writestr("xl/worksheets/sheet1.bin", sheet + record(146))
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods", "xlsb"])
+def test_other_formats_read_as_xlsx_does_and_say_what_they_cannot_tell(suffix):
+    rows = [
+        ["x", "site", "y"],
+        *([row / 4, "Köln" if row % 3 else "7 Dials", row % 2] for row in range(8)),
+    ]
+    save_rows(rows)
+    if suffix == "ods":
+        pd.DataFrame(rows).to_excel("t.ods", header=False, index=False)
+    elif suffix == "xls":
+        sheet = (book := xlwt.Workbook()).add_sheet("data")
+        for (number, at), cell in np.ndenumerate(np.array(rows, dtype=object)):
+            sheet.write(number, at, cell)
+        book.save("t.xls")
+    else:
+        save_xlsb(rows)
+    expected, found = read(None, name="t.xlsx"), read(None, name=f"t.{suffix}")
+    assert decoded(found) == decoded(expected)
+    assert found.labels.spellings == ["0", "1"]
+    assert "never computed counts as a gap" in said(found)
+    assert "counts as a gap" not in said(expected)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux caps a process's memory.")
+@pytest.mark.parametrize("column", [b"XFD", b"CA"])
+def test_a_small_workbook_that_spreads_is_refused(refusal, column):
+    save_rows(labelled([1.5, 2]))
+    stray = b'<row r="1048576"><c r="%s1048576"><v>1</v></c></row></sheetData>' % column
+    edit(lambda xml: xml.replace(b"</sheetData>", stray))
+    assert "delete any stray cells" in refusal("fit", "t.xlsx", "--target", "y", "--out", "m")
+
+
+def test_a_workbook_that_unpacks_past_the_limit_or_is_damaged_is_refused(refusal, monkeypatch):
+    fit = "fit", "t.xlsx", "--target", "y", "--out", "m"
+    monkeypatch.setenv("ROGEO_MAX_MEMORY_GB", "0.05")
+    save_rows(labelled([1.5, 2, 3, 4]))
+    assert len(read(None, name="t.xlsx").classes) == 4
+    edit(lambda xml: xml.replace(b"</sheetData>", b" " * 2**26 + b"</sheetData>"))
+    assert "needs more than its limit" in refusal(*fit)
+    Path("t.xlsx").write_bytes(Path("t.xlsx").read_bytes()[:900])
+    assert "not a readable workbook" in refusal(*fit)

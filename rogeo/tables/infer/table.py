@@ -71,9 +71,10 @@ def infer(
     structural = {name: why for name, why in ((fold, FOLD), (group, GROUP), (order, ORDER)) if name}
     excluded -= structural.keys()
     reader = ColumnReader(source, options, _types_asked_for(source, roles))
-    notes = list(source.notes)
+    notes = source.all_notes
     if isinstance(target, str):
         name, all_columns = source.resolve(target), source.columns
+        source.require_named_once(name, "the target")
         if name in excluded or name in structural:
             role = structural.get(name, EXCLUDED)
             raise RogeoError(f"{source.name}: the target {name!r} cannot be {role}")
@@ -95,6 +96,8 @@ def infer(
         batch = _whole(source, excluded | {name}, notes)
         if len(classes) != len(batch):
             raise RogeoError(f"{source.name} has {len(batch):,} rows, but y has {len(classes):,}")
+    if lone := [repr(labels.spellings[code]) for code in np.flatnonzero(np.bincount(classes) == 1)]:
+        notes.append(f"a class of one row may be a typing slip: {listing(lone, 5)}")
 
     groups, group_names = read_groups(batch[group], reader.grouping(group)) if group else (None, ())
     structure = Structure(groups, read_order(batch, order, source, options) if order else None)

@@ -57,8 +57,7 @@ def _plain_numbers(read: NumberCells, is_declared_text: bool) -> Guess:
     assert read.text is not None
     (mark, values), text = read.plain, read.text
     if example := _code_among(text, values):
-        note = f"is read as codes, as {example!r} starts with 0 (--numeric overrules this)"
-        return Guess(Kind.CATEGORY, note=note)
+        return _codes_like(example)
     # A gap written as a word, or a decimal comma, is why pandas would leave numbers as strings.
     if is_declared_text and mark == "." and text is read.cells.text:
         known = values[~np.isnan(values)]
@@ -80,6 +79,11 @@ def _code_among(text: pa.Array, values: np.ndarray) -> str | None:
     if not is_code.any() or pc.ascii_is_decimal(text).false_count:
         return None
     return text[int(is_code.argmax())].as_py()
+
+
+def _codes_like(example: str) -> Guess:
+    note = f"is read as codes, as {example!r} starts with 0 (--numeric overrules this)"
+    return Guess(Kind.CATEGORY, note=note)
 
 
 def _dates(census: Census) -> Guess | None:
@@ -129,6 +133,10 @@ def _quantities(census: Census) -> Guess | None:
 def _numbers_or_words(census: Census) -> Guess:
     if not census.n_numbers:
         return _CATEGORIES
+    # A leading zero marks whole numbers as codes, whatever words stand among them.
+    numeric = census.text.filter(census.is_number)
+    if len(padded := numeric.filter(matches(numeric, r"0\d+"))) and matches(numeric, r"\d+").all():
+        return _codes_like(padded[0].as_py())
     if census.n_numbers == census.n_cells:
         return _NUMBERS
     if _are_codes(census):
@@ -162,9 +170,8 @@ def _with_bands_and_words(census: Census, guess: Guess) -> Guess:
         n_others = census.n_text(is_band | is_word)
         is_categorical = n_others >= max(5, census.n_cells / 5) and census.n_distinct <= 10
     else:
-        has_codes = bool(matches(census.text, r"0\d+").any())
         has_order = census.n_distinct - int(is_word.sum()) > 2
-        is_categorical = has_codes or not has_order or len(words) > MOST_CATEGORIES
+        is_categorical = not has_order or len(words) > MOST_CATEGORIES
     if is_categorical:
         return _mixed_categories(census)
     return replace(guess, has_bands=bool(is_band.any()), words=words)

@@ -34,9 +34,16 @@ def read_bands(texts: Sequence[str], read: Callable[[pa.Array], np.ndarray]) -> 
     """
     sides, lows, highs = zip(*map(_split, texts), strict=True) if texts else ((), (), ())
     low, high = (read(pa.array(bounds, TEXT)) for bounds in (lows, highs))
-    decimals = [[len(re.findall(rf"\{mark}(\d*)|$", text)[0]) for text in lows] for mark in ".,"]
+    decimals = [[_decimals(text, mark) for text in lows] for mark in ".,"]
     open_ends = low + np.array(sides) * 0.5 * 10.0 ** -np.array(decimals)
     return np.where(np.array(sides) != 0, open_ends, np.where(low < high, (low + high) / 2, np.nan))
+
+
+def _decimals(number: str, mark: str) -> int:
+    """The digits that a number has after its decimal mark, when it is written with no exponent."""
+    written = len(re.findall(rf"\{mark}(\d*)|$", number)[0])
+    exponent = re.search(r"[\d.,][eE]([-+]?\d{1,3})(?!\d)", number)
+    return max(0, written - int(exponent[1])) if exponent else written
 
 
 def _split(text: str) -> tuple[int, str, str]:

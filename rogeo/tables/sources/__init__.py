@@ -11,7 +11,7 @@ from rogeo.tables.options import ReadOptions
 from rogeo.tables.sources.files import PlainFile, plain_file
 from rogeo.tables.sources.source import Expected, Source
 
-_FORMATS = "CSV, TSV, ARFF, xlsx or Parquet"
+_FORMATS = "CSV, TSV, ARFF, Parquet or a workbook"
 
 
 @contextmanager
@@ -31,15 +31,15 @@ def open_source(table: Any, options: ReadOptions, expected: Expected) -> Iterato
             from rogeo.tables.sources.parquet import parquet_source
 
             yield parquet_source(path, name)
-        elif suffix in (".xlsx", ".xlsm"):
-            from rogeo.tables.sources.xlsx import xlsx_source
+        elif suffix in (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"):
+            from rogeo.tables.sources.workbook import workbook_source
 
-            yield xlsx_source(path, name, options, expected)
+            yield workbook_source(path, name, options, expected)
         elif suffix == ".arff":
             from rogeo.tables.sources.text.arff import arff_source
 
             yield arff_source(lambda: path.open("rb"), name, options.encoding)
-        elif suffix in (".xls", ".ods", ".json", ".tar", ".tgz"):
+        elif suffix in (".json", ".tar", ".tgz"):
             raise RogeoError(f"{name}: cannot read {suffix}; use {_FORMATS}")
         else:
             from rogeo.tables.sources.text.delimited import delimited_source

@@ -1,5 +1,6 @@
 """DataFrames of pandas, polars, Arrow and the like, and arrays."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -21,6 +22,10 @@ def as_pandas(table: Any) -> Any:
         return pd.DataFrame(list(map(dict, table)), dtype=object)
     if isinstance(table, pd.DataFrame) or not hasattr(table, "__arrow_c_stream__"):
         return table
+    if (polars := sys.modules.get("polars")) and isinstance(table, polars.DataFrame):
+        # Arrow has no integers this wide. As text they keep their digits.
+        wide = [name for name, kind in table.schema.items() if str(kind).endswith("Int128")]
+        table = table.cast(dict.fromkeys(wide, polars.String))
     try:
         whole = pa.table(table)
         fields = [field.with_type(_without_views(field.type)) for field in whole.schema]
@@ -47,7 +52,9 @@ def frame_source(table: Any) -> Source:
     table = _as_one_row(table) if isinstance(table, Mapping | pd.Series) else as_pandas(table)
     has_header = isinstance(table, pd.DataFrame)
     frame = table if has_header else _frame_of(table)
-    names = column_names((str(name) if has_header else "" for name in frame.columns), NAME)
+    names, repeated = column_names(
+        (str(name) if has_header else "" for name in frame.columns), NAME
+    )
     columns = dict(zip(names, (column.array for _, column in frame.items()), strict=True))
 
     def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
@@ -59,7 +66,16 @@ def frame_source(table: Any) -> Source:
     types = {name: values.dtype.name for name, values in columns.items()}
     declared = frozenset(n for n in names if types[n].startswith(("category", "dictionary")))
     dated = frozenset(n for n in names if "period" in types[n])
-    return Source(NAME, names, batches, has_header, is_typed=True, declared=declared, dated=dated)
+    return Source(
+        NAME,
+        names,
+        batches,
+        has_header,
+        is_typed=True,
+        declared=declared,
+        dated=dated,
+        repeated=repeated,
+    )
 
 
 def parts_of(values: Any) -> Parts:

@@ -3,23 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
-from rogeo.errors import RogeoError, counted
+from rogeo.errors import RogeoError, counted, listing
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.parsing.numbers import is_number
 from rogeo.tables.parsing.words import MISSING_WORDS, name_key, word_key
 from rogeo.tables.schema import InputColumn, Kind, Schema
 from rogeo.tables.sources.skipping import is_placeholder, is_prose, is_rule, is_unit
-from rogeo.tables.sources.source import Expected, column_names, require_few_columns
+from rogeo.tables.sources.source import (
+    Expected,
+    Repeats,
+    column_names,
+    position_of,
+    require_few_columns,
+)
 
 Row = tuple[int, list[str]]  # A row has its number in the file, and its cells.
 ROWS_TO_INSPECT = 200
-_MOST_TITLE_ROWS, _MOST_SUBHEADERS = 30, 3
+_MOST_SUBHEADERS = 3
+_LAST_ROWS = 10  # However long a preamble is, the last rows belong to the table.
 _ROWS_TO_SHOW_A_WORD_IS_ODD = 10
 # "$5" is like a value, and "kg" or "m2" is not.
 _LIKE_A_VALUE = re.compile(r"\W*\d|(?i:true|false)$")
+_ORANGE_FLAG = re.compile(r"class|meta|ignore|weight|[cmiw]")
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,7 @@ class Layout:
     first_row: int  # The records start at this row's number, or after it.
     notes: list[str]
     subheaders: tuple[str, ...] = ()  # the words of any rows between the header and the records
+    repeated: Repeats = field(default_factory=list)
 
 
 def find_layout(
@@ -36,19 +45,22 @@ def find_layout(
 ) -> Layout:
     """Find the header and the first record among ``head``, the first rows.
 
-    Rows of text have all their cells, while a sheet omits the empty ones at the end.
+    They begin at any ``header_row``. Rows of text have all their cells, while a sheet omits the
+    empty ones at the end.
     """
     filled = [row for row in head if not (is_blank(row[1]) or is_rule(row[1]))]
+    if options.header_row and (not filled or filled[0][0] != options.header_row):
+        raise RogeoError(f"{table} has no names in row {options.header_row}; check --header-row")
     if not filled:
         raise RogeoError(f"{table} is empty")
     require_few_columns(max(span(cells) for _, cells in filled), table)
-    start, is_named = _first_row(filled, expected)
+    start, is_named = (0, True) if options.header_row else _first_row(filled, expected)
     if expected.schema and (options.header is False or not is_named):
         start, is_named = _count_titles(filled, expected.schema), False
     (number, first), below = filled[start], [cells for _, cells in filled[start + 1 :]]
     width = _width(first, below, is_text)
-    notes = [f"skipped {counted(start, 'row')} above row {number}, where the table starts"]
-    notes = notes if start else []
+    titles = f"skipped {counted(start, 'row')} above row {number}, where the table starts"
+    notes = [f"{titles} (--header-row overrules this)"] if start else []
 
     has_header = options.header
     if has_header is None:
@@ -65,7 +77,7 @@ def find_layout(
             width = _width_by_position(expected.schema, [first, *below], table, is_text)
         after_titles = filled[start - 1][0] + 1 if start else 1
         first_row = after_titles if is_text else number
-        return Layout(column_names([""] * width, table), False, first_row, notes)
+        return Layout(column_names([""] * width, table)[0], False, first_row, notes)
 
     names = [*first, *[""] * width][:width]
     if is_text and len(first) < width:
@@ -75,18 +87,19 @@ def find_layout(
                 f"{width} cells; name every column, and quote any decimal commas"
             )
         names = ["", *first]
-    columns = column_names(names, table)
+    columns, repeated = column_names(names, table)
     later = [row for row in head if row[0] > number and (row[1][1:] or not is_blank(row[1]))]
     subheaders: list[str] = []
     for position, (own_number, cells) in enumerate(later[:_MOST_SUBHEADERS]):
         rest = [others for _, others in later[position + 1 :]]
-        if not (what := _subheader(cells, rest, columns, expected)):
+        flags = _orange_flags(cells, rest, columns) if position == 1 else None
+        if not (what := flags or _subheader(cells, rest, columns, expected)):
             break
         number = own_number
         notes.append(f"skipped row {number}, taken as {what}")
         subheaders += filter(None, map(word_key, cells))
     first_row = next((n for n, _ in head if n > number), number + 1)
-    return Layout(columns, True, first_row, notes, tuple(dict.fromkeys(subheaders)))
+    return Layout(columns, True, first_row, notes, tuple(dict.fromkeys(subheaders)), repeated)
 
 
 def is_blank(cells: Sequence[str]) -> bool:
@@ -131,11 +144,17 @@ def _width_by_position(schema: Schema, rows: list[list[str]], table: str, is_tex
 
 def _first_row(rows: list[Row], expected: Expected) -> tuple[int, bool]:
     """Where the table starts below any titles, and whether that row names an expected column."""
-    candidates = [cells for _, cells in rows[:_MOST_TITLE_ROWS]]
-    schema, usual = expected.schema, _usual_span([cells for _, cells in rows])
+    schema, candidates = expected.schema, [cells for _, cells in rows]
+    usual = max(_usual_span(candidates), _usual_span(candidates[-_LAST_ROWS:]))
     keys = schema.by_key if schema else [name_key(expected.target or "")]
-    wanted = {key for key in keys if key and not is_number(key)}
-    wide = {i: cells for i, cells in enumerate(candidates) if span(cells) >= usual - (usual > 2)}
+    wanted = {key for key in keys if key and not is_number(key) and position_of(key, 1) is None}
+    # A header may be one name short, as R writes it, but then a record follows at once.
+    spans = [*map(span, candidates), usual]
+    wide = {
+        i: cells
+        for i, cells in enumerate(candidates)
+        if spans[i] >= usual - (usual > 2 and (spans[i + 1] > spans[i] or i == 0))
+    }
     # Names such as 0 and 1 could also be a record's values, unless they come first.
     for position, cells in islice(wide.items(), None if wanted else 1):
         if schema and names_all(cells, schema):
@@ -254,6 +273,20 @@ def _subheader(
     if not _is_odd_row(words, below, names, expected.target):
         return None
     return "units" if any(map(is_unit, words.values())) else "a second header"
+
+
+def _orange_flags(cells: list[str], below: list[list[str]], names: list[str]) -> str | None:
+    """Describe the flags that follow the types in Orange's .tab, or give None for another row."""
+    flags = {i: cell.strip() for i, cell in enumerate(cells[: len(names)]) if cell.strip()}
+    recurs = any(row[i : i + 1] == [cells[i]] for i in flags for row in below)
+    if not flags or recurs or not all(map(_ORANGE_FLAG.fullmatch, flags.values())):
+        return None
+    unused = [repr(names[i]) for i, flag in flags.items() if flag not in ("class", "c")]
+    return (
+        "Orange's flags"
+        + f", which are not followed; to leave out {listing(unused, 5)}, use --exclude"
+        * bool(unused)
+    )
 
 
 def _was_skipped_in_training(

@@ -38,7 +38,10 @@ def parquet_source(path: Path, name: str) -> Source:
         schema = first.schema_arrow
     periods = _period_columns(schema)
     all_names = [*schema.names, *(key for key in keys[0] if key not in schema.names)]
-    stored = dict(zip(column_names(all_names, name), all_names, strict=True))
+    columns, repeated = column_names(all_names, name)
+    if repeated:  # Parquet's columns are asked for by name.
+        raise RogeoError(f"{name}: two columns are named {repeated[0][0]!r}; rename one")
+    stored = dict(zip(columns, all_names, strict=True))
 
     def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
         n_before, in_files = 0, set(schema.names)
@@ -132,7 +135,10 @@ def _refuse_table_formats(top: Path, files: list[Path], name: str) -> None:
 @contextmanager
 def _opened(path: Path, name: str) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20) as file:
+        # Nanoseconds, the default for Spark's timestamps, would wrap around after the year 2262.
+        with pq.ParquetFile(
+            path, pre_buffer=False, buffer_size=2**20, coerce_int96_timestamp_unit="us"
+        ) as file:
             yield file
     except (pa.ArrowException, OSError) as error:
         raise RogeoError(f"{name} is not a readable Parquet file: {one_line(error)}") from error

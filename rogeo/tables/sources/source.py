@@ -1,17 +1,19 @@
 """`Source`, the interface of every table format."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rogeo.errors import LimitError, RogeoError, listing
+from rogeo.errors import LimitError, RogeoError, in_words, listing
 from rogeo.tables.cells import Batch
 from rogeo.tables.parsing.words import name_key, tidy
 from rogeo.tables.schema import InputColumn, Schema
 
 MOST_COLUMNS = 100_000
+
+Repeats = list[list[str]]  # Each entry has the numbered names of some columns that are named alike.
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,26 @@ class Source:
     notes: list[str] = field(default_factory=list)
     empty_rows: set[int] = field(default_factory=set)  # `batches` has left out these rows so far.
     subheaders: tuple[str, ...] = ()  # the words of any rows that were skipped below the header
+    repeated: Repeats = field(default_factory=list)
+
+    @property
+    def all_notes(self) -> list[str]:
+        numbered = listing((in_words(list(map(repr, own)), 3) for own in self.repeated), 5)
+        note = f"columns with the same name are numbered in order: {numbered}"
+        return self.notes + [note] * bool(self.repeated)
+
+    def require_named_once(
+        self, column: str, role: str, unless_among: Collection[str] = ()
+    ) -> None:
+        """Refuse a column that shares its name, unless all of that name are ``unless_among``."""
+        for alike in self.repeated:
+            if column in alike and not set(map(name_key, alike)) <= set(
+                map(name_key, unless_among)
+            ):
+                raise RogeoError(
+                    f"{self.name}: {len(alike):,} columns are named {alike[0]!r}, so it is unclear "
+                    f"which is {role}; rename the others"
+                )
 
     def find(self, name: str) -> str | None:
         """The column called ``name``; an exact match wins over one that differs in case."""
@@ -64,7 +86,7 @@ class Source:
         """The column that a user means by a name or a position."""
         if column := self.find(wanted):
             return column
-        if (position := _position_of(wanted, len(self.columns))) is not None:
+        if (position := position_of(wanted, len(self.columns))) is not None:
             return self.columns[position]
         if len(close := self._by_key.get(f"{name_key(wanted)}:", [])) == 1:
             return close[0]
@@ -89,13 +111,21 @@ def name_by_position(number: int) -> str:
     return f"column {number}"
 
 
-def column_names(cells: Iterable[str], table: str) -> list[str]:
+def column_names(cells: Iterable[str], table: str) -> tuple[list[str], Repeats]:
+    """A different name for each column, and the names of those that the table names alike.
+
+    Such columns are numbered as pandas does it, so a file and its DataFrame agree: x, x.1, x.2.
+    """
     names = [tidy(cell) or name_by_position(number) for number, cell in enumerate(cells, 1)]
     require_few_columns(len(names), table)
-    if len(set(names)) < len(names):
-        repeated = Counter(names).most_common(1)[0][0]
-        raise RogeoError(f"{table}: two columns are named {repeated!r}; rename one")
-    return names
+    taken, counts, alike = set(names), Counter[str](), defaultdict[str, list[str]](list)
+    for position, name in enumerate(names):
+        while alike[name] and names[position] in taken:
+            counts[name] += 1
+            names[position] = f"{name}.{counts[name]}"
+        taken.add(names[position])
+        alike[name].append(names[position])
+    return names, [own for own in alike.values() if len(own) > 1]
 
 
 def require_few_columns(n_columns: int, table: str) -> None:
@@ -106,7 +136,7 @@ def require_few_columns(n_columns: int, table: str) -> None:
         )
 
 
-def _position_of(text: str, n_columns: int) -> int | None:
+def position_of(text: str, n_columns: int) -> int | None:
     """The index that a column's position means: 1 is the first, and -1 or "last" the last."""
     text = {"first": "1", "last": "-1"}.get(text.strip().lower(), text.strip())
     if not re.fullmatch(r"-?[1-9]\d{0,8}", text) or abs(int(text)) > n_columns:

@@ -11,10 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rogeo.tables.cells import TEXT, UNCOMPUTED, Parts
-
-
-class Formula(str):
-    """A spreadsheet's formula that has no stored value."""
+from rogeo.tables.workbooks.xlsx import Formula
 
 
 def _as_moment(value: Any) -> dt.datetime:

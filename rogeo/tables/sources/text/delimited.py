@@ -33,7 +33,8 @@ def delimited_source(
 ) -> Source:
     encoding = options.encoding or encoding_of(open_bytes)
     with open_text(open_bytes, name, encoding) as text:
-        lines = _first_lines(text, name)
+        n_skipped = sum(1 for _ in islice(text, (options.header_row or 1) - 1))
+        lines = _first_lines(text, name, n_skipped + 1)
     if separator := stated_separator(lines[0]):
         lines[0] = "\n"
     if is_libsvm(lines):
@@ -44,7 +45,7 @@ def delimited_source(
     separator = separator or find_separator(lines, expected.schema)
     if has_single_quotes := uses_single_quotes(lines, separator):
         lines = [double_quoted(line, separator) for line in lines]
-    head = split(lines, separator)
+    head = [(n_skipped + number, cells) for number, cells in split(lines, separator)]
     layout = find_layout(head, name, options, expected, is_text=True)
     n_above = max(layout.first_row - 1, lines[0] == "\n")
 
@@ -78,12 +79,13 @@ def delimited_source(
         notes=notes,
         empty_rows=empty_rows,
         subheaders=layout.subheaders,
+        repeated=layout.repeated,
     )
 
 
-def _first_lines(text: IO[str], name: str) -> list[str]:
+def _first_lines(text: IO[str], name: str, number: int) -> list[str]:
     lines, size = [], 0
-    for line in islice(blocks(text, name, 0, 1), ROWS_TO_INSPECT):
+    for line in islice(blocks(text, name, 0, number), ROWS_TO_INSPECT):
         lines.append(line)
         size += len(line)
         if size > MOST_ROW_CHARACTERS // 8 or (

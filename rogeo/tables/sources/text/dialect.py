@@ -26,7 +26,7 @@ def find_separator(lines: list[str], schema: Schema | None) -> str:
 
     def merit(separator: str) -> tuple[bool, float]:
         rows = [cells for _, cells in split(lines, separator) if not is_blank(cells)]
-        headers = [len(cells) for cells in rows[:30] if schema and names_all(cells, schema)]
+        headers = [len(cells) for cells in rows if schema and names_all(cells, schema)]
         if headers and max(headers) == 1:  # In a table of one column, any comma is a decimal mark.
             return True, 0.0
         widths = Counter(map(len, rows))
