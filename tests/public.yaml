@@ -39,6 +39,7 @@ python:
   run.table: (name='table2', metric=None, *, margin=None, reference=None)
   run.report: (format='text', metric=None, *, margin=None, reference=None, table=None, fragment=False,
     out=None)
+  run.figure: (name, metric=None, *, margin=None, reference=None)
   run.select: (methods=(), datasets=())
   run.predictions: (dataset, method=None)
 commands:

@@ -10,7 +10,7 @@ from rogeo.api.finished_run import Run
 from rogeo.api.job import Job
 from rogeo.api.notices import Notices
 from rogeo.errors import RogeoError
-from rogeo.evaluation.scorers import metric_named
+from rogeo.evaluation.scorers import metric_name
 from rogeo.experiment.config.file import find_config, load_config
 from rogeo.experiment.config.schema import parse_config
 from rogeo.experiment.execution.runner import Execution, check_own_methods
@@ -34,7 +34,7 @@ def run_experiment(
     data_dir: str | os.PathLike[str] = "data",
     source: str = "auto",
     refit: str | Iterable[str] = (),
-    metric: str | None = None,
+    metric: Any = None,
     verbose: bool = False,
     debug: bool = False,
     methods: str | Iterable[str] = (),
@@ -59,7 +59,7 @@ def run_experiment(
         "bundled" ignores the fetched sets.
     refit : str or list of str, default=()
         Methods whose stored folds are fitted again, or "all".
-    metric : str, default=None
+    metric : str or scorer, default=None
         What the report is about, in place of the config's ``metric``.
     verbose : bool, default=False
         Say on standard error how the tables were read and how much is left to fit.
@@ -94,8 +94,7 @@ def run_experiment(
     else:
         raise RogeoError(f"config must be a path, a name or a dict, not {type(config).__name__}")
     if metric is not None:
-        metric_named(metric)  # This refuses an unknown metric.
-        settings = settings.with_metric(metric)
+        settings = settings.with_metric(metric_name(metric))
     base, notices = path.parent if path else Path(), Notices(verbose)
     variants = variants_of(settings)
     chosen = {variant.name for variant in methods_named(variants, as_words(methods), "config")}

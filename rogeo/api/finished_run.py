@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from rogeo.api.notices import Notices
 from rogeo.errors import RogeoError, listing
-from rogeo.experiment.storage.folder import claim, write_outputs
+from rogeo.experiment.storage.folder import claim, require_nothing_lost, write_outputs
 from rogeo.experiment.storage.joining import join
 from rogeo.experiment.storage.predictions import predictions_of
 from rogeo.experiment.storage.results import Results
@@ -20,17 +21,22 @@ from rogeo.report.formats import csv, html, text
 from rogeo.report.formats import fragment as latex_fragment
 from rogeo.report.run import brief
 from rogeo.report.run.build import build_report, report_files
+from rogeo.report.run.names import with_short_names
 from rogeo.report.run.study import studies_of
 from rogeo.report.run.summary import ReportOptions
 from rogeo.runtime.files import digest
 from rogeo.tables.options import as_words
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Run:
     """A finished run, as `run_experiment` and `load_run` return it. Nothing here fits anything.
 
     In its methods, ``metric`` and ``margin`` are the config's by default, and ``reference`` is its
-    first method. Printing a run shows one screen.
+    first method. A metric is a name, or a scorer such as `make_scorer` gives. Printing a run shows
+    one screen.
 
     Attributes
     ----------
@@ -75,8 +81,9 @@ class Run:
         """A DataFrame with a line for each test row of each fold, for all methods or for one.
 
         Its columns are ``method``, ``repeat``, ``fold``, ``row``, ``truth``, ``prediction``, any
-        ``probability_<label>``, and the ``seed`` and conditions of a run that has them. ``row``
-        counts the source's records from 0, dropped ones too, so ``frame.iloc[row]`` is that record.
+        ``probability_<label>``, the ``seed`` and conditions of a run that has them, and ``score``
+        or, with more than two classes, ``score_<label>``. ``row`` counts the source's records from
+        0, dropped ones too, so ``frame.iloc[row]`` is that record.
         """
         has_seeds = any(entry.name != entry.group for entry in self._results.manifest.methods)
         return predictions_of(select(self._results, as_words(method), [str(dataset)]), has_seeds)
@@ -84,7 +91,7 @@ class Run:
     def table(
         self,
         name: str = "table2",
-        metric: str | None = None,
+        metric: Any = None,
         *,
         margin: float | None = None,
         reference: str | None = None,
@@ -93,10 +100,25 @@ class Run:
         document = build_report(self._results, ReportOptions(metric, margin, reference))
         return pd.DataFrame(_only(document, name).tables[0].records())
 
+    def figure(
+        self,
+        name: str,
+        metric: Any = None,
+        *,
+        margin: float | None = None,
+        reference: str | None = None,
+    ) -> "Figure":
+        """Any figure of the report, as in `figures/NAME.pdf`, as a new Matplotlib figure."""
+        document = build_report(self._results, ReportOptions(metric, margin, reference))
+        if name not in (figures := {figure.name: figure for figure in document.figures}):
+            choices = f"choose from {listing(figures)}" if figures else "it has none"
+            raise RogeoError(f"this report has no figure {name!r}; {choices}")
+        return figures[name].drawn()
+
     def report(
         self,
         format: str = "text",
-        metric: str | None = None,
+        metric: Any = None,
         *,
         margin: float | None = None,
         reference: str | None = None,
@@ -121,6 +143,7 @@ class Run:
             rendered = formats.render(shown, format)
         if out is not None:
             with claim(Path(out), self._notices.alert):
+                require_nothing_lost(Path(out), self._results.manifest.extent)
                 files = report_files(self._results, document)
                 write_outputs(Path(out), files, self._notices.alert, remove_stale=False)
         return rendered
@@ -133,7 +156,8 @@ class Run:
         return html.render_inline(self._brief())
 
     def _brief(self) -> Document:
-        return brief.brief(studies_of(self._results, ReportOptions()))
+        studies = studies_of(self._results, ReportOptions())
+        return with_short_names(brief.brief(studies), studies[0].mildest.short)
 
 
 def load_run(

@@ -15,6 +15,7 @@ from rogeo.experiment.execution.runner import Execution, Runner, methods_to_refi
 from rogeo.experiment.plan import Plan
 from rogeo.experiment.storage import folder
 from rogeo.experiment.storage.records import RecordStore
+from rogeo.experiment.storage.results import Results
 from rogeo.report.run.build import build_report, report_files
 from rogeo.report.run.summary import ReportOptions
 
@@ -35,7 +36,7 @@ class Job:
         plan = replace(self.plan, config=self._as_seen_from(out, modules)) if out else self.plan
         with runner_for(plan, [str(modules)], where) as runner:
             if out is None:
-                run = Run(runner.run(), self.notices)
+                run = Run(self._with_own_scorers(runner.run()), self.notices)
             else:
                 with folder.claim(out, self.notices.alert):
                     run = self._run_into(out, plan.config, runner, refitted)
@@ -50,6 +51,8 @@ class Job:
         return run
 
     def _run_into(self, out: Path, config: Config, runner: Runner, refit: set[str]) -> Run:
+        if self.plan.extent != self.plan.whole:
+            folder.require_nothing_lost(out, self.plan.extent)
         kept = folder.keep_earlier_version(out)
         is_input = (
             self.config_path and self.config_path.resolve() == (out / "config.yaml").resolve()
@@ -63,9 +66,18 @@ class Job:
             self.notices.inform("Finished folds are kept, and the same command resumes.")
             raise
         results.save(out)
+        results = self._with_own_scorers(results)
         files |= report_files(results, build_report(results, ReportOptions()))
         folder.write_outputs(out, files, self.notices.alert)
         return Run(results, self.notices)
+
+    def _with_own_scorers(self, results: Results) -> Results:
+        """The results about the config's metrics, as scorer objects are never stored."""
+        config, manifest = self.plan.config, results.manifest
+        own = manifest.config.replace(
+            metric=config.metric, lead_with=config.lead_with, margin=config.margin
+        )
+        return replace(results, manifest=manifest.replace(config=own))
 
     def _resume(self, out: Path, runner: Runner, refit: set[str], kept: Path | None) -> None:
         """Load the folds that ``out`` has stored. ``kept`` is where any older results now are."""

@@ -142,7 +142,7 @@ def _whole_download(reply: Reply) -> Download:
     return found
 
 
-def download_path(number: int, data_dir: Path, kind: str = "data") -> Path:
+def download_path(number: int | str, data_dir: Path, kind: str = "data") -> Path:
     name = number if kind == "data" else f"{kind}-{number}"
     return data_dir / f"openml-{name}-{sha256(server_url())[:8]}.json"
 
@@ -153,24 +153,30 @@ def download_once(data_id: int, data_dir: Path) -> Download:
 
 def ask_once(
     kind: str,
-    number: int,
+    number: int | str,
     data_dir: Path,
     parse: Callable[[Reply], Parsed],
     parse_kept: Callable[[Reply], Parsed] | None = None,
+    may_change: Callable[[Reply], bool] = lambda reply: False,
 ) -> Parsed:
     """Download one thing, or reuse the kept copy, as OpenML never changes an id's content.
 
     A reply that ``parse`` refuses is never kept, and such a copy is downloaded again.
-    ``parse_kept`` is a quicker check for a copy.
+    ``parse_kept`` is a quicker check for a copy. A copy that ``may_change`` serves only if asking
+    again fails.
     """
     path, name = download_path(number, data_dir, kind), f"{kind}-{number}"
+    earlier: Parsed | str = "no copy"
     if path.exists():
         kept = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)
-        about = {key: kept[key] for key in _BESIDE if key in kept}
-        if not isinstance(earlier := _parsed(kept["download"] | about, parse_kept or parse), str):
+        reply = kept["download"] | {key: kept[key] for key in _BESIDE if key in kept}
+        earlier = _parsed(reply, parse_kept or parse)
+        if not isinstance(earlier, str) and not may_change(reply):
             return earlier
     reply = _ask([name], server_url(), STALL_SECONDS, math.inf)[name]
     if isinstance(result := _parsed(reply, parse), str):
+        if not isinstance(earlier, str):
+            return earlier
         what = _KIND_WORDS.get(kind, f"OpenML {kind}")
         raise RogeoError(
             f"cannot download {what} {number} from {server_url()}: {result}; check the id and "

@@ -1,9 +1,9 @@
 """Runs the `openml` client: ``python openml_child.py SERVER FOLDER PATIENCE NAME...``.
 
 It is a process of its own because the client is slow to import, keeps global settings, and cannot
-be interrupted from a thread. A name is a kind and an id, such as data-43 or task-1882. Each leaves
-``FOLDER/NAME.json``, after any ``FOLDER/NAME.arff``. PATIENCE is how many seconds of silence make a
-stall.
+be interrupted from a thread. A name is a kind and an id or a suite's alias, such as data-43.
+Each leaves ``FOLDER/NAME.json``, after any ``FOLDER/NAME.arff``. PATIENCE is how many seconds of
+silence make a stall.
 """
 
 import hashlib
@@ -23,6 +23,7 @@ import requests
 Result = TypeVar("Result")
 _FIRST_PAUSE = 0.5
 _CLASSIFICATION = 1  # This is OpenML's id for that type of task.
+_DEPRECATED_TASK = "153"
 _DATABASE_IS_BUSY = "<oml:code>107</oml:code>"
 
 
@@ -96,6 +97,8 @@ class Server:
             element.tag.rpartition("}")[2]: (element.text or "").strip()
             for element in ElementTree.fromstring(reply.content).iter()
         }
+        if not reply.ok and fields.get("code") == _DEPRECATED_TASK:
+            return {"kind": None}
         if not reply.ok:
             return {"error": fields.get("message") or f"HTTP {reply.status_code}"}
         if int(fields["task_type_id"]) != _CLASSIFICATION:
@@ -113,9 +116,9 @@ class Server:
         with_retries(lambda: save(task["splits_url"], path), self.patience)
         return {}
 
-    def suite(self, number: int, path: Path) -> dict[str, Any]:
+    def suite(self, number: int | str, path: Path) -> dict[str, Any]:
         suite = with_retries(lambda: self.client.study.get_suite(number), self.patience)
-        return {"tasks": suite.tasks or []}
+        return {"tasks": suite.tasks or [], "status": suite.status}
 
 
 def save(url: str, path: Path) -> str:
@@ -148,7 +151,7 @@ def main(url: str, folder: Path, patience: float, names: list[str]) -> None:
     requests.Session.request = watched  # type: ignore[method-assign,assignment]
     server, wasted, result = Server(url, patience), 0.0, {}
     for name in names:
-        kind, number = name.split("-")
+        kind, number = name.split("-", 1)
         if kind in ("data", "suite"):
             # The import is done first, so that its time is not blamed on the server.
             import_module("openml")
@@ -156,7 +159,9 @@ def main(url: str, folder: Path, patience: float, names: list[str]) -> None:
         if wasted < patience / 2:
             started = time.monotonic()
             try:
-                result = getattr(server, kind)(int(number), folder / f"{name}.arff")
+                result = getattr(server, kind)(
+                    int(number) if number.isdecimal() else number, folder / f"{name}.arff"
+                )
             except Exception as error:  # The client raises many unrelated types.
                 result = {"error": cause_of(error, patience)}
                 wasted += time.monotonic() - started

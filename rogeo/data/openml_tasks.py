@@ -19,13 +19,24 @@ PublishedSplits = dict[tuple[int, int], tuple[np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class TaskDescription:
-    kind: str  # such as "Supervised Regression"
+    kind: str | None  # such as "Supervised Regression", or None for a deprecated task
     data_id: int | None  # The data's id and the target are None unless the task is classification.
     target: str | None
 
+    @property
+    def why_unusable(self) -> str | None:
+        if self.data_id is not None:
+            return None
+        return f"is {self.kind}, not Supervised Classification" if self.kind else "is deprecated"
 
-def suite_tasks(suite_id: int, data_dir: Path) -> list[int]:
-    return ask_once("suite", suite_id, data_dir, lambda reply: reply["tasks"])
+
+def suite_tasks(suite: int | str, data_dir: Path) -> list[int]:
+    """The tasks of a suite, by its id or its alias. They can change while it is in preparation."""
+
+    def may_change(reply: Reply) -> bool:
+        return reply.get("status") in ("in_preparation", None)  # Earlier releases kept no status.
+
+    return ask_once("suite", suite, data_dir, lambda reply: reply["tasks"], may_change=may_change)
 
 
 def describe_task(task_id: int, data_dir: Path) -> TaskDescription:

@@ -170,7 +170,7 @@ def row_of_rarest_class(sizes: np.ndarray) -> float:
     return float(100 / (len(sizes) * sizes.min()))
 
 
-def _has_two_classes(truth: np.ndarray, n_classes: int) -> bool:
+def has_two_classes(truth: np.ndarray, n_classes: int) -> bool:
     return bool(np.ptp(truth))
 
 
@@ -181,7 +181,7 @@ METRICS = {
         lambda sizes: float(100 / sizes.sum()),
     ),
     "balanced_accuracy": Metric(
-        "balanced accuracy", _balanced_accuracy, row_of_rarest_class, _has_two_classes
+        "balanced accuracy", _balanced_accuracy, row_of_rarest_class, has_two_classes
     ),
     "f1": Metric(
         "F1",
@@ -190,7 +190,7 @@ METRICS = {
         lambda truth, n: n > 2 or bool(truth.any()),
         counts_positives=True,
     ),
-    "auc": Metric("AUC", _auc, row_of_rarest_class, _has_two_classes),
+    "auc": Metric("AUC", _auc, row_of_rarest_class, has_two_classes),
     "log_loss": Metric(
         "log loss",
         _log_loss,

@@ -1,20 +1,26 @@
-"""Find a metric by name: one of ours, or any of scikit-learn's scorers for classifiers.
+"""Find a metric: one of ours, any of scikit-learn's scorers for classifiers, or a user's own.
 
-A scorer keeps its own scale and sign, so higher is always better. It is called on stored
-predictions, through a stand-in for the classifier that made them.
+A scorer keeps its own scale and sign, so higher is always better.
 """
 
-import warnings
+import re
 from difflib import get_close_matches
 from functools import cache, partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
-from rogeo.errors import RogeoError, listing
-from rogeo.evaluation.metrics import METRICS, Metric, Predictions, Weighted, row_of_rarest_class
+from rogeo.errors import RogeoError, listing, one_line
+from rogeo.evaluation.metrics import (
+    METRICS,
+    Metric,
+    Predictions,
+    Weighted,
+    has_two_classes,
+    row_of_rarest_class,
+)
+from rogeo.evaluation.replay import Replay
 
 # These are the scorers for classifiers, by the start of their names, with their least and greatest
 # values. The rest are for regression or clustering.
@@ -28,6 +34,7 @@ _BOUNDS = {
     "positive_likelihood_ratio": (0, np.inf),
 }
 _OF_POSITIVE_CLASS = ("precision", "recall", "jaccard", "average_precision")
+_OUTPUTS = re.compile("predict_proba|decision_function")
 
 
 def scorer_names() -> list[str]:
@@ -36,8 +43,53 @@ def scorer_names() -> list[str]:
     return [name for name in names if name not in METRICS and not name.endswith("_samples")]
 
 
+class OwnScorer(str):
+    """A name for a user's scorer object, which it carries wherever a metric's name can go."""
+
+    scorer: Any
+
+    def __new__(cls, scorer: Any) -> Self:
+        # A scorer shows its function and its sign only in its description.
+        made = re.match(r"make_scorer\(\W*(\w+)", repr(scorer))
+        name = re.sub(r"\W", "", made[1] if made else getattr(scorer, "__name__", ""), flags=re.A)
+        name = "neg_" * ("greater_is_better=False" in repr(scorer)) + (name or "scorer")
+        named = super().__new__(cls, f"own_{name}" if name in (*METRICS, *scorer_names()) else name)
+        named.scorer = scorer
+        return named
+
+    def __reduce__(self) -> tuple[type, tuple[Any]]:
+        return OwnScorer, (self.scorer,)
+
+
+def metric_name(given: Any) -> str:
+    """The name for a metric that is given by its name or as a scorer. Anything else is refused."""
+    name = OwnScorer(given) if callable(given) else given
+    if not isinstance(name, str):
+        raise RogeoError(
+            f"a metric is a name or a scorer, such as make_scorer gives, not {given!r}"
+        )
+    metric_named(name)
+    return name
+
+
+def metric_named(name: str, labels: np.ndarray | None = None, positive: int = 1) -> Metric:
+    """A user's own scorer is shown the ``labels`` of the classes, and others only their positions.
+
+    The metric is for predictions that have ``positive`` as the second of two classes.
+    """
+    if not isinstance(name, OwnScorer):
+        return _known_metric(name)
+    labels = labels if labels is None or positive == 1 else labels[::-1]
+    measure = partial(_weighted_by_own, name, labels)
+    return Metric(str(name), measure, _one_row, has_two_classes, unit="", bounds=(-np.inf, np.inf))
+
+
+def _one_row(sizes: np.ndarray) -> float:
+    return row_of_rarest_class(sizes) / 100
+
+
 @cache
-def metric_named(name: str) -> Metric:
+def _known_metric(name: str) -> Metric:
     if name in METRICS:
         return METRICS[name]
     if name not in scorer_names():
@@ -47,10 +99,12 @@ def metric_named(name: str) -> Metric:
             f"classifiers, such as {(close or ['matthews_corrcoef'])[0]}"
         )
     scorer = get_scorer(name)
+    if name.endswith("_likelihood_ratio"):
+        scorer = partial(_one_if_undefined, scorer, -1.0 if name.startswith("neg_") else 1.0)
     return Metric(
         name,
         partial(_weighted, scorer),
-        lambda sizes: row_of_rarest_class(sizes) / 100,
+        _one_row,
         partial(_is_defined, scorer),
         unit="",
         bounds=next(bounds for start, bounds in _BOUNDS.items() if name.startswith(start)),
@@ -73,45 +127,40 @@ def require_applicable(name: str, n_classes: int, dataset: str) -> None:
         )
 
 
-class _Replay(ClassifierMixin, BaseEstimator):
-    """A stand-in for a fitted classifier, which gives a fold's stored outputs.
-
-    Its X is the rows' numbers. It lacks the methods whose outputs were not stored.
-    """
-
-    def __init__(self, fold: Predictions) -> None:
-        self.fold, self.classes_ = fold, np.arange(fold.n_classes)
-        self._offer("predict", fold.predicted)
-        if fold.scores is not None:
-            self._offer("decision_function", np.nan_to_num(fold.scores, nan=np.nan))
-        if fold.probabilities is not None:
-            self._offer("predict_proba", fold.probabilities)
-
-    def _offer(self, name: str, flat: np.ndarray) -> None:
-        n_rows = len(self.fold.truth)
-        outputs = flat if len(flat) == n_rows else flat.reshape(n_rows, -1)
-
-        def method(rows: np.ndarray) -> np.ndarray:
-            return outputs[rows]
-
-        method.__name__ = name  # A scorer tells by this name what kind of output it was given.
-        setattr(self, name, method)
-
-
 def _weighted(scorer: Any, fold: Predictions) -> Weighted:
-    replay, positions = _Replay(fold), np.arange(len(fold.truth))
+    replay = Replay(fold)
 
     def measure(counts: np.ndarray) -> float:
-        # The rows are repeated, as some scorers take no weights.
-        rows = np.repeat(positions, counts.astype(int))
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return float(scorer(replay, rows, fold.truth[rows]))
+            return replay.scored_by(scorer, counts)
         except (AttributeError, ValueError):
             # The method has no such outputs, or the resample lacks a class.
             return np.nan
 
     return measure
+
+
+def _weighted_by_own(name: OwnScorer, labels: np.ndarray | None, fold: Predictions) -> Weighted:
+    replay = Replay(fold, labels)
+
+    def measure(counts: np.ndarray) -> float:
+        try:
+            return replay.scored_by(name.scorer, counts)
+        except Exception as error:  # A user's function may raise anything.
+            lacks_outputs = isinstance(error, AttributeError) and _OUTPUTS.search(str(error))
+            if lacks_outputs or (counts != 1).any():  # A resample may lack a class.
+                return np.nan
+            raise RogeoError(
+                f"the scorer {name} failed ({type(error).__name__}: {one_line(error)}); it gets "
+                "your own labels, and a function of the true and predicted ones needs make_scorer"
+            ) from error
+
+    return measure
+
+
+def _one_if_undefined(scorer: Any, one: float, *arguments: Any) -> float:
+    """A likelihood ratio as scikit-learn gives it from release 1.7 on."""
+    return one if np.isnan(ratio := scorer(*arguments)) else ratio
 
 
 def _is_defined(scorer: Any, truth: np.ndarray, n_classes: int) -> bool:

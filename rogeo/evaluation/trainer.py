@@ -69,7 +69,7 @@ class Fitted:
     def predictions(self, X: np.ndarray, truth: np.ndarray, predicted: np.ndarray) -> Predictions:
         """Add any scores and probabilities to the ``predicted`` classes that `predict` gave."""
         probabilities = self.probabilities(X)
-        scores = self._scores(X, probabilities)
+        scores = self._scores(X, predicted, probabilities)
         return Predictions(self.n_classes, truth, predicted, scores, probabilities)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -92,15 +92,18 @@ class Fitted:
         _require_probabilities(given)
         return self._for_all_classes(given, absent=0.0).ravel()
 
-    def _scores(self, X: np.ndarray, probabilities: np.ndarray | None) -> np.ndarray | None:
+    def _scores(
+        self, X: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray | None
+    ) -> np.ndarray | None:
         is_by_probability = self.scores_by_probability and probabilities is not None
         if hasattr(self.classifier, "decision_function") and not is_by_probability:
             given = np.asarray(self.classifier.decision_function(X), float).reshape(len(X), -1)
             if np.isnan(given).any():
                 raise RogeoError("decision_function returned NaN")
             given = np.hstack([-given, given]) if given.shape[1] == 1 else given
-            # The method may give a score for each pair of classes.
-            if given.shape[1] != len(self.present):
+            if len(self.present) > 2 and _may_score_pairs(self.classifier):
+                given = _by_class(given, len(self.present), self.present.searchsorted(predicted))
+            if given.shape[1] != len(self.present):  # These are no scores for the classes.
                 return None
             scores = self._for_all_classes(given, absent=given.min() - 1)
         elif probabilities is not None:
@@ -113,6 +116,30 @@ class Fitted:
         whole = np.full((len(given), self.n_classes), absent)
         whole[:, self.present] = given
         return whole
+
+
+def _may_score_pairs(classifier: Any) -> bool:
+    """Whether the classifier is, or holds, an SVM that gives a score for each pair of classes."""
+    chosen = getattr(classifier, "best_estimator_", classifier)
+    params = chosen.get_params() if hasattr(chosen, "get_params") else {}
+    return any(
+        name.endswith("decision_function_shape") and params[name] == "ovo" for name in params
+    )
+
+
+def _by_class(scores: np.ndarray, n_classes: int, predicted: np.ndarray) -> np.ndarray:
+    """Turn scores for the pairs of classes into scores for the classes, as scikit-learn's SVC does.
+
+    Three classes have three pairs, and a wrapper may have scored the classes already. So the scores
+    count as those of pairs only if that accounts for the predictions at least as well.
+    """
+    first, second = (np.eye(n_classes)[side] for side in np.triu_indices(n_classes, 1))
+    if scores.shape[1] != len(first):
+        return scores
+    votes, margins = (scores >= 0) @ first + (scores < 0) @ second, scores @ (first - second)
+    by_class = votes + margins / (3 * (np.abs(margins) + 1))
+    as_pairs, as_classes = (np.sum(own.argmax(axis=1) == predicted) for own in (votes, scores))
+    return by_class if n_classes > 3 or as_pairs >= as_classes else scores
 
 
 def _require_probabilities(given: np.ndarray) -> None:

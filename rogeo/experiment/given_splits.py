@@ -1,10 +1,11 @@
 """Splits that come with the data: a table's column of folds, or those of an OpenML task."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from rogeo.data.openml_tasks import PublishedSplits, describe_task, suite_tasks
+from rogeo.data.openml_tasks import PublishedSplits, describe_task, published_splits, suite_tasks
 from rogeo.errors import RogeoError, listing
 from rogeo.evaluation.splits import Split
 from rogeo.experiment.config.schema import Config, DatasetSpec
@@ -12,7 +13,7 @@ from rogeo.tables.dataset import Dataset
 
 
 def with_suites_expanded(config: Config, data_dir: Path) -> Config:
-    """Replace each suite by its tasks, and list as skipped those that are not classification.
+    """Replace each suite by its tasks, and list as skipped those that cannot be run.
 
     A task that the config also names by itself keeps those settings, and runs once.
     """
@@ -23,10 +24,8 @@ def with_suites_expanded(config: Config, data_dir: Path) -> Config:
             datasets.append(spec)
             continue
         for number in suite_tasks(spec.openml_suite, data_dir):
-            if (task := describe_task(number, data_dir)).data_id is None:
-                skipped[f"OpenML task {number}"] = (
-                    f"it is {task.kind}, not Supervised Classification"
-                )
+            if reason := _why_skipped(number, data_dir):
+                skipped[f"OpenML task {number}"] = f"it {reason}"
             elif number not in seen:
                 seen.add(number)
                 datasets.append(
@@ -34,8 +33,22 @@ def with_suites_expanded(config: Config, data_dir: Path) -> Config:
                 )
     if not datasets:
         suites = listing(spec.openml_suite for spec in config.datasets)
-        raise RogeoError(f"OpenML suite {suites} has no classification task; choose another")
+        raise RogeoError(
+            f"OpenML suite {suites} has no classification task that can be run; choose another"
+        )
     return config.model_copy(update={"datasets": datasets, "skipped": skipped})
+
+
+def _why_skipped(task: int, data_dir: Path) -> str | None:
+    if reason := describe_task(task, data_dir).why_unusable:
+        return reason
+    # A failed download is reported when the task is loaded, which a part of a run may never do.
+    with suppress(RogeoError):
+        if any(
+            np.isin(test, train).any() for train, test in published_splits(task, data_dir).values()
+        ):
+            return "tests on its training rows"
+    return None
 
 
 def splits_by_column(data: Dataset) -> list[Split] | None:

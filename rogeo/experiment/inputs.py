@@ -125,7 +125,7 @@ def _from_table(
 def _from_task(spec: DatasetSpec, task_id: int, data_dir: Path) -> InputData:
     task, name = describe_task(task_id, data_dir), f"OpenML task {task_id}"
     if task.data_id is None:
-        raise RogeoError(f"{name} is {task.kind}, not Supervised Classification; choose another")
+        raise RogeoError(f"{name} {task.why_unusable}; choose another")
     download = download_once(task.data_id, data_dir)
     data = read_download(download, name, task.target, *options_of(spec))
     assert data.is_labelled is not None

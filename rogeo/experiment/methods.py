@@ -34,7 +34,7 @@ class Method:
     before: list[Any] = field(default_factory=list)
     search: dict[str, list[Any]] = field(default_factory=dict)
     search_rows: int = 4000
-    search_metric: str = "accuracy"
+    search_metric: str | Packed = "accuracy"
     calibrate: bool = False
     draw: int = 0  # This says which of the method's seeds it has.
 

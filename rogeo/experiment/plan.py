@@ -12,7 +12,7 @@ import numpy as np
 from rogeo.errors import LimitError, RogeoError, counted, listing
 from rogeo.evaluation import conditions
 from rogeo.evaluation.fold import FoldData
-from rogeo.evaluation.scorers import require_applicable
+from rogeo.evaluation.scorers import metric_named, require_applicable
 from rogeo.evaluation.splits import Split, most_folds, require_tests, split
 from rogeo.experiment.config.schema import Config, CrossValidation, DatasetSpec
 from rogeo.experiment.given_splits import require_whole_groups
@@ -91,11 +91,12 @@ class Plan:
         specs = {spec.label: spec for spec in config.datasets}
         all_splits = [_splits(data, specs[data.name], config) for data in inputs]
         _refuse_too_many_folds(config, sum(map(len, all_splits)), len(variants))
-        searched_by = [v.method.search_metric for v in variants if v.method.search]
+        searched_by = [config.methods[v.family].search_metric for v in variants if v.method.search]
         splittings, steps = [], list[Step]()
         for data, splits in zip(inputs, all_splits, strict=True):
             for metric in dict.fromkeys([config.metric, *config.lead_with, *searched_by]):
                 require_applicable(metric, len(data.dataset.labels), data.name)
+            _require_measurable(config.metric, data, splits)
             _require_rows(data, splits, config.conditions.train_size)
             if any(variant.method.model in PAIR_MODELS for variant in variants):
                 _require_variety(data, splits)
@@ -103,6 +104,13 @@ class Plan:
             steps += _steps(config, variants, data, splits, splitting.cv.seed)
         whole = Extent(datasets=list(specs), methods=[v.name for v in variants_of(config)])
         return cls(config, variants, inputs, splittings, steps, whole)
+
+    @property
+    def extent(self) -> Extent:
+        """What this plan fits."""
+        return Extent(
+            datasets=[d.name for d in self.inputs], methods=[v.name for v in self.variants]
+        )
 
 
 def variants_of(config: Config) -> list[Variant]:
@@ -193,6 +201,15 @@ def _drawn_splits(data: InputData, cv: CrossValidation) -> list[Split]:
     splits = split(classes, structure, cv.folds, cv.repeats, cv.seed)
     require_tests(splits, data.name)
     return splits
+
+
+def _require_measurable(metric: str, data: InputData, splits: list[Split]) -> None:
+    classes, is_defined = data.dataset.classes, metric_named(metric).is_defined
+    if not any(is_defined(classes[s.test], len(data.dataset.labels)) for s in splits):
+        raise RogeoError(
+            f"{data.name}: no fold tests enough classes to measure {metric}, as when a fold is one "
+            "row; choose a metric such as accuracy or log_loss"
+        )
 
 
 def _require_rows(data: InputData, splits: list[Split], sizes: list[float]) -> None:

@@ -17,7 +17,7 @@ from rogeo.evaluation.scorers import metric_named
 from rogeo.evaluation.splits import subsample
 from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.experiment.methods import Method, build, last_step, parts_of
-from rogeo.experiment.objects import as_plain
+from rogeo.experiment.objects import Packed, as_plain
 from rogeo.models.base import PairNetwork
 from rogeo.models.textbook import TextbookEnsemble
 
@@ -97,7 +97,9 @@ def _search(task: Task, trainer: Trainer, train: TrainingRows) -> dict[str, Any]
         return {}
     if len(train.y) > method.search_rows:
         train = train[subsample(train.y, method.search_rows, np.random.default_rng(task.seed))]
-    metric = metric_named(method.search_metric)
+    name = method.search_metric
+    name = name.unpack() if isinstance(name, Packed) else name
+    metric = metric_named(name, task.data.labels.values(), task.data.positive)
     return tuning.search(trainer, train, method.search, metric, task.data.positive, task.seed)
 
 

@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,8 +13,15 @@ import pandas as pd
 NOT_MEASURED = "-"
 # Each kind of figure file is written with no version or date, so that it is the same each time.
 _METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
-# Users' names stay text, never formulas.
-_STYLE: Any = {"text.parse_math": False, "font.size": 9, "pdf.fonttype": 42}
+# Users' names stay text, never formulas. No text is smaller than 7 points.
+_STYLE: Any = {
+    "text.parse_math": False,
+    "pdf.fonttype": 42,
+    **dict.fromkeys(("font.size", "axes.titlesize", "figure.labelsize"), 8),
+    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 7),
+}
+# A figure has one of these widths, in inches. They just fit a two-column article of LaTeX's.
+ONE_COLUMN, TWO_COLUMNS = 3.15, 6.4
 
 
 @dataclass(frozen=True)
@@ -87,25 +95,37 @@ class Figure:
 
     def image(self, suffix: str) -> bytes:
         """The figure as "png" or "pdf". Nothing is drawn until it is asked for."""
-        from matplotlib import style
-
-        # The style starts from Matplotlib's own defaults, so that no matplotlibrc has a say.
-        with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
-            # Matplotlib warns of a glyph that the font lacks.
-            warnings.simplefilter("ignore", UserWarning)
-            if suffix not in self._images:
-                buffer, drawing = io.BytesIO(), self._drawing
-                drawing.savefig(buffer, format=suffix, dpi=130, metadata=_METADATA[suffix])
-                drawing.set_layout_engine("none")  # Laying out is the slow part, and has been done.
-                self._images[suffix] = buffer.getvalue()
+        if suffix not in self._images:
+            buffer, drawing = io.BytesIO(), self._drawing
+            with _our_style():
+                drawing.savefig(buffer, format=suffix, dpi=160, metadata=_METADATA[suffix])
+            drawing.set_layout_engine("none")  # Laying out is the slow part, and has been done.
+            self._images[suffix] = buffer.getvalue()
         return self._images[suffix]
+
+    def drawn(self) -> Any:
+        """A new Matplotlib figure."""
+        from matplotlib.figure import Figure as Drawing
+
+        with _our_style():
+            self.draw(drawing := Drawing(figsize=self.inches, layout="constrained"))
+        return drawing
 
     @cached_property
     def _drawing(self) -> Any:
-        from matplotlib.figure import Figure as Drawing
+        return self.drawn()
 
-        self.draw(drawing := Drawing(figsize=self.inches, layout="constrained"))
-        return drawing
+
+@contextmanager
+def _our_style() -> Iterator[None]:
+    from matplotlib import style
+
+    # The style starts from Matplotlib's own defaults, so that no matplotlibrc has a say.
+    with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+        warnings.simplefilter(
+            "ignore", UserWarning
+        )  # Matplotlib warns of a glyph that the font lacks.
+        yield
 
 
 Block = Heading | Paragraph | Table | Figure

@@ -1,11 +1,14 @@
 """A study that is cut into parts, and joined again."""
 
+import json
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import rogeo
+from tests.support.processes import ROOT
 
 STUDY = """
 title: A study
@@ -67,18 +70,49 @@ def test_each_part_gets_its_own_folder_and_says_that_it_is_one(cli, refusal):
 
 
 @pytest.mark.parametrize(
-    ("file", "text"),
+    ("file", "text", "cause"),
     [
-        ("mine.py", MINE + "# edited\n"),
+        ("mine.py", MINE + "# edited\n", "the code of Mine differs between a and b"),
         (
             "study.yaml",
             STUDY.replace("mine.Bayes", "{model: mine.Bayes, params: {var_smoothing: 1}}"),
+            "lacks Mine (b)",
         ),
     ],
 )
 @pytest.mark.system
-def test_a_method_that_changed_between_parts_is_not_taken_for_one(refusal, file, text):
+def test_a_method_that_changed_between_parts_is_not_taken_for_one(refusal, file, text, cause):
     part("a", "Mine", "hab")
     Path(file).write_text(text)
     part("b", "Mine", "liv")
-    assert "lacks Mine (b)" in refusal("report", "a", "b")
+    assert cause in refusal("report", "a", "b")
+
+
+SMALL = (
+    "{datasets: [liv, hab], cv: {folds: 2, repeats: 1}, timed_folds: 0, methods: {A: oge, B: roge}}"
+)
+
+
+def test_a_part_or_a_selection_never_replaces_a_run_that_has_more(cli, refusal, run_yaml):
+    run_yaml(SMALL)
+    stored = {path: path.read_bytes() for path in Path("out").rglob("*") if path.is_file()}
+    for command in (
+        "run config.yaml --out out --method A --dataset hab",
+        "run config.yaml --out out --dataset hab --refit all",
+        "report out --method A --out out",
+    ):
+        assert "out also holds the results of" in refusal(*command.split())
+    assert {path: path.read_bytes() for path in stored} == stored
+    cli("report", "out", "--metric", "auc", "--out", "out")
+    # A part may be resumed, and may grow.
+    for more in ("--dataset hab --method A", "--dataset hab --method A", "--dataset hab"):
+        run_yaml(SMALL, *more.split(), out="part")
+
+
+@pytest.mark.parametrize("labels", [[], ["1"], ["-1", "1", "2"]])
+def test_a_manifest_with_the_wrong_labels_is_damaged(refusal, labels):
+    manifest = shutil.copytree(ROOT / "tests/stored/v3/run", Path("run")) / "run.json"
+    stored = json.loads(manifest.read_text("utf-8"))
+    stored["datasets"][0] |= {"labels": labels, "class_sizes": [5, 5]}
+    manifest.write_text(json.dumps(stored))
+    assert "is damaged" in refusal("report", "run")

@@ -35,7 +35,7 @@ def test_each_line_is_its_records_prediction():
     frame = with_gaps().set_axis(np.arange(70)[::-1])
     lines = run({"frame": frame}).predictions("t")
     columns = ["method", "repeat", "fold", "row", "truth", "prediction"]
-    assert list(lines) == [*columns, "probability_sick", "probability_well"]
+    assert list(lines) == [*columns, "probability_sick", "probability_well", "score"]
     assert sorted(lines["row"]) == [row for row in range(10, 70) if row != 33]
     for fold, own in lines.groupby("fold"):
         train, test = frame.iloc[lines.loc[lines["fold"] != fold, "row"]], frame.iloc[own["row"]]
@@ -78,7 +78,7 @@ def test_seeds_and_conditions_have_columns_and_the_command_prints_the_same(cli, 
     methods = {"B": BAYES, "R": {"model": "roge", "sweep": {"n_nodes": [4, 8]}, "seeds": 2}}
     finished = run({"frame": frame}, methods, "out", conditions={"label_noise": [0, 0.2]})
     lines = finished.predictions("t")
-    assert list(lines)[-2:] == ["seed", "label_noise"]
+    assert list(lines)[-3:] == ["seed", "label_noise", "score"]
     assert len(lines) == 60 * 5 * 2
     assert not lines.duplicated(["method", "seed", "label_noise", "row"]).any()
     assert lines.groupby("method")["probability_well"].count().tolist() == [120, 0, 0]

@@ -29,7 +29,8 @@ def surface():
     named |= {f"model.{name}": getattr(model, name) for name in MODEL_METHODS}
     run = rogeo.load_run(ROOT / "tests/stored/v1/run")
     named |= {
-        f"run.{name}": getattr(run, name) for name in ("table", "report", "select", "predictions")
+        f"run.{name}": getattr(run, name)
+        for name in ("table", "figure", "report", "select", "predictions")
     }
     steps = ("boundary_pairs", "choose", "activation", "fit_weights")
     named |= {f"textbook.{name}": getattr(rogeo.TextbookEnsemble(), name) for name in steps}

@@ -11,7 +11,8 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
 import rogeo
-from tests.support.openml_server import serve, suite, task
+from rogeo.data.openml_tasks import suite_tasks
+from tests.support.openml_server import deprecated_task, serve, suite, task
 from tests.support.samples import patients
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*Note")
@@ -148,3 +149,36 @@ def test_splits_that_cannot_be_right_are_refused_and_a_login_page_is_not_kept(se
             with pytest.raises(rogeo.RogeoError, match=cause):
                 run({"openml_task": number})
     assert not list(Path("data").glob("openml-splits-3-*"))
+
+
+@pytest.mark.system
+def test_a_suite_by_its_alias_skips_tasks_that_cannot_be_run(server):
+    replies = suite(99, [3, 4, 5], alias="OpenML-CC18") | task(3, 7, HALVES) | deprecated_task(4)
+    replies |= task(5, 7, {(0, 0): (range(20), range(20))})
+    with server(replies), pytest.warns(UserWarning, match="Skipping"):
+        report = run({"openml_suite": "OpenML-CC18"}).report("markdown")
+    assert "OpenML task 4: it is deprecated" in report
+    assert "OpenML task 5: it tests on its training rows" in report
+    with pytest.raises(rogeo.RogeoError, match="OpenML task 4 is deprecated"):
+        run({"openml_task": 4})
+    with pytest.raises(rogeo.RogeoError, match="openml_suite"):
+        run({"openml_suite": "../99"})
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(("status", "later"), [("in_preparation", [3, 4]), ("active", [3])])
+def test_only_an_open_suite_is_asked_for_again(monkeypatch, status, later):
+    replies = suite(99, [3], status)
+    with serve({}, replies=replies) as url:
+        monkeypatch.setenv("ROGEO_OPENML_SERVER", url)
+        assert suite_tasks(99, Path("data")) == [3]
+        replies |= suite(99, [3, 4], status)
+        assert suite_tasks(99, Path("data")) == later
+    assert suite_tasks(99, Path("data")) == later
+
+
+def test_a_metric_that_no_fold_can_measure_is_refused_before_fitting():
+    alone = {"frame": patients(12).assign(part=range(12)), "target": "outcome", "fold": "part"}
+    with pytest.raises(rogeo.RogeoError, match="no fold tests enough classes to measure auc"):
+        run(alone, out="out", metric="auc")
+    assert not Path("out").exists()

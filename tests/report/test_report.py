@@ -67,7 +67,8 @@ def program(name):
 def assert_names_are_text(html):
     page = parsed(html)
     assert set(NAMES) <= {cell.get_text() for cell in page.find_all(["td", "th"])}
-    assert not page.find_all(["b", "em", "a", "script", "link"])
+    assert not page.find_all(["b", "em", "script", "link"])
+    assert page("a") == page.select("nav a[href^='#section-']")
     return page
 
 
@@ -263,7 +264,9 @@ def test_a_fragment_marks_the_best_and_the_verdicts(folder):
     assert [r"\textbf" in cell for cell in cvr[1:4]] == [False, True, False]
     assert r"\uparrow" in cvr[2]
     assert r"\downarrow" in cvr[3]
-    assert any(line.startswith("Win/tie/loss &  & 1/2/0 & 0/0/3") for line in lines)
+    verdicts = chosen.table("per-set").query("method == '<b>'")["verdict"]
+    assert sorted(verdicts) == ["better", "inconclusive", "inconclusive"]
+    assert any(line.startswith("B/E/I/W &  & 1/0/2/0 & 0/0/0/3") for line in lines)
 
 
 def test_timings_from_two_machines_are_flagged(cli, folder):

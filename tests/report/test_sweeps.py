@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 import rogeo
-from rogeo.report.run.build import build_report
-from rogeo.report.run.summary import ReportOptions
 
 SIZES = ["n_nodes=4", "n_nodes=16"]
 
@@ -38,11 +36,12 @@ def test_every_method_is_in_the_main_tables_and_the_figure(run):
     assert set(run.table("table3")["method"]) == names
     assert len(names) == 6
     fragment = run.report(fragment=True, table="table2")
-    assert all(name.replace("_", r"\_") in fragment for name in names)
-    figure = next(
-        f for f in build_report(run._results, ReportOptions()).figures if "time" in f.name
-    )
-    assert [len(line.get_xdata()) for line in figure._drawing.axes[0].lines] == [1, 2, 3]
+    assert all(re.sub(r"n_nodes=(\d+)", r"(\1)", name) in fragment for name in names)
+    assert [len(line.get_xdata()) for line in run.figure("accuracy-time").axes[0].lines] == [
+        1,
+        2,
+        3,
+    ]
     assert "Not from the paper: Short." in run.report("markdown")
 
 

@@ -78,13 +78,18 @@ def task(number, data_id, splits, kind=(1, "Supervised Classification"), target=
     }
 
 
-def suite(number, task_ids):
+def deprecated_task(number):
+    error = "<oml:code>153</oml:code><oml:message>Deprecated task</oml:message>"
+    return {f"/task/{number}": f"<oml:error {_NAMESPACE}>{error}</oml:error>"}
+
+
+def suite(number, task_ids, status="active", alias=None):
     """The reply for a suite, with the fields that the client's parser reads."""
     tasks = "".join(f"<oml:task_id>{task_id}</oml:task_id>" for task_id in task_ids)
     fields = {"id": number, "main_entity_type": "task", "name": "s", "description": "d"}
-    fields |= {"status": "active", "creation_date": "2020-01-01", "creator": 1, "tasks": tasks}
+    fields |= {"status": status, "creation_date": "2020-01-01", "creator": 1, "tasks": tasks}
     tags = "".join(f"<oml:{name}>{value}</oml:{name}>" for name, value in fields.items())
-    return {f"/study/{number}": f"<oml:study {_NAMESPACE}>{tags}</oml:study>"}
+    return {f"/study/{alias or number}": f"<oml:study {_NAMESPACE}>{tags}</oml:study>"}
 
 
 @contextmanager
@@ -102,7 +107,7 @@ def serve(files, fault=None, *, once=False, pause=0.0, replies=None, **stated):
             for end, text in (replies or {}).items():
                 if self.path.split("?")[0].endswith(end):
                     own = re.sub(r"(?<=url>)https?://[^/]+", url, text)
-                    return self.reply(own.encode())
+                    return self.reply(own.encode(), status=412 if "<oml:error" in own else 200)
             kind, data_id = self.path.split("?")[0].split("/")[-2:]
             content = files.get(int(data_id))
             asked[kind] += 1

@@ -127,7 +127,7 @@ def test_folds_that_lack_a_class_say_why_there_is_no_auc():
 def test_the_pages_curve_covers_the_positive_rows_in_log_odds():
     frame, small = accounts(3000), rogeo.GeometricEnsembleClassifier(max_nodes=300, random_state=0)
     rogeo.TableClassifier(small).fit(frame, "default").save("m")
-    (axes,) = model_page(rogeo.load_model("m")).figures[0]._drawing.axes
+    (axes,) = model_page(rogeo.load_model("m")).figures[0].drawn().axes
     places = axes.lines[0].get_xdata()
     assert axes.get_ylabel() == "Effect (log-odds)"
     for rows in (frame, frame[frame["default"] == "yes"]):

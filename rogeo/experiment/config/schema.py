@@ -13,13 +13,14 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     ValidationError,
     create_model,
     model_validator,
 )
 
 from rogeo.errors import RogeoError, in_words, listing, one_line
-from rogeo.evaluation.scorers import metric_named, share_a_margin
+from rogeo.evaluation.scorers import OwnScorer, metric_name, metric_named, share_a_margin
 from rogeo.experiment.objects import as_plain
 from rogeo.tables.options import ReadOptions, Roles
 from rogeo.tables.sources.files import table_name
@@ -36,11 +37,6 @@ def _without_numpy(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_without_numpy, value))
     return value.item() if isinstance(value, np.generic) else value
-
-
-def _known_metric(name: str) -> str:
-    metric_named(name)
-    return name
 
 
 def _not_a_flag(value: Any) -> Any:
@@ -60,7 +56,8 @@ def _path_as_text(value: Any) -> Any:
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
 Location = Annotated[str, BeforeValidator(_path_as_text)]
-MetricName = Annotated[str, AfterValidator(_known_metric)]
+MetricName = Annotated[str, PlainValidator(metric_name)]
+Alias = Annotated[str, Field(pattern=r"^\d*[A-Za-z_][A-Za-z0-9_.-]*$")]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
 Parameters = Annotated[dict[str, Any], BeforeValidator(lambda v: _without_numpy(v or {}))]
 Grid = Annotated[
@@ -104,7 +101,10 @@ class _Source(_Section):
     path: Location | None = None
     openml: Whole | None = Field(default=None, ge=1)
     openml_task: Whole | None = Field(default=None, ge=1)
-    openml_suite: Whole | None = Field(default=None, ge=1)
+    # A suite may be named by its alias, such as OpenML-CC18.
+    openml_suite: Annotated[Whole, Field(ge=1)] | Alias | None = Field(
+        default=None, union_mode="left_to_right"
+    )
     frame: Annotated[Any, BeforeValidator(as_pandas)] = None
     name: str | None = None
     target: str | None = None
@@ -281,7 +281,11 @@ class Config(_Section):
             "cv": dict(self.cv),
             "methods": {name: method.changed() for name, method in self.methods.items()},
             "conditions": self.conditions.changed(),
+            # Opening a run never runs a user's code, so a scorer object is not stored.
+            "lead_with": [name for name in self.lead_with if not isinstance(name, OwnScorer)],
         }
+        if isinstance(self.metric, OwnScorer):
+            plain |= {"metric": "accuracy", "margin": None}
         return {key: value for key, value in plain.items() if value not in (None, {}, [])}
 
 

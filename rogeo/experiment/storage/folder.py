@@ -8,8 +8,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from rogeo.compat.run_folder import keep_results
-from rogeo.errors import RogeoError
+from rogeo.errors import RogeoError, listing
 from rogeo.experiment.storage import results
+from rogeo.experiment.storage.manifest import Extent
 from rogeo.runtime.files import file_sha256, parse_versioned, sha256, write_atomically
 
 Notify = Callable[[str], None]
@@ -48,6 +49,21 @@ def claim(folder: Path, notify: Notify) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def require_nothing_lost(folder: Path, extent: Extent) -> None:
+    """Refuse to put a part or a selection in the place of a finished run that has more."""
+    try:
+        stored = results.Results.load(folder).manifest.extent
+    except RogeoError:  # The folder has no finished run.
+        return
+    lost = [name for name in stored.datasets if name not in extent.datasets]
+    lost += [name for name in stored.methods if name not in extent.methods]
+    if lost:
+        raise RogeoError(
+            f"{folder} also holds the results of {listing(lost, 5)}, which this would replace; "
+            "choose another --out, or select nothing"
+        )
 
 
 def _stored_version(folder: Path) -> int | None:

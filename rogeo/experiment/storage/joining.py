@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import combinations as pairs_of
 from typing import Any
 
 import pyarrow as pa
@@ -37,6 +38,7 @@ class _Family:
     """One method of a config, with all points of its sweep and all its seeds."""
 
     name: str
+    folder: str  # This is the first that has it.
     entries: dict[str, MethodEntry] = field(default_factory=dict)
     # The key is the data set and the entry.
     cells: dict[tuple[str, str], _Cell] = field(default_factory=dict)
@@ -68,11 +70,11 @@ def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Resu
     datasets, folders = _datasets_of(runs), listing(folder for folder, _ in runs)
     families: dict[str, _Family] = {}  # The key is the family's name in the joined run.
     for folder, run in runs:
-        for family in _families_of(run):
+        for family in _families_of(run, folder):
             if same := next((f for f in families.values() if f.is_same_as(family)), None):
                 same.add(family)
             else:
-                families[_free_name(family, folder, families)] = family
+                families[_free_name(family, families)] = family
 
     def lacking(dataset: str) -> list[str]:
         return [
@@ -80,6 +82,9 @@ def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Resu
         ]
 
     kept = [name for name in datasets if not lacking(name)]
+    split = _why_split(list(families.values()))
+    if not kept and split:
+        raise RogeoError(f"cannot join {folders}: {split}; repeat one of the parts")
     if not kept:
         first = next(iter(datasets))
         raise RogeoError(
@@ -87,7 +92,8 @@ def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Resu
             f"lacks {listing(lacking(first), 5)}); add the missing part, run with the same settings"
         )
     if rest := [name for name in datasets if name not in kept]:
-        notify(f"Left out, as not every method was run on them: {listing(rest)}.")
+        because = f", since {split}" if split else ""
+        notify(f"Left out, as not every method was run on them{because}: {listing(rest)}.")
     methods, cells = [], []
     for label, family in families.items():
         for entry in family.entries.values():
@@ -99,6 +105,15 @@ def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Resu
         failures=[failure for cell in cells for failure in cell.failures],
     )
     return _in_order(manifest, pa.concat_tables([cell.folds for cell in cells]))
+
+
+def _why_split(families: list[_Family]) -> str | None:
+    """Why two methods of one name count as different, if that is down to the user's code."""
+    for one, other in pairs_of(families, 2):
+        for name in one.entries.keys() & other.entries.keys() if one.name == other.name else ():
+            if _has_other_code(one.entries[name], other.entries[name]):
+                return f"the code of {one.name} differs between {one.folder} and {other.folder}"
+    return None
 
 
 def _datasets_of(runs: list[tuple[str, Results]]) -> dict[str, DatasetEntry]:
@@ -142,7 +157,7 @@ def _difference(ours: DatasetEntry, theirs: DatasetEntry) -> str | None:
     return None
 
 
-def _families_of(run: Results) -> list[_Family]:
+def _families_of(run: Results, folder: str) -> list[_Family]:
     rows = (
         run.table.select(["dataset", "method"]).to_pandas().groupby(["dataset", "method"]).indices
     )
@@ -151,7 +166,7 @@ def _families_of(run: Results) -> list[_Family]:
         failures.setdefault((failure.dataset, failure.method), []).append(failure)
     families: dict[str, _Family] = {}
     for entry in run.manifest.methods:
-        family = families.setdefault(entry.family, _Family(entry.family))
+        family = families.setdefault(entry.family, _Family(entry.family, folder))
         family.entries[entry.name] = entry
         for key in ((data.name, entry.name) for data in run.manifest.datasets):
             folds = run.table.take(rows[key]) if key in rows else run.table.slice(0, 0)
@@ -161,27 +176,34 @@ def _families_of(run: Results) -> list[_Family]:
 
 def _are_alike(one: MethodEntry, other: MethodEntry) -> bool:
     """Whether two entries ran the same code and settings, apart from a sweep and the seed."""
+    return _settings(one) == _settings(other) and not _has_other_code(one, other)
 
-    def settings(entry: MethodEntry) -> list[Any]:
-        fixed = {key: value for key, value in entry.params.items() if key not in entry.swept}
-        shape = list(entry.swept), entry.name == entry.group
-        return [fixed, shape, *(getattr(entry, key) for key in _SETTINGS)]
 
+def _settings(entry: MethodEntry) -> list[Any]:
+    fixed = {key: value for key, value in entry.params.items() if key not in entry.swept}
+    shape = list(entry.swept), entry.name == entry.group
+    return [fixed, shape, *(getattr(entry, key) for key in _SETTINGS)]
+
+
+def _has_other_code(one: MethodEntry, other: MethodEntry) -> bool:
+    """Whether the user's modules differ, or the objects behind settings that read the same."""
     is_comparable = one.name == other.name and one.fingerprint and other.fingerprint
-    return (
-        settings(one) == settings(other)
-        and (not is_comparable or one.fingerprint == other.fingerprint)
-        and all(one.code[name] == other.code[name] for name in one.code.keys() & other.code.keys())
-    )
+    if (
+        is_comparable
+        and one.fingerprint != other.fingerprint
+        and _settings(one) == _settings(other)
+    ):
+        return True
+    return any(one.code[name] != other.code[name] for name in one.code.keys() & other.code.keys())
 
 
-def _free_name(family: _Family, folder: str, families: dict[str, _Family]) -> str:
+def _free_name(family: _Family, families: dict[str, _Family]) -> str:
     """The family's own name or, if that is taken, the name joined with its folder's."""
     entries = [_renamed(e, label) for label, f in families.items() for e in f.entries.values()]
     taken = {name for entry in entries for name in entry.names}
     if taken.isdisjoint([family.name, *family.entries]):
         return family.name
-    label = f"{family.name} ({folder})"
+    label = f"{family.name} ({family.folder})"
     while label in taken:
         label += "'"
     return label

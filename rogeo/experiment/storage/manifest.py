@@ -62,6 +62,12 @@ class DatasetFacts(_Part):
     summary: list[str]
     content_hash: str | None
 
+    @model_validator(mode="after")
+    def _has_a_label_for_each_class(self) -> Self:
+        if len(self.labels) != len(self.class_sizes):
+            raise ValueError("labels")
+        return self
+
 
 class FoldCounts(_Part):
     folds: int

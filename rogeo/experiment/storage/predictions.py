@@ -26,6 +26,16 @@ def predictions_of(results: Results, has_seeds: bool) -> pd.DataFrame:
     def flat(column: str) -> np.ndarray:
         return np.concatenate([np.empty(0, int), *folds[column]])
 
+    def outputs(column: str, names: list[str]) -> dict[str, np.ndarray]:
+        """A column for each name, if any method has such outputs. It is empty for the others."""
+        if folds[column].isna().all():
+            return {}
+        parts = [
+            np.full(size * len(names), np.nan) if given is None else given
+            for given, size in zip(folds[column], sizes, strict=True)
+        ]
+        return dict(zip(names, np.concatenate(parts).reshape(-1, len(names)).T, strict=True))
+
     lines = {
         "method": np.repeat(np.array([entry.group for entry in entries], object), sizes),
         **{name: np.repeat(folds[name].to_numpy(), sizes) for name in ("repeat", "fold")},
@@ -33,16 +43,9 @@ def predictions_of(results: Results, has_seeds: bool) -> pd.DataFrame:
         "truth": labels[flat("truth")],
         "prediction": labels[flat("predicted")],
     }
-    if folds["probabilities"].notna().any():
-        parts = [
-            np.full(size * len(labels), np.nan) if given is None else given
-            for given, size in zip(folds["probabilities"], sizes, strict=True)
-        ]
-        columns = np.concatenate(parts).reshape(-1, len(labels)).T
-        lines |= {
-            f"probability_{label}": own for label, own in zip(data.labels, columns, strict=True)
-        }
+    lines |= outputs("probabilities", [f"probability_{label}" for label in data.labels])
     if has_seeds:
         lines["seed"] = np.repeat(np.array([entry.draw for entry in entries], int), sizes)
     lines |= {name: np.repeat(folds[name].to_numpy(), sizes) for name in results.conditions}
-    return pd.DataFrame(lines)
+    by_class = [f"score_{label}" for label in data.labels]
+    return pd.DataFrame(lines | outputs("scores", by_class if len(labels) > 2 else ["score"]))

@@ -16,6 +16,7 @@ _FALLBACKS = r"""% Load booktabs for better rules, and graphicx to shrink wide t
 \providecommand{\rogeoonce}[2]{\ifcsname rogeo:#1\endcsname\else
   \expandafter\gdef\csname rogeo:#1\endcsname{}#2\fi}
 \providecommand{\rogeoalias}[1]{\rogeoonce{#1}{\expandafter\label\expandafter{#1}}}"""
+_VERDICTS = "better", "equivalent", "inconclusive", "worse"
 _MARKS = {"better": r"$^{\uparrow}$", "worse": r"$^{\downarrow}$"}
 # LaTeX's default font encoding lacks these characters.
 _ONLY_IN_T1 = re.compile(r"\\textquotedbl\{\}|[«»ÐðÞþĐđĄąĘęĮįŲų]")
@@ -57,7 +58,8 @@ def _floats(table: Table, labels: str) -> list[str]:
             caption += (
                 r" Arrows mark methods that are better ($\uparrow$) or worse ($\downarrow$) than "
                 rf"{_escape(table.reference)} at 5\% after Holm's correction. The last row "
-                "counts them, leaving out any means, and a row with no arrow is a tie."
+                "counts the rows, less any means, that are better (B), equivalent (E), "
+                "inconclusive (I) and worse (W)."
             )
     texts = [[column.header for column in table.columns], *table.cells()]
     width = sum(3 + max(map(len, column)) for column in zip(*texts, strict=True))
@@ -91,6 +93,5 @@ def _tally(table: Table) -> list[str]:
     for column in table.columns:
         judged = [row["verdicts"] for row in table.rows if not row.get("is_mean")]
         verdicts = [found[column.keys[0]] for found in judged if column.keys[0] in found]
-        wins, losses = verdicts.count("better"), verdicts.count("worse")
-        cells.append(f"{wins}/{len(verdicts) - wins - losses}/{losses}" if verdicts else "")
-    return ["Win/tie/loss", *cells[1:]] if any(cells) else []
+        cells.append("/".join(str(verdicts.count(own)) for own in _VERDICTS) if verdicts else "")
+    return ["B/E/I/W", *cells[1:]] if any(cells) else []

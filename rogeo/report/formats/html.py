@@ -6,10 +6,12 @@ from base64 import b64encode
 from rogeo.errors import visible
 from rogeo.report.document import Document, Figure, Heading, Paragraph, Table
 
+_FEW_SECTIONS = 3  # A page with more than this begins with a list of them.
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
        max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 p, figcaption { max-width: 52rem }
+nav ol { columns: 16rem; max-width: 52rem }
 h2 { margin-top: 2.5rem }
 .caption { font-weight: 600; margin: 1.8rem 0 .4rem }
 .note, figcaption { color: #4a5363; font-size: .9rem }
@@ -40,7 +42,7 @@ def render(document: Document) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>",
     ]
-    return "\n".join([*parts, *_blocks(document)]) + "\n</body>\n</html>\n"
+    return "\n".join([*parts, *_contents(document), *_blocks(document)]) + "\n</body>\n</html>\n"
 
 
 def render_inline(document: Document) -> str:
@@ -49,12 +51,21 @@ def render_inline(document: Document) -> str:
     return "\n".join([opening, *_blocks(document), "</div>"])
 
 
+def _contents(document: Document) -> list[str]:
+    links = [
+        f'<li><a href="#section-{number}">{escape(block.text)}</a></li>'
+        for number, block in enumerate(document.shown)
+        if isinstance(block, Heading)
+    ]
+    return ['<nav aria-label="Contents"><ol>', *links, "</ol></nav>"] * (len(links) > _FEW_SECTIONS)
+
+
 def _blocks(document: Document) -> list[str]:
     parts = []
-    for block in document.shown:
+    for number, block in enumerate(document.shown):
         match block:
             case Heading():
-                parts.append(f"<h2>{escape(block.text)}</h2>")
+                parts.append(f'<h2 id="section-{number}">{escape(block.text)}</h2>')
             case Paragraph():
                 parts.append(f"<p>{escape(block.text)}</p>")
             case Table():

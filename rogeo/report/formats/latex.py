@@ -39,7 +39,7 @@ _SPECIAL = {
     "±": r"$\pm$",
 }
 _ALSO_IN_T1 = "\u0141\u0142\u0152\u0153\u0110\u0111\u0131\u2013\u2014\u2018\u2019\u201c\u201d\u20ac"
-_FIGURE_SIZE = r"width=\linewidth,height=.8\textheight,keepaspectratio"
+_MOST_HEIGHT = r"height=.9\textheight,keepaspectratio"
 _ROWS_PER_PAGE = 45
 _LONG_CELL = 45
 _MOST_COLUMNS, _LONG_HEADER = 10, 16
@@ -72,7 +72,7 @@ def render(document: Document) -> str:
                 parts += [rf"{{\small {escape(note)}\par}}" for note in block.notes]
             case Figure():
                 path = block.path("pdf")
-                image = rf"\includegraphics[{_FIGURE_SIZE}]{{{path}}}"
+                image = rf"\includegraphics[width={block.inches[0]}in,{_MOST_HEIGHT}]{{{path}}}"
                 caption = rf"{{\small {escape(block.caption)}}}"
                 parts.append(rf"\IfFileExists{{{path}}}{{{_together(image, caption)}}}{{}}")
     return "\n\n".join([*parts, r"\end{document}"]) + "\n"

@@ -8,6 +8,7 @@ import numpy as np
 from rogeo.errors import one_line
 from rogeo.models.ensemble.scorer import KernelScorer
 from rogeo.report.document import (
+    TWO_COLUMNS,
     Block,
     Column,
     Document,
@@ -112,7 +113,7 @@ def _figure(model: TrainedModel, curve: Curve, classes: np.ndarray, reach: float
     is_log_odds = isinstance(model.scorer, KernelScorer)
     unit = "score" if not is_log_odds else "logit" if model.positive_class is None else "log-odds"
     draw = partial(_draw, curve, series, np.flatnonzero(is_on_axis), named, reach, unit)
-    return Figure("effect", f"{caption}.", (6.4, 2.4), draw)
+    return Figure("effect", f"{caption}.", (TWO_COLUMNS, 2.0), draw)
 
 
 def _draw(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rogeo.errors import counted
-from rogeo.report.document import Column, Figure, Table, number_column
+from rogeo.report.document import ONE_COLUMN, Column, Figure, Table, number_column
 
 # Each group has its number of rows, its mean probability and the rate seen.
 Groups = Sequence[Sequence[float]]
@@ -40,4 +40,4 @@ def reliability_figure(groups: Groups, about: str, threshold: float | None = Non
         f"The probability of {about}, in groups of at least {fewest}. On the diagonal, the "
         "probabilities are right." + " The dotted line is the threshold." * (threshold is not None)
     )
-    return Figure("reliability", caption, (3.6, 3.4), draw)
+    return Figure("reliability", caption, (ONE_COLUMN, 2.9), draw)

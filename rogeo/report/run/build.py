@@ -10,6 +10,7 @@ from rogeo.report.document import DATASET, Block, Document, Heading, Paragraph, 
 from rogeo.report.formats import csv, html, latex, markdown
 from rogeo.report.run import curves, figures
 from rogeo.report.run.findings import further_findings, opening_findings, title_of
+from rogeo.report.run.names import with_short_names
 from rogeo.report.run.paper import opening as paper
 from rogeo.report.run.paper.readings import is_reproduction, which_oge
 from rogeo.report.run.protocol import failure_log, protocol_blocks
@@ -59,7 +60,7 @@ def build_report(results: Results, options: ReportOptions) -> Document:
     if is_reproduction(summary):
         found = [part for block in found for part in _if_readable(block)]
     tag = "" if summary.metric_name == "accuracy" else f"-{summary.metric_name}"
-    return Document(title_of(summary), found, tag)
+    return with_short_names(Document(title_of(summary), found, tag), summary.short)
 
 
 def report_files(results: Results, document: Document) -> dict[str, bytes]:

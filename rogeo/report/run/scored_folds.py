@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rogeo.evaluation.conditions import Condition
-from rogeo.evaluation.metrics import Predictions
+from rogeo.evaluation.metrics import Metric, Predictions
 from rogeo.evaluation.scorers import metric_named, require_applicable
 from rogeo.experiment.storage.results import Results
+from rogeo.tables.labels import Labels
 
 
 class ScoredFolds:
@@ -43,6 +44,12 @@ class ScoredFolds:
         }
         self._by_seed = {key: self._scored(key[0], cell) for key, cell in self._cells.items()}
         self._costs: dict[tuple[str, str], dict[str, float]] = {}  # A report asks for each often.
+
+    def metric_on(self, dataset: str) -> Metric:
+        """The metric for one set's folds, whose labels a user's own scorer needs."""
+        data = self.datasets[dataset]
+        labels = Labels(data.labels, data.labels_are_text).values()
+        return metric_named(self.metric_name, labels, data.positive)
 
     def cell(self, dataset: str, method: str) -> pd.DataFrame:
         """The records of one method on one data set."""
@@ -113,7 +120,8 @@ class ScoredFolds:
     def _scored(self, dataset: str, cell: pd.DataFrame) -> np.ndarray:
         """The metric by fold and seed, without the folds whose test rows leave it undefined."""
         folds = self._predictions(dataset, cell)
-        values = [self.metric.of(f) for f in folds if self.metric.is_defined(f.truth, f.n_classes)]
+        metric = self.metric_on(dataset)
+        values = [metric.of(f) for f in folds if metric.is_defined(f.truth, f.n_classes)]
         n_seeds = cell["method"].nunique()
         return np.reshape(values or [np.nan] * n_seeds, (-1, n_seeds))
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import counted, in_words
+from rogeo.report.run.names import line_name
 from rogeo.report.run.summary import Summary
 
 _ENOUGH_REPEATS = 10  # With three repeats, one of our sets needed anything from 32 to 4,096 nodes.
@@ -30,8 +31,7 @@ class SizeSearch:
         for name, method in summary.methods.items():
             size = method.swept.get("n_nodes")
             if isinstance(size, int | float) and size > 0:  # "auto" is no size.
-                others = [f"{key}={v}" for key, v in method.swept.items() if key != "n_nodes"]
-                curves.setdefault(" ".join([method.family, *others]), []).append(name)
+                curves.setdefault(line_name(method, "n_nodes"), []).append(name)
         if summary.reference not in unswept and (summary.has_chosen_reference or not unswept):
             return None
         reference = summary.reference if summary.reference in unswept else unswept[0]

@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.evaluation import statistics
 from rogeo.evaluation.conditions import Condition, effective
-from rogeo.evaluation.scorers import metric_named
+from rogeo.evaluation.scorers import metric_name
 from rogeo.evaluation.statistics import Comparison, Measurement
 from rogeo.experiment.storage.results import Results
+from rogeo.report.run.names import shortener
 from rogeo.report.run.pairing import Pair, equal_pairs, members, pairs_with
 from rogeo.report.run.scored_folds import ScoredFolds
 from rogeo.tables.structure import Protocol
@@ -25,13 +27,13 @@ _RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLED_ROWS = 1000, 200, 20_000_000
 class ReportOptions:
     """The reader's choices for a report. None stands for what the config says."""
 
-    metric: str | None = None
+    metric: Any = None  # This is a name, or a scorer, which is given a name.
     margin: float | None = None
     reference: str | None = None
 
     def __post_init__(self) -> None:
         if self.metric is not None:
-            metric_named(self.metric)  # This refuses an unknown metric.
+            object.__setattr__(self, "metric", metric_name(self.metric))
         if self.margin is not None and not 0 < self.margin <= 100:
             raise RogeoError(f"margin must be above 0 and at most 100, not {self.margin}")
 
@@ -54,6 +56,11 @@ class Summary(ScoredFolds):
     def is_plain_accuracy(self) -> bool:
         """Whether it measures what the paper does: accuracy, with the training rows untouched."""
         return self.metric_name == "accuracy" and not effective(self.condition)
+
+    @cached_property
+    def short(self) -> Callable[[str], str]:
+        """A function that gives the points of a sweep their short names, in any text."""
+        return shortener(self.methods.values())
 
     @property
     def decimals(self) -> int:
@@ -144,7 +151,7 @@ class Summary(ScoredFolds):
 
     def _resample(self, dataset: str, method: str) -> np.ndarray:
         seeds = self._predictions(dataset, self.cell(dataset, method))
-        measures = list(filter(None, map(self.metric.weighted, seeds)))
+        measures = list(filter(None, map(self.metric_on(dataset).weighted, seeds)))
         # Every method gets the same resamples.
         rng, n_rows = np.random.default_rng(0), len(seeds[0].truth)
         # A scorer of scikit-learn's is slow to call.

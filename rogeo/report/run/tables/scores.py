@@ -117,7 +117,7 @@ def _notes(summary: Summary) -> list[str]:
     if has_several and summary.metric_name in ("f1", "auc", "average_precision"):
         notes.append("More than two classes are averaged equally.")
     if not summary.metric.unit:
-        notes.append(f"{summary.metric.title} is scikit-learn's scorer, so higher is better.")
+        notes.append(f"{summary.metric.title} is a scikit-learn scorer, so higher is better.")
     if any(
         np.isnan(summary.mean(*key))
         for key in set(product(summary.datasets, summary.methods)) - summary.failed
