@@ -83,22 +83,35 @@ def judge(
     everything = Predictions(len(labels), truth, predicted)
     groups = group_column[0].words().codes[is_labelled] if group_column else None
     names, estimate = labels.spellings, model.estimate_
+    # Only the rows of the model's classes have scores, which some figures need.
     found = intervals_of(everything, names, groups, positive, model.decision.miss_cost)
-    # Only the rows of the model's classes have scores, so the figures that need those follow.
     known_groups = None if groups is None else groups[is_known]
     for name, figure in intervals_of(known, names, known_groups, positive, None).items():
         found.setdefault(name, figure)
     label = None if positive is None else names[positive]
     verdict = Verdict(stated_figures(estimate, label, has_other_threshold), found)
-    if estimate and groups is None and (group or estimate.protocol == Protocol.GROUPED):
-        verdict = verdict.with_unknown_groups(len(truth) / estimate.n_tested)
-        notify(
-            "Note: the model was tested by group, and no column here gives the groups, so these "
-            "rows are taken to be as alike as those were."
-        )
-    if estimate and not estimate.intervals:
+    if estimate:
+        lacks_groups = groups is None and bool(group or estimate.protocol == Protocol.GROUPED)
+        verdict = _allowing_for_what_is_unknown(verdict, estimate, lacks_groups, len(truth), notify)
+    return Judgement(names, everything, known, positive, model.decision, estimate, verdict)
+
+
+def _allowing_for_what_is_unknown(
+    verdict: Verdict,
+    estimate: Estimate,
+    lacks_groups: bool,
+    n_rows: int,
+    notify: Callable[[str], None],
+) -> Verdict:
+    if not estimate.intervals:
         notify(
             "Note: this model file has intervals for only some figures, so the others are not "
             "judged; fit it again for those."
         )
-    return Judgement(names, everything, known, positive, model.decision, estimate, verdict)
+    if not lacks_groups:
+        return verdict
+    notify(
+        "Note: the model was tested by group, and no column here gives the groups, so these rows "
+        "are taken to be as alike as those were."
+    )
+    return verdict.with_unknown_groups(n_rows / estimate.n_tested)

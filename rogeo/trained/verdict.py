@@ -71,7 +71,9 @@ class Verdict:
             any(self._is_clear("precision", own, is_rise) for is_rise in (False, True))
             for own in (found, adjusted)
         )
-        return adjusted[0] if had_changed and not still_differs else None
+        stated = self.stated["precision"][0]
+        closes_most = abs(adjusted[0] - stated) < abs(found[0] - stated) / 2
+        return adjusted[0] if had_changed and closes_most and not still_differs else None
 
     def _is_clear(self, name: str, found: Interval, is_rise: bool) -> bool:
         """Whether ``found`` lies above the stated figure, or else below it, by more than chance.

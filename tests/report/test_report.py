@@ -265,8 +265,9 @@ def test_a_fragment_marks_the_best_and_the_verdicts(folder):
     assert r"\uparrow" in cvr[2]
     assert r"\downarrow" in cvr[3]
     verdicts = chosen.table("per-set").query("method == '<b>'")["verdict"]
-    assert sorted(verdicts) == ["better", "inconclusive", "inconclusive"]
-    assert any(line.startswith("B/E/I/W &  & 1/0/2/0 & 0/0/0/3") for line in lines)
+    assert sorted(verdicts) == ["better", "equivalent", "equivalent"]
+    assert any(line.startswith("B/E/I/W &  & 1/2/0/0 & 0/0/0/3") for line in lines)
+    assert "B/E/I/W &  & 1/0/2/0" in chosen.report(fragment=True, table="table2", margin=0.01)
 
 
 def test_timings_from_two_machines_are_flagged(cli, folder):

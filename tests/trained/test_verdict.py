@@ -203,3 +203,10 @@ def test_the_reliability_curve_spreads_over_a_rare_class(fitted):
     curve = reliability(fitted.predict_proba(NEW), (NEW["default"] == "yes").to_numpy(int))
     assert sum(size for size, _, _ in curve) == len(NEW)
     assert sum(expected > fitted.threshold_ for _, expected, _ in curve) >= 3
+
+
+def test_a_share_that_has_hardly_changed_explains_nothing():
+    verdict = Verdict({"precision": [0.5, 0.45, 0.55]}, {"precision": [0.425, 0.375, 0.475]})
+    assert verdict.shortfalls == ["precision"]
+    assert verdict.precision_at(0.1, 0.095) is None
+    assert verdict.precision_at(0.1, 0.076) == pytest.approx(0.5, abs=0.01)

@@ -35,6 +35,8 @@ def sweep_figures(summary: Summary) -> Iterator[Figure]:
             f"{condition_clause(summary.condition)}. Bars are 95% intervals, as in the "
             "tables of comparisons."
         )
+        if places.keys() - {point.method for points in lines.values() for point in points}:
+            caption += " A point with no equal in the reference is left out."
         titles = parameter, summary.short(f"Gain in {summary.metric.title} over {reference}{unit}")
         yield lines_figure(f"{summary.metric_name}-sweep-{number}", caption, titles, summary, lines)
 
@@ -42,13 +44,10 @@ def sweep_figures(summary: Summary) -> Iterator[Figure]:
 def _gain_lines(summary: Summary, places: dict[str, Any]) -> tuple[str, dict[str, list[Point]]]:
     """The reference's name, and the lines of the methods that have these places or are unswept."""
     references = members(summary.methods, summary.reference)
-    reference, pairs = (
-        summary.reference_text,
-        [*summary.pairs, *zip(references, references, strict=True)],
-    )
+    reference, pairs = summary.reference_text, summary.pairs + [(own, own) for own in references]
     n_opponents = Counter(method for method, _ in pairs)
-    # Gains at equal values need the reference on this axis, and one opponent for each point.
-    if not set(references) <= places.keys() or any(n_opponents[m] != 1 for m in places):
+    # Gains at equal values need the reference on this axis, and no point with two opponents.
+    if not set(references) <= places.keys() or any(n_opponents[m] > 1 for m in places):
         reference, pairs = references[0], [(method, references[0]) for method in summary.methods]
     lines: dict[str, list[Point]] = {}
     axis_of_reference = next(own for own in lines_of(summary).values() if references[0] in own)
