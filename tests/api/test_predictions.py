@@ -42,7 +42,9 @@ def test_each_line_is_its_records_prediction():
         model = GaussianNB().fit(train[["age", "dose"]], train["outcome"])
         assert own["truth"].tolist() == test["outcome"].tolist()
         assert own["prediction"].tolist() == model.predict(test[["age", "dose"]]).tolist()
-        np.testing.assert_allclose(own.iloc[:, -2:], model.predict_proba(test[["age", "dose"]]))
+        np.testing.assert_allclose(
+            own.filter(like="probability_"), model.predict_proba(test[["age", "dose"]])
+        )
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])

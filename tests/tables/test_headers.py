@@ -162,3 +162,16 @@ def test_a_column_of_wide_integers_does_not_stop_a_polars_frame():
     frame = frame.with_columns(key=pl.Series([2**100 + row for row in range(12)], dtype=pl.Int128))
     assert decoded(read(frame, exclude=["key"])) == EXPECTED
     assert len(read(frame, group="key").group_names) == 12
+
+
+@pytest.mark.parametrize("line", ["Sample rate = {} Hz", "the y axis is at {}"])
+def test_a_preamble_in_another_style_does_not_choose_the_separator(line):
+    preamble = [[line.format(number)] for number in range(40)]
+    assert (
+        decoded(read(None, name=saved([*preamble, ["u", "v", "y"], *RECORDS], "t.csv"))) == EXPECTED
+    )
+
+
+def test_the_targets_name_in_a_late_cell_does_not_choose_the_separator():
+    rows = "".join(f"{u}\t{v}\t{'x,y,z' if u > 2 else 'none'}\t{y}\n" for u, v, y in RECORDS)
+    assert list(kinds(read(f"u\tv\taxes\ty\n{rows}"))) == ["u", "v", "axes"]

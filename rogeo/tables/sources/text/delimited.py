@@ -42,7 +42,7 @@ def delimited_source(
             f"{name} is in LIBSVM's format, which is not read; convert it to CSV, or load it with "
             "scikit-learn's load_svmlight_file"
         )
-    separator = separator or find_separator(lines, expected.schema)
+    separator = separator or find_separator(lines, expected)
     if has_single_quotes := uses_single_quotes(lines, separator):
         lines = [double_quoted(line, separator) for line in lines]
     head = [(n_skipped + number, cells) for number, cells in split(lines, separator)]

@@ -6,8 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from rogeo.tables.schema import Schema
+from rogeo.tables.parsing.words import name_key
 from rogeo.tables.sources.layout import Row, is_blank, names_all
+from rogeo.tables.sources.source import Expected
 
 _SEPARATORS = "\t;|, "  # The earlier ones are preferred, since a comma may be a decimal mark.
 _HANDICAPS = {" ": 0.3, ",": 0.7}  # These two also occur inside cells and titles.
@@ -21,14 +22,20 @@ def stated_separator(first_line: str) -> str | None:
     return stated if first_line.lower().startswith("sep=") and stated in _SEPARATORS else None
 
 
-def find_separator(lines: list[str], schema: Schema | None) -> str:
+def find_separator(lines: list[str], expected: Expected) -> str:
     """The separator that gives the model's column names, or else the most regular rows."""
+    schema, target = expected.schema, name_key(expected.target or "")
 
     def merit(separator: str) -> tuple[bool, float]:
         rows = [cells for _, cells in split(lines, separator) if not is_blank(cells)]
         headers = [len(cells) for cells in rows if schema and names_all(cells, schema)]
         if headers and max(headers) == 1:  # In a table of one column, any comma is a decimal mark.
             return True, 0.0
+        # A preamble above the target's name has no say.
+        naming = (
+            at for at, cells in enumerate(rows[:-1]) if target and target in map(name_key, cells)
+        )
+        rows = rows[next(naming, 0) :]
         widths = Counter(map(len, rows))
         regular = max((count for width, count in widths.items() if width > 1), default=0)
         return bool(headers), _HANDICAPS.get(separator, 1) * regular / max(1, len(rows))
