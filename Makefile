@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reproduce install pinned test test-elsewhere test-system lint bench results
+.PHONY: reproduce install pinned test test-elsewhere test-system lint tables bench results
 
 # PINNED=1 first installs the versions of the libraries that made results/.
 reproduce: $(if $(filter 1,$(PINNED)),pinned,install)
@@ -35,12 +35,20 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Builds the tables of the next two targets in tables/, unless ROGEO_TABLES names another folder.
+TABLES := $(if $(ROGEO_TABLES),,tables/.built)
+tables: tables/.built
+
+tables/.built: scripts/build_tables.py scripts/tables.sha256 | .venv/installed
+	$(BIN)/python scripts/build_tables.py tables
+	touch $@
+
 # Rewrites the figures in docs/benchmarks.md. ONLY="search scale" runs some of them.
-bench: .venv/installed-bench
+bench: .venv/installed-bench $(TABLES)
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# Rewrites results/ from runs in runs/. It needs ROGEO_TABLES.
-results: install
+# Rewrites results/ from runs in runs/.
+results: install $(TABLES)
 	for name in table2 table2-seed1 sizes readings choosers noise baselines; do \
 		$(BIN)/rogeo run $$name --source bundled --out runs/$$name > /dev/null || exit; \
 	done

@@ -1,6 +1,5 @@
-"""Run the choosers at their default size on the tables in ROGEO_TABLES/confirm, into a folder."""
+"""Run the choosers at their default size on the tables of the group confirm, into a folder."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import yaml
 from sklearn.model_selection import train_test_split
 
 import rogeo
+from benchmarks.suites import tables_folder
 from benchmarks.tools import ROOT
 
 MOST_ROWS = 2500  # so that a fold trains on 2,000
@@ -24,12 +24,12 @@ def dataset(path: Path) -> dict:
 
 
 if __name__ == "__main__":
-    if not (folder := os.environ.get("ROGEO_TABLES")) or len(sys.argv) != 2:
-        sys.exit("Set ROGEO_TABLES, and name the run's folder.")
+    if len(sys.argv) != 2:
+        sys.exit("Name the run's folder.")
     methods = yaml.safe_load((ROOT / "configs/choosers.yaml").read_text("utf-8"))["methods"]
     config = {
         "title": "Six ways to choose 64 nodes, on tables that played no part in their design",
-        "datasets": list(map(dataset, sorted(Path(folder, "confirm").glob("*.csv.gz")))),
+        "datasets": list(map(dataset, sorted(tables_folder().glob("confirm/*.csv.gz")))),
         "cv": {"folds": 5, "repeats": 2, "seed": 0},
         "timed_folds": 0,
         "methods": {name: spec | {"sweep": {}} for name, spec in methods.items()}

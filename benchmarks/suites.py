@@ -11,6 +11,7 @@ from scipy.io import arff
 from sklearn.model_selection import StratifiedShuffleSplit
 
 import rogeo
+from benchmarks.tools import ROOT
 from rogeo.data.catalogue import TWELVE_SETS
 
 TRAINING_SHARE, N_SPLITS = 0.6, 3
@@ -19,6 +20,11 @@ SMALL, DEVELOP, CONFIRM, GROUPED = "The 12 small sets", "Develop", "Confirm", "G
 CONFIRM_2, MANY_CATEGORIES, LARGE = "Confirm-2", "Many categories", "Large"
 MOST_ROWS = {MANY_CATEGORIES: (30_000, 20_000), LARGE: (30_000, 20_000)}  # to train and to test
 USUAL_MOST_ROWS = 2000, 5000
+# Any other group has the tables in the folder of its name.
+NAMED_TABLES = {
+    LARGE: ["develop/adult", "develop/letter", "large/diamonds", "large/protein"],
+    MANY_CATEGORIES: ["large/lectures", "large/flights"],
+}
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,11 @@ class Split:
         return f"{zlib.crc32(np.concatenate(parts).astype('<i8').tobytes()):08x}"
 
 
-def folder(variable: str) -> Path:
-    if not os.environ.get(variable):
-        raise SystemExit(f"Set {variable}; docs/benchmarks.md says what it names.")
-    return Path(os.environ[variable])
+def tables_folder() -> Path:
+    folder = Path(os.environ.get("ROGEO_TABLES") or ROOT / "tables")
+    if not folder.is_dir():
+        raise SystemExit(f"{folder} is no folder; run `make tables`, or correct ROGEO_TABLES.")
+    return folder
 
 
 def tables(group: str) -> dict[str, pd.DataFrame]:
@@ -52,20 +59,21 @@ def tables(group: str) -> dict[str, pd.DataFrame]:
             code: pd.DataFrame(data.X).add_prefix("x").assign(label=data.y)
             for code, data in sets.items()
         }
-    root = folder("ROGEO_TABLES")
-    if group == LARGE:
-        magic = pd.DataFrame(arff.loadarff(folder("ROGEO_OPENML_FILES") / "MagicTelescope.arff")[0])
-        return {
-            "adult": pd.read_csv(root / "develop/adult.csv.gz"),
-            "MagicTelescope": magic.iloc[:, 1:-1].assign(label=magic.iloc[:, -1]),  # less the ID
-            "letter": pd.read_csv(root / "develop/letter.csv.gz"),
-            "diamonds": pd.read_csv(root / "large/diamonds.csv.gz"),
-            "protein": pd.read_csv(root / "large/protein.csv.gz"),
-        }
-    paths = sorted((root / group.lower()).glob("*.csv.gz"))
-    if group == MANY_CATEGORIES:
-        paths = [root / f"large/{name}.csv.gz" for name in ("lectures", "flights")]
-    return {path.name.partition(".")[0]: pd.read_csv(path) for path in paths}
+    root = tables_folder()
+    named = NAMED_TABLES.get(group)
+    paths = (
+        [root / f"{name}.csv.gz" for name in named]
+        if named
+        else sorted((root / group.lower()).glob("*.csv.gz"))
+    )
+    # Our adult and flights cannot be rebuilt, so they may be absent.
+    found = {path.name.partition(".")[0]: pd.read_csv(path) for path in paths if path.exists()}
+    if group == LARGE and (openml := os.environ.get("ROGEO_OPENML_FILES")):
+        magic = pd.DataFrame(arff.loadarff(Path(openml, "MagicTelescope.arff"))[0])
+        magic = magic.iloc[:, 1:-1].assign(label=magic.iloc[:, -1])  # The first column is an ID.
+        first, *others = found.items()
+        found = dict([first, ("MagicTelescope", magic), *others])
+    return found
 
 
 def splits(group: str, seed: int, n_splits: int = N_SPLITS) -> list[Split]:
