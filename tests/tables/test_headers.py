@@ -30,7 +30,7 @@ def saved(rows, name):
 
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
 def test_a_header_is_found_below_any_preamble_even_one_that_names_the_target(name):
-    preamble = [*SETTINGS[:5], ["y", "axis"], *SETTINGS[5:]]
+    preamble = [*SETTINGS, ["y", "axis"]]
     data = read(None, name=saved([*preamble, ["u", "v", "y"], *RECORDS], name))
     assert decoded(data) == EXPECTED
     assert "skipped 41 rows above row 42" in said(data)
@@ -175,3 +175,8 @@ def test_a_preamble_in_another_style_does_not_choose_the_separator(line):
 def test_the_targets_name_in_a_late_cell_does_not_choose_the_separator():
     rows = "".join(f"{u}\t{v}\t{'x,y,z' if u > 2 else 'none'}\t{y}\n" for u, v, y in RECORDS)
     assert list(kinds(read(f"u\tv\taxes\ty\n{rows}"))) == ["u", "v", "axes"]
+
+
+def test_a_header_that_is_one_name_short_is_kept_above_records_that_hold_the_targets_word():
+    rows = [["Results"], ["u", "y"], [0.5, "y"], *([u, "yn"[y == "a"], v] for u, v, y in RECORDS)]
+    assert len(read(None, name=saved(rows, "t.xlsx")).classes) == 13

@@ -148,17 +148,16 @@ def _first_row(rows: list[Row], expected: Expected) -> tuple[int, bool]:
     usual = max(_usual_span(candidates), _usual_span(candidates[-_LAST_ROWS:]))
     keys = schema.by_key if schema else [name_key(expected.target or "")]
     wanted = {key for key in keys if key and not is_number(key) and position_of(key, 1) is None}
-    # A header may be one name short, as R writes it, but then a record follows at once.
-    spans = [*map(span, candidates), usual]
-    wide = {
-        i: cells
-        for i, cells in enumerate(candidates)
-        if spans[i] >= usual - (usual > 2 and (spans[i + 1] > spans[i] or i == 0))
-    }
+    # A header may be one name short, as R writes it.
+    wide = {i: cells for i, cells in enumerate(candidates) if span(cells) >= usual - (usual > 2)}
     # Names such as 0 and 1 could also be a record's values, unless they come first.
     for position, cells in islice(wide.items(), None if wanted else 1):
         if schema and names_all(cells, schema):
             return position, True
+    # A line of a preamble may hold the target's name too, so a row that is all names comes first.
+    position, cells = next((i, cells) for i, cells in wide.items() if span(cells) >= usual)
+    if wanted.intersection(map(name_key, cells)) and not any(map(is_number, cells)):
+        return position, True
     full = []
     for position, cells in wide.items():
         if 2 * sum(map(bool, map(str.strip, cells))) > usual:

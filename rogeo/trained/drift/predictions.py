@@ -20,6 +20,8 @@ from rogeo.trained.drift.shares import evidence_of_change, per_cent
 _LEAST_ODDS_RATIO, _LEAST_UNVOUCHED_ODDS_RATIO = 1.2, 1.4
 # The share above a cut has moved enough at this value of Cohen's h: from 50% to 60%, or 4% to 1%.
 _LEAST_EFFECT = 0.2
+# The final model's own difference may hide some of a move from testing, but this part must show.
+_LEAST_PART_SEEN = 0.5
 _FALSE_ALARMS = 0.01
 
 
@@ -52,13 +54,14 @@ class PredictionCheck:
         """Any move that is due to one of these columns, which have changed beyond chance.
 
         The final model predicts the rows both as they are and with the change undone. So its own
-        difference from the models of the folds plays no part in the size of the move.
+        difference from the models of the folds plays little part in judging the move.
         """
         if not changed:
             return None
         undone = np.array([self._undone(column) for column in changed])
         is_taken_back = (self._shares - undone) * (self._shares - self._held_out) > 0
-        sizes = self._sizes(undone, _LEAST_ODDS_RATIO) * is_taken_back
+        has_moved = self._sizes(self._held_out, _LEAST_ODDS_RATIO) >= _LEAST_PART_SEEN
+        sizes = self._sizes(undone, _LEAST_ODDS_RATIO) * (is_taken_back & has_moved)
         if (share := self._leading(sizes.max(axis=0))) is None:
             return None
         return Move(self.in_words(share), changed[sizes[:, share].argmax()], True)
