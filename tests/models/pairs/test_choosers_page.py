@@ -9,7 +9,7 @@ from tests.support.markdown import follow
 @pytest.mark.system
 def test_the_page_leads_from_a_function_to_a_report_against_roge():
     printed = follow("docs/choosers.md")
-    assert "Longest n_nodes=64" in printed[0]
+    assert "Longest (64)" in printed[0]
     assert [float(accuracy) > 0.85 for accuracy in printed[1].split()] == [True, True]
     assert Path("runs/longest/figures/accuracy-sweep-1.png").exists()
     folds = rogeo.load_run("runs/longest").folds
