@@ -60,6 +60,10 @@ class InputColumn:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.categories, self.keep_case)
 
+    def is_gap(self, values: np.ndarray) -> np.ndarray:
+        """A mask of the gaps among training values. Among categories, gaps are a category."""
+        return values == self.categories.index("") if "" in self.categories else np.isnan(values)
+
     def besides_numbers(self) -> str:
         """How a numeric column's bands and words are read, as a phrase, or "" if it has none."""
         phrases = [listing((f"{band!r} as {value:.10g}" for band, value in self.bands), 4)]

@@ -1,6 +1,5 @@
 """Read a training table, check what the user asks for, and train. `rogeo fit` calls this too."""
 
-import hashlib
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,6 +17,7 @@ from rogeo.models.ensemble.classifier import (
     require_weight_on_each_class,
 )
 from rogeo.models.validation import group_codes, row_weights
+from rogeo.runtime.files import file_sha256
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer.table import GivenLabels, read_dataset
@@ -130,8 +130,7 @@ def _name_and_checksum(table: Any) -> tuple[str | None, str | None]:
         return None, None
     if not path.is_file():
         return path.resolve().name, None
-    with path.open("rb") as file:
-        return path.name, hashlib.file_digest(file, "sha256").hexdigest()
+    return path.name, file_sha256(path)
 
 
 def _say_how_read(data: Dataset, is_verbose: bool) -> None:

@@ -58,13 +58,11 @@ class Profile:
         groups: np.ndarray | None = None,
         basis: Basis = Basis.ALL_ROWS,
     ) -> "Profile":
-        gaps, novel = np.isnan(values).mean(axis=0), np.zeros(len(columns))
+        gaps, novel = np.zeros(len(columns)), np.zeros(len(columns))
         for index, column in enumerate(columns):
+            gaps[index] = column.is_gap(values[:, index]).mean()
             if column.kind == Kind.CATEGORY:
-                codes = values[:, index].astype(int)
-                if "" in column.categories:
-                    gaps[index] = np.mean(codes == column.categories.index(""))
-                novel[index] = _novel_share(codes, groups)
+                novel[index] = _novel_share(values[:, index].astype(int), groups)
         # This is done in blocks, as a large table has no room for more copies of itself.
         blocks = np.array_split(values, 1 + values.size // 2**20)
         blocks = [without_words(block) for block in blocks if len(block)]

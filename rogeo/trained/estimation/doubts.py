@@ -39,10 +39,7 @@ def _about_leaks(data: Dataset) -> Iterator[str]:
     classes = data.classes[rows]
     for index, column in enumerate(data.schema.columns):
         values = data.values[rows, index]
-        is_gap = np.isnan(values)
-        if "" in column.categories:
-            is_gap = values == column.categories.index("")
-        if _gaps_mark_a_class(is_gap, classes):
+        if _gaps_mark_a_class(column.is_gap(values), classes):
             found.append(f"{column.name!r} (by its gaps)")
         elif _agreement(values, classes) > _TELLING:
             found.append(repr(column.name))
