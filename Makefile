@@ -52,7 +52,7 @@ results: install $(TABLES)
 	for name in table2 table2-seed1 sizes readings choosers noise baselines; do \
 		$(BIN)/rogeo run $$name --source bundled --out runs/$$name > /dev/null || exit; \
 	done
-	$(BIN)/python -m benchmarks.confirm runs/confirm > /dev/null
+	$(BIN)/python -m benchmarks.choosers_elsewhere runs/choosers-elsewhere > /dev/null
 	$(BIN)/python scripts/repeat_readings.py runs/readings-seed1
 	$(BIN)/python scripts/widen_lambda.py runs/wide-lambda
 	$(BIN)/python scripts/publish_results.py runs

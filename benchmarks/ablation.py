@@ -13,11 +13,11 @@ from joblib import Parallel, delayed
 import rogeo
 from benchmarks.contenders import OURS, judge
 from benchmarks.suites import (
-    CONFIRM,
-    DEVELOP,
     DEVELOPMENT_SEED,
     GROUPED,
     LARGE,
+    MID_SIZED,
+    MORE_MID_SIZED,
     N_SPLITS,
     SMALL,
     Split,
@@ -175,7 +175,7 @@ def simulated_groups(name: str, number: int) -> Split:
 
 
 def splits_by_kind() -> dict[str, list[Split]]:
-    usual = splits(DEVELOP, DEVELOPMENT_SEED) + splits(CONFIRM, DEVELOPMENT_SEED)
+    usual = splits(MID_SIZED, DEVELOPMENT_SEED) + splits(MORE_MID_SIZED, DEVELOPMENT_SEED)
     few_classes = [split for split in usual if split.train_classes.max() < MOST_TINY_CLASSES]
     tiny = [with_rows(split, first_rows(split, TINY_ROWS)) for split in few_classes]
     grouped = splits(GROUPED, DEVELOPMENT_SEED)

@@ -11,8 +11,8 @@ from joblib import Parallel, delayed
 from sklearn.dummy import DummyClassifier
 
 import rogeo
-from benchmarks.suites import CONFIRM, DEVELOP, GROUPED, LARGE, REPORTED_SEED, tables
-from benchmarks.tools import table
+from benchmarks.suites import GROUPED, LARGE, MID_SIZED, MORE_MID_SIZED, REPORTED_SEED, tables
+from benchmarks.tools import details, table
 from rogeo.tables.options import ReadOptions
 from rogeo.trained.judging import judge
 
@@ -20,6 +20,7 @@ SIZES, N_SAMPLES = (30, 100, 300, 1000, 3000, 10_000), 4
 USUAL_ROWS, LARGE_ROWS, RECALL = 2000, 10_000, 0.8
 LEAST_CHANGE, LEAST_ERRORS = 1 / 3, 5
 STRENGTHS = np.geomspace(0.005, 0.9, 30)
+ALL = "All"  # the subgroup that the page shows
 N_CATEGORIES, N_CATEGORY_TRIALS = (150, 500, 2000), 20
 
 Trial = tuple[str, str, bool]  # its measure, its subgroup, and whether the alarm went off
@@ -54,7 +55,7 @@ def on_fresh_rows(model: rogeo.TableClassifier, rest: pd.DataFrame, group: str) 
     for size, rows in samples(rest):
         drifted = model.drift(rows)["drifted"]
         verdict = judge(model._model, rows, None, ReadOptions(), False, lambda note: None).verdict
-        for subgroup in (f"{group} tables", f"{size:,} rows"):
+        for subgroup in (ALL, f"{group} tables", f"{size:,} rows"):
             yield "`drift` on fresh rows", subgroup, drifted.any()
             yield "`score --check` on fresh rows", subgroup, bool(verdict.shortfalls)
         for kind, own in drifted.groupby(kinds):
@@ -105,7 +106,7 @@ def on_table(frame: pd.DataFrame, group: str, has_threshold: bool) -> list[Trial
         for basis, kind, name, spoilt in spoilt_tables(model, rest):
             measure = f"The leading column, at five standard errors of {basis}"
             is_named = model.drift(spoilt)["drifted"][name]
-            trials += [(measure, kind, is_named), (measure, "All", is_named)]
+            trials += [(measure, kind, is_named), (measure, ALL, is_named)]
     return trials
 
 
@@ -124,20 +125,21 @@ def on_categories(n_categories: int, is_skewed: bool, seed: int) -> list[Trial]:
         model.fit(train, np.arange(len(train)) % 2)
         return [model.drift(new)["drifted"].any() for new in tables]
 
-    subgroup = f"{n_categories:,} categories"
     alarms = has_drifted(
         rows(rng.choice([1000, 3000, 10_000]), shops), *(rows(n, shops) for n in SIZES)
     )
     left, n_more = rng.permutation(shops)[::2], 5 * n_categories * is_skewed
     (is_named,) = has_drifted(rows(n_more, shops, 5), rows(n_more // 2, left, 5))
-    fresh = [("`drift` on fresh rows", subgroup, alarm) for alarm in alarms]
-    return [*fresh, ("Half of the categories gone", subgroup, is_named)]
+    trials = [("`drift` on fresh rows of many categories", alarm) for alarm in alarms]
+    trials.append(("Half of the categories gone", is_named))
+    subgroups = ALL, f"{n_categories:,} categories"
+    return [(measure, subgroup, alarm) for measure, alarm in trials for subgroup in subgroups]
 
 
 def measure() -> list[str]:
     jobs = [
         delayed(on_table)(frame, group, has_threshold)
-        for group in (LARGE, DEVELOP, CONFIRM, GROUPED)
+        for group in (LARGE, MID_SIZED, MORE_MID_SIZED, GROUPED)
         for frame in tables(group).values()
         for has_threshold in (False, True)[: 2 if frame["label"].nunique() == 2 else 1]
     ]
@@ -147,8 +149,8 @@ def measure() -> list[str]:
     for trials in Parallel(-1)(jobs):
         for *key, went_off in trials:
             outcomes[tuple(key)].append(went_off)
-    rows = [
-        [*key, f"{sum(own):,} of {len(own):,}", f"{np.mean(own):.1%}"]
-        for key, own in sorted(outcomes.items(), key=lambda item: (item[0][0], len(item[0][1])))
-    ]
-    return [table(["Trial", "Which", "Alarms", "Share"], rows)]
+    keys = sorted(outcomes, key=lambda key: (key[0], len(key[1])))
+    counts = [[*key, sum(outcomes[key]), len(outcomes[key])] for key in keys]
+    totals = [[trial, f"{n:,} of {of:,}"] for trial, which, n, of in counts if which == ALL]
+    path = details("alarms", ["trial", "which", "alarms", "trials"], counts)
+    return [table(["Trial", "Alarms"], totals), f"[The counts by size and kind]({path})."]

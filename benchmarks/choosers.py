@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import rogeo
-from benchmarks.tools import medians, seconds, synthetic, table
+from benchmarks.tools import details, medians, seconds, synthetic, table
 from rogeo.data.catalogue import TWELVE_SETS
 
 SEEDS = range(3)
@@ -53,21 +53,16 @@ def measure() -> list[str]:
                 partial(rogeo.ROGEClassifier, 1000),
             )
         )
-    rows.append(["Median", *np.median([row[1:] for row in rows], axis=0).tolist()])
-    headers = [
-        "Set",
-        "ROGE's nodes",
-        "Bytes / ROGE",
-        "Predicting speed-up",
-        "Fit / OGE",
-        "Fit / ROGE",
-    ]
+    _, size, speed, over_oge, over_roge = np.median([row[1:] for row in rows], axis=0)
+    headers = "set roge_nodes bytes_over_roge predicting_speed_up fit_over_oge fit_over_roge"
     large = [
         ["256 distilled nodes", *distilled],
         ["ROGE, 1000 nodes", *uniform],
         ["Default SVC", *svm],
     ]
     return [
-        table(headers, rows),
+        f"As medians over [the 12 sets]({details('distilled', headers.split(), rows)}), the "
+        f"distilled model has {size:.2f} of ROGE's bytes and predicts {speed:.1f} times as fast. "
+        f"Its fit takes {over_oge:.1f} times OGE's time, and {over_roge:.1f} times ROGE's.",
         table(["50,000 rows", "Fit (s)", "Test accuracy (%)"], large),
     ]

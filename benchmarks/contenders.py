@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
 import rogeo
 
-OURS, RELEASE, CATBOOST, LIGHTGBM = "Ensemble", "6006eb4", "CatBoost", "LightGBM"
+OURS, CATBOOST, LIGHTGBM = "Ensemble", "CatBoost", "LightGBM"
 MOST_BAGGED_ROWS, N_BAGS, RATE, MOST_TREES, PATIENCE = 10_000, 8, 0.05, 2000, 50
 MOST_COMBINED_COLUMNS, MOST_FINELY_CUT_CLASSES = 50, 30
 
@@ -24,8 +23,7 @@ def _text_columns(frame: pd.DataFrame) -> list[str]:
 
 def _ensemble(split, classifier=None):
     model = rogeo.TableClassifier(classifier)
-    told = {"groups": split.subjects} if has_fit_parameter(model, "groups") else {}
-    return model.fit(split.train, split.train_classes, **told).predict_proba
+    return model.fit(split.train, split.train_classes, groups=split.subjects).predict_proba
 
 
 def _catboost(split):
@@ -80,7 +78,7 @@ def _lightgbm(split):
     return lambda test: model.predict_proba(prepared(test))
 
 
-FITS = {OURS: _ensemble, RELEASE: _ensemble, CATBOOST: _catboost, LIGHTGBM: _lightgbm}
+FITS = {OURS: _ensemble, CATBOOST: _catboost, LIGHTGBM: _lightgbm}
 
 
 def judge(contender: str, split, **settings) -> dict:

@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from sklearn.dummy import DummyClassifier
 
 import rogeo
-from benchmarks.suites import DEVELOP, GROUPED, REPORTED_SEED, Split, splits, tables
+from benchmarks.suites import GROUPED, MID_SIZED, REPORTED_SEED, Split, splits, tables
 from benchmarks.tools import table
 
 RECALL, LEAST_VALUES, N_TRIALS = 0.8, 20, 10
@@ -87,14 +87,14 @@ def on_synthetic(n_train: int, n_new: int, n_columns: int, seed: int) -> np.ndar
 
 
 def measure() -> list[str]:
-    own = [s for g in (DEVELOP, GROUPED) for s in splits(g, REPORTED_SEED, 1) if s.table in RARE]
+    own = [s for g in (MID_SIZED, GROUPED) for s in splits(g, REPORTED_SEED, 1) if s.table in RARE]
     recalls = Parallel(-1)(map(delayed(recall_on_new_rows), own))
     jobs = [
-        delayed(on_table)(f, seed) for f in tables(DEVELOP).values() for seed in range(N_TRIALS)
+        delayed(on_table)(f, seed) for f in tables(MID_SIZED).values() for seed in range(N_TRIALS)
     ]
     sizes = ("30 rows", "300 rows", "all other rows")
     counts = {
-        f"Develop, {size}": own
+        f"Real tables, {size}": own
         for size, own in zip(sizes, np.sum(Parallel(-1)(jobs), 0), strict=True)
     }
     for *shape, n_trials in SYNTHETIC:

@@ -9,8 +9,8 @@ from joblib import Parallel, delayed
 
 import rogeo
 from benchmarks.start_up import call
-from benchmarks.suites import DEVELOP, DEVELOPMENT_SEED, Split, splits
-from benchmarks.tools import ROOT, geometric_mean, seconds, table
+from benchmarks.suites import DEVELOPMENT_SEED, MID_SIZED, Split, splits
+from benchmarks.tools import ROOT, details, geometric_mean, seconds
 
 N_ROWS, N_DRAWS, N_REPLACED = 200, 8, 3
 
@@ -73,16 +73,17 @@ def reasons() -> float:
 
 
 def measure() -> list[str]:
-    rows = Parallel(-1)(map(delayed(faithfulness), splits(DEVELOP, DEVELOPMENT_SEED, 1)))
+    rows = Parallel(-1)(map(delayed(faithfulness), splits(MID_SIZED, DEVELOPMENT_SEED, 1)))
     (exact, _), (estimated, error) = costs().values()
     ratios = [row[-1] for row in rows]
+    headers = ["table", "columns", "leading_three", "random_three", "ratio"]
     return [
         f"Replacing the three leading columns moves the score {geometric_mean(ratios):.1f} times "
         f"as much as replacing three at random, as a geometric mean, and at least "
-        f"{min(ratios):.1f} times. The exact values for 1,000 rows of 20 columns, with 2,000 "
+        f"{min(ratios):.1f} times [on each table]({details('explanations', headers, rows)}).",
+        f"The exact values for 1,000 rows of 20 columns, with 2,000 "
         f"nodes, take {exact:.1f} s, and `rogeo predict --reasons 3` takes {reasons():.0f} s for "
         "10,000. Estimating ROGE's values for the 1,000 takes "
         f"{estimated:.0f} s, and their greatest standard error is {error:.0%} of the greatest "
         "value.",
-        table(["Table", "Columns", "Leading three", "Random three", "Ratio"], rows),
     ]

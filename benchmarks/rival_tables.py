@@ -8,27 +8,35 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
-from benchmarks.contenders import CATBOOST, LIGHTGBM, MOST_TREES, N_BAGS, OURS, RELEASE
-from benchmarks.suites import CONFIRM, CONFIRM_2, DEVELOP, GROUPED, LARGE, MANY_CATEGORIES, SMALL
-from benchmarks.tools import DOCS, table
+from benchmarks.contenders import CATBOOST, LIGHTGBM, MOST_TREES, N_BAGS, OURS
+from benchmarks.suites import (
+    GROUPED,
+    HELD_OUT,
+    LARGE,
+    MANY_CATEGORIES,
+    MID_SIZED,
+    MORE_MID_SIZED,
+    SMALL,
+)
+from benchmarks.tools import DOCS, details, table
 from rogeo.evaluation.metrics import reliability
 
-OTHERS = CATBOOST, LIGHTGBM, RELEASE
+OTHERS = CATBOOST, LIGHTGBM
 MODELS = OURS, *OTHERS
 GROUPS = {
     SMALL: [SMALL],
-    "Develop and confirm": [DEVELOP, CONFIRM],
-    CONFIRM_2: [CONFIRM_2],
+    "Mid-sized, used in design": [MID_SIZED, MORE_MID_SIZED],
+    "Mid-sized, held out": [HELD_OUT],
     GROUPED: [GROUPED],
     LARGE: [LARGE, MANY_CATEGORIES],
 }
 CURVES = [
-    (DEVELOP, "stroke"),
-    (DEVELOP, "lending-club"),
-    (CONFIRM, "caravan"),
+    (MID_SIZED, "stroke"),
+    (MID_SIZED, "lending-club"),
+    (MORE_MID_SIZED, "caravan"),
     (GROUPED, "union"),
-    (DEVELOP, "letter"),
-    (CONFIRM, "marketing"),
+    (MID_SIZED, "letter"),
+    (MORE_MID_SIZED, "marketing"),
 ]
 
 
@@ -45,13 +53,11 @@ def parts(found: pd.DataFrame) -> list[str]:
     return [
         _standings(by_group),
         _other_metrics(by_group),
-        "![Reliability curves](reliability.png)",
-        "<details><summary>Accuracy / log loss on each table</summary>",
-        _each_table(by_group),
-        "</details>",
+        f"[Each table's scores]({_each_table(by_group)}) are in a CSV file. "
         f"CatBoost is version {versions[CATBOOST]}, and LightGBM {versions[LIGHTGBM]}. Of "
         f"CatBoost's {N_BAGS * len(bags):,} bagged fits, {bags['at_limit'].sum():.0f} reached our "
         f"limit of {MOST_TREES:,} trees.",
+        "![Reliability curves](reliability.png)",
     ]
 
 
@@ -77,41 +83,33 @@ def _standings(by_group: dict[str, pd.DataFrame]) -> str:
     headers = [
         "Group",
         "Against",
-        "Our log loss over its",
+        "Log loss ratio (below 1 favours ours)",
         "Tables won / lost",
-        "On the worst table",
+        "Our worst ratio",
     ]
     return table(headers, rows)
 
 
 def _other_metrics(by_group: dict[str, pd.DataFrame]) -> str:
-    def cells(means: pd.DataFrame, model: str) -> list[str]:
-        both = f"{means[OURS].mean():.2f} / {means[model].mean():.2f}"
-        return [both, _mean(means[OURS] - means[model], "{:+.2f}".format)]
+    def cells(means: pd.DataFrame) -> list[str]:
+        lead = _mean(means[OURS] - means[CATBOOST], "{:+.2f}".format)
+        return [" / ".join(f"{means[model].mean():.2f}" for model in MODELS), lead]
 
     rows = [
-        [group, model, *cells(means["accuracy"], model), *cells(means["auc"], model)]
-        for (group, means), model in product(by_group.items(), OTHERS)
+        [group, *cells(means["accuracy"]), *cells(means["auc"])]
+        for group, means in by_group.items()
     ]
-    headers = ["Accuracy (%), ours / its", "Lead in accuracy", "AUC (%), ours / its", "Lead in AUC"]
-    return table(["Group", "Against", *headers], rows)
+    lead = "Our lead over CatBoost"
+    return table(["Group", f"Accuracy (%): {' / '.join(MODELS)}", lead, "AUC (%)", lead], rows)
 
 
 def _each_table(by_group: dict[str, pd.DataFrame]) -> str:
-    def cell(own: pd.Series, model: str) -> str:
-        return f"{own['accuracy', model]:.1f} / {np.exp(own['log_loss', model]):.3f}"
-
     rows = [
-        [
-            group,
-            name,
-            *(cell(own, model) for model in MODELS),
-            _ratio(own["log_loss", OURS] - own["log_loss", CATBOOST]),
-        ]
+        [group, name, m, own["accuracy", m], own["auc", m], np.exp(own["log_loss", m])]
         for group, means in by_group.items()
-        for name, own in means.iterrows()
+        for (name, own), m in product(means.iterrows(), MODELS)
     ]
-    return table(["Group", "Table", *MODELS, "Ours over CatBoost's"], rows)
+    return details("rivals", ["group", "table", "model", "accuracy", "auc", "log_loss"], rows)
 
 
 def _draw_curves(found: pd.DataFrame) -> None:
@@ -127,7 +125,7 @@ def _draw_curves(found: pd.DataFrame) -> None:
         axes.plot(expected, seen, "o-", markersize=4)
         n_classes = probabilities.shape[1]
         about = f"{truth.mean():.0%} positive" if n_classes == 2 else f"{n_classes} classes"
-        axes.set_title(f"{name} ({group.lower()}; {about})", fontsize=9)
+        axes.set_title(f"{name} ({about})", fontsize=9)
     figure.supxlabel("Mean probability (%), in ten groups of the test rows", fontsize=10)
     figure.supylabel("Seen (%)", fontsize=10)
     figure.savefig(DOCS / "reliability.png", dpi=110)

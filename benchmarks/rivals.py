@@ -1,4 +1,4 @@
-"""The geometric ensemble against CatBoost, LightGBM and its first release, on raw tables."""
+"""The geometric ensemble against CatBoost and LightGBM, on raw tables."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 import rogeo
 from benchmarks import peers
-from benchmarks.tools import geometric_mean, in_new_process, large_files, medians, table
+from benchmarks.tools import details, geometric_mean, in_new_process, large_files, medians, table
 from rogeo.data.catalogue import TWELVE_SETS
 
 TIE_FREE = ("bre", "son", "pim")  # elsewhere nglpy's closed ball gives other pairs by definition
@@ -54,16 +54,13 @@ def measure() -> list[str]:
     with threadpool_limits(1):
         small = [small_set(code) for code in TWELVE_SETS]
     nglpy = geometric_mean(row[6] for row in small)
-    headers = [
-        "Set",
-        "Pairs",
-        "rogeo (ms)",
-        "Cubic (ms)",
-        "nglpy (ms)",
-        "Cubic / rogeo",
-        "nglpy / rogeo",
+    cubic = [row[5] for row in small]
+    headers = "set pairs rogeo_ms cubic_ms nglpy_ms cubic_over_rogeo nglpy_over_rogeo nglpy_pairs"
+    parts = [
+        f"Over [the 12 sets]({details('search', headers.split(), small)}), rogeo is "
+        f"{nglpy:,.0f} times as fast as `nglpy` as a geometric mean, and {min(cubic):.0f} to "
+        f"{max(cubic):.0f} times as fast as the cubic scan."
     ]
-    parts = [table([*headers, "nglpy's pairs"], small)]
     if large := [large_set(name, *data) for name, data in large_files().items()]:
         headers = [
             "File",
@@ -75,4 +72,4 @@ def measure() -> list[str]:
             "Peak (GiB)",
         ]
         parts.append(table(headers, large))
-    return [f"As a geometric mean, rogeo is {nglpy:,.0f} times as fast as `nglpy`.", *parts]
+    return parts

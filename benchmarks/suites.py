@@ -16,11 +16,18 @@ from rogeo.data.catalogue import TWELVE_SETS
 
 TRAINING_SHARE, N_SPLITS = 0.6, 3
 DEVELOPMENT_SEED, REPORTED_SEED = 101, 0
-SMALL, DEVELOP, CONFIRM, GROUPED = "The 12 small sets", "Develop", "Confirm", "Grouped"
-CONFIRM_2, MANY_CATEGORIES, LARGE = "Confirm-2", "Many categories", "Large"
+SMALL, GROUPED, LARGE, MANY_CATEGORIES = "The 12 small sets", "Grouped", "Large", "Many categories"
+# The ensemble was designed on the first two of these groups, and never on the third.
+MID_SIZED, MORE_MID_SIZED, HELD_OUT = "Mid-sized", "More mid-sized", "Held out"
 MOST_ROWS = {MANY_CATEGORIES: (30_000, 20_000), LARGE: (30_000, 20_000)}  # to train and to test
 USUAL_MOST_ROWS = 2000, 5000
-# Any other group has the tables in the folder of its name.
+# A group has either all the tables of a folder, or the tables that are named.
+FOLDERS = {
+    MID_SIZED: "develop",
+    MORE_MID_SIZED: "confirm",
+    HELD_OUT: "confirm-2",
+    GROUPED: "grouped",
+}
 NAMED_TABLES = {
     LARGE: ["develop/adult", "develop/letter", "large/diamonds", "large/protein"],
     MANY_CATEGORIES: ["large/lectures", "large/flights"],
@@ -64,7 +71,7 @@ def tables(group: str) -> dict[str, pd.DataFrame]:
     paths = (
         [root / f"{name}.csv.gz" for name in named]
         if named
-        else sorted((root / group.lower()).glob("*.csv.gz"))
+        else sorted((root / FOLDERS[group]).glob("*.csv.gz"))
     )
     # Our adult and flights cannot be rebuilt, so they may be absent.
     found = {path.name.partition(".")[0]: pd.read_csv(path) for path in paths if path.exists()}

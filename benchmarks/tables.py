@@ -14,20 +14,13 @@ import numpy as np
 import pandas as pd
 
 import rogeo
-from benchmarks.tools import ROOT, in_new_process, medians, released, table
+from benchmarks.tools import in_new_process, medians, table
 from rogeo.cli.main import invoke
 from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 
 ROWS, WIDE = 200_000, (100, 20_000)
 WORDS = np.array(["north", "south", "east", "west", "centre"])
-TIMED_READ = """
-import time
-from rogeo.tables.infer.table import ReadOptions, Roles, read_dataset
-started = time.perf_counter()
-read_dataset("t.xlsx", "y", Roles(), ReadOptions())
-print(time.perf_counter() - started)
-"""
 
 
 def mixed(n_rows: int, seed: int = 0) -> pd.DataFrame:
@@ -66,17 +59,12 @@ def reading(folder: Path) -> list[tuple[str, float, float]]:
 
 
 def workbook(folder: Path) -> tuple[float, float]:
-    """Seconds to read a workbook for training, now and in the release that used openpyxl."""
-    frame = mixed(20_000)
-    frame[[*frame.columns[:13], *frame.columns[-7:]]].to_excel(folder / "t.xlsx", index=False)
-
-    def timed(code: Path) -> float:
-        environment = os.environ | {"PYTHONPATH": str(code)}
-        command = [sys.executable, "-c", TIMED_READ]
-        return float(subprocess.check_output(command, cwd=folder, env=environment))
-
-    with released("0d8b2a6") as earlier:
-        return tuple(np.median([[timed(ROOT), timed(earlier)] for _ in range(5)], axis=0))
+    """Seconds to read a workbook for training, and with pandas."""
+    frame, path = mixed(20_000), folder / "table.xlsx"
+    frame[[*frame.columns[:13], *frame.columns[-7:]]].to_excel(path, index=False)
+    ours = partial(read_dataset, path, "y", Roles(), ReadOptions())
+    taken = medians({"ours": ours, "pandas": partial(pd.read_excel, path)}, budget=8)
+    return taken["ours"], taken["pandas"]
 
 
 def saved_model(path: Path) -> tuple[float, float, float]:
@@ -165,7 +153,7 @@ def measure() -> list[str]:
 
     timings = [
         *([f"Read {name}", ours, "`pandas.read_csv`", other] for name, ours, other in read),
-        ["Read a workbook of 20,000 by 20", calamine, "Release 1.1.0, by openpyxl", openpyxl],
+        ["Read a workbook of 20,000 by 20", calamine, "`pandas.read_excel`", openpyxl],
         ["Predict a 200,000-row DataFrame", frame, "Its classifier, on the array", array],
         *(
             [f"Predict a file of {name}, by ROGE", ours, "`read_csv` and the bare model", other]

@@ -1,5 +1,7 @@
 """Timing, data and tables for the benchmarks."""
 
+import csv
+import io
 import multiprocessing
 import os
 import subprocess
@@ -15,6 +17,7 @@ import psutil
 from tabulate import tabulate
 
 from rogeo.paper.method import min_max_scale
+from rogeo.runtime.files import write_atomically
 from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 
@@ -60,7 +63,7 @@ def _with_peak(work, *arguments):
 
 @contextmanager
 def released(commit: str):
-    """A folder with an earlier release's code, from the repository's history."""
+    """A folder with another commit's code, from the repository's history."""
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
@@ -102,15 +105,25 @@ def geometric_mean(values) -> float:
     return float(np.exp(np.log(list(values)).mean()))
 
 
-def table(headers: list[str], rows: list[list]) -> str:
-    def shown(cell):
-        if isinstance(cell, float):
-            return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3g}"
-        return f"{cell:,}" if isinstance(cell, int) else cell
+def _shown(cell):
+    if isinstance(cell, float):
+        return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3g}"
+    return f"{cell:,}" if isinstance(cell, int) else cell
 
-    cells = [list(map(shown, row)) for row in rows]
+
+def table(headers: list[str], rows: list[list]) -> str:
+    cells = [list(map(_shown, row)) for row in rows]
     alignment = ["left", *["right"] * (len(headers) - 1)]
     return tabulate(cells, headers, "pipe", disable_numparse=True, colalign=alignment)
+
+
+def details(name: str, headers: list[str], rows: list[list]) -> str:
+    """Write a table that is too long for the page as a CSV file, and give the path to link to."""
+    text, path = io.StringIO(), f"details/{name}.csv"
+    cells = [[f"{c:.4g}" if isinstance(c, float) else c for c in row] for row in rows]
+    csv.writer(text, lineterminator="\n").writerows([headers, *cells])
+    write_atomically(DOCS / path, text.getvalue())
+    return path
 
 
 def figures(*rows: tuple[str, str]) -> str:

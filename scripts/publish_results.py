@@ -26,7 +26,7 @@ from rogeo.runtime.files import write_atomically
 RESULTS = Path(__file__).parents[1] / "results"
 KEPT_WHOLE, KEPT_IN_PART = (
     ["table2"],
-    ["table2-seed1", "sizes", "readings", "choosers", "confirm", "noise", "baselines"],
+    ["table2-seed1", "sizes", "readings", "choosers", "choosers-elsewhere", "noise", "baselines"],
 )
 READINGS = ["readings", "readings-seed1"]
 N_COLOURS = 128  # in a kept figure, which then takes a third of the space
@@ -215,10 +215,10 @@ def choosers(run: Run) -> str:
     return markdown(rows, ["Method", "Nodes", "Accuracy", "Time", "Gain over OGE", "Verdict"])
 
 
-def gabriel_rule(twelve: Run, confirm: Run) -> str:
+def gabriel_rule(twelve: Run, nine: Run) -> str:
     cases = [("The 12 sets", size, twelve, f" n_nodes={size}") for size in (16, 32, 64, 128, 256)]
     rows, names = [], ("Uniform", "Shortest", "Distilled")
-    for sets, size, run, suffix in [*cases, ("The 9 tables", 64, confirm, "")]:
+    for sets, size, run, suffix in [*cases, ("Nine other tables", 64, nine, "")]:
         rows.append(row := [sets, size])
         for chooser in names:
             twins = [f"{chooser} any{suffix}", f"{chooser}{suffix}"]
@@ -266,8 +266,8 @@ FIGURES = {
     "distances": (distances, READINGS),
     "claims": (claims, READINGS),
     "choosers": (choosers, ["choosers"]),
-    "confirm": (choosers, ["confirm"]),
-    "rule": (gabriel_rule, ["choosers", "confirm"]),
+    "choosers-elsewhere": (choosers, ["choosers-elsewhere"]),
+    "rule": (gabriel_rule, ["choosers", "choosers-elsewhere"]),
     "noise": (noise, ["noise"]),
     "baselines": (partial(standings, reference="Geometric"), ["baselines"]),
     "pairs": (pairs, ["baselines"]),
