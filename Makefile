@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reproduce install pinned test test-elsewhere test-system lint tables bench results
+.PHONY: reproduce install pinned test test-elsewhere test-system lint docs tables bench results
 
 # PINNED=1 first installs the versions of the libraries that made results/.
 reproduce: $(if $(filter 1,$(PINNED)),pinned,install)
@@ -27,13 +27,20 @@ test-elsewhere: .venv/installed-dev
 		$(MAKE) test
 
 # These mostly wait for other processes, so three keep two cores busy.
-test-system: .venv/installed-dev
+test-system: .venv/installed-dev .venv/installed-docs
 	$(PYTEST) -m system -n 3 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Builds site/index.html. Any warning fails the build, and a broken link is one.
+docs: .venv/installed-docs
+	$(BIN)/python docs/reference.py
+	rm -rf site
+	$(BIN)/sphinx-build -q -W -c docs . site
+	cp site/README.html site/index.html
 
 # Builds the tables of the next two targets in tables/, unless ROGEO_TABLES names another folder.
 TABLES := $(if $(ROGEO_TABLES),,tables/.built)
@@ -56,7 +63,6 @@ results: install $(TABLES)
 	$(BIN)/python scripts/repeat_readings.py runs/readings-seed1
 	$(BIN)/python scripts/widen_lambda.py runs/wide-lambda
 	$(BIN)/python scripts/publish_results.py runs
-	$(BIN)/python scripts/draw_boundaries.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,1 +1,1 @@
-"""Measurements behind docs/benchmarks.md. Run one with `python -m benchmarks.NAME`."""
+"""Measurements behind docs/benchmarks.md. Run one with `python -m benchmarks NAME`."""

@@ -28,7 +28,7 @@ from rogeo.models.ensemble.calibration import Calibration
 from rogeo.models.ensemble.settings import Settings
 from tests.support.samples import visits
 
-USUAL, TINY, COPIED, FEW_GROUPS = "Usual", "Tiny", "Copied", "Few groups"
+ALL_MID_SIZED, TINY, COPIED, FEW_GROUPS = "Mid-sized", "Tiny", "Copied", "Few groups"
 MANY_CLASSES, NOISE, SIMULATED_GROUPS = "Many classes", "Noise", "Simulated groups"
 REMEASURED, N_REMEASURED, N_MEASUREMENTS = "Remeasured", 150, 5
 GROUP_SIZES = {
@@ -64,7 +64,7 @@ def only_terms_of(power: int) -> Variant:
         name: tuple(term for term in getattr(FULL, name) if term.power == power)
         for name in ("terms", "small_table_terms")
     }
-    return changed(SMALL, USUAL, **kept)
+    return changed(SMALL, ALL_MID_SIZED, **kept)
 
 
 def learning_without(*names: str) -> tuple[str, ...]:
@@ -83,23 +83,23 @@ def equal_lengths(column, knots, powers) -> np.ndarray:
 WITH_GROUPS = GROUPED, FEW_GROUPS, SIMULATED_GROUPS
 VARIANTS = {
     "No length scales or warping learnt": changed(
-        SMALL, USUAL, learnt=learning_without("feature", "stretch")
+        SMALL, ALL_MID_SIZED, learnt=learning_without("feature", "stretch")
     ),
-    "No warping learnt": changed(USUAL, learnt=learning_without("stretch")),
+    "No warping learnt": changed(ALL_MID_SIZED, learnt=learning_without("stretch")),
     "Bins start equally long": patched(
-        USUAL, name="learning.parameters.first_lengths", value=equal_lengths
+        ALL_MID_SIZED, name="learning.parameters.first_lengths", value=equal_lengths
     ),
     "No Laplacian term": only_terms_of(power=2),
     "No Gaussian term": only_terms_of(power=1),
     "No third term for small tables": changed(SMALL, TINY, small_table_terms=FULL.terms),
-    "Gaussian priors": changed(USUAL, tails=0),
-    "One features' prior for all sizes": changed(TINY, USUAL, firmness_power=0),
+    "Gaussian priors": changed(ALL_MID_SIZED, tails=0),
+    "One features' prior for all sizes": changed(TINY, ALL_MID_SIZED, firmness_power=0),
     "No firmer terms for few rows": changed(TINY, tiny_term_prior=0),
     "30 steps for all sizes": changed(LARGE, step_growth=0),
     "Random batches": changed(LARGE, local_batches=False),
     "One size of local batch": changed(LARGE, very_large_batch_rows=FULL.large_batch_rows),
     "Ends drawn uniformly": changed(LARGE, boundary_ends=False),
-    "An even blend of the two fits": changed(USUAL, squared_parts=(0.5,)),
+    "An even blend of the two fits": changed(ALL_MID_SIZED, squared_parts=(0.5,)),
     "No shrinking for many classes": patched(
         MANY_CLASSES, name="calibration.ROWS_PER_EXTRA_CLASS", value=0
     ),
@@ -181,7 +181,7 @@ def splits_by_kind() -> dict[str, list[Split]]:
     grouped = splits(GROUPED, DEVELOPMENT_SEED)
     simulated = [simulated_groups(name, n) for name in GROUP_SIZES for n in range(N_SPLITS)]
     return {
-        USUAL: usual,
+        ALL_MID_SIZED: usual,
         MANY_CLASSES: [
             with_rows(split, first_rows(split, ROWS_PER_CLASS * (split.train_classes.max() + 1)))
             for split in usual

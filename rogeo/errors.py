@@ -26,7 +26,7 @@ class RogeoError(ValueError):
 class LimitError(RogeoError):
     """A `RogeoError` for a job that would pass a limit, such as that on memory or on work.
 
-    docs/python.md lists the limits.
+    docs/limits.md lists the limits.
 
     Examples
     --------

@@ -46,7 +46,8 @@ def run_experiment(
     ----------
     config : path, shipped name or dict
         In a dict, a data set may hold a DataFrame as ``frame``, and a method's ``model`` may be a
-        classifier object.
+        classifier object. That object is copied, never fitted. Folds run in other processes, so a
+        class from a file runs as that file is now, and one from a script or notebook travels along.
     out : path, default=None
         The run's folder, from which a later call resumes. With None, no run is written.
     jobs : int, default=None

@@ -166,7 +166,7 @@ def report(
 
 
 def check() -> None:
-    """Recompute the paper's counts and our baseline; exit 1 on a drift."""
+    """Test this installation on known results; exit 1 if any differ."""
     from rogeo.api.check import run_checks
 
     groups = run_checks()

@@ -35,11 +35,14 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     `fit` decides how each column is read, and prediction only applies that. A table is a
     DataFrame of pandas or polars, an Arrow table, a list of dicts, a 2-D array or a file's path.
+    The methods that predict and explain are those of `TrainedModel`, which describes them in full.
+    Saving and explaining need one of rogeo's classifiers, other than `TextbookEnsemble`.
 
     Parameters
     ----------
     classifier : scikit-learn classifier, default=None
-        None is the geometric ensemble. It gets features in [0, 1] with no gaps.
+        None is the geometric ensemble. It gets features in [0, 1] with no gaps, and the classes 0,
+        1, ..., but ``class_weight`` and ``pos_label`` name your own labels, also in a search.
     exclude, categorical, numeric, date : list of str, default=None
         Columns to leave out, or to read as that type.
     group, order : str, default=None
@@ -66,11 +69,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     positive : label, default=None
         Of two classes, the one that matters. None is the rarer.
     threshold : float, default=None
-        Predict ``positive`` from this probability up. None predicts the most probable class.
+        Predict ``positive`` from this probability up. None predicts the most probable class. It
+        applies in `predict` alone, so a wrapper that goes by scores ignores it.
     miss_cost : float, default=None
         Sets the threshold for a missed positive that costs this many false alarms.
     recall : float, default=None
-        Sets the highest threshold that finds this share of the positives, out of fold.
+        Sets the highest threshold that finds this share of the positives, out of fold. It always
+        cross-validates.
 
     Attributes
     ----------
@@ -79,9 +84,15 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     classifier_ : classifier
         Fitted to the encoded features, and to positions in ``classes_``.
     estimate_ : object or None
-        With ``accuracy``, ``auc``, ``log_loss`` and the other figures that docs/python.md lists.
+        The test's figures, with no weights: ``accuracy``, ``standard_error``,
+        ``balanced_accuracy``, ``auc``, ``log_loss``, ``shares_log_loss`` and ``recalls``. Two
+        classes add ``average_precision`` and ``rates``, which gives "recall", "precision" and
+        "flagged" as a share and its interval's ends. ``intervals`` gives every figure in that form.
+        With copied rows these are for new rows, and ``repeated_accuracy`` and
+        ``repeated_log_loss`` are for repeats.
     out_of_fold_ : DataFrame or None
-        The predictions behind the estimate, with a line for each row that was tested.
+        The predictions behind the estimate, with a line for each row that was tested. Above 12,500
+        rows it has only some folds, unless ``recall`` is given.
     positive_ : label or None
         None with more than two classes.
     threshold_ : float or None
@@ -92,6 +103,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         The number of the table's columns, less the target.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         The table's columns less the target, if it has a header.
+
+    Notes
+    -----
+    It passes scikit-learn's estimator checks but for four. A weight of 2 is not two copies of a
+    row, a complex number is read as text, a table with no columns is refused in other words, and y
+    may be a table of one column with no warning.
 
     Examples
     --------
@@ -157,8 +174,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         """Fit to the table X. ``y`` is a label for each row, or the name of X's label column.
 
         ``test`` is a table that has that column too. It gives `estimate_`, in place of folds.
-        ``sample_weight`` has a weight for each row of X, and goes to the classifier. ``groups``
-        names each row's subject, in place of a column ``group``.
+        ``sample_weight`` has a weight for each row of X, and a row of weight 0 is as if absent.
+        ``groups`` names each row's subject, in place of a column ``group``.
+
+        Weights and groups go to the classifier, or to the last step of a pipeline. A wrapper or a
+        search gets the weights, and a search uses the groups only if its own ``cv`` is by group.
+        With scikit-learn's metadata routing switched on, both go where they are requested.
         """
         training, classes = train_on_table(self, X, y, test, sample_weight, groups)
         model, held_out = training.model, training.held_out

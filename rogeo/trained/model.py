@@ -38,7 +38,10 @@ class TrainedModel(ModelContents):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The labels, in the order of `predict_proba`.
+        The labels, in the order of `predict_proba`. They are sorted as by `numpy.unique`, which
+        scikit-learn's metrics assume, so "Malignant" comes before "benign". The commands ignore
+        case and sort numbers by value. A model from release 1.0.0 keeps that order here too, and
+        scikit-learn's scorers refuse it where the two orders differ.
     estimate_, positive_, threshold_, feature_importances_, feature_names_in_, n_features_in_
         As `TableClassifier` has them.
 
@@ -64,7 +67,10 @@ class TrainedModel(ModelContents):
     def explain(self, table: Any, top: int | None = 5, **reading: Any) -> "pd.DataFrame":
         """Split each score among its ``top`` pairs (None for all), the rest and the intercept.
 
-        A row's contributions sum to its ``score``.
+        Each input ``row``, from 0, has a line for each of those. Their ``contribution`` sums to
+        ``score``, which favours the class ``score_for``. A pair's line also has ``side``, and the
+        ``first_row``, ``first_label`` and ``first_values``, each with its ``second_`` twin. The
+        pairs' weights largely cancel, so `attributions` is usually easier to read.
         """
         import pandas as pd
 
@@ -79,8 +85,10 @@ class TrainedModel(ModelContents):
     def attributions(self, table: Any, **reading: Any) -> "pd.DataFrame":
         """Each column's Shapley value in each row's score, and the "base" that they add to.
 
-        With more than two classes, the score is the predicted class's. ``attrs`` names the
-        "background", and has the greatest "standard_error" of any value, which is 0 if exact.
+        A row sums to its `decision_function`, or with more than two classes to the predicted
+        class's score. The base is "base_" if a column is named "base", and it need not be the
+        training rows' mean score. ``attrs`` names the "background", and has the greatest
+        "standard_error" of any value, which is 0 if exact.
         """
         import pandas as pd
 
@@ -102,13 +110,18 @@ class TrainedModel(ModelContents):
         """How the score moves along one column: each "value", and its "effect".
 
         An effect is the change in the background's mean score. With two classes it is toward
-        ``classes_[1]``, and with more there is a line for each "class".
+        ``classes_[1]``, and with more there is a line for each "class". The values are the
+        categories that the model tells apart, or the column's quantiles and any words and gap.
         """
         return curve_of(self, self.attributor, column).frame(self.classes_, self.python_order)
 
     @property
     def feature_importances_(self) -> "pd.Series":
-        """Each input column's share of the absolute attributions, or 0 if it was dropped."""
+        """Each input column's share of the absolute attributions, or 0 if it was dropped.
+
+        It is measured on up to 200 of the nodes' rows. On a small table, a column of pure noise
+        still gets a few per cent, since the model does use it a little.
+        """
         import pandas as pd
 
         used = pd.Series(self.importances, [c.name for c in self.schema.columns], name="importance")
@@ -123,7 +136,7 @@ class TrainedModel(ModelContents):
         return Attributor(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a model file. Only an earlier model is ever replaced."""
+        """Write a model file, in the current format. Only an earlier model is ever replaced."""
         save_model(self, Path(path))
 
     def fit(self, X: Any, y: Any = None) -> None:

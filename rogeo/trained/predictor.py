@@ -163,7 +163,9 @@ class Predictor(WithoutCaches, ABC):
     ) -> np.ndarray:
         """The predicted label of each row, in the type and spelling of the labels ``like``.
 
-        ``threshold`` is for ``positive_``, and overrules the saved one.
+        Without ``like``, labels are as training spelled them, so a file's TRUE or +1 is text where
+        pandas would read True or 1. ``threshold`` is for ``positive_``, and overrules the saved
+        one.
         """
         labels = (
             self.target_labels.values() if like is None else self.target_labels.values_like(like)
@@ -224,7 +226,10 @@ class Predictor(WithoutCaches, ABC):
         return pd.Series(texts, index, dtype=str, name="caution")
 
     def drift(self, table: Any, **reading: Any) -> "pd.DataFrame":
-        """For each column, whether it has "drifted" from training, and the "evidence"."""
+        """For each column, whether it has "drifted" from training, and the "evidence".
+
+        The predictions are checked too, if the model was fitted with an estimate.
+        """
         return self.drift_of(table, ReadOptions(**reading), warn)
 
     def drift_of(

@@ -27,7 +27,7 @@ CLASSES = [OGEClassifier, ROGEClassifier, GeometricEnsembleClassifier, PairEnsem
 WEIGHTS_ARE_NOT_COPIES = {
     "check_sample_weight_equivalence_on_dense_data": "the ensemble counts copied rows once"
 }
-# docs/python.md lists these.
+# TableClassifier's docstring lists these.
 NOT_FOR_TABLES = {
     "check_complex_data": "a cell that is no real number is read as text",
     "check_estimators_empty_data_messages": "the refusal speaks of a table and not of an array",

@@ -1,10 +1,6 @@
-"""Read the tables of the published Markdown pages, and run their code."""
+"""Read the tables of the published Markdown pages."""
 
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 from tests.support.processes import ROOT
 
@@ -40,16 +36,3 @@ def first_number(text):
     return float(re.search(r"-?\d[\d,]*\.?\d*", text)[0].replace(",", ""))
 
 
-def follow(path):
-    """Save a page's named files and run its other code blocks. Return what each of those prints."""
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    printed = []
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", page(path), re.DOTALL):
-        if name := re.match(r"# (\S+)\n", code):
-            Path(name[1]).write_text(code)
-            continue
-        command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-        ended = subprocess.run(command, env=environment, capture_output=True, text=True)
-        assert ended.returncode == 0, ended.stderr
-        printed.append(ended.stdout)
-    return printed

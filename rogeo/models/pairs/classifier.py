@@ -36,7 +36,7 @@ from rogeo.runtime.limits import require_memory
 class PairEnsembleClassifier(SignNetwork):
     """OGE's hidden layer and solver, on the nodes that a chooser picks.
 
-    It is ours, not the paper's: docs/choosers.md describes it. X is taken as given, so scale its
+    It is ours, not the paper's: docs/extending.md describes it. X is taken as given, so scale its
     features to [0, 1] first, in float64.
 
     Parameters
@@ -46,13 +46,14 @@ class PairEnsembleClassifier(SignNetwork):
         picks nodes and weights to imitate OGE, or a large ROGE above 2,000 rows. "random-pairs",
         "shortest-any" and "distilled-any" do the same with any opposite-class pairs.
 
-        A function, or its import path, is called as ``choose(X, classes, n_nodes, rng)``, with the
-        classes coded from 0. It returns row indices of shape (at most n_nodes, 2). Repeated pairs
-        and pairs of identical rows are dropped.
+        A function, or its import path, is called as ``choose(X, classes, n_nodes, rng)``, with
+        copies of the rows and of their classes, coded from 0, and a NumPy Generator. It returns row
+        indices of shape (at most n_nodes, 2), in either order within a pair. Repeated pairs and
+        pairs of identical rows are dropped. Two rows of one class make a node with no prior vote.
     n_nodes : int or "auto", default=64
         "auto" is one of 16, 32, ... 512: the fewest distilled nodes that imitate their teacher
         well, or with another chooser as many of its first pairs as have the least leave-one-out
-        error.
+        error. Your function is then asked for 512, so return the best first.
     lam : float or "auto", default="auto"
         Tikhonov's lambda, not its square. A teacher always chooses its own.
     fit_intercept : bool, default=False

@@ -1,7 +1,8 @@
 """Compare one column of a new table with the model's profile of training.
 
 A column has drifted if some change in it is both large enough to matter and beyond chance.
-docs/decisions.md has the rules.
+docs/decisions.md lists the sizes. Each test is a likelihood ratio that allows for the size of both
+tables, and Bonferroni's rule sets their joint level. Words among numbers are judged as categories.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Whether the predictions for a new table have moved from those in testing, and what moved them.
 
 A column is blamed by undoing its change: each of its values becomes the training value of the same
-rank, and the rows are predicted again. docs/decisions.md has the rules.
+rank, and the rows are predicted again.
 """
 
 from collections.abc import Callable, Sequence
