@@ -1,9 +1,9 @@
 """Follow a page as a reader would, and hold what it shows against what really happens.
 
-A code block that starts with `# NAME` is saved as that file. Any other `sh`, `console` or `python`
-block is run, and the Python blocks share their variables. A `console` block shows each command's
-output, and a `text` block shows that of the Python block before it. There, a line of `...` stands
-for any lines, and `...` within a line for any words.
+A code block that starts with a comment that names a file is saved as that file. Any other `sh`,
+`console` or `python` block is run, and the Python blocks share their variables. A `console` block
+shows each command's output, and a `text` block shows that of the Python block before it. There,
+`...` stands for any words or lines.
 """
 
 import io
@@ -66,7 +66,7 @@ def follow(path, tolerance=0.0):
     outputs, variables, previous = [], {}, None
     for language, code in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page(path)):
         checks = []
-        if name := re.match(r"# (\S+)\n", code):
+        if name := re.match(r"[#%] (\S+)\n", code):
             Path(name[1]).write_text(code)
         elif language == "sh":
             outputs.append(shell(code))
