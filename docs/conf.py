@@ -26,6 +26,7 @@ smartquotes = False  # It would turn the two hyphens of an option into a dash.
 default_role = "code"
 autodoc_typehints = "none"
 napoleon_use_ivar = True
+strip_signature_backslash = True  # Napoleon then keeps the last underscore of `classes_`.
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 
@@ -38,7 +39,7 @@ def write_mathml(writer: Any, formula: nodes.Element) -> None:
     """Browsers draw MathML themselves, so a formula needs no script and no network."""
     if isinstance(formula, nodes.math_block):
         mathml = convert(formula.astext(), display="block")
-        writer.body.append(f'<div class="math-wrapper">{mathml}</div>')
+        writer.body.append(f'<div class="math-wrapper" style="padding: 0.4em">{mathml}</div>')
     else:
         writer.body.append(convert(formula.astext()))
     raise nodes.SkipNode

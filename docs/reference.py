@@ -33,13 +33,13 @@ DOCUMENTED = {
 
 
 def with_index(page: str) -> str:
-    """The page's text, with the first sentence of each docstring in its index."""
-    sentences = (
-        f"- `{name}`: {re.split(r'(?<=[.]) |$', inspect.getdoc(named).splitlines()[0])[0]}"
+    """The page's text, with the first line of each docstring in its index."""
+    summaries = (
+        f"- `{name}`: {inspect.getdoc(named).splitlines()[0]}"
         for name, named in DOCUMENTED[page].items()
     )
     before, _, after = re.split("<!-- /?index -->", (DOCS / f"{page}.md").read_text("utf-8"))
-    return "\n".join([f"{before}<!-- index -->", *sentences, f"<!-- /index -->{after}"])
+    return "\n".join([f"{before}<!-- index -->", *summaries, f"<!-- /index -->{after}"])
 
 
 def help_of(command: str) -> str:
@@ -47,6 +47,10 @@ def help_of(command: str) -> str:
         arguments = [command.removeprefix("rogeo "), "--help"]
         commands(arguments, prog_name="rogeo", standalone_mode=False, terminal_width=80)
     return f"```text\n{printed.getvalue()}```"
+
+
+def is_ours(method: Any) -> bool:
+    return method is not None and not getattr(method, "__module__", "").startswith("sklearn")
 
 
 def docstrings_of(name: str) -> str:
@@ -57,10 +61,9 @@ def docstrings_of(name: str) -> str:
     elif issubclass(public, Exception):
         lines = [f".. autoexception:: {module}.{name}"]
     else:
-        # A TrainedModel's `fit` only refuses.
-        methods = METHODS[1:] if public is TrainedModel else METHODS
-        methods = [method for method in methods if hasattr(public, method)]
-        methods += ["feature_importances_"] * (public is TrainedModel)
+        methods = [method for method in METHODS if is_ours(getattr(public, method, None))]
+        if public is TrainedModel:
+            methods.remove("fit")  # It only refuses.
         # Users never construct or import the classes that rogeo only returns.
         lines = [f".. autoclass:: {module}.{name}{'' if module == 'rogeo' else '()'}"]
         lines += [f"   :members: {', '.join(methods)}", "   :member-order: bysource"]
@@ -76,7 +79,13 @@ def add_entries(app: Any, docname: str, source: list[str]) -> None:
             source[0] += f"\n## {name}\n\n{entry_of(name)}\n"
 
 
+def escape_shapes(app: Any, what: str, name: str, obj: Any, options: Any, lines: list[str]) -> None:
+    """In a shape such as (n_nodes_, 2), reStructuredText would take the underscore for a link."""
+    lines[:] = [re.sub(r"(\(n_\w+|, n_\w+)_(?=[,)])", r"\1\\_", line) for line in lines]
+
+
 def setup(app: Any) -> None:
+    app.connect("autodoc-process-docstring", escape_shapes)
     app.connect("source-read", add_entries)
 
 

@@ -66,8 +66,8 @@ class Ensemble:
             (xk - xi) . (xk - xj) < 0
 
         Our choice: a row on the sphere does not block the pair, and nor does a copy of xi or xj.
-        So the product must be below -TIE_TOLERANCE |xi - xj|^2. This rule gives the three values
-        of CN that the paper states, and a closed ball does not.
+        So the product must be below ``-TIE_TOLERANCE |xi - xj|^2``. This rule gives the three
+        values of CN that the paper states, and a closed ball does not.
         """
         pairs, negatives = [], np.flatnonzero(y < 0)
         for i in np.flatnonzero(y > 0):

@@ -33,7 +33,7 @@ class TrainedModel(ModelContents):
     Each method takes a DataFrame, a list of dicts, a file's path, or one row as a dict or a Series,
     and matches its columns by name. ``reading`` is any of header, header_row, decimal, day_first,
     missing, encoding and sheet. scikit-learn's scorers and inspection tools take it as a fitted
-    classifier.
+    classifier. It also has the other attributes of a fitted `TableClassifier`, such as `estimate_`.
 
     Attributes
     ----------
@@ -42,8 +42,6 @@ class TrainedModel(ModelContents):
         scikit-learn's metrics assume, so "Malignant" comes before "benign". The commands ignore
         case and sort numbers by value. A model from release 1.0.0 keeps that order here too, and
         scikit-learn's scorers refuse it where the two orders differ.
-    estimate_, positive_, threshold_, feature_importances_, feature_names_in_, n_features_in_
-        As `TableClassifier` has them.
 
     Examples
     --------
@@ -86,7 +84,7 @@ class TrainedModel(ModelContents):
         """Each column's Shapley value in each row's score, and the "base" that they add to.
 
         A row sums to its `decision_function`, or with more than two classes to the predicted
-        class's score. The base is "base_" if a column is named "base", and it need not be the
+        class's score. The base is `base_` if a column is named "base", and it need not be the
         training rows' mean score. ``attrs`` names the "background", and has the greatest
         "standard_error" of any value, which is 0 if exact.
         """

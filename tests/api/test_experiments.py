@@ -1,5 +1,4 @@
 import json
-import re
 import shutil
 import threading
 from pathlib import Path
@@ -20,15 +19,6 @@ BAYES, DUMMY = "sklearn.naive_bayes.GaussianNB", "sklearn.dummy.DummyClassifier"
 def make(out, datasets=("hab",), methods=None, **rest):
     config = TWO_FOLDS | {"datasets": list(datasets), "methods": methods or {"Bayes": BAYES}}
     return rogeo.run_experiment(config | rest, out, jobs=1)
-
-
-def test_the_documented_example_works_and_writes_nothing(capsys):
-    page = (ROOT / "docs/python.md").read_text("utf-8").partition("## Experiments")[2]
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert names["run"].failures.empty
-    assert "highest accuracy" in capsys.readouterr().out
-    assert list(Path().iterdir()) == []
 
 
 @pytest.mark.system

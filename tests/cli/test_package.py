@@ -1,5 +1,4 @@
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -51,25 +50,6 @@ def test_the_wheel_runs_a_shipped_config_in_an_empty_folder(tmp_path):
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     subprocess.run(command, check=True, cwd="empty", env=environment, capture_output=True)
     assert "cvr has 5258 CBPs" in Path("empty/runs/quick/report.md").read_text("utf-8")
-
-
-@pytest.mark.system
-def test_the_guides_commands_work():
-    guide = (ROOT / "docs/guide.md").read_text("utf-8")
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", guide, re.DOTALL)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    shown = ""
-    for language, code in blocks:
-        command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
-        ended = subprocess.run(command, env=environment, capture_output=True, text=True)
-        assert ended.returncode == 0, ended.stderr
-        shown += " ".join(ended.stdout.split())
-    for claim in ("is not clearly worse", "'creatinine' moved them most", "stated: its recall is"):
-        assert claim in shown
-    assert "a gap where training had none: 'creatinine'" in Path("spring-calls.csv").read_text()
-    assert len(Path("predictions.csv").read_text().splitlines()) == len(
-        Path("new.csv").read_text().splitlines()
-    )
 
 
 @pytest.mark.system

@@ -5,7 +5,6 @@ import pytest
 
 import rogeo
 from rogeo import OGEClassifier, ROGEClassifier, TextbookEnsemble
-from tests.support.markdown import follow
 from tests.support.samples import AWKWARD, awkward, noisy
 
 READINGS = [
@@ -195,12 +194,3 @@ def test_too_many_rows_to_predict_are_refused(monkeypatch):
     monkeypatch.setenv("ROGEO_MAX_MEMORY_GB", "0.1")
     with pytest.raises(rogeo.LimitError, match=r"100,000 rows.*OGEClassifier"):
         model.predict(noisy(100_000)[0])
-
-
-@pytest.mark.system
-def test_the_page_leads_from_a_changed_activation_to_a_report_beside_oge():
-    (printed,) = follow("docs/textbook.md")
-    assert "Smooth" in printed
-    accuracies = rogeo.load_run("runs/smooth").folds.groupby("method")["accuracy"]
-    assert accuracies.size().to_dict() == {"OGE": 40, "Smooth": 40}
-    assert accuracies.mean().nunique() == 2

@@ -1,6 +1,5 @@
 import csv
 import io
-import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -23,6 +22,7 @@ from rogeo.report.run.build import build_report
 from rogeo.report.run.summary import ReportOptions
 from tests.support.pages import parsed
 from tests.support.processes import ROOT
+from tests.support.programs import in_browser, program
 
 NAMES = ["a_b & 5%", "$x$", "<b>", "a|b", "=1+1", r"_[é](u)\n^*#~漢$"]
 CONFIG = f"""
@@ -58,12 +58,6 @@ def folder(tmp_path_factory):
     return base / "out"
 
 
-def program(name):
-    if not (path := shutil.which(name)):
-        pytest.skip(f"{name} is not installed")
-    return path
-
-
 def assert_names_are_text(html):
     page = parsed(html)
     assert set(NAMES) <= {cell.get_text() for cell in page.find_all(["td", "th"])}
@@ -81,13 +75,8 @@ def test_names_stay_text_in_markdown(folder):
 @pytest.mark.system
 def test_names_stay_text_in_a_real_browser(folder, tmp_path):
     page = shutil.copy(folder / "report.html", tmp_path)  # away from its figures
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync" + " --no-sandbox" * (os.geteuid() == 0)
-    command = [program("chromium"), *flags.split(), f"--user-data-dir={tmp_path}/profile"]
-    shown = subprocess.run(
-        [*command, "--dump-dom", Path(page).as_uri()], capture_output=True, timeout=90
-    )
-    images = assert_names_are_text(shown.stdout.decode()).find_all("img")
+    shown = in_browser(Path(page).as_uri(), tmp_path / "profile")
+    images = assert_names_are_text(shown).find_all("img")
     assert len(images) == 3
     assert all(image["src"].startswith("data:image/png") for image in images)
 

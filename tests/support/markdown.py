@@ -34,5 +34,3 @@ class Table:
 
 def first_number(text):
     return float(re.search(r"-?\d[\d,]*\.?\d*", text)[0].replace(",", ""))
-
-

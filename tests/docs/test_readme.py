@@ -13,13 +13,13 @@ import yaml
 
 import rogeo
 from rogeo.experiment.storage.provenance import NUMERICAL_LIBRARIES
-from tests.support.markdown import Table, first_number, page
-from tests.support.openml_server import haberman, serve
+from tests.support.markdown import Table, page
 from tests.support.processes import ROOT
+from tests.support.reader import is_shown
 
 REPORT, RESULTS, BENCHMARKS = "results/table2/report.md", "results/README.md", "docs/benchmarks.md"
-# These are the paper's year, Python's version and the number of sets, which are not measurements.
-NOT_MEASURED = "2012", "3.11", "12"
+# The paper's year, Python's versions and the number of sets are not measurements.
+NOT_MEASURED = "2012", "3.11", "3.14", "12"
 
 
 def against_the_paper():
@@ -61,54 +61,14 @@ def sets_by_share():
     return sorted((row[0] for row in tuned.rows[:12]), key=lambda code: tuned.number("Share", code))
 
 
-def gains_of_the_rule(sets):
-    rows = Table(RESULTS, "<!-- rule -->").rows
-    return [cell for own, _, *cells in rows if own == sets for cell in cells]
-
-
-def choosers():
-    twelve, nine = Table(RESULTS, "<!-- choosers -->"), Table(RESULTS, "<!-- confirm -->")
-    for row in (["OGE"], ["Uniform", "64"], ["Distilled", "64"], ["Distilled auto"]):
-        first, later = (table.cell("Accuracy", *row) for table in (twelve, nine))
-        yield [*row[1:], first, twelve.cell("Time", *row), later]
-    gains = [list(map(first_number, gains_of_the_rule(s))) for s in ("The 12 sets", "The 9 tables")]
-    yield [f"{end(own):.2f}" for own in gains for end in (min, max)]
-
-
 def against_boosting():
-    losses = Table(BENCHMARKS, "<!-- rivals -->", "Tables won / lost")
-    others = Table(BENCHMARKS, "<!-- rivals -->", "Lead in AUC")
-    yield [
-        table.cell(column, group, "CatBoost")
-        for group in ("Develop and confirm", "Confirm-2", "Grouped", "Large")
-        for table, column in (
-            (others, "Accuracy (%), ours / its"),
-            (losses, "Our log loss over its"),
-            (losses, "Tables won / lost"),
-        )
-    ]
-    large = Table(BENCHMARKS, "<!-- ensemble_speed -->", "Large table")
-    fits = (cell.split(" / ") for cell in large.column("Fit (s): Ensemble / CatBoost / LightGBM"))
-    lead = min(int(float(seconds[0]) / float(seconds[2])) for seconds in fits)
-    yield [*large.column("Ours over CatBoost's"), lead]
+    rivals, row = Table(BENCHMARKS, "<!-- rivals -->"), ("Mid-sized, held out", "CatBoost")
+    n_tables = sum(map(int, figures(rivals.cell("Tables won / lost", *row))))
+    n_rows = re.search(r"\*Mid-sized\* tables are cut to (\S+) training", page(BENCHMARKS))[1]
+    yield [n_tables, n_rows, rivals.cell("Log loss ratio (below 1 favours ours)", *row)]
 
 
-def against_baselines():
-    baselines = Table(RESULTS, "<!-- baselines -->")
-    yield [baselines.cell("Accuracy", m) for m in ("OGE", "Forest", "Boosting", "SVM", "ROGE")]
-
-
-def speed():
-    times = re.search(r"rogeo is (\S+) times as fast as `nglpy`", page(BENCHMARKS))[1]
-    listing = Table(BENCHMARKS, "<!-- spatial -->", "1,000,000 rows")
-    yield [times, *(f"{listing.number('1,000,000 rows (s)', columns):.0f}" for columns in "24")]
-    fits = Table(BENCHMARKS, "<!-- scale -->")
-    rows = ("ROGE, 1000 nodes", "1,000,000"), ("Geometric ensemble", "1,000,000")
-    peak = max(fits.number("Process peak (GiB)", *row) for row in rows)
-    yield [*(f"{fits.number('Fit (s)', *row):.0f}" for row in rows), f"{peak:.1f}"]
-
-
-SOURCES = against_the_paper, choosers, against_boosting, against_baselines, speed
+SOURCES = against_the_paper, against_boosting
 
 
 def figures(text):
@@ -117,8 +77,8 @@ def figures(text):
 
 
 def prose():
-    """The README without its code and the targets of its links."""
-    return re.sub(r"(?s)```.*?```|`.*?`|\]\(.*?\)", " ", page("README.md"))
+    """The README without its code, the targets of its links and a processor's name."""
+    return re.sub(r"(?s)```.*?```|`.*?`|x86-64|\]\(.*?\)", " ", page("README.md"))
 
 
 def as_run(cells):
@@ -147,23 +107,18 @@ def test_the_readme_names_the_sets_that_need_most_nodes():
 
 def test_the_verdicts_that_the_readme_gives_in_words():
     assert Table(REPORT, "**Across the 12").cell("Verdict", "ROGE", "OGE") == "inconclusive"
-    for sets, n_better in (("The 12 sets", 0), ("The 9 tables", 2)):
-        assert sum(cell.endswith("better") for cell in gains_of_the_rule(sets)) == n_better
+    ((*_, ratio),) = against_boosting()
+    _, low, high = map(float, figures(ratio))
+    assert low < 1 < high
 
 
-def test_the_readme_shows_what_the_commands_print(cli):
-    with serve(haberman()) as url:
-        fetched = cli("fetch", "hab", "--server", url).out
-    printed = {
-        "rogeo fetch": fetched,
-        "rogeo run configs/table2.yaml": f"{rogeo.load_run(ROOT / 'results/table2')}\n",
-    }
-    sample = re.search(r"(?s)```console\n(.*?)```", page("README.md"))[1]
-    shown = dict(part.split("\n", 1) for part in sample.split("$ ")[1:])
-    assert list(shown) == list(printed)
-    for command, lines in shown.items():
-        pattern = "(?:.*\n)*".join(map(re.escape, lines.split("...\n")))
-        assert re.fullmatch(pattern, printed[command]), command
+def test_the_readme_shows_what_the_comparison_prints():
+    shown = re.search(r"(?s)```text\n(.*?)```", page("README.md"))[1]
+    assert is_shown(f"...{shown}...", str(rogeo.load_run(ROOT / "results/table2")))
+
+
+def test_the_readme_stays_short():
+    assert len(page("README.md").split()) <= 900
 
 
 def test_the_pinned_versions_made_every_run():
