@@ -1,10 +1,9 @@
-"""What distilled nodes cost and save: against OGE and ROGE on the 12 sets, and an SVM at scale."""
+"""What distilled nodes cost and save: against ROGE, on the 12 sets and at scale."""
 
 import pickle
 from functools import partial
 
 import numpy as np
-from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import rogeo
@@ -22,7 +21,6 @@ def one_set(code: str) -> list:
         models = {
             "distilled": rogeo.PairEnsembleClassifier(random_state=seed),
             "roge": rogeo.ROGEClassifier(random_state=seed),
-            "oge": rogeo.OGEClassifier(),
         }
         fits = medians({name: partial(m.fit, data.X, data.y) for name, m in models.items()}, 1)
         ours, roge = models["distilled"], models["roge"]
@@ -30,8 +28,8 @@ def one_set(code: str) -> list:
             {"ours": partial(ours.predict, rows), "roge": partial(roge.predict, rows)}, 3
         )
         size = len(pickle.dumps(ours)) / len(pickle.dumps(roge))
-        slowdowns = (fits["distilled"] / fits[other] for other in ("oge", "roge"))
-        by_seed.append([roge.n_nodes_, size, uses["roge"] / uses["ours"], *slowdowns])
+        slowdown = fits["distilled"] / fits["roge"]
+        by_seed.append([roge.n_nodes_, size, uses["roge"] / uses["ours"], slowdown])
     return [code, *np.median(by_seed, axis=0).tolist()]
 
 
@@ -45,7 +43,6 @@ def measure() -> list[str]:
     with threadpool_limits(1):
         rogeo.PairEnsembleClassifier().fit(*synthetic(2500))  # loads the kernels
         rows = [one_set(code) for code in TWELVE_SETS]
-        svm = at_scale(SVC())
         distilled, uniform = (
             np.mean([at_scale(model(random_state=seed)) for seed in SEEDS], axis=0).tolist()
             for model in (
@@ -53,16 +50,13 @@ def measure() -> list[str]:
                 partial(rogeo.ROGEClassifier, 1000),
             )
         )
-    _, size, speed, over_oge, over_roge = np.median([row[1:] for row in rows], axis=0)
-    headers = "set roge_nodes bytes_over_roge predicting_speed_up fit_over_oge fit_over_roge"
-    large = [
-        ["256 distilled nodes", *distilled],
-        ["ROGE, 1000 nodes", *uniform],
-        ["Default SVC", *svm],
-    ]
+    _, size, speed, slowdown = np.median([row[1:] for row in rows], axis=0)
+    headers = "set roge_nodes bytes_over_roge predicting_speed_up fit_over_roge"
     return [
         f"As medians over [the 12 sets]({details('distilled', headers.split(), rows)}), the "
-        f"distilled model has {size:.2f} of ROGE's bytes and predicts {speed:.1f} times as fast. "
-        f"Its fit takes {over_oge:.1f} times OGE's time, and {over_roge:.1f} times ROGE's.",
-        table(["50,000 rows", "Fit (s)", "Test accuracy (%)"], large),
+        f"distilled model has {size:.2f} of ROGE's bytes, predicts {speed:.1f} times as fast, and "
+        f"takes {slowdown:.1f} times as long to fit.",
+        f"On the 50,000 rows above, 256 distilled nodes gain {distilled[1] - uniform[1]:.1f} "
+        f"points of accuracy over ROGE's 1000, and take {distilled[0] / uniform[0]:.1f} times as "
+        "long to fit.",
     ]
