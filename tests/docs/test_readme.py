@@ -64,7 +64,7 @@ def sets_by_share():
 def against_boosting():
     rivals, row = Table(BENCHMARKS, "<!-- rivals -->"), ("Mid-sized, held out", "CatBoost")
     n_tables = sum(map(int, figures(rivals.cell("Tables won / lost", *row))))
-    n_rows = re.search(r"\*Mid-sized\* tables are cut to (\S+) training", page(BENCHMARKS))[1]
+    n_rows = re.search(r"(?s)\*Mid-sized\*.*?([\d,]{3,})\straining", page(BENCHMARKS))[1]
     yield [n_tables, n_rows, rivals.cell("Log loss ratio (below 1 favours ours)", *row)]
 
 
