@@ -39,7 +39,7 @@ def write_mathml(writer: Any, formula: nodes.Element) -> None:
     """Browsers draw MathML themselves, so a formula needs no script and no network."""
     if isinstance(formula, nodes.math_block):
         mathml = convert(formula.astext(), display="block")
-        writer.body.append(f'<div class="math-wrapper" style="padding: 0.4em">{mathml}</div>')
+        writer.body.append(f'<div class="math-wrapper" style="padding: 0.4em 0">{mathml}</div>')
     else:
         writer.body.append(convert(formula.astext()))
     raise nodes.SkipNode
