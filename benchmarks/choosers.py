@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import rogeo
-from benchmarks.tools import details, medians, seconds, synthetic, table
+from benchmarks.tools import details, medians, seconds, synthetic
 from rogeo.data.catalogue import TWELVE_SETS
 
 SEEDS = range(3)
