@@ -199,7 +199,7 @@ def test_the_built_in_east_asian_formats_are_dates():
     assert read(None, name="t.xlsx").schema.dropped == {f"f{own}": "dates" for own in formats}
 
 
-def save_xlsb(rows):
+def save_xlsb(rows, merged=()):
     """The few records of the binary format that a sheet of numbers and text needs."""
 
     def record(kind, content=b""):
@@ -218,6 +218,8 @@ def save_xlsb(rows):
         for at, cell in enumerate(row):
             value = text(cell) if isinstance(cell, str) else struct.pack("<d", cell)
             sheet += record(6 if isinstance(cell, str) else 5, struct.pack("<2I", at, 0) + value)
+    ranges = b"".join(record(176, struct.pack("<4I", *corners)) for corners in merged)
+    sheet += record(146) + record(177, struct.pack("<I", len(merged))) + ranges + record(178)
     link = '<Relationship Id="rId1" Type="{0}/officeDocument/2006/relationships/{1}" Target="{2}"/>'
     links = f'<Relationships xmlns="{{0}}/package/2006/relationships">{link}</Relationships>'
     host = "http://schemas.openxmlformats.org"
@@ -228,7 +230,7 @@ def save_xlsb(rows):
         book.writestr(
             "xl/_rels/workbook.bin.rels", links.format(host, "worksheet", "worksheets/sheet1.bin")
         )
-        book.writestr("xl/worksheets/sheet1.bin", sheet + record(146))
+        book.writestr("xl/worksheets/sheet1.bin", sheet + record(130))
 
 
 @pytest.mark.parametrize("suffix", ["xls", "ods", "xlsb"])
@@ -251,7 +253,26 @@ def test_other_formats_read_as_xlsx_does_and_say_what_they_cannot_tell(suffix):
     assert decoded(found) == decoded(expected)
     assert found.labels.spellings == ["0", "1"]
     assert "never computed counts as a gap" in said(found)
+    assert ("all but the first of merged cells" in said(found)) == (suffix == "ods")
     assert "counts as a gap" not in said(expected)
+
+
+@pytest.mark.parametrize("suffix", ["xls", "xlsb"])
+def test_a_merged_range_fills_its_rows_in_excels_other_formats(suffix):
+    sites = ["York"] * 3 + ["Hull"] * 5
+    rows = [["x", "site", "y"], *([row / 4, site, row % 2] for row, site in enumerate(sites))]
+    save_rows(rows)
+    rows[2][1] = rows[3][1] = ""
+    corners = 1, 3, 1, 1  # the first and last row, and the first and last column
+    if suffix == "xlsb":
+        save_xlsb(rows, [corners])
+    else:
+        sheet = (book := xlwt.Workbook()).add_sheet("data", cell_overwrite_ok=True)
+        for (number, at), cell in np.ndenumerate(np.array(rows, dtype=object)):
+            sheet.write(number, at, cell)
+        sheet.merge(*corners)
+        book.save("t.xls")
+    assert decoded(read(None, name=f"t.{suffix}")) == decoded(read(None, name="t.xlsx"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux caps a process's memory.")

@@ -7,6 +7,7 @@ import sys
 import zipfile
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -71,7 +72,9 @@ def _read(request: Request) -> Sheet:
             raise MemoryError
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
-    sheet = _choose_sheet(book, request)
+    # calamine refuses to look for merged ranges in an ods file, which is the zip with this member.
+    sees_merges = not (archive and "content.xml" in archive.namelist())
+    sheet = _choose_sheet(book, request, sees_merges)
     notes = [f"read the sheet {sheet.name!r}"] if len(book.sheet_names) > 1 else []
     rows, totals = [_tidied(row) for row in sheet.to_python(skip_empty_area=False)], set()
     _restore_durations(rows)
@@ -81,12 +84,12 @@ def _read(request: Request) -> Sheet:
         totals = _clear_totals(rows, package.totals(sheet.name))
         notes += [f"skipped row {number}, a table's totals" for number in sorted(totals)]
     else:
-        merged = ", as do all but the first of merged cells" * (sheet.merged_cell_ranges is None)
+        merged = ", as do all but the first of merged cells" * (not sees_merges)
         notes.append(
             f"in this format an error cell or a formula that was never computed counts as a gap"
             f"{merged}; an xlsx file tells those apart"
         )
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if sees_merges else ():
         if top < len(rows) and left < len(rows[top]):
             for row in range(top + 1, min(bottom + 1, len(rows))):
                 _put(rows, row, left, rows[top][left])
@@ -94,21 +97,22 @@ def _read(request: Request) -> Sheet:
     return Sheet([pickle.dumps(rows[at : at + _ROWS_PER_PACK]) for at in starts], totals, notes)
 
 
-def _choose_sheet(book: CalamineWorkbook, request: Request) -> CalamineSheet:
+def _choose_sheet(book: CalamineWorkbook, request: Request, sees_merges: bool) -> CalamineSheet:
     """The sheet that was named, or else the only one with a table. Hidden ones come last."""
     sheets = [own for own in book.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
     titles = [own.name for own in sheets]
     visible = [own.name for own in sheets if own.visible == SheetVisibleEnum.Visible]
+    load = partial(book.get_sheet_by_name, load_merged_cells=sees_merges)
 
     def tables(among: list[str]) -> list[CalamineSheet]:
-        return [sheet for sheet in map(book.get_sheet_by_name, among) if _holds_table(sheet)]
+        return [sheet for sheet in map(load, among) if _holds_table(sheet)]
 
     if request.title is None:
         found = tables(visible) or tables([title for title in titles if title not in visible])
-        found = found or list(map(book.get_sheet_by_name, (visible or titles)[:1]))
+        found = found or list(map(load, (visible or titles)[:1]))
     else:
         wanted = request.title.casefold()
-        found = [book.get_sheet_by_name(title) for title in titles if title.casefold() == wanted]
+        found = [load(title) for title in titles if title.casefold() == wanted]
     if len(found) != 1:
         named = listing(map(repr, titles))
         raise RogeoError(f"{request.name} has the sheets {named}; choose one with --sheet")
