@@ -71,6 +71,7 @@ def test_a_chooser_of_your_own_is_compared_with_roge(monkeypatch):
     del sys.modules["mine"]
     assert "Longest (64)" in printed[0]
     assert float(printed[1]) > 0.85
+    assert Path("runs/longest/figures/accuracy-sweep-1.png").exists()
     folds = rogeo.load_run("runs/longest").folds
     assert len(folds) == 240
     assert set(folds["nodes"]) == {16, 64, 256}

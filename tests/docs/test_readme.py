@@ -15,7 +15,6 @@ import rogeo
 from rogeo.experiment.storage.provenance import NUMERICAL_LIBRARIES
 from tests.support.markdown import Table, page
 from tests.support.processes import ROOT
-from tests.support.reader import is_shown
 
 REPORT, RESULTS, BENCHMARKS = "results/table2/report.md", "results/README.md", "docs/benchmarks.md"
 # The paper's year, Python's versions and the number of sets are not measurements.
@@ -114,7 +113,8 @@ def test_the_verdicts_that_the_readme_gives_in_words():
 
 def test_the_readme_shows_what_the_comparison_prints():
     shown = re.search(r"(?s)```text\n(.*?)```", page("README.md"))[1]
-    assert is_shown(f"...{shown}...", str(rogeo.load_run(ROOT / "results/table2")))
+    pattern = "(?:.*\n)*".join(map(re.escape, shown.split("...\n")))
+    assert re.search(f"(?m)^{pattern}", str(rogeo.load_run(ROOT / "results/table2")))
 
 
 def test_the_readme_stays_short():
