@@ -12,10 +12,9 @@ def page(path):
 class Table:
     """The first table after a landmark in a page. A cell is found by its row and its column."""
 
-    def __init__(self, path, landmark, header=""):
+    def __init__(self, path, landmark):
         text = page(path).split(landmark, 1)[1]
-        tables = re.findall(r"(?m)(?:^\|.*\n)+", text)
-        lines = next(table for table in tables if header in table.splitlines()[0]).splitlines()
+        lines = re.search(r"(?m)(?:^\|.*\n)+", text)[0].splitlines()
         self.header, _, *self.rows = [
             [cell.strip() for cell in line.strip("|").split("|")] for line in lines
         ]
@@ -26,11 +25,5 @@ class Table:
         return row[self.header.index(column)]
 
     def number(self, column, *leading_cells):
-        return first_number(self.cell(column, *leading_cells))
-
-    def column(self, name):
-        return [row[self.header.index(name)] for row in self.rows]
-
-
-def first_number(text):
-    return float(re.search(r"-?\d[\d,]*\.?\d*", text)[0].replace(",", ""))
+        text = self.cell(column, *leading_cells)
+        return float(re.search(r"-?\d[\d,]*\.?\d*", text)[0].replace(",", ""))

@@ -199,6 +199,15 @@ def test_the_built_in_east_asian_formats_are_dates():
     assert read(None, name="t.xlsx").schema.dropped == {f"f{own}": "dates" for own in formats}
 
 
+def save_xls(rows, merged=()):
+    sheet = (book := xlwt.Workbook()).add_sheet("data", cell_overwrite_ok=True)
+    for (number, at), cell in np.ndenumerate(np.array(rows, dtype=object)):
+        sheet.write(number, at, cell)
+    for corners in merged:
+        sheet.merge(*corners)
+    book.save("t.xls")
+
+
 def save_xlsb(rows, merged=()):
     """The few records of the binary format that a sheet of numbers and text needs."""
 
@@ -243,10 +252,7 @@ def test_other_formats_read_as_xlsx_does_and_say_what_they_cannot_tell(suffix):
     if suffix == "ods":
         pd.DataFrame(rows).to_excel("t.ods", header=False, index=False)
     elif suffix == "xls":
-        sheet = (book := xlwt.Workbook()).add_sheet("data")
-        for (number, at), cell in np.ndenumerate(np.array(rows, dtype=object)):
-            sheet.write(number, at, cell)
-        book.save("t.xls")
+        save_xls(rows)
     else:
         save_xlsb(rows)
     expected, found = read(None, name="t.xlsx"), read(None, name=f"t.{suffix}")
@@ -257,21 +263,14 @@ def test_other_formats_read_as_xlsx_does_and_say_what_they_cannot_tell(suffix):
     assert "counts as a gap" not in said(expected)
 
 
-@pytest.mark.parametrize("suffix", ["xls", "xlsb"])
-def test_a_merged_range_fills_its_rows_in_excels_other_formats(suffix):
+@pytest.mark.parametrize(("suffix", "save"), [("xls", save_xls), ("xlsb", save_xlsb)])
+def test_a_merged_range_fills_its_rows_in_excels_other_formats(suffix, save):
     sites = ["York"] * 3 + ["Hull"] * 5
     rows = [["x", "site", "y"], *([row / 4, site, row % 2] for row, site in enumerate(sites))]
     save_rows(rows)
     rows[2][1] = rows[3][1] = ""
     corners = 1, 3, 1, 1  # the first and last row, and the first and last column
-    if suffix == "xlsb":
-        save_xlsb(rows, [corners])
-    else:
-        sheet = (book := xlwt.Workbook()).add_sheet("data", cell_overwrite_ok=True)
-        for (number, at), cell in np.ndenumerate(np.array(rows, dtype=object)):
-            sheet.write(number, at, cell)
-        sheet.merge(*corners)
-        book.save("t.xls")
+    save(rows, [corners])
     assert decoded(read(None, name=f"t.{suffix}")) == decoded(read(None, name="t.xlsx"))
 
 
