@@ -1,17 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reproduce install pinned test test-elsewhere test-system lint docs tables bench results
+.PHONY: reproduce install lock test test-elsewhere test-system lint docs tables bench results
 
-# PINNED=1 first installs the versions of the libraries that made results/.
-reproduce: $(if $(filter 1,$(PINNED)),pinned,install)
+# Every target installs the versions in the lock, which made results/. With PINNED=0, a new .venv
+# gets the newest that pyproject.toml allows. The two variables also bind the tools that build a
+# package: the first in older releases of pip, and the second in newer ones.
+LOCK := requirements.lock
+CONSTRAINTS := $(if $(filter 0,$(PINNED)),,PIP_CONSTRAINT=$(LOCK) PIP_BUILD_CONSTRAINT=$(LOCK))
+INSTALL := $(CONSTRAINTS) $(BIN)/python -m pip install -q
+
+reproduce: install
 	$(BIN)/rogeo run configs/table2.yaml --source bundled --out runs/table2
 
 install: .venv/installed
 
-pinned: | $(BIN)/python
-	$(BIN)/python -m pip install -q -e . -c results/versions.txt
-	touch .venv/installed
+# Renews the lock, with the newest versions that every supported Python can share. If a numerical
+# library changes, renew results/ too.
+lock: | $(BIN)/python
+	$(INSTALL) uv
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --group tools --upgrade --universal \
+		--python-version 3.11 --fork-strategy fewest --no-annotate \
+		--custom-compile-command "make lock" -o $(LOCK)
 
 # Each test process has one BLAS thread; tests of threading ask for more.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q
@@ -67,10 +77,10 @@ results: install $(TABLES)
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e .
+.venv/installed: pyproject.toml $(LOCK) | $(BIN)/python
+	$(INSTALL) -e .
 	touch $@
 
-.venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e ".[dask,$*]"
+.venv/installed-%: pyproject.toml $(LOCK) | $(BIN)/python
+	$(INSTALL) -e ".[dask,$*]"
 	touch $@ .venv/installed

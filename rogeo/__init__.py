@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.model import load_model
 
-__version__ = "1.2.0"
+__version__ = "2.0.0"
 
 __all__ = [
     "GeometricEnsembleClassifier",

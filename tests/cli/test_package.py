@@ -66,4 +66,4 @@ def test_the_version_is_shown_by_the_command_in_reports_and_in_models(cli, run_y
     assert f"with rogeo {rogeo.__version__}," in Path("out/report.md").read_text("utf-8")
     rogeo.TableClassifier(rogeo.OGEClassifier()).fit(patients(), "outcome").save("m")
     assert f"written by rogeo {rogeo.__version__}." in cli("info", "m").out
-    assert cli("--version").out == "rogeo 1.2.0\n"
+    assert cli("--version").out == "rogeo 2.0.0\n"
