@@ -5,5 +5,5 @@ cv: {folds: 5, repeats: 1, seed: 0}
 scaling: dataset
 timed_folds: 1
 methods:
-  OGE: {model: oge}
-  ROGE: {model: roge, params: {n_nodes: auto}}
+  OGE: {model: oge, params: {fit_intercept: false}}
+  ROGE: {model: roge, params: {fit_intercept: false, n_nodes: auto}}

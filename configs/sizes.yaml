@@ -7,5 +7,9 @@ scaling: dataset  # as the paper does
 margin: 1  # our choice, in points; a set's number may lose half of it
 timed_folds: 0
 methods:
-  OGE: {model: oge}
-  ROGE: {model: roge, sweep: {n_nodes: [16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]}}
+  # The threshold is 0, as in table2.
+  OGE: {model: oge, params: {fit_intercept: false}}
+  ROGE:
+    model: roge
+    params: {fit_intercept: false}
+    sweep: {n_nodes: [16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]}

@@ -3,19 +3,17 @@ title: OGE against ROGE on 12 UCI data sets
 datasets: [sph, cvr, bas, bre, brc, ion, son, pim, liv, hab, ger, ttt]
 cv: {folds: 10, repeats: 3, seed: 0}
 scaling: dataset  # as the paper does
-margin: 1  # our choice, in points; the report also answers at 0.5 and 2
+margin: 1  # our choice, in points
 methods:
-  OGE: {model: oge}
-  ROGE: {model: roge, params: {n_nodes: auto}}
-  # The ladder: shares of the boundary points, so that no ceiling of ours decides the paper's claim.
-  ROGE-50%: {model: roge, params: {n_nodes: 0.5}}
-  ROGE-25%: {model: roge, params: {n_nodes: 0.25}}
-  ROGE-10%: {model: roge, params: {n_nodes: 0.1}}
-  ROGE-5%: {model: roge, params: {n_nodes: 0.05}}
-  # The paper's own comparison, at the number of nodes that the config `sizes` found for each set.
-  # That search had the same rows, so this method's accuracy is no independent test.
+  # The threshold is 0, as the paper's text suggests. By default it is fitted.
+  OGE: {model: oge, params: {fit_intercept: false}}
+  # It finds its own size from the training rows, so the verdict on the paper's claim rests on it.
+  ROGE: {model: roge, params: {fit_intercept: false, n_nodes: auto}}
+  # Our version of the paper's search: the number of nodes that the config `sizes` found for each
+  # set. That search had the same rows, so this shows what hindsight saves, and is no test.
   ROGE-tuned:
     model: roge
+    params: {fit_intercept: false}
     params_for:
       sph: {n_nodes: 64}
       cvr: {n_nodes: 128}

@@ -61,7 +61,7 @@ def reference_values() -> Iterator[Expectation]:
     for row in csv.DictReader((EXPECTED / "reference.csv").read_text().splitlines()):
         code = row.pop("code")
         data, unscaled = load_dataset(code), load_dataset(code, scaled=False)
-        model = OGEClassifier(lam=10).fit(data.X, data.y)
+        model = OGEClassifier(lam=10, fit_intercept=False).fit(data.X, data.y)
         scores = model.decision_function(data.X)
         measured = {
             "rows": len(data.X),
@@ -86,6 +86,10 @@ def against_textbook() -> Iterator[Expectation]:
     models = {
         "OGE": (OGEClassifier(), TextbookEnsemble()),
         "ROGE": (ROGEClassifier(0.1, random_state=0), TextbookEnsemble(0.1, random_state=0)),
+        "ROGE of its own size": (
+            ROGEClassifier(random_state=0),
+            TextbookEnsemble("auto", random_state=0),
+        ),
         "the inventors' OGE": (OGEClassifier(**inventors), TextbookEnsemble(**inventors)),
     }
     for code, (name, both) in product(("hab", "cvr", "ion"), models.items()):

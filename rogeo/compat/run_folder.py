@@ -1,7 +1,9 @@
-"""Run folders of format versions 1 and 2.
+"""Run folders of format versions 1 to 3.
 
 The folds of version 1 did not note the code that they ran. Neither version noted a model's own
 bounds, a row's place in its source, or a split's size before a condition sampled it.
+
+Up to version 3, times were elapsed ones, and a model had no intercept unless its config said so.
 """
 
 from collections.abc import Iterable
@@ -27,6 +29,17 @@ _SIGN_NETWORKS = ("oge", "roge", "random-pairs", "pairs")
 
 def upgrade(stored: Plain, records: list[Plain]) -> tuple[Plain, list[Plain]]:
     """Add the later keys and columns. A damaged manifest is left for its validation to name."""
+    if stored["version"] < 3:
+        stored, records = _to_version_3(stored, records)
+    with suppress(KeyError, TypeError):
+        for method in stored["methods"]:
+            has_argument = method["model"] in (*_SIGN_NETWORKS, "textbook")
+            if has_argument and "fit_intercept" not in method["search"]:
+                method["params"] = {"fit_intercept": False} | method["params"]
+    return stored | {"clock": "elapsed"}, records
+
+
+def _to_version_3(stored: Plain, records: list[Plain]) -> tuple[Plain, list[Plain]]:
     with suppress(KeyError, TypeError):
         stored = stored | {"config": _CONFIG | stored["config"]}
         for key, defaults in _ENTRIES.items():
@@ -81,9 +94,9 @@ def _test_share(records: list[Plain], data: Plain) -> float:
     return sum(tested.values()) / sum(trained.values())
 
 
-def keep_results(folder: Path, outputs: Iterable[str]) -> Path:
+def keep_results(folder: Path, version: int, outputs: Iterable[str]) -> Path:
     """Copy the results and ``outputs`` into a subfolder, before a new run replaces them."""
-    kept = folder / f"version-1-{file_sha256(folder / 'run.json')[:6]}"
+    kept = folder / f"version-{version}-{file_sha256(folder / 'run.json')[:6]}"
     if not (kept / "run.json").is_file():  # run.json is copied last, so it marks a whole copy.
         for name in [*outputs, "folds.csv", "folds.parquet", "run.json"]:
             if (folder / name).is_file() and (kept / name).resolve().is_relative_to(kept.resolve()):
@@ -96,7 +109,5 @@ def refit_notice(folder: Path, kept: Path | None, has_resumed: bool) -> str | No
     record = None if has_resumed else next(folder.glob("records/*.json"), None)
     if not kept and not (record and record.read_bytes().startswith(b'{"version": 1,')):
         return None
-    return (
-        f"An earlier release made {folder} without noting which code each fold ran, so its folds "
-        "are refitted." + (f" Its results are kept in {kept}." if kept else "")
-    )
+    where = f" Its results are kept in {kept}." if kept else ""
+    return f"An earlier release made {folder}, so its folds are refitted.{where}"

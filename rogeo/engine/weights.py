@@ -42,7 +42,7 @@ def class_targets(classes: np.ndarray) -> np.ndarray:
 
 
 def doublings(n_nodes: int) -> list[int]:
-    """The sizes that ``n_nodes="auto"`` tries, by our choice: 16, 32, ... and ``n_nodes``."""
+    """The sizes that the pair ensemble's ``n_nodes="auto"`` tries: 16, 32, ... and ``n_nodes``."""
     sizes = (_FIRST_SIZE << step for step in range(n_nodes.bit_length()))
     return [*(size for size in sizes if size < n_nodes), n_nodes]
 
@@ -73,7 +73,14 @@ def fit_signs(
 
     ``clip_weights`` and ``fit_intercept="midpoint"`` are for two classes.
     """
-    is_midpoint = fit_intercept == "midpoint"
+    _, solution = solve_weights(X, classes, choice, lam, fit_intercept)
+    return as_network(X, classes, choice.pairs, solution, fit_intercept, clip_weights)
+
+
+def solve_weights(
+    X: np.ndarray, classes: np.ndarray, choice: Choice, lam: float | str, fit_intercept: bool | str
+) -> tuple[tikhonov.Problem, tikhonov.Solution]:
+    """Set up the least-squares problem and solve it, before any clipping or midpoint threshold."""
     pairs, targets = require_nodes(choice.pairs), class_targets(classes)
     fitted_rows, fitted_targets = choice.fitted_to(X, targets)
     require_room(len(fitted_rows), len(pairs), classes)
@@ -83,22 +90,33 @@ def fit_signs(
         targets=fitted_targets,
         # A node votes for its first row's class and against its second's.
         votes=(targets[pairs[:, 0]] - targets[pairs[:, 1]]) / 2,
-        fit_intercept=bool(fit_intercept) and not is_midpoint,
+        fit_intercept=bool(fit_intercept) and fit_intercept != "midpoint",
     )
     sizes = doublings(len(pairs)) if choice.is_size_open else [len(pairs)]
     lams = tikhonov.LAMBDAS if lam == "auto" else np.array([lam], dtype=float)
-    solution = tikhonov.solve(problem, sizes, lams)
+    return problem, tikhonov.solve(problem, sizes, lams)
+
+
+def as_network(
+    X: np.ndarray,
+    classes: np.ndarray,
+    pairs: np.ndarray,
+    solution: tikhonov.Solution,
+    fit_intercept: bool | str,
+    clip_weights: bool,
+) -> SignScorer:
+    """Sort the solved nodes, and take the inventors' two steps where they are asked for."""
     order = sort_order(pairs[: len(solution.weights)])
     nodes = Nodes.of(X, pairs[order])
     weights = np.maximum(solution.weights[order], 0) if clip_weights else solution.weights[order]
-    network = SignScorer(nodes, weights, np.zeros(targets.shape[1]), solution.lam)
+    network = SignScorer(nodes, weights, np.zeros(weights.shape[1]), solution.lam)
     intercept = solution.intercept
-    if is_midpoint:
+    if fit_intercept == "midpoint":
         votes = network.scores(X)
         intercept = -np.array([votes[classes == 1].mean() + votes[classes == 0].mean()]) / 2
     elif clip_weights and fit_intercept:
         # The solver's intercept belongs to the weights before clipping.
-        intercept = targets.mean(axis=0) - network.scores(X).mean()
+        intercept = class_targets(classes).mean(axis=0) - network.scores(X).mean()
     return replace(network, intercept=intercept)
 
 

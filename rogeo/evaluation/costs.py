@@ -1,14 +1,26 @@
-"""The time and memory of a fit from nothing at the chosen values: the paper's comparison."""
+"""The costs of a timed fold: a fit's least time, and a refit at the chosen values."""
 
-import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from typing import Any
 
 from sklearn.pipeline import Pipeline
 
 from rogeo.evaluation.trainer import TrainingRows
+from rogeo.runtime.clock import clock
+
+# Whatever else the machine does can only slow a fit down, so the least of several timings repeats
+# best. A fit is repeated this often, or until it has had this long.
+MOST_TIMINGS, _ENOUGH_SECONDS = 7, 0.5
+
+
+def least_seconds(time_once: Callable[[], float], earlier: Iterable[float] = ()) -> float:
+    """The least of the ``earlier`` timings and of any further ones that are worth taking."""
+    timings = list(earlier)
+    while len(timings) < MOST_TIMINGS and sum(timings) < _ENOUGH_SECONDS:
+        timings.append(time_once())
+    return min(timings)
 
 
 def refit_costs(
@@ -18,8 +30,7 @@ def refit_costs(
     refits, seconds = _refits(fitted, unfitted, len(train.y)), {}
     for classifier in refits.values():
         if id(classifier) not in seconds:  # One refit may go by two names.
-            restart_clock()
-            seconds[id(classifier)] = _seconds(classifier, train)
+            seconds[id(classifier)] = _seconds(classifier, train, restart_clock)
     costs = {f"{name}_seconds": seconds[id(classifier)] for name, classifier in refits.items()}
     restart_clock()
     return costs | {"peak_bytes": _peak(refits["refit"], train)}
@@ -34,15 +45,15 @@ def _refits(fitted: Any, unfitted: Any, n_rows: int) -> dict[str, Any]:
     return fitted.refits(n_rows) if hasattr(fitted, "refits") else {"refit": unfitted}
 
 
-def _seconds(classifier: Any, train: TrainingRows) -> float:
-    timings: list[float] = []
-    # One timing of a quick fit is mostly noise, so those get the best of three.
-    while len(timings) < 3 and sum(timings) < 0.1:
+def _seconds(classifier: Any, train: TrainingRows, restart_clock: Callable[[], None]) -> float:
+    def time_once() -> float:
         fresh = deepcopy(classifier)
-        started = time.perf_counter()
+        restart_clock()
+        started = clock()
         fresh.fit(train.X, train.y, **train.keywords_for(fresh))
-        timings.append(time.perf_counter() - started)
-    return min(timings)
+        return clock() - started
+
+    return least_seconds(time_once)
 
 
 def _peak(classifier: Any, train: TrainingRows) -> int:

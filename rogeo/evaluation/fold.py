@@ -1,6 +1,5 @@
 """The one loop that fits and tests a fold, for the runner and for `fit`'s estimate."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,6 +10,7 @@ from rogeo.evaluation.conditions import Condition, training_rows
 from rogeo.evaluation.metrics import Predictions
 from rogeo.evaluation.splits import Split
 from rogeo.evaluation.trainer import Fitted, TrainingRows
+from rogeo.runtime.clock import clock
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import Labels
@@ -74,10 +74,10 @@ def fit_and_test(data: FoldData, fit: Callable[[TrainingRows], Fitted]) -> FoldO
     del unencoded, scale_by  # These hold a copy of the training rows, which the fit does not need.
     X_test = encoder.transform(data.values[data.split.test])
 
-    started = time.perf_counter()
+    started = clock()
     fitted = fit(train)
-    trained = time.perf_counter()
+    trained = clock()
     predicted = fitted.predict(X_test)
-    seconds = trained - started, time.perf_counter() - trained
+    seconds = trained - started, clock() - trained
     predictions = fitted.predictions(X_test, data.classes[data.split.test], predicted)
     return FoldOutcome(train, X_test, fitted, predictions, *seconds)

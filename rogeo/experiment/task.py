@@ -11,15 +11,16 @@ import numpy as np
 
 from rogeo.evaluation import tuning
 from rogeo.evaluation.arguments import with_class_codes
-from rogeo.evaluation.costs import refit_costs
+from rogeo.evaluation.costs import least_seconds, refit_costs
 from rogeo.evaluation.fold import FoldData, fit_and_test
 from rogeo.evaluation.scorers import metric_named
 from rogeo.evaluation.splits import subsample
-from rogeo.evaluation.trainer import Trainer, TrainingRows
+from rogeo.evaluation.trainer import Fitted, Trainer, TrainingRows
 from rogeo.experiment.methods import Method, build, last_step, parts_of
 from rogeo.experiment.objects import Packed, as_plain
 from rogeo.models.base import PairNetwork
 from rogeo.models.textbook import TextbookEnsemble
+from rogeo.runtime.clock import clock
 
 Record = dict[str, Any]
 
@@ -28,6 +29,7 @@ _FIGURES = {
     "lam": ("lam_", float),
     "cbps": ("n_cbps_", int),
     "nodes": ("n_nodes_", int),
+    "disagreement": ("disagreement_", float),
     "sizing_seconds": ("sizing_seconds_", float),
 }
 
@@ -37,7 +39,7 @@ class Task:
     data: FoldData
     method: Method
     seed: int
-    timed: bool  # A timed task also measures the refit and the peak allocation.
+    timed: bool  # A timed task repeats a quick fit, and measures the refit and peak allocation.
 
 
 def prepare(task: Task) -> None:
@@ -56,9 +58,11 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
     )
     random.seed(seed)  # A method may draw from the global generators.
     np.random.seed(seed)
-    outcome = fit_and_test(
-        task.data, lambda train: trainer.fit(_search(task, trainer, train), train)
-    )
+
+    def search_and_fit(train: TrainingRows) -> Fitted:
+        return trainer.fit(_search(task, trainer, train), train)
+
+    outcome = fit_and_test(task.data, search_and_fit)
     train, fitted, found = outcome.train, outcome.fitted, outcome.predictions
     model = last_step(fitted.classifier)
     figures, probabilities = _figures(model), found.probabilities
@@ -86,6 +90,14 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
         "probabilities": None if probabilities is None else probabilities.tolist(),
     }
     if task.timed:
+
+        def time_again() -> float:
+            restart_clock()
+            started = clock()
+            again = last_step(search_and_fit(train).classifier)
+            return clock() - started - _figures(again).get("sizing_seconds", 0)
+
+        record["fit_seconds"] = least_seconds(time_again, [record["fit_seconds"]])
         unfitted = trainer.unfitted(fitted.chosen, fitted.present)
         coded = replace(train, y=np.searchsorted(fitted.present, train.y))
         record |= refit_costs(fitted.classifier, unfitted, coded, restart_clock)

@@ -41,10 +41,13 @@ class SignNetwork(PairNetwork):
     def _fit(self, X: np.ndarray, classes: np.ndarray) -> None:
         if self._takes_inventors_steps():
             require_two_classes(classes, 'drop clip_weights and fit_intercept="midpoint"')
-        choice = self._choose(X, classes)
-        fitted = fit_signs(X, classes, choice, self.lam, self.fit_intercept, self.clip_weights)
+        fitted = self._fit_network(X, classes)
         self.nodes_, self.lam_ = fitted.nodes, fitted.lam
         self._set_weights(fitted.weights, fitted.intercept)
+
+    def _fit_network(self, X: np.ndarray, classes: np.ndarray) -> SignScorer:
+        choice = self._choose(X, classes)
+        return fit_signs(X, classes, choice, self.lam, self.fit_intercept, self.clip_weights)
 
     def scorer(self) -> SignScorer:
         return SignScorer(*self._shared_state())

@@ -13,19 +13,20 @@ from rogeo.runtime.limits import fits_in_memory
 class OGEClassifier(SignNetwork):
     """Optimized geometric ensemble: a weighted vote of all boundary pairs' hyperplanes.
 
-    X is taken as given, so scale its features to [0, 1] first, in float64. The defaults are our
-    reading of the paper. ``OGEClassifier(10, "midpoint", clip_weights=True)`` is the OGE of the
-    code that its inventors, Pujol and Masip, released.
+    X is taken as given, so scale its features to [0, 1] first, in float64. Our reading of the
+    paper is ``OGEClassifier(fit_intercept=False)``. The code that OGE's inventors, Pujol and Masip,
+    released is ``OGEClassifier(10, "midpoint", clip_weights=True)``.
 
     Parameters
     ----------
     lam : float or "auto", default="auto"
         Tikhonov's lambda, not its square. "auto", which is our choice, takes the lowest
         leave-one-out squared error over ``logspace(-1, 3, 17)``.
-    fit_intercept : bool or "midpoint", default=False
-        The paper gives OGE a threshold alpha_0, and no value for it. False takes 0. True fits it
-        with no penalty, which helps on imbalanced classes. "midpoint", for two classes, is the
-        inventors' rule: halfway between the classes' mean training scores.
+    fit_intercept : bool or "midpoint", default=True
+        The paper gives OGE a threshold alpha_0, and no value for it. True fits it with no penalty.
+        False takes 0, as the paper's text suggests, which can ruin a fit to imbalanced classes or
+        to categories. "midpoint", for two classes, is the inventors' rule: halfway between the
+        classes' mean training scores.
     clip_weights : bool, default=False
         For two classes, set each negative weight to 0 with no refit, as the inventors do. Lambda
         is chosen before the clipping, and the intercept is set after it.
@@ -39,7 +40,7 @@ class OGEClassifier(SignNetwork):
     weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
         Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)
-        The paper's -alpha_0. It is 0 unless ``fit_intercept`` is set.
+        The paper's -alpha_0. It is 0 with ``fit_intercept=False``.
     n_nodes_ : int
         The number of nodes.
     lam_ : float
@@ -67,7 +68,7 @@ class OGEClassifier(SignNetwork):
     def __init__(
         self,
         lam: float | str = "auto",
-        fit_intercept: bool | str = False,
+        fit_intercept: bool | str = True,
         clip_weights: bool = False,
     ) -> None:
         self.lam = lam

@@ -1,17 +1,45 @@
 """ROGE, the random optimized geometric ensemble: OGE on a random subset of its nodes."""
 
+import math
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from rogeo.engine import sizing
 from rogeo.engine.nodes import usable_nodes
-from rogeo.engine.sampling import MOST_ROWS_TO_LIST, draw_from, sample_nodes
+from rogeo.engine.prediction import SignScorer
+from rogeo.engine.sampling import MOST_ROWS_TO_LIST, sample_nodes
 from rogeo.engine.search.listing import list_pairs
-from rogeo.engine.weights import Choice, require_room_to_choose, size_bound
+from rogeo.engine.weights import Choice, as_network, require_room_to_choose
+from rogeo.errors import RogeoWarning, counted
 from rogeo.models.base import PairNetwork
 from rogeo.models.network import SignNetwork
 from rogeo.models.oge import list_pairs_if_room
-from rogeo.models.validation import copy_with, generator, is_auto, is_count, is_fraction, require
+from rogeo.models.validation import (
+    check_disagreement,
+    copy_with,
+    generator,
+    is_auto,
+    is_count,
+    is_fraction,
+    is_roge_size,
+    require,
+)
+from rogeo.paper.sizing import DISAGREEMENT
+
+Draw = Callable[[int], np.ndarray]  # It takes a count, and gives that many nodes or all.
+
+_REMEDIES = {
+    sizing.MAX_NODES: "raise max_nodes, or give a number of nodes",
+    sizing.MEMORY: "free some memory, or raise ROGEO_MAX_MEMORY_GB",
+    sizing.WORK: "raise ROGEO_MAX_WORK",
+}
+
+
+class SizeWarning(RogeoWarning):
+    """A limit kept ``n_nodes="auto"`` from the size that it needs."""
 
 
 class ROGEClassifier(SignNetwork):
@@ -23,12 +51,15 @@ class ROGEClassifier(SignNetwork):
     ----------
     n_nodes : int, float or "auto", default="auto"
         A count, or a fraction of the boundary pairs (so 1 is one node and 1.0 is all). "auto",
-        which is our choice, keeps the best of 16, 32, ... ``max_nodes`` by leave-one-out error.
-    max_nodes : int, default=512
-        The ceiling for "auto". It is our choice too, and "auto" often ends on it.
+        which is our rule, doubles the nodes from 128 until the fit expects to differ from OGE on at
+        most ``disagreement`` of new rows. It skips the sizes that are unlikely to do.
+    max_nodes : int or "auto", default="auto"
+        A guard on the cost of ``n_nodes="auto"``. By default it falls with the rows: it is 32,768
+        for a thousand, 4,096 for five to sixty thousand, and 1,024 for a million. A fit that stops
+        there, or at the memory limit, gives a `RogeoWarning` with its estimate.
     lam : float or "auto", default="auto"
-        Tikhonov's lambda, not its square. "auto" is chosen together with the size.
-    fit_intercept : bool or "midpoint", default=False
+        Tikhonov's lambda, not its square. "auto" is chosen at each size, as in `OGEClassifier`.
+    fit_intercept : bool or "midpoint", default=True
         The intercept, as in `OGEClassifier`.
     random_state : int, RandomState, Generator or None, default=None
         Seeds the draw of the nodes.
@@ -38,6 +69,9 @@ class ROGEClassifier(SignNetwork):
         the count of pairs, so it always lists.
     clip_weights : bool, default=False
         Set each negative weight to 0, as in `OGEClassifier`. The size is chosen before that.
+    disagreement : float, default=0.025
+        The share of new rows on which ``n_nodes="auto"`` may expect to differ from OGE. The loss
+        of accuracy is usually far less, as either model may be the one that is right.
 
     Attributes
     ----------
@@ -48,13 +82,16 @@ class ROGEClassifier(SignNetwork):
     weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
         Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)
-        0 unless ``fit_intercept`` is set.
+        0 with ``fit_intercept=False``.
     n_nodes_ : int
         The number of nodes.
     lam_ : float
         The lambda that was used.
     n_cbps_ : int or None
         The paper's CN: the number of all boundary pairs, or None if they were not listed.
+    disagreement_ : float or None
+        The estimate at the size taken: 0 with every node, and None unless ``n_nodes`` is "auto".
+        The real share is often higher: docs/benchmarks.md compares the two.
 
     References
     ----------
@@ -68,17 +105,26 @@ class ROGEClassifier(SignNetwork):
     >>> model = rogeo.ROGEClassifier(n_nodes=0.1, random_state=0).fit(data.X, data.y)
     >>> model.n_nodes_, model.n_cbps_
     (526, 5258)
+    >>> model = rogeo.ROGEClassifier(random_state=0).fit(data.X, data.y)
+    >>> model.n_nodes_, model.disagreement_ < 0.025
+    (128, True)
     """
+
+    # An older pickle lacks these, and a model's file does not hold the last two.
+    disagreement = DISAGREEMENT
+    disagreement_: float | None = None
+    _stopped_by: str | None = None
 
     def __init__(
         self,
         n_nodes: int | float | str = "auto",
-        max_nodes: int = 512,
+        max_nodes: int | str = "auto",
         lam: float | str = "auto",
-        fit_intercept: bool | str = False,
+        fit_intercept: bool | str = True,
         random_state: Any = None,
         selection: str = "auto",
         clip_weights: bool = False,
+        disagreement: float = DISAGREEMENT,
     ) -> None:
         self.n_nodes = n_nodes
         self.max_nodes = max_nodes
@@ -87,39 +133,99 @@ class ROGEClassifier(SignNetwork):
         self.random_state = random_state
         self.selection = selection
         self.clip_weights = clip_weights
+        self.disagreement = disagreement
 
     def check_parameters(self) -> None:
         super().check_parameters()
-        is_size = is_auto(self.n_nodes) or is_count(self.n_nodes) or is_fraction(self.n_nodes)
-        require(is_size, "n_nodes", self.n_nodes, '"auto", a count or a fraction in (0, 1]')
-        require(is_count(self.max_nodes), "max_nodes", self.max_nodes, "a positive whole number")
+        expected = '"auto", a count or a fraction in (0, 1]'
+        require(is_roge_size(self.n_nodes), "n_nodes", self.n_nodes, expected)
+        is_ceiling = is_auto(self.max_nodes) or is_count(self.max_nodes)
+        require(is_ceiling, "max_nodes", self.max_nodes, '"auto" or a positive whole number')
+        check_disagreement(self.disagreement)
         is_known = self.selection in ("auto", "list", "sample")
         require(is_known, "selection", self.selection, '"auto", "list" or "sample"')
 
-    def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
-        rng = generator(self.random_state)
+    def _fit_network(self, X: np.ndarray, classes: np.ndarray) -> SignScorer:
         self.n_cbps_: int | None = None
+        self.disagreement_, self._stopped_by = None, None
+        if not is_auto(self.n_nodes):
+            return super()._fit_network(X, classes)
+        draw, n_all = self._drawer(X, classes)
+        is_default = is_auto(self.max_nodes)
+        sized = sizing.find_size(
+            X,
+            classes,
+            draw,
+            n_all=n_all,
+            tolerated=self.disagreement,
+            max_nodes=sizing.default_ceiling(len(X)) if is_default else int(self.max_nodes),
+            lam=self.lam,
+            fit_intercept=self.fit_intercept,
+        )
+        self.disagreement_, self._stopped_by = sized.disagreement, sized.stopped_by
+        return as_network(
+            X, classes, sized.pairs, sized.solution, self.fit_intercept, self.clip_weights
+        )
+
+    def _fit(self, X: np.ndarray, classes: np.ndarray) -> None:
+        super()._fit(X, classes)
+        self.warn_if_stopped()
+
+    def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
         if is_fraction(self.n_nodes):  # A share of CN needs all the pairs to be counted.
-            pairs = list_pairs_if_room(X, classes, share=self.n_nodes)
-            count = max(1, round(self.n_nodes * len(pairs)))
-        else:
-            count = int(self.n_nodes) if is_count(self.n_nodes) else int(self.max_nodes)
-            require_room_to_choose(X, classes, count)
-            # Our choice: many rows are sampled from, where the paper always lists the pairs.
-            is_large = len(X) > MOST_ROWS_TO_LIST
-            if self.selection == "sample" or (self.selection == "auto" and is_large):
-                return Choice(sample_nodes(X, classes, count, rng), is_auto(self.n_nodes))
-            pairs = list_pairs(X, classes)
+            draw, _ = self._list_drawer(X, list_pairs_if_room(X, classes, share=self.n_nodes))
+            assert self.n_cbps_ is not None
+            return Choice(draw(max(1, round(self.n_nodes * self.n_cbps_))))
+        require_room_to_choose(X, classes, int(self.n_nodes))
+        draw, _ = self._drawer(X, classes)
+        return Choice(draw(int(self.n_nodes)))
+
+    def _drawer(self, X: np.ndarray, classes: np.ndarray) -> tuple[Draw, float]:
+        """A function that draws some nodes, and the number of all, or infinity if not known."""
+        # Our choice: many rows are sampled from, where the paper always lists the pairs.
+        is_large = len(X) > MOST_ROWS_TO_LIST
+        if self.selection == "list" or (self.selection == "auto" and not is_large):
+            return self._list_drawer(X, list_pairs(X, classes))
+        rng = generator(self.random_state)
+        seeded = rng.bit_generator.state
+
+        def sample(count: int) -> np.ndarray:
+            rng.bit_generator.state = seeded  # So "auto" gets the nodes that its count would.
+            return sample_nodes(X, classes, count, rng)
+
+        return sample, math.inf
+
+    def _list_drawer(self, X: np.ndarray, pairs: np.ndarray) -> tuple[Draw, float]:
         self.n_cbps_ = len(pairs)
         nodes = usable_nodes(X, pairs)
-        if count >= len(nodes) and not is_auto(self.n_nodes):
-            # The nodes stay in OGE's order, so that even the rounding is OGE's.
-            return Choice(nodes)
-        return Choice(draw_from(nodes, count, rng), is_auto(self.n_nodes))
+        order = generator(self.random_state).permutation(len(nodes))
+
+        def take(count: int) -> np.ndarray:
+            # All the nodes stay in OGE's order, so that even the rounding is OGE's.
+            return nodes if count >= len(nodes) else nodes[order[:count]]
+
+        return take, len(nodes)
+
+    def warn_if_stopped(self) -> None:
+        """Say so if a limit kept this fit from the size that it needs."""
+        if self._stopped_by:
+            warnings.warn(
+                f"ROGE stopped at {counted(self.n_nodes_, 'node')} because of {self._stopped_by}, "
+                f"and expects to differ from OGE on {self.disagreement_:.1%} of new rows, where "
+                f"{100 * self.disagreement:g}% was asked; {_REMEDIES[self._stopped_by]}",
+                SizeWarning,
+                stacklevel=2,
+            )
+
+    def size_bounds(self) -> dict[str, bool]:
+        """The limits on the size that "auto" takes, and whether each stopped this fit."""
+        bounds = {sizing.MAX_NODES: False} if is_auto(self.n_nodes) else {}
+        if self._stopped_by:
+            bounds[self._stopped_by] = True
+        return bounds
 
     def bounds(self) -> dict[str, bool]:
-        on_size = size_bound(self.n_nodes_, self.max_nodes) if is_auto(self.n_nodes) else {}
-        return on_size | super().bounds()
+        return self.size_bounds() | super().bounds()
 
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
         """Copies at the chosen size and lambda: one that lists the pairs, and one that samples."""

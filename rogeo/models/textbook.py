@@ -11,18 +11,20 @@ from rogeo.engine.search.rejection import count_opposite_pairs, estimate_pair_co
 from rogeo.engine.weights import lambda_bounds, require_nodes
 from rogeo.errors import LimitError
 from rogeo.models.validation import (
+    check_disagreement,
     check_weight_parameters,
     copy_with,
     fitting,
     generator,
     is_auto,
-    is_count,
     is_fraction,
+    is_roge_size,
     new_rows,
     require,
     require_two_classes,
 )
 from rogeo.paper.method import Ensemble
+from rogeo.paper.sizing import DISAGREEMENT, FIRST_SIZE
 from rogeo.runtime.limits import fits_in_memory, require_memory, work_limit
 
 _REMEDY = "use OGEClassifier or ROGEClassifier, which give the same results"
@@ -41,17 +43,21 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
 
     Parameters
     ----------
-    n_nodes : int, float or None, default=None
-        None is OGE. A count, or a fraction of the boundary pairs, is ROGE.
+    n_nodes : int, float, "auto" or None, default=None
+        None is OGE. A count, or a fraction of the boundary pairs, is ROGE. "auto" finds the count
+        as `ROGEClassifier` does, from every row and node where that takes a sample, and with no
+        ceiling. Its estimate assumes that `choose` draws at random, and Tikhonov's weights.
     lam : float or "auto", default="auto"
         Tikhonov's lambda, as in `OGEClassifier`.
-    fit_intercept : bool or "midpoint", default=False
+    fit_intercept : bool or "midpoint", default=True
         The intercept, as in `OGEClassifier`.
     clip_weights : bool, default=False
         Set each negative weight to 0, as in `OGEClassifier`.
     random_state : int, RandomState, Generator or None, default=None
         Seeds the ``rng`` of `choose`. A seed draws the nodes that `ROGEClassifier` does when that
         lists the pairs.
+    disagreement : float, default=0.025
+        What "auto" tolerates, as in `ROGEClassifier`.
 
     Attributes
     ----------
@@ -71,6 +77,8 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
         The lambda that `fit_weights` used.
     n_cbps_ : int
         The paper's CN: the number of boundary pairs, those between identical rows included.
+    disagreement_ : float or None
+        The estimate at the size that "auto" took, and None for any other ``n_nodes``.
 
     References
     ----------
@@ -89,19 +97,23 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
     407
     """
 
+    disagreement = DISAGREEMENT  # An older pickle lacks this parameter.
+
     def __init__(
         self,
-        n_nodes: int | float | None = None,
+        n_nodes: int | float | str | None = None,
         lam: float | str = "auto",
-        fit_intercept: bool | str = False,
+        fit_intercept: bool | str = True,
         clip_weights: bool = False,
         random_state: Any = None,
+        disagreement: float = DISAGREEMENT,
     ) -> None:
         self.n_nodes = n_nodes
         self.lam = lam
         self.fit_intercept = fit_intercept
         self.clip_weights = clip_weights
         self.random_state = random_state
+        self.disagreement = disagreement
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n_rows, n_features) and labels y of shape (n_rows,)."""
@@ -135,12 +147,14 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
     def check_parameters(self) -> None:
         """Raise `RogeoError` for a parameter value that `fit` cannot use."""
         check_weight_parameters(self)
-        is_size = self.n_nodes is None or is_count(self.n_nodes) or is_fraction(self.n_nodes)
-        require(is_size, "n_nodes", self.n_nodes, "None, a count or a fraction in (0, 1]")
+        is_size = self.n_nodes is None or is_roge_size(self.n_nodes)
+        require(is_size, "n_nodes", self.n_nodes, 'None, "auto", a count or a fraction in (0, 1]')
+        check_disagreement(self.disagreement)
 
     def refits(self, n_rows: int) -> dict[str, Any]:
-        """An unfitted copy with the lambda that this fit chose, for the runner to time."""
-        return {"refit": copy_with(self, lam=getattr(self, "lam_", self.lam))}
+        """An unfitted copy with the size and lambda that this fit chose, for the runner to time."""
+        size = self.n_nodes_ if is_auto(self.n_nodes) else self.n_nodes
+        return {"refit": copy_with(self, lam=getattr(self, "lam_", self.lam), n_nodes=size)}
 
     def bounds(self) -> dict[str, bool]:
         """The ends of lambda's grid, and whether this fit chose each."""
@@ -163,7 +177,7 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
             )
 
         def bytes_for(n_pairs: float) -> float:
-            size = self.n_nodes or 1.0
+            size = FIRST_SIZE if is_auto(self.n_nodes) else self.n_nodes or 1.0
             n_nodes = size * n_pairs if is_fraction(size) else min(size, n_pairs)
             matrices = n_rows * (_HIDDEN_LAYERS * n_nodes + _SQUARE_MATRICES * n_rows)
             return 8 * (matrices + 2 * n_pairs * n_features)  # `train` compares the pairs' rows.

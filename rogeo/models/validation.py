@@ -126,6 +126,10 @@ def is_auto(value: object) -> bool:
     return isinstance(value, str) and value == "auto"
 
 
+def is_roge_size(value: object) -> bool:
+    return is_auto(value) or is_count(value) or is_fraction(value)
+
+
 def require(holds: bool, name: str, value: object, expected: str) -> None:
     if not holds:
         raise RogeoError(f"{name} must be {expected}, not {value!r}")
@@ -146,6 +150,11 @@ def check_weight_parameters(model: Any) -> None:
     is_known = is_flag(intercept) or is_midpoint(intercept)
     require(is_known, "fit_intercept", intercept, 'true, false or "midpoint"')
     require(is_flag(model.clip_weights), "clip_weights", model.clip_weights, "true or false")
+
+
+def check_disagreement(value: object) -> None:
+    is_share = is_positive(value) and value < 1
+    require(is_share, "disagreement", value, "a share above 0 and below 1, such as 0.025")
 
 
 def require_two_classes(classes: np.ndarray, remedy: str) -> None:

@@ -16,9 +16,12 @@ The rules have three sources, and each says which is its own:
 - "Our choice" settles what neither of them does.
 """
 
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
+
+from rogeo.paper import sizing
 
 # Our choice: lengths count as equal within this share of the pair's own length. Ties are common in
 # discrete data, and rounding should not decide them.
@@ -40,10 +43,11 @@ def min_max_scale(X: np.ndarray) -> np.ndarray:
 class Ensemble:
     """Steps 2 to 7. `train` and `scores` call the others, so a subclass can change any one."""
 
-    n_nodes: int | float | None  # None for OGE; for ROGE a count, or a fraction of CN
+    n_nodes: Any  # None for OGE; for ROGE a count, a fraction of CN, or "auto"
     lam: float | str  # Tikhonov's lambda, or "auto"
     fit_intercept: bool | str  # False, True or "midpoint"
     clip_weights: bool
+    disagreement: float  # what "auto" tolerates
 
     def train(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> None:
         """Find the nodes and their weights, from scaled rows and labels of +1 and -1."""
@@ -52,7 +56,11 @@ class Ensemble:
         self.n_cbps_ = len(pairs)  # This is the paper's CN.
         # Our choice: two identical rows count toward CN, but have no hyperplane and are no node.
         is_distinct = (X[pairs[:, 0]] != X[pairs[:, 1]]).any(axis=1)
-        self.pairs_ = self.choose(pairs[is_distinct], rng)
+        self.disagreement_: float | None = None
+        if self.n_nodes == "auto":
+            self.pairs_, self.disagreement_ = self.find_size(pairs[is_distinct], y, rng)
+        else:
+            self.pairs_ = self.choose(pairs[is_distinct], rng)
         outputs = self.activation(self.signed_distances(X))
         self.weights_, self.intercept_ = self.fit_weights(outputs, y)
 
@@ -93,6 +101,26 @@ class Ensemble:
             count = max(1, round(count * getattr(self, "n_cbps_", len(pairs))))
         return pairs[np.sort(rng.permutation(len(pairs))[:count])]
 
+    def find_size(
+        self, pairs: np.ndarray, y: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, float]:
+        """Our choice for "auto": repeat step 3 with more nodes, until `sizing` says that they do.
+
+        It returns those nodes, and the share of rows on which they should differ from OGE.
+        """
+        trial = copy(self)
+        trial.n_nodes = sizing.FIRST_SIZE
+        while trial.n_nodes < len(pairs):
+            trial.pairs_ = trial.choose(pairs, deepcopy(rng))  # Each size extends the same draw.
+            A = trial.activation(trial.signed_distances(self.rows_))
+            weights, lam = tikhonov(A, y, self._lams, self._has_intercept)
+            scores, moves = sizing.jackknife(A, y, weights, lam, self._has_intercept)
+            estimate = sizing.disagreement(scores, (moves**2).sum(axis=1), A.shape[1] / len(pairs))
+            if estimate <= self.disagreement:
+                return trial.pairs_, estimate
+            trial.n_nodes = sizing.next_size(trial.n_nodes, estimate, self.disagreement, len(pairs))
+        return trial.choose(pairs, rng), 0.0
+
     def signed_distances(self, X: np.ndarray) -> np.ndarray:
         """Step 4: measure each row's distance to each node's hyperplane, as rows by nodes.
 
@@ -128,18 +156,17 @@ class Ensemble:
         - ``clip_weights=True`` sets each negative weight to 0, with no refit.
         - ``fit_intercept="midpoint"`` puts alpha_0 halfway between the two classes' mean scores.
 
-        Our choices: by default neither step is taken, and alpha_0 is 0. ``fit_intercept=True``
-        fits it by least squares, with no penalty. Lambda is chosen before any clipping.
+        Our choices: by default neither step is taken, and alpha_0 is fitted by least squares, with
+        no penalty. ``fit_intercept=False`` sets it to 0, as the paper's text suggests. Lambda and
+        the size are chosen before any clipping.
         """
-        has_intercept = self.fit_intercept != "midpoint" and bool(self.fit_intercept)
-        lams = LAMBDAS if self.lam == "auto" else [self.lam]
-        weights, self.lam_ = tikhonov(outputs, y, lams, has_intercept)
+        weights, self.lam_ = tikhonov(outputs, y, self._lams, self._has_intercept)
         if self.clip_weights:
             weights = np.maximum(weights, 0)
         votes = outputs @ weights
         if self.fit_intercept == "midpoint":
             return weights, -(votes[y > 0].mean() + votes[y < 0].mean()) / 2
-        return weights, (y - votes).mean() if has_intercept else 0.0
+        return weights, (y - votes).mean() if self._has_intercept else 0.0
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         """Step 7: take the weighted vote of the nodes. Its sign is the prediction.
@@ -147,6 +174,14 @@ class Ensemble:
         Our choice: a score of exactly 0 predicts the negative class.
         """
         return self.activation(self.signed_distances(X)) @ self.weights_ + self.intercept_
+
+    @property
+    def _lams(self) -> Any:
+        return LAMBDAS if self.lam == "auto" else [self.lam]
+
+    @property
+    def _has_intercept(self) -> bool:
+        return self.fit_intercept != "midpoint" and bool(self.fit_intercept)
 
 
 def tikhonov(

@@ -15,7 +15,7 @@ from rogeo.runtime.compiling import kernel, use_widest_vectors
 from rogeo.runtime.threads import spans
 
 # A shift below this share of the trace may leave a singular T with no factors.
-_ROUNDING = 2.0**-46
+ROUNDING = 2.0**-46
 _ROWS_IN_CACHE = 64
 _LAPACK_BLOCK = 32  # LAPACK needs room for this many columns to use its faster, blocked code.
 
@@ -41,7 +41,7 @@ class ShiftedInverses:
         reflectors, middle, beside, scales, _ = lapack.dsytrd(gram.T, lower=True, lwork=room)
         # A symmetric matrix's tridiagonal form is its Hessenberg form, and is stored alike.
         basis, _ = lapack.dorghr(reflectors, scales, lwork=room, overwrite_a=True)
-        shifts = np.maximum(lams**2, _ROUNDING * middle.sum())
+        shifts = np.maximum(lams**2, ROUNDING * middle.sum())
         factors = (lapack.dpttrf(middle + shift, beside) for shift in shifts)
         pivots, multipliers, _ = zip(*factors, strict=True)
         return cls(basis, np.array(pivots), np.array(multipliers))

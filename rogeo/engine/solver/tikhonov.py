@@ -49,21 +49,22 @@ class Solution:
     lam: float
     weights: np.ndarray  # (n_nodes, n_outputs), for the first n_nodes nodes
     intercept: np.ndarray  # (n_outputs,)
+    system: "NodeSystem | RowSystem | None"  # what was solved, while that is of further use
 
 
 def solve(problem: Problem, sizes: Sequence[int], lams: np.ndarray) -> Solution:
     """Fit the first N nodes, choosing N from ``sizes`` and lambda by leave-one-out error."""
     n_rows = len(problem.targets)
     narrow = [size for size in sizes if size <= n_rows]
-    systems: list[_NodeSystem | _RowSystem] = [
+    systems: list[NodeSystem | RowSystem] = [
         *_node_systems(problem, narrow),
         *_row_systems(problem, sizes[len(narrow) :]),
     ]
     if len(sizes) == len(lams) == 1:
         return systems[0].solution(float(lams[0]))
     errors = [
-        *_node_errors(problem, [s for s in systems if isinstance(s, _NodeSystem)], lams),
-        *(system.errors(lams) for system in systems if isinstance(system, _RowSystem)),
+        *_node_errors(problem, [s for s in systems if isinstance(s, NodeSystem)], lams),
+        *(system.errors(lams) for system in systems if isinstance(system, RowSystem)),
     ]
     best_size, best_lam = np.unravel_index(np.argmin(errors), (len(sizes), len(lams)))
     return systems[best_size].solution(float(lams[best_lam]))
@@ -100,7 +101,7 @@ def _solve_shifted(gram: np.ndarray, lam: float, right_side: np.ndarray) -> np.n
 
 
 @dataclass(frozen=True)
-class _NodeSystem:
+class NodeSystem:
     """The primal form: normal equations for the weights' departure from the prior."""
 
     gram: np.ndarray
@@ -112,10 +113,10 @@ class _NodeSystem:
     def solution(self, lam: float) -> Solution:
         with one_thread():
             weights = self.prior + _solve_shifted(self.gram, lam, self.right_side)
-            return Solution(lam, weights, self.mean_target - self.mean_output @ weights)
+            return Solution(lam, weights, self.mean_target - self.mean_output @ weights, self)
 
 
-def _node_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_NodeSystem]:
+def _node_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[NodeSystem]:
     """Yield each size's primal system in one pass, as each Gram matrix is part of the next."""
     if not sizes:
         return
@@ -139,10 +140,10 @@ def _node_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_NodeSyste
     for size in sizes:
         corner, votes = gram[:size, :size], problem.votes[:size]
         right_side = covariance[:size] - np.einsum("ij,jk->ik", corner, votes) / size
-        yield _NodeSystem(corner, right_side, votes / size, mean_output[:size], mean_target)
+        yield NodeSystem(corner, right_side, votes / size, mean_output[:size], mean_target)
 
 
-def _node_errors(problem: Problem, systems: list[_NodeSystem], lams: np.ndarray) -> np.ndarray:
+def _node_errors(problem: Problem, systems: list[NodeSystem], lams: np.ndarray) -> np.ndarray:
     """Leave-one-out squared errors with shape (sizes, lambdas), from one more pass."""
     errors = np.zeros((len(systems), len(lams)))
     if not systems:
@@ -185,7 +186,7 @@ def _node_errors(problem: Problem, systems: list[_NodeSystem], lams: np.ndarray)
 
 
 @dataclass(frozen=True)
-class _RowSystem:
+class RowSystem:
     """The dual form, with one unknown for each row, for when there are more nodes than rows."""
 
     problem: Problem
@@ -218,10 +219,10 @@ class _RowSystem:
             if problem.fit_intercept:
                 mean_score += signs.times(weights[nodes]).mean(axis=0)
         mean_target = problem.fit_intercept * problem.targets.mean(axis=0)
-        return Solution(lam, weights, mean_target - mean_score)
+        return Solution(lam, weights, mean_target - mean_score, self)
 
 
-def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_RowSystem]:
+def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[RowSystem]:
     """Yield each size's dual system, from one pass: each Gram matrix adds to the one before."""
     if not sizes:
         return
@@ -245,4 +246,4 @@ def _row_systems(problem: Problem, sizes: Sequence[int]) -> Iterator[_RowSystem]
                 own -= own.mean(axis=1, keepdims=True)
                 # This lifts the constant vector clear of the null space's noise.
                 own += size / n_rows
-            yield _RowSystem(problem, size, own, residuals, size, kept.copy())
+            yield RowSystem(problem, size, own, residuals, size, kept.copy())

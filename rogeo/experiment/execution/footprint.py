@@ -22,6 +22,7 @@ _FITTING_CODE = (
     "paper/**/*.py",
     "engine/**/*.py",
     "models/**/*.py",
+    "runtime/clock.py",
     "runtime/lanes.py",
     "rows/*.py",
     *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "rates", "schema")),

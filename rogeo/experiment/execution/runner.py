@@ -21,6 +21,7 @@ from rogeo.experiment.storage.provenance import software
 from rogeo.experiment.storage.records import RecordStore
 from rogeo.experiment.storage.results import Results
 from rogeo.experiment.task import Record
+from rogeo.runtime.clock import CLOCK_NAME
 from rogeo.runtime.progress import progress
 from rogeo.runtime.workers.pool import Pool
 from rogeo.tables.labels import Labels
@@ -183,6 +184,7 @@ class Runner:
                 if "error" in (record := self.records[step.key])
             ],
             software=software(),
+            clock=CLOCK_NAME,
             finished=datetime.now(UTC).isoformat(timespec="seconds"),
         )
         return Results.of(manifest, rows)

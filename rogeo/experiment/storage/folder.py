@@ -77,8 +77,10 @@ def _stored_version(folder: Path) -> int | None:
 
 def keep_earlier_version(folder: Path) -> Path | None:
     """Set aside the results of an earlier format, if there are any, and say where."""
-    is_earlier = _stored_version(folder) == 1
-    return keep_results(folder, [*_read_ledger(folder), _LEDGER]) if is_earlier else None
+    version = _stored_version(folder)
+    if version is None or version >= results.VERSION:
+        return None
+    return keep_results(folder, version, [*_read_ledger(folder), _LEDGER])
 
 
 def _read_ledger(folder: Path) -> dict[str, list[str]]:

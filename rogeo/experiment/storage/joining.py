@@ -237,6 +237,7 @@ def _joined_manifest(manifests: list[Manifest], folders: str) -> Manifest:
         config=config,
         whole=first.whole if is_one_study else Extent(datasets=[], methods=[]),
         software=software,
+        clock=" and ".join(dict.fromkeys(manifest.clock for manifest in manifests)),
         finished=max(manifest.finished for manifest in manifests),
     )
 

@@ -150,6 +150,7 @@ class Manifest(_Part):
     selected_from: Extent | None = Field(default=None, exclude=True)
     failures: list[Failure]
     software: dict[str, str]
+    clock: str  # The times are "processor" or "elapsed" ones, or in joined runs both.
     finished: str
 
     @property

@@ -18,7 +18,7 @@ from rogeo.evaluation.conditions import NAMES, Condition
 from rogeo.experiment.storage.manifest import Manifest
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
 
-FORMAT, VERSION = "rogeo run", 3
+FORMAT, VERSION = "rogeo run", 4
 MANIFEST, FOLDS = "run.json", "folds.parquet"
 
 _SECONDS = ("fit", "refit", "listed", "sampled", "predict")
@@ -32,6 +32,7 @@ _CSV_COLUMNS = {
     "lam": pa.float64(),
     **dict.fromkeys(("cbps", "nodes", "model_bytes", "peak_bytes"), pa.int64()),
     **dict.fromkeys(("chosen", "warning", "machine"), pa.string()),
+    "disagreement": pa.float64(),
 }
 _OTHER_COLUMNS = {
     **dict.fromkeys(("rows", "truth", "predicted"), pa.list_(pa.int32())),

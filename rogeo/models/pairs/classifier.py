@@ -56,7 +56,7 @@ class PairEnsembleClassifier(SignNetwork):
         error. Your function is then asked for 512, so return the best first.
     lam : float or "auto", default="auto"
         Tikhonov's lambda, not its square. A teacher always chooses its own.
-    fit_intercept : bool, default=False
+    fit_intercept : bool, default=True
         Fit an unpenalised intercept, in a teacher too.
     random_state : int, RandomState, Generator or None, default=None
         Seeds the chooser's ``rng``.
@@ -72,7 +72,7 @@ class PairEnsembleClassifier(SignNetwork):
     weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
         Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)
-        0 unless ``fit_intercept`` is set.
+        0 with ``fit_intercept=False``.
     n_nodes_ : int
         The number of nodes, which is below ``n_nodes`` if the chooser found no more.
     lam_ : float
@@ -94,7 +94,7 @@ class PairEnsembleClassifier(SignNetwork):
         choose: Any = "distilled",
         n_nodes: int | str = 64,
         lam: float | str = "auto",
-        fit_intercept: bool = False,
+        fit_intercept: bool = True,
         random_state: Any = None,
         choose_params: dict[str, Any] | None = None,
     ) -> None:
