@@ -10,7 +10,7 @@ from rich.cells import cell_len, chop_cells
 from rogeo.errors import one_line
 from rogeo.report.document import Document, Heading, Paragraph, Table
 
-_GAP, _SHORT_HEADER = 2, 8
+_GAP, _SHORT_WORD = 2, 8
 _WIDEST_PROSE, _WIDEST_CELL, _NARROWEST_CELL, _LONGEST_WORD = 100, 44, 15, 22
 
 
@@ -59,7 +59,6 @@ def _least_width(table: Table, index: int) -> int:
     longest = max(map(cell_len, cells), default=0)
     words = re.split(r" |(?<=[a-z]-)(?=\w{3})", " ".join([column.header, *cells]))
     whole_words = min(_WIDEST_CELL if column.is_key else _LONGEST_WORD, max(map(cell_len, words)))
-    whole_words = max(whole_words, min(cell_len(column.header), _SHORT_HEADER))
     return max(1, whole_words, longest if column.is_numeric else min(longest, _NARROWEST_CELL))
 
 
@@ -68,7 +67,7 @@ def _grid(table: Table, least: dict[int, int], width: int) -> str:
     for_cells = {i: min(_WIDEST_CELL, max(map(cell_len, cells[i]), default=0)) for i in least}
     for_headers = {i: min(_NARROWEST_CELL, cell_len(table.columns[i].header)) for i in least}
     words = [index for index in widths if not table.columns[index].is_numeric]
-    while _total(widths) > width and (wide := [i for i in words if widths[i] > _SHORT_HEADER]):
+    while _total(widths) > width and (wide := [i for i in words if widths[i] > _SHORT_WORD]):
         widths[max(wide, key=lambda i: widths[i])] -= 1
     for wanted in (for_cells, for_headers):  # Spare room goes to the cells first.
         while _total(widths) < width and (short := [i for i in widths if widths[i] < wanted[i]]):

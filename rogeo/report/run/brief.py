@@ -7,7 +7,7 @@ from rogeo.report.document import METHOD, Column, Document, Paragraph, Table
 from rogeo.report.formats import text
 from rogeo.report.run.findings import findings, opening_findings, title_of
 from rogeo.report.run.pairing import members, sole_opponents
-from rogeo.report.run.paper.opening import leading_table
+from rogeo.report.run.paper.opening import leading_tables
 from rogeo.report.run.study import Study, condition_clause
 from rogeo.report.run.summary import Summary
 from rogeo.report.run.tables.comparisons import comparison_columns, comparison_row, surprises
@@ -20,9 +20,10 @@ _MOST_LEADING_ROWS = 15  # This is enough for every bundled set, a mean and a me
 
 def brief(studies: list[Study]) -> Document:
     """An answer about the paper, or else the findings with the most detailed table that fits."""
-    title, leading = title_of(studies[0].mildest), leading_table(studies)
-    if leading and len(leading.rows) <= _MOST_LEADING_ROWS:
-        return Document(title, [_first_part(leading), *map(Paragraph, opening_findings(studies))])
+    title, leading = title_of(studies[0].mildest), leading_tables(studies)
+    if leading and all(len(table.rows) <= _MOST_LEADING_ROWS for table in leading):
+        tables = map(_first_part, leading)
+        return Document(title, [*tables, *map(Paragraph, opening_findings(studies))])
     words = list(map(Paragraph, findings(studies)))
 
     def fits(table: Table) -> bool:

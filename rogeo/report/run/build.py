@@ -3,10 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rogeo.errors import counted
+from rogeo.errors import counted, in_words
 from rogeo.experiment.storage.folder import FAILURES
 from rogeo.experiment.storage.results import Results
-from rogeo.report.document import DATASET, Block, Document, Heading, Paragraph, Table, text_column
+from rogeo.report.document import (
+    DATASET,
+    Block,
+    Document,
+    Figure,
+    Heading,
+    Paragraph,
+    Table,
+    text_column,
+)
 from rogeo.report.formats import csv, html, latex, markdown
 from rogeo.report.run import curves, figures
 from rogeo.report.run.findings import further_findings, opening_findings, title_of
@@ -36,12 +45,14 @@ def build_report(results: Results, options: ReportOptions) -> Document:
         list(map(Paragraph, part(studies))) for part in (opening_findings, further_findings)
     )
     against_paper, search = paper.paper_blocks(summary), paper.size_search(summary)
-    which = list(map(Paragraph, which_oge(summary)))
+    is_comparison = paper.sole_comparison(summary) is not None
+    # The answer to the paper's comparison has said which OGE this is.
+    which = [] if is_comparison else list(map(Paragraph, which_oge(summary)))
     blocks: list[Block | None]
     if is_reproduction(summary) and (against_paper or search):
         blocks = [paper.CITED, *opening, paper.TERMS, *which, *against_paper]
         blocks += [Heading("The nodes needed"), *_sizes(study)] if search else []
-        blocks += [] if paper.leading_table(studies) else [Heading("Findings"), *further]
+        blocks += [] if paper.leading_tables(studies) else [Heading("Findings"), *further]
         against_paper, which = [], []
     else:
         blocks = [*opening, *further]
@@ -54,8 +65,13 @@ def build_report(results: Results, options: ReportOptions) -> Document:
             for block in (*_scores(other), *_comparisons(other))
             if not (isinstance(block, Table) and block.name == "nodes")
         ]
-    blocks += [*_scores(study), *([] if search else _sizes(study)), *_comparisons(study)]
-    blocks += [*_bounds(study), *_costs(study), *against_paper, *_provenance(results, summary)]
+    blocks += [*_scores(study), *([] if search else _sizes(study))]
+    if is_comparison and paper.leading_tables(studies):
+        details = [*_comparisons(study), *_costs(study), _sources(summary)]
+        blocks += [*_bounds(study), *_left_off_the_page(details), *_provenance(results, summary)]
+    else:
+        blocks += [*_comparisons(study), *_bounds(study), *_costs(study), *against_paper]
+        blocks += [*_provenance(results, summary), _sources(summary)]
     found = list(filter(None, blocks))
     if is_reproduction(summary):
         found = [part for block in found for part in _if_readable(block)]
@@ -87,6 +103,14 @@ def _if_readable(block: Block) -> list[Block]:
     where = f"The option --table {block.name} of rogeo report prints it."
     pointer = Paragraph(f"Too large for this page: {block.caption}. {where}")
     return [pointer, replace(block, is_shown=False)]
+
+
+def _left_off_the_page(details: list[Block | None]) -> list[Block]:
+    """The tables and figures of some sections, hidden, after a line that says where they are."""
+    hidden = [replace(own, is_shown=False) for own in details if isinstance(own, Table | Figure)]
+    names = in_words([own.name for own in hidden if isinstance(own, Table)])
+    where = f"The option --table of rogeo report prints the tables {names}."
+    return [Heading("Further tables"), Paragraph(where), *hidden]
 
 
 def _sizes(study: Study) -> Iterator[Block]:
@@ -124,7 +148,6 @@ def _comparisons(study: Study) -> Iterator[Block | None]:
         return
     yield Heading(f"Comparisons of {summary.metric.title}")
     yield Paragraph(comparisons.verdict_rule(summary))
-    yield from map(Paragraph, paper.caveats(summary))
     if len(summary.datasets) > 1:
         yield from study.stacked(lambda each: [comparisons.across_sets_table(each)])
         if ranking := comparisons.ranking_of(summary):
@@ -161,9 +184,12 @@ def _provenance(results: Results, summary: Summary) -> Iterator[Block]:
     )
     for method, warnings in folds.dropna(subset="warning").groupby("method")["warning"]:
         yield Paragraph(f"{method} warned in {counted(len(warnings), 'fold')}: {warnings.iloc[0]}")
+
+
+def _sources(summary: Summary) -> Table:
     rows = [
         {"dataset": name, "source": data.source, "sha": data.sha256[:16]}
         for name, data in summary.datasets.items()
     ]
     columns = [DATASET, text_column("Source"), text_column("SHA-256 (whole in run.json)", "sha")]
-    yield Table("sources", "Sources", columns, rows)
+    return Table("sources", "Sources", columns, rows)

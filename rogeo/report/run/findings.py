@@ -12,7 +12,7 @@ from rogeo.report.run.study import Study, condition_clause, condition_text
 from rogeo.report.run.summary import Summary
 from rogeo.report.run.tables.bounds import REACHED, bound_counts
 from rogeo.report.run.tables.conditions import change_from_mildest
-from rogeo.report.run.tables.costs import ratios
+from rogeo.report.run.tables.costs import ratios, saving_text
 from rogeo.report.run.tables.scores import positive_classes
 
 _MOST_NAMED = 6
@@ -154,12 +154,11 @@ def _savings(summary: Summary) -> Iterator[str]:
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
     if oges and roges and len(oges + roges) == len(summary.methods) and not answers(summary):
         medians = ratios(summary, roges[0], oges[0]).median(skipna=False)
-        size, seconds = medians["model_bytes"], medians["refit_seconds"]
-        if not np.isnan(size + seconds):
-            yield (
-                f"{roges[0]} needs {size:.2f} of {oges[0]}'s space, and {seconds:.2f} of its "
-                f"training time once its size is known{' (medians)' * (len(summary.datasets) > 1)}."
-            )
+        if not np.isnan(medians["nodes"] + medians["refit_seconds"]):
+            nodes = saving_text(medians["nodes"], f"{oges[0]}'s nodes")
+            seconds = saving_text(medians["refit_seconds"], "its time")
+            opening = "As medians, " if len(summary.datasets) > 1 else ""
+            yield f"{opening}{roges[0]} has {nodes}, and at the chosen values trains in {seconds}."
 
 
 def _deciding_bound(summary: Summary) -> Iterator[str]:

@@ -7,6 +7,7 @@ from rogeo.errors import counted, in_words, listing
 from rogeo.experiment.storage.manifest import DatasetEntry, Failure
 from rogeo.report.document import DATASET, METHOD, Paragraph, Table, number_column, text_column
 from rogeo.report.run.findings import n_lacking_a_class
+from rogeo.report.run.paper.opening import cautioned
 from rogeo.report.run.study import Study
 from rogeo.report.run.summary import Summary
 from rogeo.tables.structure import Protocol
@@ -68,11 +69,14 @@ def _on_parameters(summary: Summary) -> Iterator[str]:
     if not by_set:
         yield "Every parameter is chosen from training rows alone."
         return
-    yield (
-        f"The config gives {in_words(list(by_set), 6)} parameters for each data set, which may "
-        "have been chosen with test rows in sight. Every other parameter is chosen from training "
-        "rows alone."
-    )
+    told = [summary.methods[name].family for name in cautioned(summary)]
+    untold = [family for family in by_set if family not in told]
+    if untold:
+        yield (
+            f"The config gives {in_words(untold, 6)} parameters for each data set, which may have "
+            "been chosen with test rows in sight."
+        )
+    yield "Every parameter that the config does not give is chosen from training rows alone."
     for family, params_for in by_set.items():
         if lacking := [name for name in summary.datasets if name not in params_for]:
             yield (

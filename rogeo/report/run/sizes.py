@@ -38,22 +38,23 @@ class SizeSearch:
         return cls(summary, reference, curves) if curves else None
 
     def answer(self) -> str:
-        """The median share that is needed, the sets that need all, and how steady that is."""
+        """The median share that is needed, the sets that need more than was tried, and the luck."""
         summary, rows = self.summary, self.rows
-        if any(row["share"] is None for row in rows):
-            return f"The number of nodes is not known for every set, as {self._why_unknown()}."
-        half, whole = (
-            share_text(float(np.median([row[f"{prefix}share"] for row in rows])))
-            for prefix in ("", WHOLE_MARGIN)
-        )
+        if any(np.isnan(self._share_or_bound(row, "")) for row in rows):
+            return "The number of nodes is not known for every set, as folds are missing."
         subject = rows[0]["dataset"] if len(rows) == 1 else f"the median of {len(rows)} sets"
         sentences = [
-            f"To lose at most {counted(summary.margin / 2, 'point')} to {self.reference}, "
-            f"{subject} needs {half} of its nodes, and to lose at most {summary.margin_text}, "
-            f"{whole}."
+            f"By the sizes tried, {subject} needs {self._range_text('')} of its nodes to lose at "
+            f"most {counted(summary.margin / 2, 'point')} to {self.reference}, and "
+            f"{self._range_text(WHOLE_MARGIN)} to lose at most {summary.margin_text}."
         ]
-        if every := [row["dataset"] for row in rows if row["more_than"] is not None]:
-            sentences.append(f"No smaller size that was tried will do on {in_words(every, 6)}.")
+        beyond = [
+            f"more than {row['more_than']:,.0f} on {row['dataset']}"
+            for row in rows
+            if row["more_than"] is not None
+        ]
+        if beyond:
+            sentences.append(f"The first of those takes {in_words(beyond, 6)}.")
         if halved := [row for row in rows if row[f"{FIRST_HALF}nodes"] is not None]:
             n_differ = sum(row[f"{FIRST_HALF}nodes"] != row[f"{LAST_HALF}nodes"] for row in halved)
             sentences.append(
@@ -63,6 +64,25 @@ class SizeSearch:
                 else "The first and the last half of the repeats give the same numbers."
             )
         return " ".join([*sentences, *self.cautions()])
+
+    def _range_text(self, margin_prefix: str) -> str:
+        """The range of the median share, over all the repeats and each half of them."""
+        medians = []
+        for prefix in (margin_prefix + half for half in ("", FIRST_HALF, LAST_HALF)):
+            least = np.array([self._share_or_bound(row, prefix) for row in self.rows])
+            is_bound = [row[f"{prefix}more_than"] is not None for row in self.rows]
+            if not np.isnan(least).any():
+                # The median is only a bound if it depends on what the unknown shares are.
+                is_unknown = np.median(np.where(is_bound, np.inf, least)) > np.median(least)
+                medians.append((float(np.median(least)), is_unknown))
+        ends = (min(medians), max(medians))
+        texts = [more_than_text(end) if is_unknown else share_text(end) for end, is_unknown in ends]
+        return " to ".join(dict.fromkeys(texts))
+
+    def _share_or_bound(self, row: dict[str, Any], prefix: str) -> float:
+        """The share that a set needs or, if no size would do, the share that it needs more than."""
+        nodes = row[f"{prefix}more_than"] or row[f"{prefix}nodes"] or np.nan
+        return nodes / self._nodes(row["dataset"], self.reference)
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:
@@ -105,8 +125,8 @@ class SizeSearch:
         failed = [s for s, own in zip(sizes, losses, strict=True) if own.mean().round(10) > allowed]
         passed = [size for size in sizes if size > max(failed, default=0)]
         nodes, more_than = (passed[0], None) if passed else (np.nan, max(failed))
-        if self.summary.methods[self.reference].model == "oge" and not nodes < every:
-            # With all of OGE's nodes a model is OGE, so that size cannot fail.
+        if self.summary.methods[self.reference].model == "oge" and nodes >= every:
+            # With all of OGE's nodes a model is OGE, so that size cannot fail, and shows nothing.
             nodes, more_than = every, max(failed, default=None)
         return {
             "nodes": None if np.isnan(nodes) else nodes,
@@ -131,9 +151,6 @@ class SizeSearch:
         )
         return self.summary.metric.direction * (other - own)
 
-    def _why_unknown(self) -> str:
-        return "folds are missing" if self.summary.failed else "no size that was tried will do"
-
     def cautions(self) -> list[str]:
         cautions = ["These numbers are chosen with the test rows in sight."]
         fewest = min(data.cv.repeats for data in self.summary.datasets.values())
@@ -143,4 +160,11 @@ class SizeSearch:
 
 
 def share_text(share: float) -> str:
-    return f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
+    """A share of the nodes. It is too unsteady to deserve a decimal."""
+    return "<1%" if share < 0.01 else f"{share:.0%}"
+
+
+def more_than_text(share: float) -> str:
+    """A lower bound on a share, rounded down so that it stays true."""
+    step = 1 if share >= 0.01 else 0.01
+    return f"more than {100 * share // step * step:g}%"

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from rogeo.errors import counted, in_words
+from rogeo.errors import counted
 from rogeo.report.document import METHOD, Column, Table, number_column, text_column
-from rogeo.report.run.paper.ladder import Ladder, off_the_ladder
-from rogeo.report.run.paper.matching import Match, sets_text
+from rogeo.report.run.paper.comparison import Comparison
+from rogeo.report.run.paper.matching import Match, matches, sets_text
 from rogeo.report.run.paper.readings import Reading
-from rogeo.report.run.paper.tuned import caveat, tuned_match
 
 
 def answer(readings: list[Reading]) -> str:
@@ -20,21 +19,15 @@ def answer(readings: list[Reading]) -> str:
         f"On {sets_text([*summary.datasets])}, {len(readings)} readings of OGE range from "
         f"{means.min():.1f}% ({means.idxmin()}) to {means.max():.1f}% ({means.idxmax()})."
     ]
-    if ladders := list(filter(None, map(Ladder.of, readings))):
-        found = [f"{sum(ladder.smallest() != 'none' for ladder in ladders)} of {len(ladders)}"]
-        others = [ladder.smallest_on_other_seeds() for ladder in ladders]
-        for seed in sorted(set.intersection(*map(set, others))):
-            found.append(f"{sum(own[seed] != 'none' for own in others)} on seed {seed}")
-        beside = f" (our stored answer is {in_words(found[1:])})" if found[1:] else " on this seed"
+    comparisons = list(map(Comparison.of, readings))
+    self_sized = [own.self_sized for own in comparisons if own.self_sized]
+    if self_sized:
         sentences.append(
-            f"With some share of the CBPs, ROGE matches its own OGE within {summary.margin_text} "
-            f"under {found[0]} readings{beside}."
+            f"A ROGE that finds its own size matches its own OGE within {summary.margin_text} "
+            f"under {sum(match.holds for match in self_sized)} of {len(self_sized)} readings."
         )
-    if tuned := list(filter(None, map(tuned_match, readings))):
-        sentences.append(
-            f"With a number of nodes for each set, it matches under {sum(m.holds for m in tuned)} "
-            f"of {len(tuned)} on this seed. {caveat(tuned[0])}"
-        )
+    if comparisons[0].caveat():
+        sentences.append(comparisons[0].caveat())
     return " ".join(sentences)
 
 
@@ -69,31 +62,21 @@ def distance_table(readings: list[Reading]) -> Table:
 
 
 def claim_table(readings: list[Reading]) -> Table:
-    summary, rows = readings[0].summary, []
-    datasets = list(summary.datasets)
+    summary, rows = readings[0].summary, list[dict[str, Any]]()
     for reading in readings:
-        rows += [_row(Match(summary, n, reading.oge, datasets)) for n in reading.sized_by_set()]
-        rows += map(_row, off_the_ladder(reading, datasets))
-        if ladder := Ladder.of(reading):
-            smallest = ladder.smallest() + ladder.other_seeds_clause()
-            rows.append(_row(ladder.deciding_rung()) | {"smallest_share": smallest})
+        rows += map(_row, matches(reading, [*reading.sized_by_rule(), *reading.sized_by_set()]))
     columns = [
         METHOD,
         Column("Against", ("against",), absent="", is_key=True),
         number_column("Gain", "gain", "+z.2f"),
         Column("90% interval", ("low_90", "high_90"), "{:+z.2f} to {:+z.2f}"),
         text_column("Matches"),
-        text_column("Smallest share that matches", "smallest_share"),
         text_column("Loses more on", "losing_sets"),
     ]
     notes = [
         f"A ROGE matches its own OGE if the 90% interval lies above minus {summary.margin_text}. "
-        "Of a ladder of shares, the row is the smallest that matches, or else the largest. The "
-        "last column names the sets that lose more than that margin. Answers on other seeds are "
-        "from our stored runs on the same rows, and every other entry may change with the seed."
+        "The last column names the sets that lose more than that margin."
     ]
-    if tuned := tuned_match(readings[0]):
-        notes.append(caveat(tuned))
     return Table("readings-claim", "ROGE against OGE under each reading", columns, rows, notes)
 
 

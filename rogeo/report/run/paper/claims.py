@@ -8,14 +8,14 @@ from scipy.spatial.distance import cdist
 
 from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.data.datasets import load_dataset
+from rogeo.errors import counted
 from rogeo.experiment.storage.manifest import DatasetEntry
 from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
 from rogeo.report.document import Table, text_column
-from rogeo.report.run.paper.ladder import Ladder, auto_match, off_the_ladder
-from rogeo.report.run.paper.matching import Match, sets_text
+from rogeo.report.run.paper.comparison import ceiling_clause
+from rogeo.report.run.paper.matching import Match, matches, sets_text
 from rogeo.report.run.paper.readings import Reading
-from rogeo.report.run.paper.tuned import tuned_match
-from rogeo.report.run.tables.bounds import REACHED, bound_counts
+from rogeo.report.run.tables.costs import is_saving
 
 Claim = tuple[str, str, str]  # stated, measured, verdict
 Finding = tuple[str, str, str]  # what was tested, measured, verdict
@@ -27,10 +27,14 @@ def claims_table(reading: Reading) -> Table | None:
     summary = reading.summary
     sets = [data for data in summary.datasets.values() if data.code in TWELVE_SETS]
     names, named = [data.name for data in sets], [d.name for d in sets if d.named_in_paper]
-    if not sets or not (accuracy := list(_accuracy(reading, names))):
+    tested = _tested(reading, names)
+    if not sets or not tested:
         return None
+    accuracy = [_accuracy(reading, match) for match in tested]
     claims = [*_counts(sets), _claim("ROGE's accuracy is on par with OGE's", accuracy)]
-    claims += _costs(reading, names)
+    claims += _costs(tested[0])
+    if reading.self_sized():
+        claims.append(_search(tested[0]))
     columns = [
         text_column("Stated in the paper", "stated"),
         text_column("Measured here", "measured"),
@@ -39,19 +43,13 @@ def claims_table(reading: Reading) -> Table | None:
     rows = [dict(zip(("stated", "measured", "verdict"), claim, strict=True)) for claim in claims]
     notes = [
         f"On par means that ROGE matches OGE: across {sets_text(names)}, the 90% interval of its "
-        f"gain lies above minus {summary.margin_text}. That margin is our choice. A saving is "
-        "supported when the median ratio is below 1 and ROGE saves on at least three quarters of "
-        f"the sets. Very slow means at least {_VERY_SLOW} times OGE's time. The paper's own search "
-        'for the size is unknown. The one timed here is n_nodes="auto", a leave-one-out sweep '
-        "under a ceiling, which need not find a size that matches. The config sizes does find "
-        "one, by cross-validating every size many times."
+        f"gain lies above minus {summary.margin_text}. That margin is our choice. A saving of "
+        f"under a tenth is no saving, and very slow means at least {_VERY_SLOW} times OGE's time. "
+        "The paper's own search for the size is unknown."
     ]
     if 1 < len(named) < len(names):
-        _, measured, verdict = _claim("", list(_accuracy(reading, named)))
-        notes.append(
-            f"On the {len(named)} sets that the paper names, the gains are as follows. {measured}. "
-            f"The verdict there reads: {verdict}."
-        )
+        _, measured, verdict = _claim("", [_accuracy(reading, m) for m in _tested(reading, named)])
+        notes.append(f"On the {len(named)} sets that the paper names, {measured}: {verdict}.")
     return Table("claims", "The paper's claims", columns, rows, notes)
 
 
@@ -111,28 +109,18 @@ def count_with_rounding(code: str) -> int:
     return count
 
 
-def _accuracy(reading: Reading, datasets: list[str]) -> Iterator[Finding]:
-    summary, ladder = reading.summary, Ladder.of(reading, datasets)
-    for name in reading.sized_by_set():
-        match = Match(summary, name, reading.oge, datasets)
-        yield name, f"{name}: {match.gain_text()}", "no independent test"
-    if ladder:
-        rung, verdict = ladder.deciding_rung(), "not shown at any share"
-        if ladder.matching():
-            verdict = f"supported down to {ladder.smallest()} of the CBPs"
-        verdict += ladder.other_seeds_clause()
-        yield "one share for all sets", f"{rung.roge}: {rung.gain_text()}", verdict
-    for match in off_the_ladder(reading, datasets):
-        measured = f"{match.roge}: {match.gain_text()}{ceiling_clause(match)}"
-        yield match.roge, measured, _on_par(match)
+def _tested(reading: Reading, datasets: list[str]) -> list[Match]:
+    """The ROGEs on which the verdict rests: the one that sizes itself, if the run has it."""
+    roges = reading.self_sized()[:1] or reading.sized_by_rule() or reading.sized_by_set()
+    return matches(reading, roges, datasets) if datasets else []
 
 
-def ceiling_clause(match: Match) -> str:
-    """Say how often ROGE's own choice of size ended on our ceiling, if it ever did."""
-    for row in bound_counts(match.summary, match.datasets):
-        if row["method"] == match.roge and row["bound"].startswith("max_nodes") and row["at_bound"]:
-            return f", stopped by our {row['bound']} in {REACHED.text(row)}"
-    return ""
+def _accuracy(reading: Reading, match: Match) -> Finding:
+    measured = f"{match.roge} gains {match.gain_text()}{ceiling_clause(match)}"
+    if match.gain is None:
+        measured = f"{match.roge}: {match.gain_text()}"
+    verdict = "no independent test" if match.roge in reading.sized_by_set() else _on_par(match)
+    return match.roge, measured, verdict
 
 
 def _on_par(match: Match) -> str:
@@ -145,36 +133,33 @@ def _on_par(match: Match) -> str:
     return "not supported (ROGE is worse)" if result.verdict == "worse" else "inconclusive"
 
 
-def _costs(reading: Reading, datasets: list[str]) -> Iterator[Claim]:
-    """The claims of space and time, for the ROGE that is nearest to the paper's."""
-    ladder = Ladder.of(reading, datasets)
-    rungs = ladder.matching()[-1:] if ladder else []
-    candidates = [tuned_match(reading, datasets), *rungs, *off_the_ladder(reading, datasets)]
-    if match := next(filter(None, candidates), None):
-        space = {"model_bytes": "stored model", "peak_bytes": "peak allocation"}
-        for stated, costs in (
-            ("ROGE needs less space", space),
-            ("ROGE trains faster once its size is known", {"refit_seconds": "refit time"}),
-        ):
-            timed = {key: what for key, what in costs.items() if match.ratios[key].notna().any()}
-            if findings := [_saving(match, key, what) for key, what in timed.items()]:
-                yield _claim(stated, findings)
-    auto = auto_match(reading, datasets)
-    if auto and not np.isnan(median := auto.ratios["fit_seconds"].median(skipna=False)):
-        yield (
-            "Finding ROGE's size is very slow",
-            f"{auto.roge}, fit with our search: median {median:.2f} of OGE's time with its own",
-            "not with our search" if median < _VERY_SLOW else "supported",
-        )
+def _costs(match: Match) -> Iterator[Claim]:
+    yield "ROGE needs less space", *_saving(match, "nodes", "nodes")
+    if match.ratios["refit_seconds"].notna().any():
+        yield "ROGE trains faster once its size is known", *_saving(match, "refit_seconds", "time")
 
 
-def _saving(match: Match, key: str, what: str) -> Finding:
+def _saving(match: Match, key: str, what: str) -> tuple[str, str]:
+    """What was measured of one cost, and the verdict."""
     ratios = match.ratios[key]
     if ratios.isna().any():
-        return what, f"{match.roge}, {what}: not measured on every set", "not measured"
-    # With every node ROGE is OGE, and a ratio just below 1 is noise.
-    wins = int(((ratios < 1) & (match.ratios["nodes"] < 1)).sum())
-    saving = "supported" if wins >= 0.75 * len(ratios) else "mixed"
-    measured = f"median {ratios.median():.2f} of OGE's, less on {wins} of {len(ratios)}"
-    verdict = saving if wins and ratios.median() < 1 else "not supported"
-    return what, f"{match.roge}, {what}: {measured}", verdict
+        return f"{match.roge}: not measured on every set", "not measured"
+    n_saving = int(is_saving(ratios).sum())
+    measured = (
+        f"{match.roge}: a median {ratios.median():.2f} of OGE's {what}, and a saving on "
+        f"{n_saving} of {counted(len(ratios), 'set')}"
+    )
+    if not is_saving(ratios.median()):
+        return measured, "no saving"
+    return measured, "supported" if n_saving == len(ratios) else "supported, but not on every set"
+
+
+def _search(match: Match) -> Claim:
+    stated, median = (
+        "Finding ROGE's size is very slow",
+        match.ratios["fit_seconds"].median(skipna=False),
+    )
+    if np.isnan(median):
+        return stated, f"{match.roge}: not measured on every set", "not measured"
+    measured = f"{match.roge}: a median {median:.2f} of OGE's time, each with its searches"
+    return stated, measured, "need not be" if median < _VERY_SLOW else "supported"

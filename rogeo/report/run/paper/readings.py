@@ -7,7 +7,6 @@ from rogeo.experiment.storage.manifest import MethodEntry
 from rogeo.report.run.summary import Summary
 
 READING_PARAMETERS = ("clip_weights", "fit_intercept")
-OURS = "neither step"
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,11 @@ class Reading:
     def sized_by_rule(self) -> list[str]:
         """The other ROGEs, less the points of a sweep."""
         return [name for name in self._unswept() if name not in self.sized_by_set()]
+
+    def self_sized(self) -> list[str]:
+        """Those of the others that find their own size from the training rows."""
+        sizes = {name: self.summary.methods[name].params.get("n_nodes") for name in self.roges}
+        return [name for name in self.sized_by_rule() if sizes[name] in (None, "auto")]
 
     def _unswept(self) -> list[str]:
         return [name for name in self.roges if not self.summary.methods[name].swept]
@@ -69,27 +73,33 @@ def is_sized_by_set(method: MethodEntry) -> bool:
 
 
 def reading_text(method: MethodEntry) -> str:
-    """The steps that an OGE or a ROGE adds to our reading, as in "clipped weights"."""
+    """How an OGE or a ROGE reads the method, as in "clipped weights, midpoint threshold"."""
     varying = {*method.search, *(name for params in method.params_for.values() for name in params)}
-    intercept = method.params.get("fit_intercept")
     steps = [f"a varying {name}" for name in READING_PARAMETERS if name in varying]
     if method.params.get("clip_weights"):
         steps.append("clipped weights")
-    if intercept:
-        steps.append("midpoint threshold" if intercept == "midpoint" else "fitted intercept")
+    if "fit_intercept" not in varying:
+        steps.append(_threshold_text(method.params.get("fit_intercept", True)))
     before = [str(step).removeprefix("sklearn.preprocessing.") for step in method.before]
-    return ", ".join([*(steps or [OURS]), *(f"after {name}" for name in before)])
+    return ", ".join([*steps, *(f"after {name}" for name in before)])
+
+
+def _threshold_text(fit_intercept: bool | str) -> str:
+    if fit_intercept == "midpoint":
+        return "midpoint threshold"
+    return "fitted threshold" if fit_intercept else "threshold 0"
 
 
 def which_oge(summary: Summary) -> list[str]:
-    """A paragraph that says which reading the run's OGE is, or none if it has no OGE."""
+    """One sentence that says which reading the run's OGE is, or none if it has no OGE."""
     readings = {m.family: reading_text(m) for m in summary.methods.values() if m.model == "oge"}
     if not readings:
         return []
-    others = [f"{name} ({text})" for name, text in readings.items() if not text.startswith(OURS)]
-    which = f"Other readings here are {in_words(others, 6)}." if others else ""
-    return [
-        f"{'By default, OGE' if others else 'OGE here'} is our reading of the paper. The code of "
-        "its inventors takes two further steps: it clips negative weights, and sets a midpoint "
-        f"threshold. {which or 'The config readings measures what that changes.'}"
-    ]
+    named = in_words([f"{name} ({text})" for name, text in readings.items()], 8)
+    inventors = "its inventors clip negative weights and set a midpoint threshold"
+    if len(set(readings.values())) > 1:
+        return [f"The readings of OGE here are {named}; {inventors}."]
+    text = next(iter(readings.values()))
+    if text == "clipped weights, midpoint threshold":
+        return [f"OGE here is read as in its inventors' code ({text})."]
+    return [f"OGE here is our reading ({text}); {inventors} (config readings)."]

@@ -30,9 +30,8 @@ def bound_counts(summary: Summary, datasets: Iterable[str]) -> list[dict[str, An
 def bound_table(summary: Summary) -> Table | None:
     columns = [METHOD, text_column("Bound"), REACHED]
     note = (
-        "A model chooses its lambda and its size by leave-one-out error, within bounds that are "
-        "ours. Where one is often reached, that bound decides the result, and a wider one may "
-        "change it."
+        "A model chooses its lambda and its size within bounds that are ours. Where one is often "
+        "reached, that bound decides the result, and a wider one may change it."
     )
     caption, rows = (
         "How often a model's own choice ended on a bound",

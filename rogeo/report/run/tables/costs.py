@@ -20,6 +20,27 @@ COSTS = {  # Each column of folds.csv has a heading, and the size of its unit.
     "model_bytes": ("Model", 1024),
     "peak_bytes": ("Peak", 1024),
 }
+HARDER_OPPONENT = (
+    "Our OGE solves the smaller of two systems, rows by rows or nodes by nodes, so it is a harder "
+    "opponent than one that always solves the second."
+)
+
+
+def is_saving(ratio: Any) -> Any:
+    """Whether a ratio, or each of several, is a saving. One of under a tenth is none."""
+    return ratio <= 0.9
+
+
+def saving_text(ratio: float, whole: str) -> str:
+    """A ratio, as in "0.45 of OGE's time" or "0.97 of OGE's time (no saving)"."""
+    return f"{ratio:.2f} of {whole}" if is_saving(ratio) else f"{ratio:.2f} of {whole} (no saving)"
+
+
+def clock_note(summary: Summary) -> str:
+    return (
+        f"Each fit does its own CBP search on one thread, and times are {summary.manifest.clock} "
+        "times. Where a quick fit is repeated, its least time counts."
+    )
 
 
 def cost_table(summary: Summary) -> Table:
@@ -41,11 +62,10 @@ def cost_table(summary: Summary) -> Table:
         else:
             unshown.append(name)
     notes = [
-        "Each fit runs on one thread and does its own CBP search. Fit with search includes "
-        "choosing lambda, the size or a baseline's parameters. Refit is at the chosen values, "
-        "which is the paper's comparison (best of three, if quick). Model is the pickle's size. "
-        "Peak is the most that Python and NumPy allocate in a separate refit; it misses what a "
-        "baseline's C code allocates."
+        f"{clock_note(summary)} Fit with search includes choosing lambda, the size or a baseline's "
+        "parameters. Refit is at the chosen values, which is the paper's comparison. Model is the "
+        "pickle's size. Peak is the most that Python and NumPy allocate in a separate refit; it "
+        "misses what a baseline's C code allocates."
     ]
     if summary.with_model("roge"):
         notes.append(
@@ -94,8 +114,5 @@ def ratio_table(summary: Summary, oge: str, methods: list[str]) -> Table:
         METHOD,
         *(Column(COSTS[k][0], (f"{k}_ratio",), "{:.3f}") for k in COSTS if k != "refit_seconds"),
     ]
-    note = (
-        "Below 1, ROGE is cheaper. Our OGE solves the smaller of two systems, rows by rows or "
-        "nodes by nodes, so it is a harder opponent than one that always solves the second."
-    )
+    note = f"Below 1, ROGE is cheaper. {HARDER_OPPONENT}"
     return Table("table3-ratios", f"Table 3, continued. Ratios to {oge}", columns, rows, [note])

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rogeo.report.document import DATASET, METHOD, NOT_MEASURED, Column, Table
-from rogeo.report.run.sizes import FIRST_HALF, LAST_HALF, WHOLE_MARGIN, SizeSearch
+from rogeo.report.run.sizes import FIRST_HALF, LAST_HALF, WHOLE_MARGIN, SizeSearch, share_text
 
 
 class _NeededColumn(Column):
@@ -16,6 +16,14 @@ class _NeededColumn(Column):
         return NOT_MEASURED if nodes is None else f"{nodes:,.0f}"
 
 
+class _ShareColumn(Column):
+    """Shows a share, unless the search found only a size that the set needs more than."""
+
+    def text(self, row: dict[str, Any]) -> str:
+        is_known = row["share"] is not None and row["more_than"] is None
+        return share_text(row["share"]) if is_known else NOT_MEASURED
+
+
 def nodes_needed_table(search: SizeSearch) -> Table:
     half, margin = search.summary.margin / 2, search.summary.margin
 
@@ -23,7 +31,7 @@ def nodes_needed_table(search: SizeSearch) -> Table:
         return _NeededColumn(header, (f"{prefix}nodes", f"{prefix}more_than"), "{:,}")
 
     columns = [DATASET, *[METHOD] * (len(search.curves) > 1)]
-    columns += [needed(f"Within {half:g}", ""), Column("Share", ("share",), "{:.1%}")]
+    columns += [needed(f"Within {half:g}", ""), _ShareColumn("Share", ("share",), "{:.0%}")]
     has_halves = any(
         row[f"{FIRST_HALF}nodes"] or row[f"{FIRST_HALF}more_than"] for row in search.rows
     )
@@ -37,8 +45,8 @@ def nodes_needed_table(search: SizeSearch) -> Table:
     note = (
         f"A set's number is the smallest size at which, and at every larger size, the mean "
         f"loss to {search.reference} is at most half the margin of {search.summary.margin_text}. "
-        f"The share is of {search.reference}'s nodes. Where no size below all of them will do, "
-        "the table gives the last size that failed, and against OGE counts all as needed."
+        f"The share is of {search.reference}'s nodes. Where no smaller size that was tried will "
+        "do, the table gives the last one that failed."
     )
     if halves:
         note += (
