@@ -66,11 +66,13 @@ bench: .venv/installed-bench $(TABLES)
 
 # Rewrites results/ from runs in runs/.
 results: install $(TABLES)
-	for name in table2 table2-seed1 sizes readings choosers noise baselines; do \
+	for name in table2 sizes readings choosers noise baselines; do \
 		$(BIN)/rogeo run $$name --source bundled --out runs/$$name > /dev/null || exit; \
 	done
 	$(BIN)/python -m benchmarks.choosers_elsewhere runs/choosers-elsewhere > /dev/null
-	$(BIN)/python scripts/repeat_readings.py runs/readings-seed1
+	$(BIN)/python scripts/repeat_run.py table2 1 runs/table2-seed1 OGE ROGE
+	$(BIN)/python scripts/repeat_run.py table2 2 runs/table2-seed2 OGE ROGE
+	$(BIN)/python scripts/repeat_run.py readings 1 runs/readings-seed1
 	$(BIN)/python scripts/widen_lambda.py runs/wide-lambda
 	$(BIN)/python scripts/publish_results.py runs
 

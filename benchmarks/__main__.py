@@ -18,6 +18,7 @@ SECTIONS = (
     "search",
     "spatial",
     "fits",
+    "costs",
     "choosers",
     "scale",
     "tables",

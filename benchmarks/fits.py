@@ -28,7 +28,8 @@ def one_set(name: str, X: np.ndarray, y: np.ndarray) -> list:
         if oge.n_nodes_ <= MOST_DENSE_NODES:
             jobs["dense"] = partial(dense_oge, X, y, 10)
             if name in TWELVE_SETS:
-                np.testing.assert_allclose(jobs["dense"](), oge.weights_, atol=1e-8)
+                plain = rogeo.OGEClassifier(lam=10, fit_intercept=False).fit(X, y)
+                np.testing.assert_allclose(jobs["dense"](), plain.weights_, atol=1e-8)
     taken = medians(jobs, repeats=7, budget=1)
     order = ("dense", "oge", "listed", "sampled", "svc")
     ratios = [taken[way] / taken["oge"] if "oge" in taken else "-" for way in order[2:4]]

@@ -4,6 +4,7 @@ datasets: [sph, cvr, bas, bre, brc, ion, son, pim, liv, hab, ger, ttt]
 cv: {folds: 10, repeats: 3, seed: 0}
 scaling: dataset  # as the paper does
 margin: 1  # our choice, in points
+timed_folds: 10  # a whole repeat, so that no slow spell of the machine or lucky draw decides a time
 methods:
   # The threshold is 0, as the paper's text suggests. By default it is fitted.
   OGE: {model: oge, params: {fit_intercept: false}}

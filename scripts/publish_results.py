@@ -1,34 +1,28 @@
 """Copy the finished runs in a folder into results/, and write their figures in its README."""
 
-import platform
 import re
 import shutil
 import sys
 from functools import partial
-from importlib import metadata
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from packaging.requirements import Requirement
 from PIL import Image
 from tabulate import tabulate
 
 import rogeo
 from rogeo.api.finished_run import Run
-from rogeo.experiment.storage.results import Results
-from rogeo.report.run.paper.matching import STORED_GAINS, Match
-from rogeo.report.run.paper.readings import readings_of
-from rogeo.report.run.summary import ReportOptions, Summary
 from rogeo.runtime.files import write_atomically
 
 RESULTS = Path(__file__).parents[1] / "results"
 KEPT_WHOLE, KEPT_IN_PART = (
     ["table2"],
-    ["table2-seed1", "sizes", "readings", "choosers", "choosers-elsewhere", "noise", "baselines"],
+    ["sizes", "readings", "choosers", "choosers-elsewhere", "noise", "baselines"],
 )
+SEEDS = ["table2", "table2-seed1", "table2-seed2"]
 READINGS = ["readings", "readings-seed1"]
+MARGIN = 1  # in points, as in these runs' configs
 N_COLOURS = 128  # in a kept figure, which then takes a third of the space
 
 
@@ -49,22 +43,6 @@ def copy_runs(runs: Path, names: list[str]) -> None:
             else:
                 figure = Image.open(source / path).convert("RGB").quantize(N_COLOURS)
                 figure.save(target / path, optimize=True)
-
-
-def store_gains(folders: list[Path]) -> None:
-    """Keep each ROGE's gain over its OGE in the package, for reports on other seeds to quote."""
-    rows = []
-    for folder in folders:
-        summary = Summary(Results.load(folder), ReportOptions(), {})
-        for reading in readings_of(summary):
-            for roge, (name, data) in product(reading.roges, summary.datasets.items()):
-                match = Match(summary, roge, reading.oge, [name])
-                if match.is_as_stored() and (found := match.gain):
-                    place = reading.text, data.cv.seed, str(match.size), data.code
-                    rows.append((*place, found.mean, found.error))
-    columns = ["reading", "seed", "n_nodes", "dataset", "gain", "error"]
-    table = pd.DataFrame(rows, columns=columns)
-    write_atomically(STORED_GAINS, table.to_csv(index=False, float_format="%.6f"))
 
 
 def markdown(rows: list[list[object]], headers: list[str]) -> str:
@@ -104,20 +82,65 @@ def standings(run: Run, reference: str) -> str:
     return markdown(rows, [*headers, "Better on", "Worse on"])
 
 
-def ladder(*seeds: Run) -> str:
-    rows = [
-        [seed, f"{row['share']:.0%}", gain(row, 90), *row.filter(like="within_")]
-        + [f"{row[ratio]:.2f}" for ratio in ("space_ratio", "refit_ratio")]
-        for seed, run in enumerate(seeds)
-        for _, row in run.table("ladder").iterrows()
-    ]
-    margins = ["Within 0.5", "Within 1", "Within 2"]
-    return markdown(rows, ["Seed", "Share", "Gain (90% interval)", *margins, "Space", "Time"])
+def against_oge(run: Run) -> Run:
+    return run.select(["OGE", "ROGE"])
+
+
+def self_sized(*runs: Run) -> str:
+    """The ROGE that finds its own size, on each seed of the 12 sets and on the nine tables."""
+    labels = [*(f"The 12 sets, seed {seed}" for seed in range(len(SEEDS))), "Nine other tables"]
+    rows = []
+    for label, run in zip(labels, map(against_oge, runs), strict=True):
+        across, table = run.table("across-sets").iloc[0], run.table("comparison")
+        median, gains = table.iloc[-1], table.iloc[:-2].set_index("dataset")["gain"]
+        rows.append(
+            [
+                label,
+                gain(across, 90),
+                "yes" if across["low_90"] > -MARGIN else "not shown",
+                f"{gains.min():+.1f} ({gains.idxmin()})",
+                f"{median['share']:.0%}",
+                "-" if np.isnan(median["refit_ratio"]) else f"{median['refit_ratio']:.2f}",
+                f"{median['fit_ratio']:.2f}",
+            ]
+        )
+    headers = ["On", "Gain (90% interval)", "Matches", "Worst set", "Nodes", "Refit", "Fit"]
+    return markdown(rows, headers)
+
+
+def disagreements(run: Run) -> pd.DataFrame:
+    """For each set, ROGE's mean estimate, and the share of test rows where it differs from OGE."""
+    rows = {}
+    for name, folds in run.folds.query("method == 'ROGE'").groupby("dataset", sort=False):
+        oge, roge = (run.predictions(name, method)["prediction"] for method in ("OGE", "ROGE"))
+        real = np.mean(oge.to_numpy() != roge.to_numpy())
+        rows[name] = {"estimate": folds["disagreement"].mean(), "real": real}
+    return pd.DataFrame(rows).T
+
+
+def estimates(*runs: Run) -> str:
+    """How the real disagreement compares with the estimate. The 12 sets' seeds are pooled."""
+    *seeds, nine = map(disagreements, runs)
+    rows = []
+    for label, found in (("The 12 sets", sum(seeds) / len(seeds)), ("Nine other tables", nine)):
+        ratios = (found["real"] / found["estimate"]).dropna()
+        outside = ratios[~ratios.between(0.6, 1.7)]
+        rows.append(
+            [
+                label,
+                *(f"{found[kind].mean():.1%}" for kind in ("estimate", "real")),
+                f"{ratios.median():.2f}",
+                f"{len(ratios) - len(outside)} of {len(ratios)}",
+                ", ".join(f"{name} {ratio:.2f}" for name, ratio in outside.items()),
+            ]
+        )
+    headers = ["On", "Estimated", "Real", "Median ratio", "From 0.6 to 1.7", "The others"]
+    return markdown(rows, headers)
 
 
 def wider_grid(run: Run, folder: Path) -> str:
     """Each method with the usual grid for lambda, and with that of scripts/widen_lambda.py."""
-    names = "across-sets", "bounds", "per-set", "ladder"
+    names = "across-sets", "bounds", "per-set"
     usual = {name: run.table(name) for name in names}
     wide = {name: pd.read_csv(folder / "tables" / f"{name}.csv") for name in names}
     rows = []
@@ -129,12 +152,8 @@ def wider_grid(run: Run, folder: Path) -> str:
             row.append(" / ".join(map(str, ends["at_bound"])))
             row += [f"{one.gain:+.2f}, {one.verdict}" for one in found.itertuples()] or [""]
     n_changed = {
-        name: (usual[name][columns] != wide[name][columns]).any(axis=1).sum()
-        for name, columns in (
-            ("across-sets", ["verdict"]),
-            ("per-set", ["verdict"]),
-            ("ladder", list(usual["ladder"].filter(like="within_"))),
-        )
+        name: (usual[name]["verdict"] != wide[name]["verdict"]).sum()
+        for name in ("across-sets", "per-set")
     }
     headers = [
         "Method",
@@ -145,19 +164,9 @@ def wider_grid(run: Run, folder: Path) -> str:
     ]
     return (
         f"{markdown(rows, headers)}\n\nThe wider grid changes {n_changed['across-sets']} of the "
-        f"{len(usual['across-sets'])} verdicts across the sets, {n_changed['ladder']} of the "
-        f"ladder's rows, and {n_changed['per-set']} of the {len(usual['per-set'])} verdicts on "
-        "single sets."
+        f"{len(usual['across-sets'])} verdicts across the sets, and {n_changed['per-set']} of the "
+        f"{len(usual['per-set'])} on single sets."
     )
-
-
-def versions() -> str:
-    """The installed version of each library that rogeo needs, as constraints for pip."""
-    needed = (Requirement(text) for text in metadata.requires("rogeo") or [])
-    names = {own.name for own in needed if not own.marker or own.marker.evaluate({"extra": ""})}
-    pins = [f"{name}=={metadata.version(name)}" for name in sorted({*names, "llvmlite"})]
-    python = ".".join(platform.python_version_tuple()[:2])
-    return "\n".join([f"# The libraries that made these results, on Python {python}.", *pins, ""])
 
 
 def distances(*seeds: Run) -> str:
@@ -174,15 +183,13 @@ def distances(*seeds: Run) -> str:
 
 
 def claims(*seeds: Run) -> str:
-    """Under each reading and seed, the three ways to size ROGE against that reading's OGE."""
-    rows = []
-    by_seed = [run.table("readings-claim") for run in seeds]
-    for oge, (seed, table) in product(by_seed[0]["against"].unique(), enumerate(by_seed)):
-        tuned, auto, rung = (row for _, row in table[table["against"] == oge].iterrows())
-        sized = [f"{gain(row, 90)}: {row['matches']}" for row in (tuned, auto)]
-        rows.append([oge, seed, *sized, rung["smallest_share"].split()[0]])
-    headers = ["ROGE-tuned matches", "ROGE (auto) matches", "Smallest share that matches"]
-    return markdown(rows, ["Against", "Seed", *headers])
+    """Under each reading and seed, the ROGE that finds its own size against that reading's OGE."""
+    tables = [run.table("readings-claim").set_index("against") for run in seeds]
+    rows = [
+        [oge, *(f"{gain(own.loc[oge], 90)}: {own.loc[oge, 'matches']}" for own in tables)]
+        for oge in tables[0].index
+    ]
+    return markdown(rows, ["Against", *(f"Matches, seed {seed}" for seed in range(len(seeds)))])
 
 
 def times_over(run: Run, reference: str) -> pd.Series:
@@ -262,7 +269,8 @@ def edges(run: Run) -> str:
 
 # Each table of the README: what writes it, and from which runs.
 FIGURES = {
-    "ladder": (ladder, ["table2", "table2-seed1"]),
+    "self-sized": (self_sized, [*SEEDS, "choosers-elsewhere"]),
+    "estimates": (estimates, [*SEEDS, "choosers-elsewhere"]),
     "distances": (distances, READINGS),
     "claims": (claims, READINGS),
     "choosers": (choosers, ["choosers"]),
@@ -277,13 +285,11 @@ FIGURES = {
 
 def main(folder: Path) -> None:
     names = [name for name in [*KEPT_WHOLE, *KEPT_IN_PART] if (folder / name).is_dir()]
-    present = [name for name in {*names, *READINGS} if (folder / name).is_dir()]
+    present = [name for name in {*names, *SEEDS, *READINGS} if (folder / name).is_dir()]
     runs = {name: rogeo.load_run(folder / name) for name in present}
     if failed := [name for name, run in runs.items() if len(run.failures)]:
         sys.exit(f"folds failed in {', '.join(failed)}; finish those runs first")
-    if set(READINGS) <= set(runs):
-        store_gains([folder / name for name in READINGS])
-    for name in names:  # again, as the reports quote those gains
+    for name in names:  # again, in case the report's code is newer than the run
         runs[name].report(out=folder / name)
     page = (RESULTS / "README.md").read_text("utf-8")
     figures = dict(FIGURES)
@@ -295,7 +301,6 @@ def main(folder: Path) -> None:
             before, _, after = re.split(f"<!-- /?{name} -->", page)
             page = f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}"
     copy_runs(folder, names)
-    write_atomically(RESULTS / "versions.txt", versions())
     write_atomically(RESULTS / "README.md", page)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rogeo.engine.search.rejection import estimate_pair_count
+from rogeo.engine.sizing import default_ceiling
 from rogeo.engine.solver.tikhonov import bytes_needed
 from rogeo.errors import RogeoError, counted
 from rogeo.evaluation.metrics import Predictions
@@ -137,15 +138,22 @@ def _fit_to_few_rows(methods: dict[str, MethodSpec], data: Dataset, rows: np.nda
         grid["n_neighbors"] = [k for k in grid["n_neighbors"] if k <= most]
 
 
+def _seconds_to_solve(rows: float, nodes: float) -> float:
+    side = min(rows, nodes)
+    return 2e-10 * side**3 + 3e-11 * side * rows * nodes
+
+
 def _seconds_per_fit(rows: float, features: int, nodes: float) -> dict[str, float]:
     """Each method's rough cost on one core, from the shape alone, so the protocol is repeatable."""
-    side, searched = min(rows, nodes), min(rows, LARGE_ROWS)
+    searched = min(rows, LARGE_ROWS)
     svm_per_pair = 2e-9 * (features + 25)  # This is the time for each pair of rows.
     working = min(rows, 20_000)
     learning = (2e-6 + 3e-8 * features) * min(rows, 704) ** 2 * max(1, working / 704) ** 0.4
     return {
-        "OGE": 0.02 + 2e-10 * side**3 + 3e-11 * side * rows * nodes,
-        "ROGE": 0.06 + rows * (4e-5 + 1e-6 * features),
+        "OGE": 0.02 + _seconds_to_solve(rows, nodes),
+        "ROGE": 0.06
+        + 1e-6 * rows * features
+        + _seconds_to_solve(rows, min(nodes, default_ceiling(int(rows)))),
         "Geometric": 0.1
         + learning
         + 2e-7 * working * min(rows, 2000)

@@ -12,13 +12,13 @@ from rogeo.runtime.clock import clock
 
 # Whatever else the machine does can only slow a fit down, so the least of several timings repeats
 # best. A fit is repeated this often, or until it has had this long.
-MOST_TIMINGS, _ENOUGH_SECONDS = 7, 0.5
+_MOST_TIMINGS, _ENOUGH_SECONDS = 5, 0.1
 
 
 def least_seconds(time_once: Callable[[], float], earlier: Iterable[float] = ()) -> float:
     """The least of the ``earlier`` timings and of any further ones that are worth taking."""
     timings = list(earlier)
-    while len(timings) < MOST_TIMINGS and sum(timings) < _ENOUGH_SECONDS:
+    while len(timings) < _MOST_TIMINGS and sum(timings) < _ENOUGH_SECONDS:
         timings.append(time_once())
     return min(timings)
 

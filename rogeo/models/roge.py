@@ -91,7 +91,7 @@ class ROGEClassifier(SignNetwork):
         The paper's CN: the number of all boundary pairs, or None if they were not listed.
     disagreement_ : float or None
         The estimate at the size taken: 0 with every node, and None unless ``n_nodes`` is "auto".
-        The real share is often higher: docs/benchmarks.md compares the two.
+        The real share is often higher: results/README.md compares the two.
 
     References
     ----------
@@ -169,7 +169,8 @@ class ROGEClassifier(SignNetwork):
 
     def _fit(self, X: np.ndarray, classes: np.ndarray) -> None:
         super()._fit(X, classes)
-        self.warn_if_stopped()
+        if caution := self.size_caution():
+            warnings.warn(caution, SizeWarning, stacklevel=3)
 
     def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:
         if is_fraction(self.n_nodes):  # A share of CN needs all the pairs to be counted.
@@ -206,16 +207,15 @@ class ROGEClassifier(SignNetwork):
 
         return take, len(nodes)
 
-    def warn_if_stopped(self) -> None:
-        """Say so if a limit kept this fit from the size that it needs."""
-        if self._stopped_by:
-            warnings.warn(
-                f"ROGE stopped at {counted(self.n_nodes_, 'node')} because of {self._stopped_by}, "
-                f"and expects to differ from OGE on {self.disagreement_:.1%} of new rows, where "
-                f"{100 * self.disagreement:g}% was asked; {_REMEDIES[self._stopped_by]}",
-                SizeWarning,
-                stacklevel=2,
-            )
+    def size_caution(self) -> str | None:
+        """What to tell the user, if a limit kept this fit from the size that it needs."""
+        if self._stopped_by is None:
+            return None
+        return (
+            f"ROGE stopped at {counted(self.n_nodes_, 'node')} because of {self._stopped_by}, and "
+            f"expects to differ from OGE on {self.disagreement_:.1%} of new rows, above the "
+            f"{100 * self.disagreement:g}% that it aims for; {_REMEDIES[self._stopped_by]}"
+        )
 
     def size_bounds(self) -> dict[str, bool]:
         """The limits on the size that "auto" takes, and whether each stopped this fit."""

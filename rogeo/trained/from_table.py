@@ -16,6 +16,7 @@ from rogeo.models.ensemble.classifier import (
     GeometricEnsembleClassifier,
     require_weight_on_each_class,
 )
+from rogeo.models.roge import ROGEClassifier
 from rogeo.models.validation import group_codes, row_weights
 from rogeo.runtime.files import file_sha256
 from rogeo.tables.dataset import Dataset
@@ -65,6 +66,7 @@ def train_on_table(
     testing = Testing(both, settings.estimate, tests_all, settings.random_state, n_jobs)
     file = _name_and_checksum(X)
     training = train(data, classifier, weights, decision, testing)
+    _say_if_stopped(training.classifier, settings.verbose)
     origin = replace(
         training.model.origin, doubts=doubts, training_file=file[0], training_sha256=file[1]
     )
@@ -139,3 +141,12 @@ def _say_how_read(data: Dataset, is_verbose: bool) -> None:
     else:
         for note in data.notes:
             warn(f"Note: {note}.")
+
+
+def _say_if_stopped(classifier: Any, is_verbose: bool) -> None:
+    """Pass on that a limit kept ROGE from the size that it needs."""
+    caution = classifier.size_caution() if isinstance(classifier, ROGEClassifier) else None
+    if caution and is_verbose:
+        print(wrapped(f"Note: {caution}."), file=sys.stderr, flush=True)
+    elif caution:
+        warn(f"Note: {caution}.")

@@ -1,5 +1,6 @@
 """From a data set to a trained model: the estimate, the final fit, and what a file needs."""
 
+import warnings
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,10 +9,13 @@ import numpy as np
 from sklearn.base import clone
 
 import rogeo
+from rogeo.engine.sizing import LARGEST_SIDE
 from rogeo.evaluation.arguments import with_class_codes
 from rogeo.evaluation.fold import encode
 from rogeo.evaluation.trainer import Trainer, TrainingRows
+from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
 from rogeo.models.registry import MODELS
+from rogeo.models.roge import ROGEClassifier, SizeWarning
 from rogeo.runtime.limits import memory_limit
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread
@@ -32,6 +36,7 @@ from rogeo.trained.preparation import Preparation
 
 _MOST_ROWS_SIDE_BY_SIDE = 50_000  # With more rows than this, one fit makes good use of threads.
 _MOST_PROFILED_ROWS = 20_000
+_MOST_NODES = {GeometricEnsembleClassifier: 2000, ROGEClassifier: LARGEST_SIDE}  # by default
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,11 @@ class _Fits:
     def __call__(self, fold: Fold | None) -> Any:
         """A fold's predictions or, for None, the encoder and classifier of all the rows."""
         data, trainer = self.data, Trainer(lambda _: clone(self.classifier), len(self.data.labels))
-        with one_thread() if self.has_one_thread else nullcontext():
+        threads = one_thread() if self.has_one_thread else nullcontext()
+        with threads, warnings.catch_warnings():
+            if isinstance(self.classifier, ROGEClassifier):
+                # A worker's warning would be lost, so the caller gives the final model's, once.
+                warnings.simplefilter("ignore", SizeWarning)
             if fold is not None:
                 return predict_fold(data, trainer, self.weights, fold)
             rows = TrainingRows(data.values, data.classes, data.structure, self.weights)
@@ -118,7 +127,7 @@ def _fit_all(
     may_share = type(classifier) in MODELS.values() and n_rows <= _MOST_ROWS_SIDE_BY_SIDE
     n_processes = 1
     if may_share and n_jobs > 1:
-        n_nodes = min(n_rows, 2000 if hasattr(classifier, "max_nodes") else n_rows)
+        n_nodes = min(n_rows, _MOST_NODES.get(type(classifier), n_rows))
         n_bytes = 40 * n_rows * (n_nodes + n_columns)  # One fit takes about this much memory.
         n_processes = min(n_jobs, int(memory_limit() // n_bytes))
         # They are compiled here once, and not by each worker.

@@ -43,7 +43,7 @@ class ScoredFolds:
             for (dataset, _), cell in self._cells.items()
         }
         self._by_seed = {key: self._scored(key[0], cell) for key, cell in self._cells.items()}
-        self._costs: dict[tuple[str, str], dict[str, float]] = {}  # A report asks for each often.
+        self._costs: dict[tuple[str, str], pd.DataFrame] = {}
 
     def metric_on(self, dataset: str) -> Metric:
         """The metric for one set's folds, whose labels a user's own scorer needs."""
@@ -77,15 +77,14 @@ class ScoredFolds:
     def median(self, dataset: str, method: str, column: str) -> float:
         return _median(self.cell(dataset, method)[column])
 
-    def costs(self, dataset: str, method: str, columns: Collection[str]) -> dict[str, float]:
-        """Medians over one set of folds for all methods and columns: the timed ones, if any."""
-        known = self._costs.setdefault((dataset, method), {})
-        if missing := [column for column in columns if column not in known]:
+    def costs(self, dataset: str, method: str, columns: Collection[str]) -> pd.DataFrame:
+        """Some costs by repeat and fold, in the same folds for all methods: any timed ones."""
+        if (dataset, method) not in self._costs:  # A report asks for each often.
             cell = self.cell(dataset, method)
             if timed := self._timed.get(dataset):
                 cell = cell[np.array([place in timed for place in _places(cell)], dtype=bool)]
-            known.update({column: _median(cell[column]) for column in missing})
-        return {column: known[column] for column in columns}
+            self._costs[dataset, method] = cell.set_index(["repeat", "fold"])
+        return self._costs[dataset, method][list(columns)].astype(float)
 
     def means(self) -> pd.DataFrame:
         """The metric's means, with a row for each data set and a column for each method."""

@@ -12,7 +12,6 @@ from rogeo.errors import counted
 from rogeo.experiment.storage.manifest import DatasetEntry
 from rogeo.paper.claims import FEWER_CBPS_THAN_ROWS
 from rogeo.report.document import Table, text_column
-from rogeo.report.run.paper.comparison import ceiling_clause
 from rogeo.report.run.paper.matching import Match, matches, sets_text
 from rogeo.report.run.paper.readings import Reading
 from rogeo.report.run.tables.costs import is_saving
@@ -49,7 +48,9 @@ def claims_table(reading: Reading) -> Table | None:
     ]
     if 1 < len(named) < len(names):
         _, measured, verdict = _claim("", [_accuracy(reading, m) for m in _tested(reading, named)])
-        notes.append(f"On the {len(named)} sets that the paper names, {measured}: {verdict}.")
+        notes.append(
+            f"On the {len(named)} sets that the paper names ({measured}), it is {verdict}."
+        )
     return Table("claims", "The paper's claims", columns, rows, notes)
 
 
@@ -116,9 +117,7 @@ def _tested(reading: Reading, datasets: list[str]) -> list[Match]:
 
 
 def _accuracy(reading: Reading, match: Match) -> Finding:
-    measured = f"{match.roge} gains {match.gain_text()}{ceiling_clause(match)}"
-    if match.gain is None:
-        measured = f"{match.roge}: {match.gain_text()}"
+    measured = f"{match.roge}: {match.gain_text()}"
     verdict = "no independent test" if match.roge in reading.sized_by_set() else _on_par(match)
     return match.roge, measured, verdict
 
@@ -161,5 +160,5 @@ def _search(match: Match) -> Claim:
     )
     if np.isnan(median):
         return stated, f"{match.roge}: not measured on every set", "not measured"
-    measured = f"{match.roge}: a median {median:.2f} of OGE's time, each with its searches"
-    return stated, measured, "need not be" if median < _VERY_SLOW else "supported"
+    measured = f"{match.roge}: a median {median:.2f} times OGE's time, each with its searches"
+    return stated, measured, "not with this search" if median < _VERY_SLOW else "supported"

@@ -98,27 +98,26 @@ class Comparison:
             sentence += ", which is no saving"
         elif no_saving:
             sentence += f", but all or nearly all on {in_words(no_saving, MOST_NAMED)}"
-        return f"{sentence}{ceiling_clause(match)}."
+        return f"{sentence}{_ceiling_clause(match)}."
 
 
-def ceiling_clause(match: Match) -> str:
+def _ceiling_clause(match: Match) -> str:
     """Say how often a limit of ours decided ROGE's size, if it ever did."""
     reached = [
         f"{row['bound']} in {REACHED.text(row)}"
         for row in bound_counts(match.summary, match.datasets)
         if row["method"] == match.roge and row["at_bound"] and "lambda" not in row["bound"]
     ]
-    return f", stopped by {in_words(reached)}" if reached else ""
+    return f"; it was stopped by {in_words(reached)}" if reached else ""
 
 
 def _time(match: Match) -> str:
     medians, whose = match.ratios.median(skipna=False), f"{match.oge}'s time"
-    with_searches = saving_text(medians["fit_seconds"], whose)
+    whole_fit = f"whole fit, with the searches, takes {saving_text(medians['fit_seconds'], whose)}"
     if np.isnan(medians["refit_seconds"]):
-        return f"With the searches it trains in {with_searches}."
+        return f"A {whole_fit}."
     refit = saving_text(medians["refit_seconds"], whose)
-    with_searches = saving_text(medians["fit_seconds"], "it")
-    return f"Once its size is known it trains in {refit}, and with the searches in {with_searches}."
+    return f"Once its size is known it trains in {refit}, and a {whole_fit}."
 
 
 def _on_sizes_not_tried(match: Match) -> list[str]:

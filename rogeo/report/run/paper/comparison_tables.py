@@ -26,6 +26,22 @@ class _ShareColumn(Column):
         return self.absent if pd.isna(row.get("share")) else share_text(row["share"])
 
 
+class _RangeColumn(Column):
+    """Shows a median, and the least and the greatest if those differ."""
+
+    def text(self, row: dict[str, Any]) -> str:
+        median, least, greatest = (row[key] for key in self.keys)
+        if np.isnan(median):
+            return self.absent
+        if least == greatest:
+            return _ratio_text(median)
+        return f"{_ratio_text(median)} ({_ratio_text(least)} to {_ratio_text(greatest)})"
+
+
+def _ratio_text(ratio: float) -> str:
+    return "<0.01" if ratio < 0.01 else f"{ratio:.2f}"
+
+
 def table_of_sets(name: str, match: Match, notes: list[str]) -> Table:
     summary, costs = match.summary, match.ratios
     frame = pd.DataFrame(
@@ -72,19 +88,18 @@ def table_of_sets(name: str, match: Match, notes: list[str]) -> Table:
 
 def savings_table(matches: list[Match]) -> Table:
     """Each cost of each ROGE over OGE's, as the median of the sets and their range."""
-    first, is_one_set = matches[0], len(matches[0].datasets) == 1
+    first = matches[0]
     measured = [key for key in _COSTS if first.ratios[key].notna().any()]
     rows: list[dict[str, Any]] = [{"cost": _COSTS[key]} for key in measured]
     columns = [Column("Cost", ("cost",), is_key=True)]
     for match in matches:
         keys = f"{match.roge} median", f"{match.roge} least", f"{match.roge} greatest"
-        template = "{:.2f}" if is_one_set else "{:.2f} ({:.2f} to {:.2f})"
-        columns.append(Column(match.roge, keys, template))
+        columns.append(_RangeColumn(match.roge, keys, "{:.2f}"))
         for row, key in zip(rows, measured, strict=True):
             ratios = match.ratios[key].to_numpy()
             row |= zip(keys, (np.median(ratios), ratios.min(), ratios.max()), strict=True)
     caption = f"Space and time over {first.oge}'s"
-    if not is_one_set:
+    if len(first.datasets) > 1:
         caption += ": the median of the sets, and their range"
     note = (
         "We read the paper's space as the network's nodes. The stored bytes are a pickle's, which "

@@ -32,8 +32,10 @@ def is_saving(ratio: Any) -> Any:
 
 
 def saving_text(ratio: float, whole: str) -> str:
-    """A ratio, as in "0.45 of OGE's time" or "0.97 of OGE's time (no saving)"."""
-    return f"{ratio:.2f} of {whole}" if is_saving(ratio) else f"{ratio:.2f} of {whole} (no saving)"
+    """A ratio, as in "0.45 of OGE's time" or "0.97 times OGE's time (no saving)"."""
+    if is_saving(ratio):
+        return f"{ratio:.2f} of {whole}"
+    return f"{ratio:.2f} times {whole} (no saving)"
 
 
 def clock_note(summary: Summary) -> str:
@@ -45,7 +47,8 @@ def clock_note(summary: Summary) -> str:
 
 def cost_table(summary: Summary) -> Table:
     rows: list[dict[str, Any]] = [
-        {"dataset": dataset, "method": method} | summary.costs(dataset, method, COSTS)
+        {"dataset": dataset, "method": method}
+        | dict(summary.costs(dataset, method, COSTS).median())
         for dataset in summary.datasets
         for method in summary.methods
     ]
@@ -89,13 +92,16 @@ def cost_table(summary: Summary) -> Table:
 def ratios(summary: Summary, method: str, oge: str) -> pd.DataFrame:
     """The costs of ``method`` over those of ``oge``, with a row for each data set.
 
-    OGE has one refit, so ROGE's listed and sampled refits are both divided by that.
+    Each is the median of the folds' own ratios. A fold's two fits run close together, so a slow
+    spell of the machine tends to cancel. OGE has one refit, so ROGE's listed and sampled refits are
+    both divided by that.
     """
     table = {}
     for dataset in summary.datasets:
-        ours, theirs = (summary.costs(dataset, name, COSTS) for name in (method, oge))
-        theirs |= dict.fromkeys(("listed_seconds", "sampled_seconds"), theirs["refit_seconds"])
-        table[dataset] = {key: ours[key] / theirs[key] for key in COSTS}
+        ours = summary.costs(dataset, method, COSTS)
+        theirs = summary.costs(dataset, oge, COSTS).groupby(["repeat", "fold"]).median()
+        theirs["listed_seconds"] = theirs["sampled_seconds"] = theirs["refit_seconds"]
+        table[dataset] = (ours / theirs.reindex(ours.index)).median()
     return pd.DataFrame(table).T
 
 
@@ -114,5 +120,5 @@ def ratio_table(summary: Summary, oge: str, methods: list[str]) -> Table:
         METHOD,
         *(Column(COSTS[k][0], (f"{k}_ratio",), "{:.3f}") for k in COSTS if k != "refit_seconds"),
     ]
-    note = f"Below 1, ROGE is cheaper. {HARDER_OPPONENT}"
+    note = f"Each is a median of the folds' own ratios. Below 1, ROGE is cheaper. {HARDER_OPPONENT}"
     return Table("table3-ratios", f"Table 3, continued. Ratios to {oge}", columns, rows, [note])
