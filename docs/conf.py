@@ -17,7 +17,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "refer
 
 # The source folder is the repository, so that a link that works there also works on the site.
 root_doc = "README"
-include_patterns = ["README.md", "docs/**.md", "results/**.md"]
+include_patterns = ["README.md", "CHANGELOG.md", "docs/**.md", "results/**.md"]
 exclude_patterns = [".*", "runs", "site", "tables"]
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3

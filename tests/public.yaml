@@ -3,18 +3,19 @@ python:
   GeometricEnsembleClassifier: (max_nodes='auto', random_state=None, class_weight=None)
   LimitError: ''
   NodeFeatures: (choose='uniform', n_nodes=512, random_state=None, choose_params=None)
-  OGEClassifier: (lam='auto', fit_intercept=False, clip_weights=False)
-  PairEnsembleClassifier: (choose='distilled', n_nodes=64, lam='auto', fit_intercept=False, random_state=None,
+  OGEClassifier: (lam='auto', fit_intercept=True, clip_weights=False)
+  PairEnsembleClassifier: (choose='distilled', n_nodes=64, lam='auto', fit_intercept=True, random_state=None,
     choose_params=None)
-  ROGEClassifier: (n_nodes='auto', max_nodes=512, lam='auto', fit_intercept=False, random_state=None,
-    selection='auto', clip_weights=False)
+  ROGEClassifier: (n_nodes='auto', max_nodes='auto', lam='auto', fit_intercept=True, random_state=None,
+    selection='auto', clip_weights=False, disagreement=0.025)
   RogeoError: ''
   RogeoWarning: ''
   TableClassifier: (classifier=None, *, exclude=None, categorical=None, numeric=None, date=None, group=None,
     order=None, missing=None, decimal=None, day_first=None, header=None, encoding=None, sheet=None, estimate=False,
     verbose=False, random_state=0, positive=None, threshold=None, miss_cost=None, recall=None,
     header_row=None)
-  TextbookEnsemble: (n_nodes=None, lam='auto', fit_intercept=False, clip_weights=False, random_state=None)
+  TextbookEnsemble: (n_nodes=None, lam='auto', fit_intercept=True, clip_weights=False, random_state=None,
+    disagreement=0.025)
   boundary_pairs: (X, y)
   load_dataset: (code, scaled=True, data_dir=None)
   load_model: (path)

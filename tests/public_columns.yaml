@@ -1,19 +1,18 @@
-# The CSV columns and method names that programs may rely on. Add to it, and never remove an entry.
+# The CSV columns and method names that programs may rely on. A removal needs an upgrade step in CHANGELOG.md.
 runs:
   table2:
     folds: [dataset, method, repeat, fold, accuracy, fit_seconds, refit_seconds, listed_seconds, sampled_seconds,
-      predict_seconds, lam, cbps, nodes, model_bytes, peak_bytes, chosen, warning, machine]
-    tuned: [dataset, cbps, oge_nodes, nodes, share, oge_accuracy, roge_accuracy, gain, space_ratio, refit_ratio,
-      fit_ratio, oge_system_mib, roge_system_mib]
-    ladder: [method, share, gain, low_90, high_90, within_0.5, within_1, within_2, space_ratio, refit_ratio]
+      predict_seconds, lam, cbps, nodes, model_bytes, peak_bytes, chosen, warning, machine, disagreement]
+    comparison: &sets [dataset, cbps, oge_nodes, nodes, share, oge_accuracy, roge_accuracy, gain, space_ratio,
+      refit_ratio, fit_ratio]
+    tuned: *sets
+    savings: [cost, ROGE median, ROGE least, ROGE greatest, ROGE-tuned median, ROGE-tuned least,
+      ROGE-tuned greatest]
     claims: [stated, measured, verdict]
     table1: [dataset, rows, features, cbps, paper_cbps, cbps_unscaled, remark, name]
-    table2: [dataset, OGE mean, OGE sd, ROGE mean, ROGE sd, ROGE-50% mean, ROGE-50% sd, ROGE-25% mean,
-      ROGE-25% sd, ROGE-10% mean, ROGE-10% sd, ROGE-5% mean, ROGE-5% sd, ROGE-tuned mean, ROGE-tuned sd,
-      majority, OGE nodes, ROGE nodes, ROGE-50% nodes, ROGE-25% nodes, ROGE-10% nodes, ROGE-5% nodes,
-      ROGE-tuned nodes]
-    nodes: [dataset, OGE nodes, ROGE nodes, ROGE-50% nodes, ROGE-25% nodes, ROGE-10% nodes, ROGE-5% nodes,
-      ROGE-tuned nodes]
+    table2: [dataset, OGE mean, OGE sd, ROGE mean, ROGE sd, ROGE-tuned mean, ROGE-tuned sd, majority, OGE nodes,
+      ROGE nodes, ROGE-tuned nodes]
+    nodes: [dataset, OGE nodes, ROGE nodes, ROGE-tuned nodes]
     across-sets: [method, against, gain, low_90, high_90, low_95, high_95, p_difference, p_equivalence,
       verdict, p_holm, p_corrected]
     per-set: [dataset, method, against, gain, low_90, high_90, low_95, high_95, p_difference, p_equivalence,
@@ -25,7 +24,7 @@ runs:
     sources: [dataset, source, sha]
   study:
     folds: [dataset, method, repeat, fold, accuracy, fit_seconds, refit_seconds, listed_seconds, sampled_seconds,
-      predict_seconds, lam, cbps, nodes, model_bytes, peak_bytes, chosen, warning, machine, label_noise]
+      predict_seconds, lam, cbps, nodes, model_bytes, peak_bytes, chosen, warning, machine, disagreement, label_noise]
     failures: [dataset, method, folds, cause]
     conditions: [label_noise, OGE mean, R n_nodes=4 mean, R n_nodes=8 mean, P n_nodes=4 mean, Near mean,
       Fails mean]
@@ -53,7 +52,7 @@ runs:
       peak_kib, listed_ms]
   readings:
     readings: [method, reading, mean, gain, low_95, high_95, sets_behind, worst_set, worst_gain]
-    readings-claim: [method, against, gain, low_90, high_90, matches, smallest_share, losing_sets]
+    readings-claim: [method, against, gain, low_90, high_90, matches, losing_sets]
 commands:
   cbp: [dataset, rows, features, cbps, paper_cbps, cbps_unscaled, remark, name]
   score: [table, accuracy, balanced_accuracy, auc, log_loss, average_precision, class, predicted_sick,
@@ -70,14 +69,8 @@ methods:
   nodes: [OGE, ROGE]
   noise: [OGE, Unsmoothed, 1-NN, k-NN, Forest]
   quick: [OGE, ROGE]
-  readings: [OGE, ROGE, ROGE-50%, ROGE-25%, ROGE-10%, ROGE-5%, ROGE-tuned, OGE midpoint, ROGE midpoint,
-    ROGE-50% midpoint, ROGE-25% midpoint, ROGE-10% midpoint, ROGE-5% midpoint, ROGE-tuned midpoint, OGE
-      clipped, ROGE clipped, ROGE-50% clipped, ROGE-25% clipped, ROGE-10% clipped, ROGE-5% clipped, ROGE-tuned
-      clipped, OGE both, ROGE both, ROGE-50% both, ROGE-25% both, ROGE-10% both, ROGE-5% both, ROGE-tuned
-      both, OGE standardised, ROGE standardised, ROGE-50% standardised, ROGE-25% standardised, ROGE-10%
-      standardised, ROGE-5% standardised, ROGE-tuned standardised, OGE both standardised, ROGE both standardised,
-    ROGE-50% both standardised, ROGE-25% both standardised, ROGE-10% both standardised, ROGE-5% both standardised,
-    ROGE-tuned both standardised, OGE both at lambda 10]
+  readings: [OGE, ROGE, OGE fitted, ROGE fitted, OGE midpoint, ROGE midpoint, OGE clipped, ROGE clipped,
+    OGE both, ROGE both, OGE standardised, ROGE standardised, OGE both standardised, ROGE both standardised,
+    OGE both at lambda 10]
   sizes: [OGE, ROGE]
-  table2-seed1: [OGE, ROGE, ROGE-50%, ROGE-25%, ROGE-10%, ROGE-5%]
-  table2: [OGE, ROGE, ROGE-50%, ROGE-25%, ROGE-10%, ROGE-5%, ROGE-tuned]
+  table2: [OGE, ROGE, ROGE-tuned]

@@ -3,24 +3,15 @@ datasets: [sph, cvr, bas, bre, brc, ion, son, pim, liv, hab, ger, ttt]
 cv: {folds: 10, repeats: 3, seed: 0}
 scaling: dataset
 methods:
-  OGE: {model: oge}
+  OGE:
+    model: oge
+    params: {fit_intercept: false}
   ROGE:
     model: roge
-    params: {n_nodes: auto}
-  ROGE-50%:
-    model: roge
-    params: {n_nodes: 0.5}
-  ROGE-25%:
-    model: roge
-    params: {n_nodes: 0.25}
-  ROGE-10%:
-    model: roge
-    params: {n_nodes: 0.1}
-  ROGE-5%:
-    model: roge
-    params: {n_nodes: 0.05}
+    params: {fit_intercept: false, n_nodes: auto}
   ROGE-tuned:
     model: roge
+    params: {fit_intercept: false}
     params_for:
       sph: {n_nodes: 64}
       cvr: {n_nodes: 128}
@@ -35,5 +26,5 @@ methods:
       ger: {n_nodes: 8192}
       ttt: {n_nodes: 1024}
 metric: accuracy
-timed_folds: 3
+timed_folds: 10
 margin: 1.0

@@ -97,7 +97,9 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
     407
     """
 
-    disagreement = DISAGREEMENT  # An older pickle lacks this parameter.
+    # An older pickle lacks these.
+    disagreement = DISAGREEMENT
+    disagreement_ = None
 
     def __init__(
         self,

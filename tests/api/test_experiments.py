@@ -122,3 +122,30 @@ def test_version_3_folders_open():
     )
     assert "'sick' in visits" in run.report("markdown")
     assert "one value of 'ward'" in run.report("markdown")
+
+
+def test_an_earlier_run_keeps_its_threshold_and_its_clock_and_its_shares_are_like_any_methods():
+    folder = ROOT / "tests/stored/v3/shares"
+    run, stored = rogeo.load_run(folder), pd.read_csv(folder / "folds.csv")
+    report = run.report("markdown")
+    assert "(threshold 0)" in report
+    assert "elapsed times" in report
+    assert "rule with these sets" not in report  # Its ROGE sized itself in another way.
+    means = 100 * stored.groupby("method")["accuracy"].mean()
+    gains = run.table("across-sets").query("against == 'OGE'").set_index("method")["gain"]
+    assert gains.to_dict() == pytest.approx((means.drop("OGE") - means["OGE"]).to_dict())
+    assert run.folds["disagreement"].isna().all()
+
+
+def test_version_4_folders_open():
+    folder = ROOT / "tests/stored/v4/run"
+    run, stored = rogeo.load_run(folder), pd.read_csv(folder / "folds.csv")
+    pd.testing.assert_series_equal(run.folds["disagreement"], stored["disagreement"])
+    assert stored["disagreement"].notna().tolist() == (stored["method"] == "ROGE").tolist()
+    assert "(fitted threshold)" in run.report("markdown")
+    assert "processor times" in run.report("markdown")
+
+
+def test_joined_releases_keep_their_two_readings_of_oge_apart():
+    run = rogeo.load_run(ROOT / "tests/stored/v3/shares", ROOT / "tests/stored/v4/run")
+    assert run.table("readings")["reading"].tolist() == ["threshold 0", "fitted threshold"]

@@ -30,7 +30,7 @@ class Release:
         return stored, pickle.loads(pickle.dumps(stored))
 
 
-@pytest.fixture(params=["1.0.0", "1.1.0"])
+@pytest.fixture(params=["1.0.0", "1.1.0", "1.2.0"])
 def release(request):
     return Release(request.param)
 
@@ -50,6 +50,16 @@ def test_a_classifier_scores_the_same_and_can_be_fitted_again(release, name, cls
         scores = model.decision_function(release.numbers)
         np.testing.assert_allclose(scores, release.scores[name], atol=1e-9)
         assert clone(model).fit(*noisy(30)).n_features_in_ == 4
+
+
+@pytest.mark.parametrize("name", ["roge", "textbook"])
+def test_a_model_from_before_the_sizing_rule_keeps_its_threshold_of_0(name):
+    release = Release("1.2.0")
+    for model in release.opened(name):
+        scores = model.decision_function(release.numbers)
+        np.testing.assert_allclose(scores, release.scores[name], atol=1e-9)
+        assert model.disagreement_ is None
+        assert clone(model).fit(*noisy(30)).intercept_ == 0
 
 
 def test_node_features_transforms_the_same(release):
@@ -79,7 +89,7 @@ def test_a_tables_model_scores_explains_and_saves_the_same(release, name):
 
 
 def test_the_estimate_is_kept(release):
-    stated = {"1.0.0": 0.825, "1.1.0": 0.925}[release.version]
+    stated = {"1.0.0": 0.825, "1.1.0": 0.925, "1.2.0": 0.925}[release.version]
     assert [model.estimate_.accuracy for model in release.opened("table")] == [stated, stated]
 
 

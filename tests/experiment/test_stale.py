@@ -182,14 +182,23 @@ def test_refit_forces_it(run_yaml):
 def test_running_into_a_version_1_folder_says_so_and_loses_nothing(run_yaml, cli):
     shutil.copytree(ROOT / "tests/stored/v1/run", "out")
     before = cli("report", "out").out
-    said = run_yaml(START + "methods: {OGE: oge, ROGE: roge}").err
+    said = run_yaml(START + "methods: {OGE: {model: oge, params: {fit_intercept: false}}}").err
     (kept,) = Path("out").glob("version-1-*")
     assert "earlier release" in said
     assert kept.name in said
     assert cli("report", kept).out == before
     then, now = (pd.read_csv(folder / "folds.csv") for folder in (kept, Path("out")))
-    assert list(now) == list(then)
-    assert now["accuracy"].equals(then["accuracy"])
+    assert list(now) == [*then, "disagreement"]
+    assert now["accuracy"].tolist() == then.query("method == 'OGE'")["accuracy"].tolist()
+
+
+def test_running_into_the_last_releases_folder_keeps_its_results_too(run_yaml, cli):
+    shutil.copytree(ROOT / "tests/stored/v3/shares", "out")
+    before = cli("report", "out").out
+    said = run_yaml(START + "methods: {OGE: oge}").err
+    (kept,) = Path("out").glob("version-3-*")
+    assert kept.name in said
+    assert cli("report", kept).out == before
 
 
 @pytest.mark.system

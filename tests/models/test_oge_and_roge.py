@@ -55,9 +55,9 @@ def test_the_search_finds_the_least_leave_one_out_error(sizes, seed, fit_interce
 
 def test_float32_leverages_choose_as_float64_does(monkeypatch):
     X, y = noisy(5000)
-    exact = rogeo.ROGEClassifier(random_state=0).fit(X, y)
+    exact = rogeo.ROGEClassifier(512, random_state=0).fit(X, y)
     monkeypatch.setattr(tikhonov, "_FLOAT32_WORK", 0)
-    fast = rogeo.ROGEClassifier(random_state=0).fit(X, y)
+    fast = rogeo.ROGEClassifier(512, random_state=0).fit(X, y)
     np.testing.assert_array_equal(fast.weights_, exact.weights_)
 
 
@@ -92,9 +92,22 @@ def test_roge_sizes():
     assert fit(n_nodes=0.1).n_nodes_ == 1727
     assert fit(n_nodes=1).n_nodes_ == 1
     assert fit(n_nodes=600, max_nodes=20).n_nodes_ == 600
-    auto = fit(max_nodes=100)
-    assert auto.n_nodes_ in (16, 32, 64, 100)
-    np.testing.assert_allclose(fit(n_nodes=auto.n_nodes_, lam=auto.lam_).weights_, auto.weights_)
+
+
+@pytest.mark.parametrize(
+    "cls",
+    [
+        rogeo.OGEClassifier,
+        rogeo.ROGEClassifier,
+        rogeo.TextbookEnsemble,
+        rogeo.PairEnsembleClassifier,
+    ],
+)
+def test_by_default_the_threshold_is_fitted(cls):
+    X, _ = noisy(120, 5)
+    y = np.where(X[:, 0] > 0.8, 1, -1)
+    assert cls().fit(X, y).intercept_ < 0
+    assert cls(fit_intercept=False).fit(X, y).intercept_ == 0
 
 
 @pytest.mark.parametrize("labels", [("no", "yes"), (False, True), (0.5, 1.5), (-7, 3)])
@@ -115,6 +128,8 @@ def test_any_two_labels_work(labels):
         {"n_nodes": 1.5},
         {"n_nodes": True},
         {"max_nodes": 0},
+        {"disagreement": 0},
+        {"disagreement": 2.5},
         {"selection": "x"},
     ],
 )

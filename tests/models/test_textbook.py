@@ -65,7 +65,7 @@ def test_without_the_steps_54_of_those_predictions_differ():
     for data in map(rogeo.load_dataset, ("son", "ion", "liv")):
         ours, theirs = (
             model.fit(data.X[::2], data.y[::2]).predict(data.X[1::2])
-            for model in (OGEClassifier(10), OGEClassifier(10, "midpoint", True))
+            for model in (OGEClassifier(10, False), OGEClassifier(10, "midpoint", True))
         )
         n_differ += (ours != theirs).sum()
     assert n_differ == 54
@@ -73,7 +73,7 @@ def test_without_the_steps_54_of_those_predictions_differ():
 
 def test_lambda_and_the_size_are_chosen_before_the_steps():
     X, y = noisy(200)
-    ours = ROGEClassifier(random_state=0).fit(X, y)
+    ours = ROGEClassifier(random_state=0, fit_intercept=False).fit(X, y)
     theirs = ROGEClassifier(random_state=0, clip_weights=True, fit_intercept="midpoint").fit(X, y)
     assert theirs.lam_ == ours.lam_
     assert ours.weights_.min() < 0
@@ -100,7 +100,8 @@ def test_three_classes_are_refused(model):
     [
         (OGEClassifier, {"fit_intercept": "middle"}),
         (ROGEClassifier, {"clip_weights": "yes"}),
-        (TextbookEnsemble, {"n_nodes": "auto"}),
+        (TextbookEnsemble, {"n_nodes": "all"}),
+        (TextbookEnsemble, {"disagreement": 1}),
         (TextbookEnsemble, {"lam": 0}),
         (rogeo.PairEnsembleClassifier, {"fit_intercept": "midpoint"}),
     ],

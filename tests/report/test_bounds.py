@@ -22,8 +22,10 @@ def test_bounds_are_counted_for_names_objects_and_pipelines():
     config = {"datasets": ["hab", "ttt"], "cv": {"folds": 3, "repeats": 1}, "timed_folds": 0}
     run = rogeo.run_experiment(config | {"methods": methods}, jobs=1)
     table, folds = run.table("bounds").set_index(["bound", "method"]), run.folds.set_index("method")
-    at_ceiling = (folds["nodes"] == 32).groupby("method").sum()[["Name", "Object", "Piped"]]
-    assert table.loc["max_nodes (32)", "at_bound"].to_dict() == at_ceiling.to_dict()
+    at_ceiling = (
+        (folds["disagreement"] > 0.025).groupby("method").sum()[["Name", "Object", "Piped"]]
+    )
+    assert table.loc["max_nodes", "at_bound"].to_dict() == at_ceiling.to_dict()
     at_floor = (folds.loc["OGE", "lam"] == 0.1).sum()
     assert table.loc[("the floor of lambda (0.1)", "OGE"), "at_bound"] == at_floor
     assert "Fixed" not in table.index.get_level_values("method")

@@ -1,4 +1,4 @@
-"""The columns of every CSV table are those in tests/public_columns.yaml, which only ever grows."""
+"""The columns of every CSV table are those in tests/public_columns.yaml."""
 
 import io
 import re
@@ -64,11 +64,12 @@ def test_a_runs_tables_have_the_listed_columns(name):
 
 def test_every_table_that_a_report_can_have_is_listed():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "rogeo/report/run").rglob("*.py"))
-    made = set(re.findall(r'\bTable\(\s*"([\w-]+)"', source)) - {"methods"}  # only on the screen
+    made = set(re.findall(r'\b(?:Table|table_of_sets)\(\s*"([\w-]+)"', source))
+    made.remove("methods")  # only on the screen
     assert made | {"folds"} == {table for tables in LISTED["runs"].values() for table in tables}
 
 
-@pytest.mark.parametrize("methods", [["OGE", "ROGE"], ["OGE", "ROGE", "ROGE-50%", "ROGE-5%"]])
+@pytest.mark.parametrize("methods", [["OGE", "ROGE"], ["OGE", "ROGE", "ROGE-tuned"]])
 def test_the_number_of_methods_changes_no_kind_of_column(methods):
     found = columns_of(run_of("table2").select(methods))
     for table in ("table2", "nodes", "table3"):

@@ -1,17 +1,25 @@
 """What a report says about the paper's claims, on the committed run and on rewritten ones."""
 
+import re
+
 import numpy as np
 import pytest
 
 import rogeo
+from rogeo.api.finished_run import Run
+from rogeo.api.notices import Notices
+from rogeo.experiment.storage.results import Results
 from rogeo.paper.claims import STATED_CBPS
+from rogeo.report.formats import text
+from rogeo.report.run.build import build_report
 from rogeo.report.run.paper import claims
+from rogeo.report.run.summary import ReportOptions
 from tests.support.processes import ROOT
 from tests.support.runs import with_errors, words
+from tests.support.samples import patients
 
-SHARES = ["ROGE-50%", "ROGE-25%", "ROGE-10%", "ROGE-5%"]
-LADDER = ["OGE", *SHARES]
 ON_PAR = "ROGE's accuracy is on par with OGE's"
+LESS_SPACE, FASTER = "ROGE needs less space", "ROGE trains faster once its size is known"
 SMALL = {"datasets": ["hab", "liv"], "cv": {"folds": 3, "repeats": 1}, "timed_folds": 0}
 
 
@@ -32,63 +40,115 @@ def verdicts(run):
     return run.table("claims").set_index("stated")["verdict"]
 
 
+def with_costs(run, ratio):
+    """The run, in which every cost of a ROGE is that share of OGE's."""
+    records = run._results.table.to_pylist()
+    for record in records:
+        for key in ("nodes", "fit_seconds", "refit_seconds"):
+            if record[key] is not None:
+                record[key] = 1000 if record["method"] == "OGE" else round(1000 * ratio)
+    return Run(Results.of(run._results.manifest, records), Notices(False))
+
+
 @pytest.mark.parametrize(
-    ("losses", "answer", "at_each_margin"),
+    ("losses", "answer", "verdict"),
     [
-        ((0, 0.6, 1.4, 5), "ROGE matches OGE with 25% of", (1, 2, 3)),
-        ((0, 5, 0, 0), "ROGE matches OGE with 50% of", (1, 1, 1)),
-        ((5, 0, 0, 0), "No share of the CBPs is shown", (0, 0, 0)),
+        ({"ROGE-tuned": 9}, "ROGE matches OGE", "supported (equivalent)"),
+        ({"OGE": 10}, "ROGE matches OGE", "supported (ROGE is better)"),
+        ({"ROGE": 5}, "ROGE is not shown to match", "not supported (ROGE is worse)"),
     ],
 )
-def test_the_ladder_stops_at_the_first_share_that_fails(kept, losses, answer, at_each_margin):
-    run = with_losses(kept.select(LADDER), dict(zip(SHARES, losses, strict=True)))
-    assert run.report("markdown").split("\n\n")[2].startswith(answer)
-    assert tuple((run.table("ladder").filter(like="within_") == "yes").sum()) == at_each_margin
+def test_the_verdict_rests_on_the_roge_that_sizes_itself(kept, losses, answer, verdict):
+    run = with_losses(kept, losses)
+    assert answer in words(run)
+    assert verdicts(run)[ON_PAR] == verdict
 
 
-def test_a_better_method_matches(kept):
-    run = with_losses(kept.select([*LADDER, "ROGE"]), {"OGE": 10})
-    assert "ROGE matches OGE with 5% of the CBPs" in words(run)
-    assert verdicts(run.select(["OGE", "ROGE"]))[ON_PAR] == "supported (ROGE is better)"
+def test_the_screen_is_two_whole_tables_and_at_most_five_sentences(kept):
+    _, _, sets, _, costs, *prose = repr(kept).split("\n\n")
+    assert max(map(len, repr(kept).splitlines())) <= 80
+    assert sets.split()[:3] == ["Data", "set", "OGE"]
+    assert sets.splitlines()[0].split()[-3:] == ["Bytes", "Refit", "Fit"]
+    assert costs.splitlines()[0].split() == ["Cost", "ROGE", "ROGE-tuned"]
+    assert len(re.findall(r"\.(?:\s|$)", " ".join(prose))) <= 5
 
 
-def test_the_screen_leads_with_the_papers_comparison(kept):
-    lines, text = repr(kept).splitlines(), words(kept)
-    assert len(lines) <= 38
-    assert max(map(len, lines)) <= 80
-    assert lines[2].startswith("The paper's comparison")
-    order = ["ROGE-tuned keeps", "no independent test", "Choosing its size", "With one share"]
-    assert sorted(order, key=text.index) == order
-    assert "inventors" in text
+def test_every_table_of_the_report_is_whole_in_80_columns(kept):
+    tables = build_report(kept._results, ReportOptions()).tables
+    assert {"comparison", "tuned", "table3", "table3-ratios"} < {table.name for table in tables}
+    assert [table.name for table in tables if len(text.parts(table, 80)) > 1] == []
 
 
-def test_the_comparisons_figures_come_from_the_folds(kept):
-    table = kept.table("tuned").set_index("dataset")
+def test_the_report_is_short_and_each_caveat_stands_once(kept):
+    report = kept.report("markdown")
+    assert len(report.split()) <= 2500
+    for caveat in ("in sight", "same rows", "inventors", "harder opponent", "stopped by"):
+        assert report.count(caveat) == 1, caveat
+    for name in ("across-sets", "per-set", "table3", "table3-ratios", "sources"):
+        assert name in report
+        assert len(kept.table(name)) > 1
+
+
+@pytest.mark.parametrize(("name", "method"), [("comparison", "ROGE"), ("tuned", "ROGE-tuned")])
+def test_the_comparisons_figures_come_from_the_folds(kept, name, method):
+    table = kept.table(name).set_index("dataset")
     by_set = kept.folds.groupby(["method", "dataset"])
-    timed = kept.folds.query("repeat == 0 and fold < 3").groupby(["method", "dataset"])
     nodes, accuracy = by_set["nodes"].median(), 100 * by_set["accuracy"].mean()
-    size, time = timed["model_bytes"].median(), timed["refit_seconds"].median()
+    timed = kept.folds.query("repeat == 0").set_index(["method", "dataset", "fold"])
+
+    def paired(column):
+        return (timed.loc[method, column] / timed.loc["OGE", column]).groupby("dataset").median()
+
     expected = {
-        "nodes": nodes["ROGE-tuned"],
-        "share": nodes["ROGE-tuned"] / nodes["OGE"],
+        "nodes": nodes[method],
+        "share": nodes[method] / nodes["OGE"],
         "oge_accuracy": accuracy["OGE"],
-        "roge_accuracy": accuracy["ROGE-tuned"],
-        "space_ratio": size["ROGE-tuned"] / size["OGE"],
-        "refit_ratio": time["ROGE-tuned"] / time["OGE"],
-        "oge_system_mib": 8 * nodes["OGE"] ** 2 / 2**20,
+        "roge_accuracy": accuracy[method],
+        "space_ratio": paired("model_bytes"),
+        "refit_ratio": paired("refit_seconds"),
+        "fit_ratio": paired("fit_seconds"),
     }
     for column, values in expected.items():
         np.testing.assert_allclose(table.loc[values.index, column], values)
     assert table.loc[list(STATED_CBPS), "cbps"].to_dict() == STATED_CBPS
-    share, size, time = (expected[key].median() for key in ("share", "space_ratio", "refit_ratio"))
-    said = f"{share:.1%} of OGE's nodes, in {size:.2f} of OGE's space and {time:.2f} of its time"
-    assert said in words(kept)
+    in_brief = [expected["share"], expected["space_ratio"], paired("peak_bytes")]
+    in_brief += [expected["refit_ratio"], expected["fit_ratio"]]
+    np.testing.assert_allclose(
+        kept.table("savings")[[f"{method} {part}" for part in ("median", "least", "greatest")]],
+        [[ratios.median(), ratios.min(), ratios.max()] for ratios in in_brief],
+    )
 
 
 def test_the_answer_names_the_sets_that_save_nothing_or_lose_more_than_the_margin(kept):
-    run = with_errors(kept, lambda r: 3 * (r["method"] == "ROGE-tuned" and r["dataset"] == "pim"))
-    assert "needs every node on ion, saving nothing" in words(run)
-    assert "loses more than 1 point on pim in this run." in words(run)
+    run = with_errors(kept, lambda r: 3 * (r["method"] == "ROGE" and r["dataset"] == "pim"))
+    assert "nearly all on ion, son and liv" in words(run)
+    assert "loses more than 1 point on pim." in words(run)
+
+
+def test_nothing_is_claimed_of_a_size_that_the_search_did_not_try(kept):
+    assert "ion needs more than 512" in kept.report("markdown", table="tuned")
+    assert not re.search(r"\d\.\d%", kept.report("markdown", table="tuned"))
+
+
+@pytest.mark.parametrize(
+    ("ratio", "verdict"), [(0.99, "no saving"), (0.91, "no saving"), (0.89, "supported")]
+)
+def test_a_saving_of_under_a_tenth_is_no_saving(kept, ratio, verdict):
+    run = with_costs(kept, ratio)
+    assert verdicts(run)[[LESS_SPACE, FASTER]].tolist() == [verdict, verdict]
+    assert ("no saving" in words(run)) == (verdict == "no saving")
+
+
+def test_roge_with_99_per_cent_of_the_nodes_saves_no_space():
+    methods = {"OGE": "oge", "ROGE": {"model": "roge", "params": {"n_nodes": 0.99}}}
+    run = rogeo.run_experiment(SMALL | {"methods": methods, "timed_folds": 1}, debug=True)
+    assert verdicts(run)[LESS_SPACE] == "no saving"
+    assert "0.99 times OGE's nodes (no saving)" in words(run)
+
+
+@pytest.mark.parametrize(("ratio", "verdict"), [(1.2, "not with this search"), (3.5, "supported")])
+def test_finding_the_size_is_very_slow_from_three_times_oges_fit(kept, ratio, verdict):
+    assert verdicts(with_costs(kept, ratio))["Finding ROGE's size is very slow"] == verdict
 
 
 def test_only_our_own_numbers_are_said_to_come_from_the_same_rows():
@@ -98,39 +158,24 @@ def test_only_our_own_numbers_are_said_to_come_from_the_same_rows():
         assert verdicts(run)[ON_PAR] == "no independent test"
         return words(run)
 
-    assert "We chose R's numbers on the same rows" in screen(64)
-    assert "If R's numbers of nodes were chosen on these rows" in screen(10)
+    assert "R's sizes come from a search on the same rows" in screen(64)
+    assert "if R's sizes were chosen on these rows" in screen(10)
 
 
-def test_the_other_seeds_answer_stands_wherever_the_ladders_does(kept):
-    for run in (kept, kept.select(LADDER)):
-        assert "That is on seed 0; our stored answer is 50% on seed 1." in words(run)
-    assert "25% of the CBPs (50% on seed 1)" in verdicts(kept)[ON_PAR]
-    notes = "50% (none on seed 1) at 0.5 points, 25% (50% on seed 1) at 1 point"
-    assert notes in kept.report("markdown", table="ladder")
-
-
-def test_a_run_with_other_settings_is_shown_no_stored_answer():
-    methods = {f"R{n}": {"model": "roge", "params": {"n_nodes": n}} for n in (0.5, 0.25)}
-    shipped = SMALL | {"cv": {"folds": 10, "repeats": 3, "seed": 5}, "scaling": "dataset"}
-    shipped |= {"datasets": ["hab"], "methods": {"OGE": "oge", **methods}}
-
-    def screen(**changes):
-        return words(rogeo.run_experiment(shipped | changes, debug=True))
-
-    assert "That is on seed 5; our stored answer is" in screen()
-    other_oge = {"OGE": {"model": "oge", "params": {"lam": 1}}, **methods}
-    for changes in ({"scaling": "fold"}, {"cv": SMALL["cv"]}, {"methods": other_oge}):
-        assert "Another seed may give another answer." in screen(**changes)
+def test_only_the_sets_of_its_design_get_the_caution_on_the_sizing_rule():
+    own = [{"name": "own", "frame": patients(), "target": "outcome"}]
+    for datasets, is_cautioned in ((["hab"], True), (own, False)):
+        config = SMALL | {"datasets": datasets, "methods": {"OGE": "oge", "ROGE": "roge"}}
+        assert ("in sight" in words(rogeo.run_experiment(config, debug=True))) == is_cautioned
 
 
 def test_people_are_not_shown_one_roge_against_another(kept):
-    assert len(kept.table("across-sets")) == 7 * 6 // 2
+    assert len(kept.table("across-sets")) == 3
     report = kept.report("markdown")
     shown = kept.report("markdown", table="across-sets").splitlines()
     assert [line.split("|")[2].strip() for line in shown if line.startswith("| ROGE")] == [
         "OGE"
-    ] * 6
+    ] * 2
     assert "against ROGE-" not in report
     assert "accuracy-ranks" not in report
 
@@ -143,10 +188,10 @@ def test_each_claim_has_one_row(kept):
 def test_a_selection_is_named_in_the_title_and_in_the_answer(kept):
     title, _, answer, *_ = kept.select(datasets="ttt").report("markdown").split("\n\n")
     assert title.endswith("(only ttt)")
-    assert answer.startswith("On ttt, ROGE-tuned keeps")
-    twice = kept.select(datasets=["ion", "son"]).select(LADDER[:3])
-    assert "(only ion and son; OGE, ROGE-50% and ROGE-25%)" in words(twice)
-    assert "on ion and son" in words(twice)
+    assert answer.startswith("On ttt, ROGE ")
+    twice = kept.select(datasets=["ion", "son"]).select(["OGE", "ROGE"])
+    assert "(only ion and son; OGE and ROGE)" in words(twice)
+    assert "On ion and son" in words(twice)
     assert "(only" not in words(kept.select(datasets=sorted(set(kept.folds["dataset"]))))
 
 
@@ -192,11 +237,12 @@ def test_each_roge_is_measured_against_the_oge_of_its_own_reading():
     apart = run.table("readings").set_index("method").loc["OGE both"]
     assert (apart["reading"], apart["sets_behind"]) == ("clipped weights, midpoint threshold", 2)
     assert "3 readings of OGE range from" in words(run)
+    assert f"under {sum(table['matches'] == 'yes')} of 3 readings" in words(run)
     assert "ROGE both" not in run.report("markdown", table="claims")
 
 
 def test_a_table_shows_one_p_and_says_why_an_interval_and_a_verdict_differ():
-    run = rogeo.load_run(ROOT / "results/table2")
+    run = with_losses(rogeo.load_run(ROOT / "results/table2"), {"ROGE": 2, "ROGE-tuned": 1})
     printed, rows = run.report("markdown", table="per-set"), run.table("per-set")
     cells = [line.split("|")[7].strip() for line in printed.splitlines() if line.startswith("|")]
     deciding = rows["p_corrected"].where(rows["verdict"] != "equivalent", rows["p_equivalence"])

@@ -51,12 +51,15 @@ def test_the_number_is_the_smallest_from_which_every_size_passes(run, losses, at
 
 
 @pytest.mark.parametrize("sizes", [SIZES, SIZES[:-1]], ids=["with all nodes", "without"])
-def test_if_only_all_the_nodes_will_do_it_says_more_than_the_last_that_failed(run, sizes):
+def test_if_no_smaller_size_will_do_it_says_only_more_than_the_last_that_failed(run, sizes):
     changed = losing(run, (3, 3, 3, 1)).select(["OGE", *(f"ROGE n_nodes={n}" for n in sizes)])
     row = changed.table("nodes-needed").iloc[0]
-    assert (row["share"], row["more_than"], row["whole_margin_nodes"]) == (1, 16, 16)
-    assert "more than 16" in repr(changed)
-    assert "No smaller size that was tried will do on flat" in words(changed)
+    assert (row["more_than"], row["whole_margin_nodes"]) == (16, 16)
+    assert row["share"] == (1 if sizes == SIZES else None)  # Only a size that was tried will do.
+    every = run.folds.query("method == 'OGE'")["nodes"].median()
+    assert f"needs more than {int(100 * 16 / every)}% of its nodes" in words(changed)
+    assert "more than 16 on flat" in words(changed)
+    assert "100" not in repr(changed)
 
 
 def test_the_halves_of_the_repeats_are_answered_apart(run):
@@ -64,6 +67,8 @@ def test_the_halves_of_the_repeats_are_answered_apart(run):
     row = changed.table("nodes-needed").iloc[0]
     assert row[["first_repeats_nodes", "nodes", "last_repeats_nodes"]].tolist() == [4, 8, 16]
     assert row["whole_margin_last_repeats_nodes"] == 8
+    every = round(run.folds.query("method == 'OGE'")["nodes"].median())
+    assert f"needs {4 / every:.0%} to {16 / every:.0%} of its nodes" in words(changed)
     assert "give different numbers on 1 of 1 set" in words(changed)
     assert "With only 2 repeats" in words(changed)
 
