@@ -18,18 +18,21 @@ MOST_OGE_ROWS = 6000
 def one_set(name: str, X: np.ndarray, y: np.ndarray) -> list:
     y = np.where(y > 0, 1, -1)
     jobs = {
-        "listed": partial(rogeo.ROGEClassifier(512, lam=10, selection="list").fit, X, y),
-        "sampled": partial(rogeo.ROGEClassifier(512, lam=10, selection="sample").fit, X, y),
+        "listed": partial(
+            rogeo.ROGEClassifier(512, lam=10, fit_intercept=False, selection="list").fit, X, y
+        ),
+        "sampled": partial(
+            rogeo.ROGEClassifier(512, lam=10, fit_intercept=False, selection="sample").fit, X, y
+        ),
         "svc": partial(SVC().fit, X, y),
     }
     if len(X) <= MOST_OGE_ROWS:
-        oge = rogeo.OGEClassifier(lam=10).fit(X, y)
+        oge = rogeo.OGEClassifier(lam=10, fit_intercept=False).fit(X, y)
         jobs["oge"] = partial(oge.fit, X, y)
         if oge.n_nodes_ <= MOST_DENSE_NODES:
             jobs["dense"] = partial(dense_oge, X, y, 10)
             if name in TWELVE_SETS:
-                plain = rogeo.OGEClassifier(lam=10, fit_intercept=False).fit(X, y)
-                np.testing.assert_allclose(jobs["dense"](), plain.weights_, atol=1e-8)
+                np.testing.assert_allclose(jobs["dense"](), oge.weights_, atol=1e-8)
     taken = medians(jobs, repeats=7, budget=1)
     order = ("dense", "oge", "listed", "sampled", "svc")
     ratios = [taken[way] / taken["oge"] if "oge" in taken else "-" for way in order[2:4]]

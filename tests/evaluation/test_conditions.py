@@ -16,7 +16,7 @@ timed_folds: 0
 conditions: {train_size: [0.2, 1], label_noise: [0, 0.3]}
 methods:
   A: {model: oge, params: {lam: 10}}
-  B: {model: oge, params: {lam: 10, fit_intercept: false}}
+  B: {model: oge, params: {lam: 10, fit_intercept: true}}
   Near: {model: sklearn.neighbors.KNeighborsClassifier, params: {n_neighbors: 1}}
 """
 

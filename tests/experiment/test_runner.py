@@ -154,6 +154,6 @@ def test_a_newer_run_folder_is_refused(run_yaml, refusal):
     config = "datasets: [hab]\n" + CV + "methods: {A: oge}"
     run_yaml(config)
     manifest = Path("out/run.json")
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 4}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 5}))
     assert "upgrade rogeo" in refusal("report", "out")
     assert "upgrade rogeo" in run_yaml(config, status=2).err

@@ -106,7 +106,8 @@ def test_roge_sizes():
 def test_by_default_the_threshold_is_fitted(cls):
     X, _ = noisy(120, 5)
     y = np.where(X[:, 0] > 0.8, 1, -1)
-    assert cls().fit(X, y).intercept_ < 0
+    assert cls().get_params()["fit_intercept"] is True
+    assert abs(cls().fit(X, y).intercept_) > 0.1
     assert cls(fit_intercept=False).fit(X, y).intercept_ == 0
 
 

@@ -160,15 +160,15 @@ def test_the_accuracy_verdict_follows_the_records(folder, errors, verdict):
     ("on_cvr", "elsewhere", "saving", "search"),
     [
         (50, 50, "supported", "not with our search"),
-        (200, 50, "mixed", "not with our search"),
-        (50, 200, "not supported", "not with our search"),
-        (400, 400, "not supported", "supported"),
+        (200, 50, "supported, but not on every set", "not with our search"),
+        (50, 200, "no saving", "not with our search"),
+        (400, 400, "no saving", "supported"),
     ],
 )
 def test_time_and_space_verdicts_follow_the_records(folder, on_cvr, elsewhere, saving, search):
     def change(record, is_oge):
         cost = 100 if is_oge else on_cvr if record["dataset"] == "cvr" else elsewhere
-        record |= dict.fromkeys(("model_bytes", "peak_bytes", "refit_seconds", "fit_seconds"), cost)
+        record |= dict.fromkeys(("nodes", "refit_seconds", "fit_seconds"), cost)
 
     verdicts = claims_after(folder, change)
     assert verdicts["ROGE needs less space"] == {saving}

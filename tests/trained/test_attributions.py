@@ -57,7 +57,7 @@ def test_attributions_equal_brute_force(n_columns, n_classes):
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_estimated_attributions_lie_within_their_stated_error(n_classes):
     frame, y = few_valued(128, 5, n_classes)
-    model = rogeo.TableClassifier(rogeo.OGEClassifier()).fit(frame, y)
+    model = rogeo.TableClassifier(rogeo.OGEClassifier(fit_intercept=False)).fit(frame, y)
     outputs = model.predict(frame[:4]) * (n_classes > 2)
     expected = [brute_force(model, frame, row, outputs[i]) for i, row in frame[:4].iterrows()]
     found = model.attributions(frame[:4])

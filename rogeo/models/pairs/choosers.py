@@ -21,7 +21,7 @@ from rogeo.runtime.imports import import_named, is_import_path
 
 Chooser = Callable[[np.ndarray, np.ndarray, int, np.random.Generator], np.ndarray]
 
-MOST_AUTO_NODES = 512  # This is the ceiling of n_nodes="auto", as in ROGE.
+MOST_AUTO_NODES = 512  # This is the ceiling of n_nodes="auto".
 
 
 def uniform(

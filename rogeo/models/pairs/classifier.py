@@ -176,7 +176,7 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose the nodes from X of shape (n_rows, n_features) and the labels y."""
         with fitting(self, X, y) as (rows, _, classes):
-            choice = _choose(self, rows, classes, int(self.n_nodes), fit_intercept=False)
+            choice = _choose(self, rows, classes, int(self.n_nodes), fit_intercept=True)
             self.pairs_ = require_nodes(choice.pairs)
             self.nodes_, self.n_nodes_ = Nodes.of(rows, self.pairs_), len(self.pairs_)
             self._n_features_out = self.n_nodes_

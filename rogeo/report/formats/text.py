@@ -10,8 +10,8 @@ from rich.cells import cell_len, chop_cells
 from rogeo.errors import one_line
 from rogeo.report.document import Document, Heading, Paragraph, Table
 
-_GAP, _SHORT_WORD = 2, 8
-_WIDEST_PROSE, _WIDEST_CELL, _NARROWEST_CELL, _LONGEST_WORD = 100, 44, 15, 22
+_GAP, _SHORT_WORD, _WIDEST_HEADER = 2, 8, 15
+_WIDEST_PROSE, _WIDEST_CELL, _NARROWEST_CELL, _LONGEST_WORD = 100, 44, 13, 22
 
 
 def render(document: Document, width: int | None = None) -> str:
@@ -65,7 +65,7 @@ def _least_width(table: Table, index: int) -> int:
 def _grid(table: Table, least: dict[int, int], width: int) -> str:
     widths, cells = dict(least), {index: _cells(table, index) for index in least}
     for_cells = {i: min(_WIDEST_CELL, max(map(cell_len, cells[i]), default=0)) for i in least}
-    for_headers = {i: min(_NARROWEST_CELL, cell_len(table.columns[i].header)) for i in least}
+    for_headers = {i: min(_WIDEST_HEADER, cell_len(table.columns[i].header)) for i in least}
     words = [index for index in widths if not table.columns[index].is_numeric]
     while _total(widths) > width and (wide := [i for i in words if widths[i] > _SHORT_WORD]):
         widths[max(wide, key=lambda i: widths[i])] -= 1

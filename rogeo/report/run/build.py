@@ -65,12 +65,16 @@ def build_report(results: Results, options: ReportOptions) -> Document:
             for block in (*_scores(other), *_comparisons(other))
             if not (isinstance(block, Table) and block.name == "nodes")
         ]
-    blocks += [*_scores(study), *([] if search else _sizes(study))]
     if is_comparison and paper.leading_tables(studies):
-        details = [*_comparisons(study), *_costs(study), _sources(summary)]
-        blocks += [*_bounds(study), *_left_off_the_page(details), *_provenance(results, summary)]
+        # The answer's own tables have the nodes, the verdict and the costs.
+        scores = list(_scores(study))
+        nodes = [own for own in scores if isinstance(own, Table) and own.name == "nodes"]
+        details = [*nodes, *_comparisons(study), *_costs(study), _sources(summary)]
+        blocks += [*(own for own in scores if own not in nodes), *_bounds(study)]
+        blocks += [*_left_off_the_page(details), *_provenance(results, summary)]
     else:
-        blocks += [*_comparisons(study), *_bounds(study), *_costs(study), *against_paper]
+        blocks += [*_scores(study), *([] if search else _sizes(study)), *_comparisons(study)]
+        blocks += [*_bounds(study), *_costs(study), *against_paper]
         blocks += [*_provenance(results, summary), _sources(summary)]
     found = list(filter(None, blocks))
     if is_reproduction(summary):

@@ -12,7 +12,7 @@ from rogeo.report.run.study import Study, condition_clause, condition_text
 from rogeo.report.run.summary import Summary
 from rogeo.report.run.tables.bounds import REACHED, bound_counts
 from rogeo.report.run.tables.conditions import change_from_mildest
-from rogeo.report.run.tables.costs import ratios, saving_text
+from rogeo.report.run.tables.costs import saving_text
 from rogeo.report.run.tables.scores import positive_classes
 
 _MOST_NAMED = 6
@@ -153,7 +153,7 @@ def _savings(summary: Summary) -> Iterator[str]:
     """Yield ROGE's savings over OGE, if the run has no other methods and no answer gives them."""
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
     if oges and roges and len(oges + roges) == len(summary.methods) and not answers(summary):
-        medians = ratios(summary, roges[0], oges[0]).median(skipna=False)
+        medians = summary.cost_ratios(roges[0], oges[0]).median(skipna=False)
         if not np.isnan(medians["nodes"] + medians["refit_seconds"]):
             nodes = saving_text(medians["nodes"], f"{oges[0]}'s nodes")
             seconds = saving_text(medians["refit_seconds"], "its time")

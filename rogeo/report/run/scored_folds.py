@@ -1,6 +1,5 @@
 """A run's folds under one condition, scored by one metric and arranged by set and method."""
 
-from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +10,9 @@ from rogeo.evaluation.metrics import Metric, Predictions
 from rogeo.evaluation.scorers import metric_named, require_applicable
 from rogeo.experiment.storage.results import Results
 from rogeo.tables.labels import Labels
+
+_COSTS = [f"{job}_seconds" for job in ("fit", "refit", "listed", "sampled", "predict")]
+_COSTS += ["nodes", "model_bytes", "peak_bytes"]
 
 
 class ScoredFolds:
@@ -43,7 +45,9 @@ class ScoredFolds:
             for (dataset, _), cell in self._cells.items()
         }
         self._by_seed = {key: self._scored(key[0], cell) for key, cell in self._cells.items()}
+        # A report asks for each of these often.
         self._costs: dict[tuple[str, str], pd.DataFrame] = {}
+        self._cost_ratios: dict[tuple[str, str], pd.DataFrame] = {}
 
     def metric_on(self, dataset: str) -> Metric:
         """The metric for one set's folds, whose labels a user's own scorer needs."""
@@ -77,14 +81,33 @@ class ScoredFolds:
     def median(self, dataset: str, method: str, column: str) -> float:
         return _median(self.cell(dataset, method)[column])
 
-    def costs(self, dataset: str, method: str, columns: Collection[str]) -> pd.DataFrame:
-        """Some costs by repeat and fold, in the same folds for all methods: any timed ones."""
-        if (dataset, method) not in self._costs:  # A report asks for each often.
+    def costs(self, dataset: str, method: str) -> pd.DataFrame:
+        """The costs by repeat and fold, in the same folds for all methods: any timed ones."""
+        if (dataset, method) not in self._costs:
             cell = self.cell(dataset, method)
             if timed := self._timed.get(dataset):
                 cell = cell[np.array([place in timed for place in _places(cell)], dtype=bool)]
-            self._costs[dataset, method] = cell.set_index(["repeat", "fold"])
-        return self._costs[dataset, method][list(columns)].astype(float)
+            values = cell[_COSTS].to_numpy(dtype=float, na_value=np.nan)
+            places = pd.MultiIndex.from_frame(cell[["repeat", "fold"]])
+            self._costs[dataset, method] = pd.DataFrame(values, places, _COSTS)
+        return self._costs[dataset, method]
+
+    def cost_ratios(self, method: str, oge: str) -> pd.DataFrame:
+        """The costs of ``method`` over those of ``oge``, with a row for each data set.
+
+        Each is the median of the folds' own ratios. A fold's two fits run close together, so a slow
+        spell of the machine tends to cancel. OGE has one refit, so ROGE's listed and sampled refits
+        are both divided by that.
+        """
+        if (method, oge) not in self._cost_ratios:
+            table = {}
+            for dataset in self.datasets:
+                ours = self.costs(dataset, method)
+                theirs = self.costs(dataset, oge).groupby(["repeat", "fold"]).median()
+                theirs["listed_seconds"] = theirs["sampled_seconds"] = theirs["refit_seconds"]
+                table[dataset] = (ours / theirs.reindex(ours.index)).median()
+            self._cost_ratios[method, oge] = pd.DataFrame(table).T
+        return self._cost_ratios[method, oge]
 
     def means(self) -> pd.DataFrame:
         """The metric's means, with a row for each data set and a column for each method."""

@@ -30,7 +30,7 @@ def test_a_function_that_takes_every_pair_gives_oge(choose):
     np.testing.assert_array_equal(ours.weights_, oge.weights_)
 
 
-@pytest.mark.parametrize(("n_rows", "n_nodes"), [(300, 40), (300, "auto"), (2500, 40)])
+@pytest.mark.parametrize(("n_rows", "n_nodes"), [(300, 40), (300, 256), (2500, 40)])
 def test_uniform_is_roge(n_rows, n_nodes):
     X, y = noisy(n_rows)
     ours = PairEnsembleClassifier("uniform", n_nodes, random_state=3).fit(X, y)

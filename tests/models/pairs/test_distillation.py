@@ -73,7 +73,8 @@ def test_auto_takes_more_nodes_for_a_harder_boundary_and_equals_a_fit_at_that_si
     X, _ = noisy(600, 4)
     labels = X[:, 0] > 0.97, np.sin(4 * X[:, 0]) > X[:, 1], np.square(X - 0.5).sum(axis=1) > 0.3
     rare, wavy, ball = (
-        PairEnsembleClassifier(n_nodes="auto", random_state=0).fit(X, y) for y in labels
+        PairEnsembleClassifier(n_nodes="auto", fit_intercept=False, random_state=0).fit(X, y)
+        for y in labels
     )
     assert 16 == rare.n_nodes_ < wavy.n_nodes_ < ball.n_nodes_ <= 512
     refit = wavy.refits(len(X))["refit"].fit(X, labels[1])

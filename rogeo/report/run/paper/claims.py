@@ -161,4 +161,4 @@ def _search(match: Match) -> Claim:
     if np.isnan(median):
         return stated, f"{match.roge}: not measured on every set", "not measured"
     measured = f"{match.roge}: a median {median:.2f} times OGE's time, each with its searches"
-    return stated, measured, "not with this search" if median < _VERY_SLOW else "supported"
+    return stated, measured, "not with our search" if median < _VERY_SLOW else "supported"

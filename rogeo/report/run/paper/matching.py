@@ -9,7 +9,6 @@ from rogeo.errors import in_words
 from rogeo.evaluation.statistics import Measurement
 from rogeo.report.run.paper.readings import Reading
 from rogeo.report.run.summary import Summary
-from rogeo.report.run.tables.costs import ratios
 
 MOST_NAMED = 6
 
@@ -34,7 +33,7 @@ class Match:
 
         A size varies with the fold and needs no timing, so the nodes are those of all the folds.
         """
-        timed = ratios(self.summary, self.roge, self.oge).loc[self.datasets]
+        timed = self.summary.cost_ratios(self.roge, self.oge).loc[self.datasets]
         return timed.assign(nodes=self.nodes(self.roge) / self.nodes(self.oge))
 
     @property

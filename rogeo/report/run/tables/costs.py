@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rogeo.errors import counted
 from rogeo.models.registry import CONTROL
@@ -47,8 +46,7 @@ def clock_note(summary: Summary) -> str:
 
 def cost_table(summary: Summary) -> Table:
     rows: list[dict[str, Any]] = [
-        {"dataset": dataset, "method": method}
-        | dict(summary.costs(dataset, method, COSTS).median())
+        {"dataset": dataset, "method": method} | dict(summary.costs(dataset, method).median())
         for dataset in summary.datasets
         for method in summary.methods
     ]
@@ -89,26 +87,10 @@ def cost_table(summary: Summary) -> Table:
     return Table("table3", caption, columns, rows, notes, csv_keys=tuple(unshown))
 
 
-def ratios(summary: Summary, method: str, oge: str) -> pd.DataFrame:
-    """The costs of ``method`` over those of ``oge``, with a row for each data set.
-
-    Each is the median of the folds' own ratios. A fold's two fits run close together, so a slow
-    spell of the machine tends to cancel. OGE has one refit, so ROGE's listed and sampled refits are
-    both divided by that.
-    """
-    table = {}
-    for dataset in summary.datasets:
-        ours = summary.costs(dataset, method, COSTS)
-        theirs = summary.costs(dataset, oge, COSTS).groupby(["repeat", "fold"]).median()
-        theirs["listed_seconds"] = theirs["sampled_seconds"] = theirs["refit_seconds"]
-        table[dataset] = (ours / theirs.reindex(ours.index)).median()
-    return pd.DataFrame(table).T
-
-
 def ratio_table(summary: Summary, oge: str, methods: list[str]) -> Table:
     rows: list[dict[str, Any]] = []
     for method in methods:
-        table = ratios(summary, method, oge)
+        table = summary.cost_ratios(method, oge)
         lines = list(table.iterrows())
         if len(table) > 1:
             lines.append(("Median", table.median(skipna=False)))

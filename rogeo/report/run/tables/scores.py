@@ -13,7 +13,7 @@ from rogeo.report.run.pairing import sole_opponents
 from rogeo.report.run.summary import Summary
 from rogeo.tables.structure import Protocol
 
-_MOST_METHODS_BESIDE_NODES = 3
+_MOST_METHODS_BESIDE_NODES = 2
 # These are our own models, by their names in a config or in Python.
 _NOT_FROM_PAPER = re.compile(r"^(geometric|pairs|random-pairs)$|(Geometric|Pair)EnsembleClassifier")
 
