@@ -1,4 +1,4 @@
-# What programs may rely on. Add to it, and never remove or change an entry.
+# What programs may rely on. A removal or a change needs an upgrade step in CHANGELOG.md.
 python:
   GeometricEnsembleClassifier: (max_nodes='auto', random_state=None, class_weight=None)
   LimitError: ''

@@ -1,7 +1,8 @@
 """Run folders of format versions 1 to 3.
 
-The folds of version 1 did not note the code that they ran. Neither version noted a model's own
-bounds, a row's place in its source, or a split's size before a condition sampled it.
+The folds of version 1 did not note the code that they ran. Neither it nor version 2
+noted a model's own bounds, a row's place in its source, or a split's size before a condition
+sampled it.
 
 Up to version 3, times were elapsed ones, and a model had no intercept unless its config said so.
 """

@@ -12,7 +12,7 @@ from rogeo.errors import LimitError
 from rogeo.paper.sizing import FIRST_SIZE, disagreement, next_size
 from rogeo.runtime.limits import fits_in_memory
 
-MAX_NODES, MEMORY, WORK = "max_nodes", "the memory limit", "the work limit"
+MAX_NODES, MEMORY, REFUSAL = "max_nodes", "the memory limit", "a limit on work or memory"
 # A fit costs about rows * nodes^2, and the cube of the side of its system, which is the fewer of
 # the two. Each of these bounds keeps its part to about half a minute on two cores.
 _MOST_WORK, LARGEST_SIDE = 2**40, 4096
@@ -76,8 +76,7 @@ def find_size(
         if larger <= size:
             return replace(sized, stopped_by=MAX_NODES if size == max_nodes else MEMORY)
         try:
-            pairs = draw(larger)
-        except LimitError:  # Boundary pairs are too rare to draw so many.
-            return replace(sized, stopped_by=WORK)
-        size, sized = larger, fit(larger, pairs)
+            size, sized = larger, fit(larger, draw(larger))
+        except LimitError:  # So many pairs are too rare to draw, or the free memory has shrunk.
+            return replace(sized, stopped_by=REFUSAL)
     return sized

@@ -34,7 +34,7 @@ Draw = Callable[[int], np.ndarray]  # It takes a count, and gives that many node
 _REMEDIES = {
     sizing.MAX_NODES: "raise max_nodes, or give a number of nodes",
     sizing.MEMORY: "free some memory, or raise ROGEO_MAX_MEMORY_GB",
-    sizing.WORK: "raise ROGEO_MAX_WORK",
+    sizing.REFUSAL: "raise ROGEO_MAX_WORK or ROGEO_MAX_MEMORY_GB",
 }
 
 

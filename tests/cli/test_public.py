@@ -1,4 +1,4 @@
-"""The public surface is what tests/public.yaml lists, and that file only ever grows."""
+"""The public surface is what tests/public.yaml lists."""
 
 import inspect
 from dataclasses import fields

@@ -7,16 +7,17 @@ fails, and so does a new one that nothing here accounts for.
 
 import json
 import re
+import tomllib
 
-import pytest
-import yaml
+from packaging.requirements import Requirement
 
 import rogeo
 from rogeo.experiment.storage.provenance import NUMERICAL_LIBRARIES
 from tests.support.markdown import Table, page
 from tests.support.processes import ROOT
 
-REPORT, RESULTS, BENCHMARKS = "results/table2/report.md", "results/README.md", "docs/benchmarks.md"
+REPORT, SEARCH = "results/table2/report.md", "results/sizes/report.md"
+RESULTS, SETS = "results/README.md", "**ROGE: median nodes"
 # The paper's year, Python's versions and the number of sets are not measurements.
 NOT_MEASURED = "2012", "3.11", "3.14", "12"
 
@@ -32,42 +33,13 @@ def against_the_paper():
     )
     yield [*bre[2::-1], *brc[:3]]
 
-    tuned = Table(REPORT, "**The paper's comparison")
-    yield [tuned.cell("Share", "Median"), tuned.cell("Share", sets_by_share()[-2])]
-    ladder = Table(RESULTS, "<!-- ladder -->")
-    margin = yaml.safe_load(page("results/table2/config.yaml"))["margin"]
-    matching = [
-        row[:2] for row in ladder.rows if ladder.cell(f"Within {margin:g}", *row[:2]) == "yes"
-    ]
-    smallest = dict(matching)  # The rows run from the largest share down, so the last one stays.
-    yield [f"{margin:g}", smallest["0"], "0", smallest["1"], "1"]
-    yield [tuned.cell(column, "Median") for column in ("Space", "Time")]
-
-    search = json.loads(page("results/sizes/run.json"))
-    n_folds = sum(data["cv"]["folds"] * data["cv"]["repeats"] for data in search["datasets"])
-    ceiling = rogeo.ROGEClassifier().max_nodes
-    bounds = Table(REPORT, "**How often a model")
-    reached = bounds.cell("Reached in", "ROGE", f"max_nodes ({ceiling})")
-    yield [f"{n_folds * len(search['methods']):,}", ceiling, reached]
+    yield [Table(REPORT, SETS).cell("Share", "Median")]
+    needed = re.search(r"median of 12 sets needs (.*?) of its nodes", page(SEARCH))[1]
+    yield [needed, Table(SEARCH, "**The nodes that each").cell("Within 0.5", "ion")]
     noise = Table(RESULTS, "<!-- noise -->")
     yield [30, *(noise.cell("30% wrong", method) for method in ("OGE", "Unsmoothed"))]
     readings = Table(RESULTS, "<!-- distances -->")
     yield [readings.cell("Accuracy, seed 0", name) for name in ("OGE both", "OGE")]
-
-
-def sets_by_share():
-    tuned = Table(REPORT, "**The paper's comparison")
-    return sorted((row[0] for row in tuned.rows[:12]), key=lambda code: tuned.number("Share", code))
-
-
-def against_boosting():
-    rivals, row = Table(BENCHMARKS, "<!-- rivals -->"), ("Mid-sized, held out", "CatBoost")
-    n_tables = sum(map(int, figures(rivals.cell("Tables won / lost", *row))))
-    n_rows = re.search(r"(?s)\*Mid-sized\*.*?([\d,]{3,})\straining", page(BENCHMARKS))[1]
-    yield [n_tables, n_rows, rivals.cell("Log loss ratio (below 1 favours ours)", *row)]
-
-
-SOURCES = against_the_paper, against_boosting
 
 
 def figures(text):
@@ -84,31 +56,30 @@ def as_run(cells):
     return "".join(f"<{figure}>" for cell in cells for figure in figures(cell))
 
 
-@pytest.mark.parametrize("source", SOURCES)
-def test_the_readme_quotes_each_figure_from_its_cell(source):
-    for cells in source():
+def test_the_readme_quotes_each_figure_from_its_cell():
+    for cells in against_the_paper():
         assert as_run([prose()]).count(as_run(cells)) == 1, cells
 
 
 def test_the_readme_has_no_other_figure():
     rest = as_run([prose()])
-    for cells in (cells for source in SOURCES for cells in source()):
+    for cells in against_the_paper():
         rest = rest.replace(as_run(cells), "")
     assert rest == ""
 
 
-def test_the_readme_names_the_sets_that_need_most_nodes():
-    tuned, (*_, second, most) = Table(REPORT, "**The paper's comparison"), sets_by_share()
-    (line,) = (line for line in prose().splitlines() if tuned.cell("Share", second) in line)
-    assert {second, most} <= set(re.findall(r"\w+", line))
-    assert tuned.number("Share", most) == 100
+def test_the_readme_names_the_sets_that_save_no_nodes():
+    sets = Table(REPORT, SETS)
+    named = [code for code, *_ in sets.rows[:12] if sets.number("Share", code) > 90]
+    assert f"{', '.join(named[:-1])} and {named[-1]} take all or nearly all" in prose()
 
 
-def test_the_verdicts_that_the_readme_gives_in_words():
-    assert Table(REPORT, "**Across the 12").cell("Verdict", "ROGE", "OGE") == "inconclusive"
-    ((*_, ratio),) = against_boosting()
-    _, low, high = map(float, figures(ratio))
-    assert low < 1 < high
+def test_the_readmes_answer_holds_on_every_seed_and_the_match_on_the_other_tables():
+    found = Table(RESULTS, "<!-- self-sized -->")
+    assert [found.cell("Matches", row[0]) for row in found.rows] == ["yes"] * 4
+    for label, *_ in found.rows[:3]:
+        assert found.number("Nodes", label) < 50
+        assert found.number("Refit", label) < 0.9 < found.number("Fit", label) < 1.5
 
 
 def test_the_readme_shows_what_the_comparison_prints():
@@ -121,11 +92,35 @@ def test_the_readme_stays_short():
     assert len(page("README.md").split()) <= 900
 
 
-def test_the_pinned_versions_made_every_run():
-    pins = dict(line.split("==") for line in page("results/versions.txt").splitlines()[1:])
-    for path in (ROOT / "results").glob("*/run.json"):
-        made_with = json.loads(path.read_text("utf-8"))["software"]
-        assert all(pins[name] == made_with[name] for name in NUMERICAL_LIBRARIES), path
+def test_the_lock_gives_every_python_the_versions_that_made_every_run():
+    locked = [
+        Requirement(line) for line in page("requirements.lock").splitlines() if line[0] != "#"
+    ]
+    linux = {"sys_platform": "linux", "platform_machine": "x86_64"}
+    for python in ("3.11", "3.12", "3.13", "3.14"):
+        where = linux | {"python_version": python, "python_full_version": f"{python}.0"}
+        pins = {
+            own.name: str(own.specifier)
+            for own in locked
+            if not own.marker or own.marker.evaluate(where)
+        }
+        for path in (ROOT / "results").glob("*/run.json"):
+            made_with = json.loads(path.read_text("utf-8"))["software"]
+            assert all(pins[name] == f"=={made_with[name]}" for name in NUMERICAL_LIBRARIES), path
+
+
+def test_the_lock_pins_all_that_the_project_asks_for_and_names_no_index():
+    project = tomllib.loads(page("pyproject.toml"))
+    groups = [
+        project["project"]["dependencies"],
+        project["build-system"]["requires"],
+        *project["project"]["optional-dependencies"].values(),
+    ]
+    lines = [line for line in page("requirements.lock").splitlines() if line[0] != "#"]
+    assert all(re.match(r"[\w-]+==[\w.]+( ; [^/]*)?$", line) for line in lines)
+    for asked in (Requirement(text) for group in groups for text in group):
+        pinned = [line for line in lines if line.startswith(f"{asked.name.lower()}==")]
+        assert any(re.split("==| ", line)[1] in asked.specifier for line in pinned), asked
 
 
 def test_the_results_stay_small():

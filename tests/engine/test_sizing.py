@@ -135,7 +135,7 @@ def test_it_stops_at_the_memory_limit_where_a_count_is_refused(gibibytes, monkey
 def test_it_stops_where_more_pairs_are_too_rare_to_draw(monkeypatch):
     monkeypatch.setenv("ROGEO_MAX_WORK", "1e5")
     X, y = noisy(3000, 10)
-    with pytest.warns(rogeo.RogeoWarning, match="work limit.*ROGEO_MAX_WORK"):
+    with pytest.warns(rogeo.RogeoWarning, match="limit on work.*ROGEO_MAX_WORK"):
         assert ROGEClassifier(random_state=0).fit(X, y).n_nodes_ >= 128
 
 

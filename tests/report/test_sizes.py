@@ -73,6 +73,18 @@ def test_the_halves_of_the_repeats_are_answered_apart(run):
     assert "With only 2 repeats" in words(changed)
 
 
+def test_the_range_of_the_median_allows_for_a_set_whose_number_is_not_known():
+    methods = {"OGE": "oge", "ROGE": {"model": "roge", "sweep": {"n_nodes": [8, 64]}}}
+    config = {"datasets": ["hab", "liv", "sph"], "methods": methods}
+    run = rogeo.run_experiment(config | CV, debug=True)
+    fails = {("sph", 8), ("sph", 64), ("hab", 8)}
+    changed = with_errors(run, lambda r: 9 * ((r["dataset"], r["nodes"]) in fails))
+    every = run.folds.query("method == 'OGE'").groupby("dataset")["nodes"].median().round()
+    # sph may need any share above its last failure, so the median may be as high as hab's.
+    least = np.median([64 / every["sph"], 8 / every["liv"], 64 / every["hab"]])
+    assert f"needs {least:.0%} to {64 / every['hab']:.0%} of its nodes" in words(changed)
+
+
 def test_the_margin_decides_the_number(run):
     assert losing(run, (3, 1, 0.5, 0)).table("nodes-needed", margin=6)["nodes"].item() == 2
 

@@ -54,7 +54,7 @@ class SizeSearch:
             if row["more_than"] is not None
         ]
         if beyond:
-            sentences.append(f"The first of those takes {in_words(beyond, 6)}.")
+            sentences.append(f"For the smaller loss it takes {in_words(beyond, 6)}.")
         if halved := [row for row in rows if row[f"{FIRST_HALF}nodes"] is not None]:
             n_differ = sum(row[f"{FIRST_HALF}nodes"] != row[f"{LAST_HALF}nodes"] for row in halved)
             sentences.append(
@@ -67,16 +67,18 @@ class SizeSearch:
 
     def _range_text(self, margin_prefix: str) -> str:
         """The range of the median share, over all the repeats and each half of them."""
-        medians = []
+        ends = []  # Each is a median, and whether the true one is only known to be more.
         for prefix in (margin_prefix + half for half in ("", FIRST_HALF, LAST_HALF)):
-            least = np.array([self._share_or_bound(row, prefix) for row in self.rows])
+            shares = np.array([self._share_or_bound(row, prefix) for row in self.rows])
+            if np.isnan(shares).any():  # A single repeat has no halves.
+                continue
             is_bound = [row[f"{prefix}more_than"] is not None for row in self.rows]
-            if not np.isnan(least).any():
-                # The median is only a bound if it depends on what the unknown shares are.
-                is_unknown = np.median(np.where(is_bound, np.inf, least)) > np.median(least)
-                medians.append((float(np.median(least)), is_unknown))
-        ends = (min(medians), max(medians))
-        texts = [more_than_text(end) if is_unknown else share_text(end) for end, is_unknown in ends]
+            least, most = np.median(shares), np.median(np.where(is_bound, np.inf, shares))
+            ends += [(least, True)] if np.isinf(most) else [(least, False), (most, False)]
+        texts = [
+            more_than_text(share) if is_more else share_text(share)
+            for share, is_more in (min(ends), max(ends))
+        ]
         return " to ".join(dict.fromkeys(texts))
 
     def _share_or_bound(self, row: dict[str, Any], prefix: str) -> float:

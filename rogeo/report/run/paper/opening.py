@@ -74,15 +74,21 @@ def leading_tables(studies: list[Study]) -> list[Table]:
     comparison, search, tables = sole_comparison(summary), size_search(summary), []
     if len(readings) > 1:
         apart = across_readings.distance_table(readings)
-        # That column is too wide for the screen.
-        columns = [column for column in apart.columns if column.keys != ("reading",)]
-        tables = [replace(apart, columns=columns), across_readings.claim_table(readings)]
+        tables = [_without(apart, ("reading",)), across_readings.claim_table(readings)]
     elif comparison:
         first, *_, savings = comparison.tables()
         tables = [first, savings]
     elif search:
-        tables = [nodes_needed_table(search)]
+        needed = nodes_needed_table(search)
+        halves = tuple(sizes.WHOLE_MARGIN + half for half in (sizes.FIRST_HALF, sizes.LAST_HALF))
+        tables = [_without(needed, halves)]
     return [replace(table, notes=[]) for table in tables if table.rows]
+
+
+def _without(table: Table, prefixes: tuple[str, ...]) -> Table:
+    """The table less the columns that would not fit on the screen, by the start of their keys."""
+    columns = [column for column in table.columns if not column.keys[0].startswith(prefixes)]
+    return replace(table, columns=columns)
 
 
 def paper_blocks(summary: Summary) -> list[Block]:
