@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from itertools import islice
-from typing import Protocol
+from typing import Any, Protocol
 
 from rogeo.experiment.execution.worker import TrialBuild, WorkerSettings
 from rogeo.experiment.plan import Step
@@ -56,11 +56,28 @@ def as_finished(
 ) -> Iterator[tuple[Step, Future[Record]]]:
     """Yield the steps as they end. Only ``window`` are out at a time, as each carries its data."""
     # Methods with the same code come together, so that they can share their workers.
-    queue = iter(sorted(steps, key=lambda step: step.task.method.outside_code))
-    running = {submit(step.task): step for step in islice(queue, window)}
+    queue = iter(_relays(sorted(steps, key=lambda step: step.task.method.outside_code), window))
+    running = {submit(relay[0].task): relay for relay in islice(queue, window)}
     while running:
         finished, _ = wait(running, timeout=2, return_when=FIRST_COMPLETED)
         if not finished:
             when_idle()
-        running |= {submit(step.task): step for step in islice(queue, len(finished))}
-        yield from ((running.pop(future), future) for future in finished)
+        for future in finished:
+            step, *rest = running.pop(future)
+            if relay := rest or next(queue, None):
+                running[submit(relay[0].task)] = relay
+            yield step, future
+
+
+def _relays(steps: list[Step], n_workers: int) -> list[list[Step]]:
+    """Group the steps into lists, in which each starts when the one before it ends.
+
+    On a shared machine, one core can be half as slow again as another for seconds on end. So a
+    timed fold's OGE and ROGEs, whose times a report divides, follow each other into the worker
+    that has just come free. That is left out if it would leave a worker idle.
+    """
+    relays: dict[Any, list[Step]] = {}
+    for step in steps:
+        is_paired = step.task.timed and step.task.method.model in ("oge", "roge")
+        relays.setdefault(id(step.task.data) if is_paired else step.key, []).append(step)
+    return list(relays.values()) if len(relays) >= n_workers else [[step] for step in steps]
