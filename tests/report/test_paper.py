@@ -140,6 +140,13 @@ def test_a_saving_of_under_a_tenth_is_no_saving(kept, ratio, verdict):
     assert ("no saving" in words(run)) == (verdict == "no saving")
 
 
+def test_a_set_that_keeps_all_its_nodes_saves_no_time(kept):
+    measured = kept.table("claims").set_index("stated")["measured"]
+    n_smaller = (kept.table("comparison")["share"][:12] <= 0.9).sum()
+    assert f"a saving on {n_smaller} of 12" in measured[LESS_SPACE]
+    assert int(re.search(r"a saving on (\d+)", measured[FASTER])[1]) <= n_smaller < 12
+
+
 def test_roge_with_99_per_cent_of_the_nodes_saves_no_space():
     methods = {"OGE": "oge", "ROGE": {"model": "roge", "params": {"n_nodes": 0.99}}}
     run = rogeo.run_experiment(SMALL | {"methods": methods, "timed_folds": 1}, debug=True)

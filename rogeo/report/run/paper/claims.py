@@ -143,12 +143,13 @@ def _saving(match: Match, key: str, what: str) -> tuple[str, str]:
     ratios = match.ratios[key]
     if ratios.isna().any():
         return f"{match.roge}: not measured on every set", "not measured"
-    n_saving = int(is_saving(ratios).sum())
+    # With about all the nodes ROGE is OGE, and a lower time is no saving of the method's.
+    n_saving = int((is_saving(ratios) & is_saving(match.ratios["nodes"])).sum())
     measured = (
         f"{match.roge}: a median {ratios.median():.2f} of OGE's {what}, and a saving on "
         f"{n_saving} of {counted(len(ratios), 'set')}"
     )
-    if not is_saving(ratios.median()):
+    if not n_saving or not is_saving(ratios.median()):
         return measured, "no saving"
     return measured, "supported" if n_saving == len(ratios) else "supported, but not on every set"
 
