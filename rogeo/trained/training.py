@@ -36,7 +36,8 @@ from rogeo.trained.preparation import Preparation
 
 _MOST_ROWS_SIDE_BY_SIDE = 50_000  # With more rows than this, one fit makes good use of threads.
 _MOST_PROFILED_ROWS = 20_000
-_MOST_NODES = {GeometricEnsembleClassifier: 2000, ROGEClassifier: LARGEST_SIDE}  # by default
+# By default, these models solve for at most so many nodes or rows.
+_MOST_NODES: dict[type, int] = {GeometricEnsembleClassifier: 2000, ROGEClassifier: LARGEST_SIDE}
 
 
 @dataclass(frozen=True)

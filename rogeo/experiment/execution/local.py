@@ -64,7 +64,7 @@ def as_finished(
             when_idle()
         for future in finished:
             step, *rest = running.pop(future)
-            if relay := rest or next(queue, None):
+            if relay := rest or next(queue, []):
                 running[submit(relay[0].task)] = relay
             yield step, future
 
