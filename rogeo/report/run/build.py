@@ -67,10 +67,9 @@ def build_report(results: Results, options: ReportOptions) -> Document:
         ]
     if is_comparison and paper.leading_tables(studies):
         # The answer's own tables have the nodes, the verdict and the costs.
-        scores = list(_scores(study))
-        nodes = [own for own in scores if isinstance(own, Table) and own.name == "nodes"]
-        details = [*nodes, *_comparisons(study), *_costs(study), _sources(summary)]
-        blocks += [*(own for own in scores if own not in nodes), *_bounds(study)]
+        heading, table2, *others = _scores(study)
+        details = [*others, *_comparisons(study), *_costs(study), _sources(summary)]
+        blocks += [heading, table2, *_bounds(study)]
         blocks += [*_left_off_the_page(details), *_provenance(results, summary)]
     else:
         blocks += [*_scores(study), *([] if search else _sizes(study)), *_comparisons(study)]

@@ -90,6 +90,7 @@ def loss_figure(search: SizeSearch) -> Figure:
     """The paired loss to the reference against the nodes, with the number that each set needs."""
     summary, margin = search.summary, search.summary.margin
     numbers = {(row["dataset"], row["method"]): row["nodes"] for row in search.rows}
+    beyond = {row["dataset"] for row in search.rows if row["more_than"] is not None}
     styles = styles_of(summary, (methods[0] for methods in search.curves.values()))
 
     def draw_panel(axes: Any, dataset: str) -> list[Any]:
@@ -105,7 +106,8 @@ def loss_figure(search: SizeSearch) -> Figure:
                 gains = [summary.gain((name, search.reference), [dataset]) for _, name in points]
                 ends = [gain.interval(0.9) if gain else (np.nan, np.nan) for gain in gains]
                 axes.fill_between(sizes, *-np.transpose(ends), color=style["color"], alpha=0.12)
-                axes.axvline(numbers[dataset, label], color="black", lw=0.8)
+                if dataset not in beyond:
+                    axes.axvline(numbers[dataset, label], color="black", lw=0.8)
         axes.autoscale_view()
         axes.axhline(0, color="0.3", lw=0.6)
         axes.axhline(margin / 2, color="0.3", lw=0.9, ls="--")
@@ -124,8 +126,9 @@ def loss_figure(search: SizeSearch) -> Figure:
     )
     if len(search.curves) == 1:
         caption += (
-            " The upright line is the set's number. The band is the 90% interval on that one "
-            "set, which includes the luck of the rows, so more repeats would hardly narrow it."
+            " The upright line is the set's number, if one was found. The band is the 90% interval "
+            "on that one set, which includes the luck of the rows, so more repeats would hardly "
+            "narrow it."
         )
     unit = " (points)" * (summary.metric.unit == "%")
     titles = "Nodes", summary.short(f"Loss in {summary.metric.title} to {search.reference}{unit}")
