@@ -128,7 +128,7 @@ def _fit_all(
     may_share = type(classifier) in MODELS.values() and n_rows <= _MOST_ROWS_SIDE_BY_SIDE
     n_processes = 1
     if may_share and n_jobs > 1:
-        n_nodes = min(n_rows, _MOST_NODES.get(type(classifier), n_rows))
+        n_nodes = min(n_rows, _MOST_NODES.get(type(classifier)) or n_rows)
         n_bytes = 40 * n_rows * (n_nodes + n_columns)  # One fit takes about this much memory.
         n_processes = min(n_jobs, int(memory_limit() // n_bytes))
         # They are compiled here once, and not by each worker.

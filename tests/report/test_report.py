@@ -294,7 +294,7 @@ def test_a_figure_is_drawn_only_in_the_formats_that_are_wanted(folder, monkeypat
         savefig(self, file, **options)
 
     monkeypatch.setattr(Drawing, "savefig", counting)
-    run = rogeo.load_run(folder).select(NAMES[:2])
+    run = rogeo.load_run(folder).select([NAMES[0], NAMES[2]])
     assert repr(run)
     assert run.report()
     assert run.report("latex")
