@@ -45,6 +45,7 @@ def build_report(results: Results, options: ReportOptions) -> Document:
         list(map(Paragraph, part(studies))) for part in (opening_findings, further_findings)
     )
     against_paper, search = paper.paper_blocks(summary), paper.size_search(summary)
+    has_leading_tables = bool(paper.leading_tables(studies))
     is_comparison = paper.sole_comparison(summary) is not None
     # The answer to the paper's comparison has said which OGE this is.
     which = [] if is_comparison else list(map(Paragraph, which_oge(summary)))
@@ -52,7 +53,7 @@ def build_report(results: Results, options: ReportOptions) -> Document:
     if is_reproduction(summary) and (against_paper or search):
         blocks = [paper.CITED, *opening, paper.TERMS, *which, *against_paper]
         blocks += [Heading("The nodes needed"), *_sizes(study)] if search else []
-        blocks += [] if paper.leading_tables(studies) else [Heading("Findings"), *further]
+        blocks += [] if has_leading_tables else [Heading("Findings"), *further]
         against_paper, which = [], []
     else:
         blocks = [*opening, *further]
@@ -65,7 +66,7 @@ def build_report(results: Results, options: ReportOptions) -> Document:
             for block in (*_scores(other), *_comparisons(other))
             if not (isinstance(block, Table) and block.name == "nodes")
         ]
-    if is_comparison and paper.leading_tables(studies):
+    if is_comparison and has_leading_tables:
         # The answer's own tables have the nodes, the verdict and the costs.
         heading, table2, *others = _scores(study)
         details = [*others, *_comparisons(study), *_costs(study), _sources(summary)]

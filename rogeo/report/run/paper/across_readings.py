@@ -26,8 +26,8 @@ def answer(readings: list[Reading]) -> str:
             f"A ROGE that finds its own size matches its own OGE within {summary.margin_text} "
             f"under {sum(match.holds for match in self_sized)} of {len(self_sized)} readings."
         )
-    if comparisons[0].caveat():
-        sentences.append(comparisons[0].caveat())
+    if caveat := comparisons[0].caveat():
+        sentences.append(caveat)
     return " ".join(sentences)
 
 

@@ -113,7 +113,7 @@ def count_with_rounding(code: str) -> int:
 def _tested(reading: Reading, datasets: list[str]) -> list[Match]:
     """The ROGEs on which the verdict rests: the one that sizes itself, if the run has it."""
     roges = reading.self_sized()[:1] or reading.sized_by_rule() or reading.sized_by_set()
-    return matches(reading, roges, datasets) if datasets else []
+    return matches(reading, roges, datasets)
 
 
 def _accuracy(reading: Reading, match: Match) -> Finding:
@@ -155,10 +155,8 @@ def _saving(match: Match, key: str, what: str) -> tuple[str, str]:
 
 
 def _search(match: Match) -> Claim:
-    stated, median = (
-        "Finding ROGE's size is very slow",
-        match.ratios["fit_seconds"].median(skipna=False),
-    )
+    stated = "Finding ROGE's size is very slow"
+    median = match.ratios["fit_seconds"].median(skipna=False)
     if np.isnan(median):
         return stated, f"{match.roge}: not measured on every set", "not measured"
     measured = f"{match.roge}: a median {median:.2f} times OGE's time, each with its searches"

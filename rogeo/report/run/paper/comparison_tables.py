@@ -7,8 +7,8 @@ import pandas as pd
 
 from rogeo.report.document import DATASET, Column, Table
 from rogeo.report.run.paper.matching import Match
-from rogeo.report.run.sizes import share_text
 from rogeo.report.run.tables.costs import HARDER_OPPONENT, clock_note
+from rogeo.report.run.tables.nodes_needed import ShareColumn
 
 _MEANS = ["oge_accuracy", "roge_accuracy", "gain"]
 _MEDIANS = ["share", "space_ratio", "refit_ratio", "fit_ratio"]
@@ -19,11 +19,6 @@ _COSTS = {
     "refit_seconds": "Refit, at the chosen values",
     "fit_seconds": "Fit, with the searches",
 }
-
-
-class _ShareColumn(Column):
-    def text(self, row: dict[str, Any]) -> str:
-        return self.absent if pd.isna(row.get("share")) else share_text(row["share"])
 
 
 class _RangeColumn(Column):
@@ -71,7 +66,7 @@ def table_of_sets(name: str, match: Match, notes: list[str]) -> Table:
         DATASET,
         column(f"{match.oge} nodes", "oge_nodes", ",.0f"),
         column("Kept", "nodes", ",.0f"),
-        _ShareColumn("Share", ("share",), "{:.0%}", absent=""),
+        ShareColumn("Share", ("share",), "{:.0%}", absent=""),
         column(match.oge, "oge_accuracy", ".1f"),
         column(match.roge, "roge_accuracy", ".1f"),
         column("Gain", "gain", "+z.2f"),

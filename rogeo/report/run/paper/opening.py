@@ -24,16 +24,13 @@ TERMS = Paragraph(
 
 def answers(summary: Summary) -> list[str]:
     """The run's answer to the paper's question of how many nodes are needed, as paragraphs."""
-    readings, comparison, search = (
-        readings_of(summary),
-        sole_comparison(summary),
-        size_search(summary),
-    )
+    readings = readings_of(summary)
     if len(readings) > 1:
         return [across_readings.answer(readings)]
-    if comparison:
+    if comparison := sole_comparison(summary):
         cautions = [comparison.caveat(), *which_oge(summary)]
         return [comparison.answer(), " ".join(filter(None, cautions))]
+    search = size_search(summary)
     paragraphs = [search.answer()] if search else []
     if cautioned(summary):
         paragraphs.append(Comparison.of(readings[0]).caveat())

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from rogeo.report.document import DATASET, METHOD, NOT_MEASURED, Column, Table
 from rogeo.report.run.sizes import FIRST_HALF, LAST_HALF, WHOLE_MARGIN, SizeSearch, share_text
 
@@ -16,12 +18,12 @@ class _NeededColumn(Column):
         return NOT_MEASURED if nodes is None else f"{nodes:,.0f}"
 
 
-class _ShareColumn(Column):
-    """Shows a share, unless the search found only a size that the set needs more than."""
+class ShareColumn(Column):
+    """Shows a share, unless a search found only a size that the set needs more than."""
 
     def text(self, row: dict[str, Any]) -> str:
-        is_known = row["share"] is not None and row["more_than"] is None
-        return share_text(row["share"]) if is_known else NOT_MEASURED
+        is_known = not pd.isna(row.get("share")) and row.get("more_than") is None
+        return share_text(row["share"]) if is_known else self.absent
 
 
 def nodes_needed_table(search: SizeSearch) -> Table:
@@ -31,7 +33,7 @@ def nodes_needed_table(search: SizeSearch) -> Table:
         return _NeededColumn(header, (f"{prefix}nodes", f"{prefix}more_than"), "{:,}")
 
     columns = [DATASET, *[METHOD] * (len(search.curves) > 1)]
-    columns += [needed(f"Within {half:g}", ""), _ShareColumn("Share", ("share",), "{:.0%}")]
+    columns += [needed(f"Within {half:g}", ""), ShareColumn("Share", ("share",), "{:.0%}")]
     has_halves = any(
         row[f"{FIRST_HALF}nodes"] or row[f"{FIRST_HALF}more_than"] for row in search.rows
     )
