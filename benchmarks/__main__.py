@@ -15,6 +15,7 @@ SECTIONS = (
     "explanations",
     "decisions",
     "alarms",
+    "seen_rows",
     "search",
     "spatial",
     "fits",

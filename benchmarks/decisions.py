@@ -29,7 +29,8 @@ def recall_on_new_rows(split: Split) -> list:
         own == model.positive_ for own in (model.predict(split.test), split.test_classes)
     )
     seen = is_flagged[is_positive].mean(), is_positive[is_flagged].mean(), is_flagged.mean()
-    stated = ("{:.0%} ({:.0%} to {:.0%})".format(*rate) for rate in model.estimate_.rates.values())
+    rates = (model.estimate_.intervals[name] for name in ("recall", "precision", "flagged"))
+    stated = ("{:.0%} ({:.0%} to {:.0%})".format(*rate) for rate in rates)
     return [split.table, *(f"{a} / {b:.0%}" for a, b in zip(stated, seen, strict=True))]
 
 

@@ -34,7 +34,9 @@ KNOWS_NOTHING_OF = {
 MAY_IMPORT_COMPAT = {
     "rogeo",
     "rogeo.trained.classifier",
+    "rogeo.trained.estimation.estimate",
     "rogeo.trained.file",
+    "rogeo.trained.predictor",
     "rogeo.experiment.storage.folder",
     "rogeo.experiment.storage.results",
     "rogeo.api.job",

@@ -1,5 +1,6 @@
 """`rogeo compare`: a run whose config is written for one table."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from rogeo.api.job import Job
 from rogeo.api.notices import Notices
 from rogeo.api.proposal import propose
 from rogeo.errors import counted, listing
+from rogeo.evaluation.date_order import in_date_order
 from rogeo.evaluation.scorers import metric_named
 from rogeo.experiment.config.schema import MetricName, parse_dataset
 from rogeo.experiment.execution.runner import Execution
@@ -30,10 +32,19 @@ def compare_on(
     metric: MetricName | None,
     refit: tuple[str, ...],
 ) -> Run:
-    """Compare methods on a table. ``settings`` are its other keys as a config's data set."""
+    """Compare methods on a table. ``settings`` are its other keys as a config's data set.
+
+    Unlike in a config, a date orders the folds unless ``order`` is False.
+    """
     require_writable(out / "config.yaml")
     metric_named(metric or "accuracy")  # This refuses an unknown metric.
-    spec, data, copies = load_for_compare(parse_dataset({"path": table} | settings), out)
+    may_order = settings["order"] is not False
+    asked = parse_dataset(settings | {"path": table, "order": settings["order"] or None})
+    spec, data, copies = load_for_compare(asked, out)
+    if may_order:
+        data = replace(data, dataset=in_date_order(data.dataset, fewest_folds=2))
+        if spec.order is None and data.dataset.structure.order is not None:
+            spec = spec.model_copy(update={"order": data.dataset.first_date})
     where = Execution(jobs or core_count())
     proposal = propose(spec, data, where.jobs, metric)
     plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)

@@ -9,6 +9,7 @@ from rogeo.report.formats.csv import render_frame
 from rogeo.report.model.estimate import advice_on_missed_classes, expectations, leading_columns
 from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import require_writable, write_atomically
+from rogeo.tables.sources.readers import readers_of
 from rogeo.trained.classifier import TableClassifier
 from rogeo.trained.file import require_replaceable
 from rogeo.trained.from_table import train_on_table
@@ -39,23 +40,20 @@ def fit_model(
     training, labels = train_on_table(
         asked, table, target, test, n_jobs=jobs or core_count(), tests_all=bool(out_of_fold)
     )
-    fitted, estimate = training.model, training.model.origin.estimate
+    fitted = training.model
     assert isinstance(fitted, TrainedModel)
-    assert estimate is not None
     fitted.save(out)
-    lines = list(expectations(estimate, fitted.decision))
-    if balanced and estimate.is_better is False:
-        lines.append("With --balanced, being no better is usual, as it shifts the probabilities.")
-    if fitted.threshold_ is None:
-        lines += advice_on_missed_classes(estimate, model, balanced)
+    lines = [*expectations(fitted, is_whole=False), *advice_on_missed_classes(fitted)]
     lines.append(leading_columns([c.name for c in fitted.schema.columns], fitted.importances))
-    kept = fitted.scorer.nodes
     lines.append(
-        f"Saved {out}: {len(kept):,} nodes, which hold {len(kept.ends):,} of the training rows."
+        f"Saved {out}. Anyone who opens it can read {len(fitted.named_rows.values):,} of the "
+        "training rows, so keep it as private as the table."
     )
     if out_of_fold and training.held_out:
         predictions = training.held_out.frame(labels)
-        write_atomically(out_of_fold.resolve(), render_frame(predictions))
+        write_atomically(
+            out_of_fold.resolve(), render_frame(predictions), fitted.readers & readers_of(test)
+        )
         rows = "rows of the test table" if test else "rows"
         lines.append(f"Wrote {out_of_fold}: the predictions for {len(predictions):,} {rows}.")
     return wrapped("\n".join(lines))

@@ -39,6 +39,8 @@ class Job:
                 run = Run(self._with_own_scorers(runner.run()), self.notices)
             else:
                 with folder.claim(out, self.notices.alert):
+                    for data in plan.inputs:  # The folder has each row's label.
+                        data.readers.restrict(out)
                     run = self._run_into(out, plan.config, runner, refitted)
         if len(failures := run.failures):
             first = failures.iloc[0]

@@ -78,7 +78,8 @@ def propose(
         skipped["OGE"] = f"each fit needs about {n_bytes / GIB:.1f} GiB of memory"
 
     methods = load_config(shipped_configs()["baselines"]).methods
-    methods = {name: methods[name] for name in seconds if name not in skipped}
+    # A report compares the others with its first method, which is the model that `fit` trains.
+    methods = {name: methods[name] for name in ("Geometric", *seconds) if name not in skipped}
     # Every method ties on accuracy where a class is rare, and a search by it chooses nothing.
     is_rare = metric is None and sizes.min() < _RARE * sizes.mean()
     for method in methods.values():

@@ -3,8 +3,7 @@
 Documents need pandas, so they are imported only where one is made, to keep `predict` quick.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -18,20 +17,10 @@ from rogeo.trained.predicting import predict_batches
 
 Notify = Callable[[str], None]
 
-_PAIRS_IN_CSV = 3
 
-
-@contextmanager
-def overruled_model(
-    path: Path, threshold: float | None, positive: str | None, notify: Notify
-) -> Iterator[TrainedModel]:
-    """The model with a command's own decision. Any note comes last, so a refusal is one line."""
-    model = load_model(path)
-    second = model.labels[model.command_order.classes[1]]
-    is_unnamed = threshold is not None and positive is None and model.decision.positive is None
-    yield model.overruled(threshold, second if is_unnamed else positive)
-    if is_unnamed:
-        notify(f"Note: the threshold is for {second!r}; --positive names the other class.")
+def overruled_model(path: Path, threshold: float | None, positive: str | None) -> TrainedModel:
+    """The model with a command's own decision."""
+    return load_model(path).overruled(threshold, positive)
 
 
 def predict_table(
@@ -51,8 +40,7 @@ def predict_table(
     predicted = predict_batches(
         model, batches, with_probabilities, min(n_reasons, n_columns), with_cautions
     )
-    labels = [model.labels[code] for code in model.command_order.classes]
-    if not write_predictions(predicted, labels, out, notify):
+    if not write_predictions(predicted, model.labels, out, notify):
         raise RogeoError(f"{table} is empty: it has a header but no rows")
     if n_reasons > n_columns:
         notify(
@@ -73,7 +61,9 @@ def score_table(
 ) -> tuple[str, bool]:
     """The account of the model on a labelled table, and whether it falls short of its estimate."""
     from rogeo.report.formats import render
+    from rogeo.report.formats.csv import render_records
     from rogeo.report.model.judgement import judgement_document
+    from rogeo.report.model.verdict import comparison_records
     from rogeo.trained.judging import judge
 
     notes: list[str] = []  # They wait, so that a refusal is one line.
@@ -82,8 +72,11 @@ def score_table(
         raise RogeoError(f"--check has nothing to go by, as {judgement.why_no_verdict}")
     for note in notes:
         notify(note)
-    document = judgement_document(judgement, form, is_full or form != "text")
-    return render(document, form), bool(judgement.verdict.shortfalls)
+    if form == "csv":
+        account = render_records(comparison_records(judgement))
+    else:
+        account = render(judgement_document(judgement, form, is_full or form != "text"), form)
+    return account, bool(judgement.verdict.shortfalls)
 
 
 def explain_table_row(
@@ -98,7 +91,9 @@ def explain_table_row(
 ) -> str:
     """Explain the prediction for ``row``, counted from 1, with its ``top`` pairs."""
     from rogeo.report.formats import render
-    from rogeo.report.model.explanation import row_document
+    from rogeo.report.formats.csv import render_records
+    from rogeo.report.model.explanation import effect_records, row_document
+    from rogeo.report.model.pair_terms import pair_records
 
     n_rows, found = 0, None
     # The table is read to its end, because its notes come last.
@@ -108,11 +103,11 @@ def explain_table_row(
         n_rows += len(rows.values)
     if found is None:
         raise RogeoError(f"{table} has {counted(n_rows, 'row')}, so there is no row {row}")
-    is_csv = form == "csv"
-    n_pairs = top or _PAIRS_IN_CSV * is_csv
-    pairs = pair_terms(model, found.values[0], n_pairs, model.command_order) if n_pairs else None
-    return render(
-        row_document(explain_row(model, found), pairs, row, is_full or is_csv, is_csv), form
+    pairs = pair_terms(model, found.values[0], top) if top else None
+    if form != "csv":
+        return render(row_document(explain_row(model, found), pairs, row, is_full), form)
+    return render_records(
+        pair_records(pairs) if pairs else effect_records(explain_row(model, found))
     )
 
 

@@ -81,6 +81,7 @@ def compare(
     out: options.Out = None,
     *,
     roles: Roles,
+    no_order: options.NoOrder = False,
     test: options.Test = None,
     fold: Annotated[
         str | None, typer.Option(help="A column whose values are the test folds.")
@@ -91,11 +92,12 @@ def compare(
     refit: options.Refit = None,
     full: options.Full = False,
 ) -> None:
-    """Compare OGE, ROGE and tuned baselines on your own table."""
+    """Compare the model of `fit` with OGE, ROGE and tuned baselines."""
     from rogeo.api.comparison import compare_on, default_folder
 
     out = out or default_folder(file)
-    settings = {"target": target, "test": test, "fold": fold, **vars(roles), **vars(reading)}
+    settings = {"target": target, "test": test, "fold": fold}
+    settings |= options.with_order(roles, no_order) | vars(reading)
     finished = compare_on(file, settings, out, jobs, metric, tuple(refit or ()))
     _show(finished, out, full, f"To change it, edit and `rogeo run` {out / 'config.yaml'}")
 

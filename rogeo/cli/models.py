@@ -25,7 +25,7 @@ Positive = Annotated[
     typer.Option(
         metavar="CLASS",
         help="The class that matters, which --threshold is for.",
-        show_default="the model's; else the rarer, or for --threshold the second",
+        show_default="the model's",
     ),
 ]
 
@@ -49,6 +49,7 @@ def fit(
     ] = 0,
     *,
     roles: Roles,
+    no_order: options.NoOrder = False,
     test: options.Test = None,
     reading: ReadOptions,
     nodes: Annotated[
@@ -88,7 +89,7 @@ def fit(
         "miss_cost": miss_cost,
         "recall": recall,
     }
-    settings = {**vars(roles), **vars(reading), **choice}
+    settings = options.with_order(roles, no_order) | vars(reading) | choice
     print(
         fit_model(
             file, target, test, settings, out, model, seed, balanced, nodes, jobs, out_of_fold
@@ -123,12 +124,10 @@ def predict(
     """Print CSV with one prediction for each row."""
     from rogeo.api.saved_models import overruled_model, predict_table
 
-    with overruled_model(model, threshold, positive, notify) as opened:
-        if positive is not None and opened.threshold_ is None:
-            raise RogeoError("--positive names the class for --threshold; give that too")
-        predict_table(
-            opened, file, reading, keep or (), proba, reasons, caution, sys.stdout, notify
-        )
+    opened = overruled_model(model, threshold, positive)
+    if positive is not None and opened.threshold_ is None:
+        raise RogeoError("--positive names the class for --threshold; give that too")
+    predict_table(opened, file, reading, keep or (), proba, reasons, caution, sys.stdout, notify)
 
 
 def score(
@@ -147,22 +146,21 @@ def score(
         bool, typer.Option("--check", help="Exit 1 if it does clearly worse than `fit` stated.")
     ] = False,
 ) -> None:
-    """Judge a model on labelled rows, against what `fit` stated."""
+    """Judge a model on new labelled rows, against what `fit` stated."""
     from rogeo.api.saved_models import overruled_model, score_table
 
-    with overruled_model(model, threshold, positive, notify_wrapped) as opened:
-        account, falls_short = score_table(
-            opened,
-            file,
-            reading,
-            target,
-            output_format,
-            full,
-            threshold is not None,
-            check,
-            notify_wrapped,
-        )
-        show(account)
+    account, falls_short = score_table(
+        overruled_model(model, threshold, positive),
+        file,
+        reading,
+        target,
+        output_format,
+        full,
+        threshold is not None,
+        check,
+        notify_wrapped,
+    )
+    show(account)
     raise typer.Exit(int(check and falls_short))
 
 
@@ -175,7 +173,7 @@ def explain(
     top: Annotated[
         int | None,
         typer.Option(
-            min=1, help="Also show this many of the pairs that weigh most.", show_default="3 in CSV"
+            min=1, help="Also show this many of the pairs that weigh most. CSV then has only those."
         ),
     ] = None,
     output_format: options.Format = "text",
@@ -188,10 +186,8 @@ def explain(
     """Show what moved one prediction, and similar training rows."""
     from rogeo.api.saved_models import explain_table_row, overruled_model
 
-    with overruled_model(model, threshold, positive, notify_wrapped) as opened:
-        show(
-            explain_table_row(opened, file, reading, row, top, output_format, full, notify_wrapped)
-        )
+    opened = overruled_model(model, threshold, positive)
+    show(explain_table_row(opened, file, reading, row, top, output_format, full, notify_wrapped))
 
 
 def drift(
@@ -214,7 +210,9 @@ def info(
     model: ModelFile,
     output_format: Annotated[
         Literal["text", "html"],
-        typer.Option("--format", help="html adds figures.", case_sensitive=False),
+        typer.Option(
+            "--format", help="html is a page to share, with figures.", case_sensitive=False
+        ),
     ] = "text",
     full: options.Full = False,
 ) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from rogeo.errors import visible, wrapped
+from rogeo.errors import RogeoError, visible, wrapped
 from rogeo.tables.options import ReadOptions, Roles
 
 Format = Annotated[
@@ -50,6 +50,16 @@ Target = Annotated[
     str, typer.Option(help="The label column: a name, or a position (1 first, -1 last).")
 ]
 Test = Annotated[Path | None, typer.Option(help="A labelled table to test on, in place of folds.")]
+NoOrder = Annotated[
+    bool, typer.Option("--no-order", help="Shuffle the folds, though a --date is named.")
+]
+
+
+def with_order(roles: Roles, no_order: bool) -> dict[str, Any]:
+    """The roles by name, with False as the order if that is asked for."""
+    if no_order and roles.order is not None:
+        raise RogeoError("--order and --no-order contradict each other; give one")
+    return vars(roles) | ({"order": False} if no_order else {})
 
 
 def notify(message: str) -> None:

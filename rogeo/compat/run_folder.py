@@ -37,6 +37,9 @@ def upgrade(stored: Plain, records: list[Plain]) -> tuple[Plain, list[Plain]]:
             has_argument = method["model"] in (*_SIGN_NETWORKS, "textbook")
             if has_argument and "fit_intercept" not in method["search"]:
                 method["params"] = {"fit_intercept": False} | method["params"]
+        # Release 1.0.0 wrote `margin: 1` into every config, so it was never read as one nat.
+        if stored["config"]["metric"] == "log_loss" and stored["config"].get("margin") == 1:
+            stored["config"]["margin"] = None
     return stored | {"clock": "elapsed"}, records
 
 

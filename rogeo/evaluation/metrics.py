@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rogeo.rows.crowds import Crowds
+
 Weighted = Callable[[np.ndarray], float]
 
 _MOST_GROUPS, _ROWS_PER_GROUP = 10, 20
@@ -26,6 +28,15 @@ class Predictions:
         """The probabilities, with shape (rows, classes)."""
         assert self.probabilities is not None
         return self.probabilities.reshape(-1, self.n_classes)
+
+    def where(self, is_kept: np.ndarray) -> "Predictions":
+        def kept(flat: np.ndarray | None) -> np.ndarray | None:
+            return None if flat is None else flat.reshape(len(is_kept), -1)[is_kept].ravel()
+
+        truth, predicted = self.truth[is_kept], self.predicted[is_kept]
+        return Predictions(
+            self.n_classes, truth, predicted, kept(self.scores), kept(self.probabilities)
+        )
 
     def with_positive(self, positive: int) -> "Predictions":
         """The same fold with ``positive`` as the second of two classes, which metrics count."""
@@ -147,11 +158,14 @@ def weighted_average_precision(fold: Predictions) -> Weighted | None:
     return average_precision
 
 
-def reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[tuple[int, float, float]]:
+def reliability(
+    probabilities: np.ndarray, truth: np.ndarray, crowds: Crowds | None = None
+) -> list[tuple[int, float, float]]:
     """A reliability curve: the rows, mean probability and rate seen of groups of rows.
 
     It is the probability of the second of two classes, or else of the predicted class. The groups
     are smaller where that is high, so that they also spread over the rows of a rare class.
+    With ``crowds``, groups are joined until each is one.
     """
     is_binary = probabilities.shape[1] == 2
     named = np.ones(len(truth), dtype=int) if is_binary else probabilities.argmax(axis=1)
@@ -162,7 +176,9 @@ def reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[tuple[int,
     # Half of the weight is spread evenly, and half follows the probabilities.
     weights = np.cumsum(expected[order] + expected.mean() + np.finfo(float).eps)
     starts = weights.searchsorted(weights[-1] * np.arange(1, n_groups) / n_groups)
-    groups, is_right = filter(len, np.split(order, starts)), named == truth
+    groups, is_right = list(filter(len, np.split(order, starts))), named == truth
+    if crowds:
+        groups = crowds.merged(reversed(groups))[::-1]  # The last groups are the smallest.
     return [(len(rows), expected[rows].mean(), is_right[rows].mean()) for rows in groups]
 
 

@@ -22,7 +22,7 @@ class Split:
 def most_folds(classes: np.ndarray, structure: Structure) -> int:
     """The most folds that the rows can fill."""
     if structure.order is not None:
-        return len(np.unique(structure.order)) - 1
+        return len(np.unique(structure.order[~np.isnan(structure.order)])) - 1
     if structure.groups is not None:
         return min(len(np.unique(structure.groups)), int(np.bincount(classes).max()))
     return int(np.unique(classes, return_counts=True)[1].min())
@@ -92,13 +92,15 @@ def _grouped(
 
 def _ordered(order: np.ndarray, groups: np.ndarray | None, n_folds: int) -> Iterator[Split]:
     """Cut the rows into periods. Each fold tests one, and trains on all before it."""
-    _, moments, sizes = np.unique(order, return_inverse=True, return_counts=True)
+    is_dated = ~np.isnan(order)
+    _, moments, sizes = np.unique(order[is_dated], return_inverse=True, return_counts=True)
     n_before, starts = np.cumsum(sizes) - sizes, [0]
     for n_periods_left in range(n_folds, 0, -1):
         done = n_before[starts[-1]]
-        nearest = np.abs(n_before - (done + (len(order) - done) / (n_periods_left + 1))).argmin()
+        nearest = np.abs(n_before - (done + (len(moments) - done) / (n_periods_left + 1))).argmin()
         starts.append(int(np.clip(nearest, starts[-1] + 1, len(sizes) - n_periods_left)))
-    periods = np.searchsorted(starts, moments, side="right") - 1
+    periods = np.zeros(len(order), int)  # Undated rows join the first, which is never tested.
+    periods[is_dated] = np.searchsorted(starts, moments, side="right") - 1
     for fold in range(n_folds):
         train, test = np.flatnonzero(periods <= fold), np.flatnonzero(periods == fold + 1)
         if groups is not None:

@@ -1,7 +1,7 @@
 """Load a config's data sets, whatever their source, into one form."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from rogeo.experiment.given_splits import splits_by_column, splits_of_task
 from rogeo.experiment.storage.manifest import DatasetFacts
 from rogeo.paper.claims import NAMED_SETS, STATED_CBPS
 from rogeo.runtime.files import digest, file_sha256, sha256
+from rogeo.runtime.permissions import Readers
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer.table import read_dataset
@@ -28,6 +29,7 @@ from rogeo.tables.labels import Labels
 from rogeo.tables.options import options_of
 from rogeo.tables.sources.files import is_stream, plain_file
 from rogeo.tables.sources.parquet import parquet_parts
+from rogeo.tables.sources.readers import readers_of
 from rogeo.tables.structure import Structure
 
 _MOST_ROWS_TO_COUNT = 5000
@@ -44,6 +46,7 @@ class InputData:
     code: str | None = None
     splits: list[Split] | None = None  # These are given only if they come with the data.
     positive: int = 1  # Of two classes, F1, precision and the like count this one.
+    readers: Readers = field(default_factory=Readers)
 
     @property
     def summary(self) -> list[str]:
@@ -116,10 +119,13 @@ def _read_table(spec: DatasetSpec, base: Path, data_dir: Path) -> tuple[Dataset,
 def _from_table(
     spec: DatasetSpec, data: Dataset, source: str, checksum: str, base: Path
 ) -> InputData:
+    readers = readers_of(spec.path and base / Path(spec.path).expanduser())
     if spec.test is not None:
         table = _lasting(base, spec.test) if isinstance(spec.test, str) else spec.test
         data = with_test_rows(data, table, options_of(spec)[1])
-    return InputData(spec.label, data, source, checksum, splits=splits_by_column(data))
+        readers &= readers_of(table)
+    splits = splits_by_column(data)
+    return InputData(spec.label, data, source, checksum, splits=splits, readers=readers)
 
 
 def _from_task(spec: DatasetSpec, task_id: int, data_dir: Path) -> InputData:

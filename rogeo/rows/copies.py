@@ -11,7 +11,7 @@ import numpy as np
 _LEAST_SHARE = 0.02  # Copies in a smaller share of the rows change too little to matter.
 _TIMES_CHANCE = 5  # Copies repeat at least this many times as often as chance explains.
 # Their labels disagree at most this share as often as those of any two rows.
-_MOST_DISAGREEMENT = 0.25
+MOST_DISAGREEMENT = 0.25
 _REDRAWN = np.array([1, 0.5, 0.25])  # `_chances` tries redrawing these shares of a row's values.
 _ROWS_TO_ASK, _ROWS_TO_COMPARE = 200, 1000
 
@@ -44,7 +44,7 @@ def find_copies(values: np.ndarray, classes: np.ndarray) -> Copies | None:
         return None
     n_repeated, n_mixed = np.sum(sizes > 1), len(np.unique(sets[classes != classes[first][sets]]))
     by_chance = 1 - np.square(np.bincount(classes) / n_rows).sum()
-    if n_mixed > _MOST_DISAGREEMENT * by_chance * n_repeated:
+    if n_mixed > MOST_DISAGREEMENT * by_chance * n_repeated:
         return None
     rng = np.random.default_rng(0)
     asked = rows[rng.permutation(first)[:_ROWS_TO_ASK]]

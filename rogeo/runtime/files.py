@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from rogeo.errors import RogeoError
+from rogeo.runtime.permissions import Readers
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
+def write_atomically(path: Path, content: bytes | str, readers: Readers | None = None) -> None:
     """Write a file so that readers see the old one or the whole new one, even after a kill.
 
-    A file that is replaced passes on its permissions.
+    A file that is replaced passes on its permissions, as far as ``readers`` allows.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -26,6 +27,8 @@ def write_atomically(path: Path, content: bytes | str) -> None:
                 with suppress(OSError, AttributeError):
                     os.chown(scratch, -1, path.stat().st_gid)
                 shutil.copymode(path, scratch)
+            if readers:
+                readers.restrict(scratch)
             file.write(content.encode() if isinstance(content, str) else content)
         os.replace(scratch, path)
     except OSError as error:

@@ -13,6 +13,7 @@ from rogeo.runtime.cgroups import memory_caps
 DEFAULT_MAX_WORK = 2e10
 # A job this small always fits, and asking the system would take longer than the job.
 _ALWAYS_FITS = 32 * 2**20
+_LARGEST_SETTING = 1e200  # This is still finite in bytes.
 
 
 def work_limit() -> float:
@@ -54,6 +55,6 @@ def _setting(name: str) -> float | None:
     if not (text := os.environ.get(name)):
         return None
     with suppress(ValueError):
-        if float(text) > 0:
+        if 0 < float(text) < _LARGEST_SETTING:
             return float(text)
-    raise RogeoError(f"{name} must be a positive number, not {text!r}")
+    raise RogeoError(f"{name} must be a finite number above 0, with no unit, not {text!r}")

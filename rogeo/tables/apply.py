@@ -14,12 +14,13 @@ from rogeo.tables.parsing.categories import category_codes
 from rogeo.tables.parsing.dates import DateCells, order_of
 from rogeo.tables.parsing.notation import Evidence, settle
 from rogeo.tables.parsing.numbers import NumberCells, plain_columns, point_by_convention
-from rogeo.tables.parsing.words import MISSING_WORDS, missing_keys
+from rogeo.tables.parsing.words import MISSING_WORDS, missing_words
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind, Schema
 from rogeo.tables.sources import open_source
 from rogeo.tables.sources.source import Expected, Source
 
 _NOTATION_WORDS = {".": "a decimal point", ",": "a decimal comma"}
+_MOST_TIMES_USUAL = 1.5  # Unseen categories get a note above this, and three standard deviations.
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,12 @@ def read_rows(
     notify: Callable[[str], None],
     keep: Sequence[str] = (),
     keep_if_there: Sequence[str] = (),
+    usual_unseen: np.ndarray | None = None,
 ) -> Iterator[ParsedRows]:
-    """Yield the table's rows in batches, and at the end ``notify`` of anything unusual in them."""
+    """Yield the table's rows in batches, and at the end ``notify`` of anything unusual in them.
+
+    ``usual_unseen`` is the share of the rows in which each column should have an unseen category.
+    """
     with open_source(table, options, Expected(schema=schema)) as source:
         reading = _Reading(schema, source, options)
         found = filter(None, map(reading.find, keep_if_there))
@@ -57,7 +62,7 @@ def read_rows(
                 values, is_gap = reading.values(batch)
                 cells = [batch[name] for name in reading.sources.values()]
                 yield ParsedRows(values, batch.only(kept), is_gap, cells)
-        for note in reading.all_notes():
+        for note in reading.all_notes(usual_unseen):
             notify(f"Note: {note}.")
 
 
@@ -69,7 +74,6 @@ class _Reading:
         self._by_position = _by_position(schema, source)
         self.sources = _sources(schema, source, self._by_position)
         self.notes = source.all_notes
-        self._given_missing = None if options.missing is None else missing_keys(options.missing)
         self._numeric = [column for column in schema.columns if column.kind != Kind.CATEGORY]
         # In these columns, a bare number needs no more than converting.
         self._simple = [
@@ -83,6 +87,7 @@ class _Reading:
         self._notations: dict[str, str | None] = {}
         self._is_settled = False
         self._n_gaps, self._n_unseen = np.zeros((2, len(schema.columns)), int)
+        self._n_rows = 0
         self._bare_shares: dict[str, None] = {}
 
     def resolve(self, wanted: str) -> str:
@@ -110,27 +115,24 @@ class _Reading:
                 if column.unit == "%" and any(numbers.is_typed(p.type) for p in reader.cells.parts):
                     self._bare_shares[column.name] = None
         is_gap |= np.isnan(values)
+        self._n_rows += len(batch)
         self._n_gaps += is_gap.sum(axis=1)
         return values.T, is_gap.T
 
-    def all_notes(self) -> Iterator[str]:
+    def all_notes(self, usual_unseen: np.ndarray | None) -> Iterator[str]:
         if not self._is_settled:
             self._settle_all()
         yield from self.notes
         columns = self._schema.columns
-        # In a DataFrame a gap is deliberate. In a file it may be a word that we took for one.
-        n_usual = self._n_gaps * self._schema.had_gaps
+        expected = 0 if usual_unseen is None else usual_unseen * self._n_rows
+        is_unusual = self._n_unseen > _MOST_TIMES_USUAL * expected + 3 * np.sqrt(expected)
         for counts, what in (
             (
-                n_usual * (not self._source.is_typed),
-                "empty cells are treated as missing, as in training",
-            ),
-            (
-                self._n_gaps - n_usual,
+                self._n_gaps * ~self._schema.had_gaps,
                 "empty cells where training had none count as the median, or as no category, which "
                 "makes a prediction a guess",
             ),
-            (self._n_unseen, "categories unseen (or very rare) in training match no category"),
+            (self._n_unseen * is_unusual, "categories unseen in training match no category"),
         ):
             if found := [f"{columns[i].name!r} ({counts[i]:,})" for i in np.flatnonzero(counts)]:
                 yield f"{what}: {listing(found, room=160)}"
@@ -139,7 +141,7 @@ class _Reading:
             yield f"training read 5% as 5, and not as 0.05, so check the numbers in {names}"
 
     def _missing(self, column: InputColumn) -> tuple[str, ...]:
-        return column.missing if self._given_missing is None else self._given_missing
+        return missing_words(self._options, column.missing)
 
     def _reader(self, column: InputColumn, batch: Batch) -> NumberCells | DateCells:
         cells, missing = batch[self.sources[column.name]], self._missing(column)

@@ -34,6 +34,7 @@ class Dataset:
     fold_names: tuple[str, ...] = ()
     # These are the codes of columns that are no features, but may name a repeated subject.
     identifiers: dict[str, np.ndarray] = field(default_factory=dict)
+    first_date: str | None = None  # Of the dates among the features, the user named this one first.
 
     @classmethod
     def of_numbers(cls, X: np.ndarray, classes: np.ndarray, labels: Labels) -> "Dataset":
@@ -51,6 +52,12 @@ class Dataset:
         classes = np.argsort(order)[self.classes]
         return replace(self, labels=self.labels.reordered(order), classes=classes)
 
+    def ordered_by(self, date: str) -> "Dataset":
+        """The set with one of its features as the order."""
+        position = [column.name for column in self.schema.columns].index(date)
+        order = self.values[:, position].copy()
+        return replace(self, structure=replace(self.structure, order=order))
+
     def where(self, is_kept: np.ndarray) -> "Dataset":
         """The set with only these rows, as if the others had no label."""
         was_labelled = np.ones(len(is_kept), bool) if self.is_labelled is None else self.is_labelled
@@ -64,7 +71,7 @@ class Dataset:
             records=self.records[is_kept],
             structure=self.structure.within(is_kept),
             is_labelled=is_labelled,
-            identifiers={},
+            identifiers={name: codes[is_kept] for name, codes in self.identifiers.items()},
         )
 
     def summary(self) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A target's classes, and the Python values that stand for them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -26,9 +27,6 @@ class Labels:
     # These are the labels as a caller gave them, where the spellings do not give them back, as with
     # dates.
     typed: np.ndarray | None = field(default=None, compare=False)
-    # The commands list the classes in this order. If it is empty, Python too keeps
-    # the order that they have here, as it did before version 4 of the model file.
-    listed: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.spellings)
@@ -51,21 +49,17 @@ class Labels:
         return self if self.values().tolist() == given.tolist() else replace(self, typed=given)
 
     def reordered(self, order: np.ndarray) -> "Labels":
-        """A copy with the classes in this order. The commands still list them as before."""
-        listed = np.argsort(order)[list(self.listed or range(len(self)))]
         typed = None if self.typed is None else self.typed[order]
-        return Labels(
-            [self.spellings[i] for i in order], self.is_text, typed, tuple(listed.tolist())
-        )
+        return Labels([self.spellings[i] for i in order], self.is_text, typed)
 
-    def classes_of(self, cells: Cells) -> np.ndarray:
+    def classes_of(self, cells: Cells, missing: Sequence[str] = MISSING_WORDS) -> np.ndarray:
         """Each true label's class, whatever its type, or else UNKNOWN or NO_LABEL."""
         words, known = cells.words(), Vocabulary(self.spellings)
 
         def class_of(word: str) -> int:
             if (found := known.find(word)) >= 0:
                 return found
-            return NO_LABEL if word_key(word) in ("", *MISSING_WORDS) else UNKNOWN
+            return NO_LABEL if word_key(word) in ("", *missing) else UNKNOWN
 
         return np.array(list(map(class_of, words.spellings.to_pylist())))[words.codes]
 

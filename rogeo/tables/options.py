@@ -19,8 +19,9 @@ def option(meaning: str, flags: str | None = None, shown_default: str | bool = T
 class ReadOptions:
     """Options about one file, which serve in training and in prediction."""
 
-    missing: list[str] | None = option(
-        "A word that means missing, in place of NA, ? and the like; repeatable."
+    missing: list[str] | None = option("One more word that means missing; repeatable.")
+    default_missing: bool | None = option(
+        "Whether NA, ? and the like mean missing.", "--default-missing/--no-default-missing", "yes"
     )
     header: bool | None = option(
         "Whether a row names the columns.", "--header/--no-header", "guess"
@@ -54,11 +55,13 @@ class Roles:
     exclude: list[str] = option("A column to leave out; repeatable.")
     categorical: list[str] = option("A column to read as categories; repeatable.")
     numeric: list[str] = option("A column to keep as numbers; repeatable.")
-    date: list[str] = option("A column of dates to use; repeatable.")
+    date: list[str] = option("A column of dates to use; repeatable. The first orders the folds.")
     group: str | None = option("A column, such as a patient, whose rows are tested together.")
     order: str | None = option("A column of dates or numbers; tests always come after training.")
 
     def __post_init__(self) -> None:
+        if self.order is False:  # That forbids an order, and names no column.
+            object.__setattr__(self, "order", None)
         for role in fields(self):
             columns = list(as_words(getattr(self, role.name)))
             takes_several = role.type == list[str]

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import in_words, listing
-from rogeo.tables.parsing.words import Vocabulary, name_key
+from rogeo.tables.options import ReadOptions
+from rogeo.tables.parsing.words import Vocabulary, missing_words, name_key
 
 
 class Kind(StrEnum):
@@ -97,6 +98,10 @@ class Schema:
     def inputs(self) -> list[str]:
         """The names of the training table's columns less the target, dropped ones included."""
         return [name for name in self.all_columns if name != self.target]
+
+    def missing_labels(self, options: ReadOptions) -> tuple[str, ...]:
+        """The words that mean no label in new rows: those that mean missing in any column."""
+        return missing_words(options, [word for column in self.columns for word in column.missing])
 
     @cached_property
     def by_key(self) -> dict[str, InputColumn]:

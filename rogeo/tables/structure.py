@@ -19,7 +19,7 @@ class Structure:
     """Arrays with one entry for each row. If all are None, the rows are independent."""
 
     groups: np.ndarray | None = None  # No group may be on both sides of a split.
-    order: np.ndarray | None = None  # Training rows must come before test rows.
+    order: np.ndarray | None = None  # Training rows come before test rows. NaN only ever trains.
     is_test: np.ndarray | None = None  # This marks the test rows of one split that the user gives.
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -45,11 +45,14 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         1, ..., but ``class_weight`` and ``pos_label`` name your own labels, also in a search.
     exclude, categorical, numeric, date : list of str, default=None
         Columns to leave out, or to read as that type.
-    group, order : str, default=None
-        A column that is no feature, and by which the estimate's folds are grouped or ordered. The
-        groups also go to a classifier whose `fit` takes them.
+    group : str, default=None
+        A column that is no feature, and by which the estimate's folds are grouped. The groups also
+        go to a classifier whose `fit` takes them.
+    order : str or False, default=None
+        A column by which the folds are ordered. It is no feature unless it is in ``date``. With no
+        groups or test table, None takes the first of ``date``, and False shuffles the folds.
     missing : list of str, default=None
-        Replaces the words that mean missing, such as "NA" and "?".
+        Further words that mean missing, such as "-99".
     decimal : {".", ","}, default=None
         The decimal mark, where the training table leaves it open.
     day_first : bool, default=None
@@ -76,6 +79,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     recall : float, default=None
         Sets the highest threshold that finds this share of the positives, out of fold. It always
         cross-validates.
+    default_missing : bool, default=True
+        Whether the usual words, such as "NA" and "?", mean missing.
 
     Attributes
     ----------
@@ -86,8 +91,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     estimate_ : object or None
         The test's figures, with no weights: ``accuracy``, ``standard_error``,
         ``balanced_accuracy``, ``auc``, ``log_loss``, ``shares_log_loss`` and ``recalls``. Two
-        classes add ``average_precision`` and ``rates``, which gives "recall", "precision" and
-        "flagged" as a share and its interval's ends. ``intervals`` gives every figure in that form.
+        classes add ``average_precision``. ``intervals`` gives each figure by name, as its value and
+        the ends of its 95% interval, and for two classes also "recall", "precision" and "flagged".
         With copied rows these are for new rows, and ``repeated_accuracy`` and
         ``repeated_log_loss`` are for repeats.
     out_of_fold_ : DataFrame or None
@@ -130,7 +135,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         numeric: Any = None,
         date: Any = None,
         group: str | None = None,
-        order: str | None = None,
+        order: str | Literal[False] | None = None,
         missing: Any = None,
         decimal: str | None = None,
         day_first: bool | None = None,
@@ -145,6 +150,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         miss_cost: float | None = None,
         recall: float | None = None,
         header_row: int | None = None,
+        default_missing: bool = True,
     ) -> None:
         self.classifier = classifier
         self.exclude = exclude
@@ -167,13 +173,15 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.miss_cost = miss_cost
         self.recall = recall
         self.header_row = header_row
+        self.default_missing = default_missing
 
     def fit(
         self, X: Any, y: Any, test: Any = None, sample_weight: Any = None, groups: Any = None
     ) -> Self:
         """Fit to the table X. ``y`` is a label for each row, or the name of X's label column.
 
-        ``test`` is a table that has that column too. It gives `estimate_`, in place of folds.
+        ``test`` is a table that has that column too. It gives `estimate_`, in place of folds,
+        and is refused if it has rows of X.
         ``sample_weight`` has a weight for each row of X, and a row of weight 0 is as if absent.
         ``groups`` names each row's subject, in place of a column ``group``.
 
@@ -247,7 +255,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         return self._model.feature_importances_
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the file that ``rogeo fit`` writes, for `load_model` and ``rogeo predict``."""
+        """Write the file that ``rogeo fit`` writes, for `load_model` and ``rogeo predict``.
+
+        It holds training rows. If X was a file, it is no more readable than that.
+        """
         self._ours("saved as a model file (joblib.dump stores any)").save(path)
 
     def set_params(self, **params: Any) -> Self:

@@ -1,12 +1,15 @@
 """What one of our own trained models consists of, which is also what its file holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from rogeo.engine.prediction import Scorer
 from rogeo.models.ensemble.scorer import ProbabilityScorer
+from rogeo.rows.overlap import SeenRows, row_hashes
+from rogeo.runtime.permissions import Readers
 from rogeo.trained.drift.profile import Basis, Profile
 from rogeo.trained.explanation.user_values import TrainingRow, in_user_units
 from rogeo.trained.predictor import Outputs, Predictor
@@ -23,10 +26,27 @@ class NamedRows:
 
 
 @dataclass(frozen=True)
+class Shareable:
+    """What a page for other people may show of a model. `sharing.py` decides it."""
+
+    classes: list[int]
+    # Each column has its numbers in order, and then its commonest categories. None is the gap.
+    values: list[list[float | None]]
+    figures: list[str] = field(default_factory=list)  # These name figures of the estimate.
+    # Each group of test rows has its size, mean probability and rate seen.
+    reliability: list[list[float]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class ModelContents(Predictor):
     scorer: Scorer
     named_rows: NamedRows
     background: np.ndarray | None  # Files since version 3 have these quantiles of each column.
+    # Files since version 6 have the next two.
+    all_seen_rows: SeenRows | None = None
+    shareable: Shareable | None = None
+    # These may read the table or the model file that this came from. No file stores them.
+    readers: Readers = field(default=Readers(), compare=False)
 
     def outputs(self, X: np.ndarray) -> Outputs:
         return self.outputs_from(self.scorer.scores(X))
@@ -47,6 +67,43 @@ class ModelContents(Predictor):
             self.labels[named.classes[end]],
             in_user_units(self.schema.columns, named.values[end]),
         )
+
+    def with_sorted_classes(self) -> Self:
+        order = np.argsort(self.target_labels.values())
+        if (order == np.arange(len(order))).all():
+            return self
+        position, scorer, origin = np.argsort(order), self.scorer, self.origin
+        if len(order) == 2:  # Two classes share one score, which favours the second.
+            weights, intercept = -scorer.weights, -scorer.intercept
+        else:
+            weights, intercept = scorer.weights.take(order, axis=1), scorer.intercept[order]
+        seen, shareable = self.all_seen_rows, self.shareable
+        if shareable:
+            shareable = replace(shareable, classes=sorted(position[shareable.classes].tolist()))
+        return replace(
+            self,
+            target_labels=self.target_labels.reordered(order),
+            scorer=replace(scorer, weights=weights, intercept=intercept),
+            named_rows=replace(self.named_rows, classes=position[self.named_rows.classes]),
+            all_seen_rows=seen and replace(seen, classes=position[seen.classes]),
+            shareable=shareable,
+            origin=replace(
+                origin,
+                class_sizes=origin.class_sizes and [origin.class_sizes[code] for code in order],
+                predictions=origin.predictions and origin.predictions.with_classes_in(order),
+            ),
+        )
+
+    @property
+    def seen_rows(self) -> SeenRows:
+        """All of the training rows or, where a file lacks them, those that the nodes name."""
+        if self.all_seen_rows:
+            return self.all_seen_rows
+        named, positions = self.named_rows, self.scorer.nodes.end_rows
+        order = positions.argsort()
+        is_whole = len(positions) == sum(self.origin.class_sizes or ())
+        hashes = row_hashes(named.values[order])
+        return SeenRows(hashes, named.classes[order], None if is_whole else positions[order])
 
     @property
     def background_values(self) -> np.ndarray:

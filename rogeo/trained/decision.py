@@ -1,6 +1,5 @@
 """How a model of two classes turns a probability into a prediction."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -15,7 +14,7 @@ from rogeo.tables.labels import Labels
 class Decision:
     """The user's choice. With no threshold, the prediction is the most probable class."""
 
-    positive: str | None = None  # the label of the class that matters, if one was chosen
+    positive: str | None = None  # Of two classes, this is the label of the one that matters.
     threshold: float | None = None  # The positive class is predicted from this probability up.
     # The threshold follows from one of these, if the user did not give it.
     miss_cost: float | None = None
@@ -33,21 +32,22 @@ class Decision:
                 object.__setattr__(self, name, float(value))
 
     @classmethod
-    def of(
-        cls, labels: Labels, sizes: Sequence[int] | None, positive: Any, **rule: Any
-    ) -> "Decision":
-        """Validate a choice, in which ``rule`` gives at most one of the three numbers."""
+    def of(cls, labels: Labels, default: int | None, positive: Any, **rule: Any) -> "Decision":
+        """Validate a choice, in which ``rule`` gives at most one of the three numbers.
+
+        Of two classes, ``default`` is the positive one unless the label ``positive`` is given.
+        """
         given = [_flag(name) for name, value in rule.items() if value is not None]
         if len(given) > 1:
             raise RogeoError(f"{in_words(given)} each set the threshold; give only one")
-        if not given and positive is None:
-            return cls()
-        if len(labels) != 2:
+        if default is None:
+            if not given and positive is None:
+                return cls()
             raise RogeoError(
                 f"{[*given, '--positive'][0]} needs two classes, and this model has {len(labels)}; "
                 "use --proba, or fit with --balanced"
             )
-        code = _rarer(labels, sizes) if positive is None else labels.class_named(positive)
+        code = default if positive is None else labels.class_named(positive)
         if code < 0:
             known = listing(map(repr, labels.spellings))
             raise RogeoError(f"--positive names {positive!r}, but the classes are {known}")
@@ -74,12 +74,6 @@ class Decision:
                 "give only one"
             )
 
-    def positive_class(self, labels: Labels, sizes: Sequence[int] | None) -> int | None:
-        """The class to speak of: the chosen one, or else the rarer of two."""
-        if self.positive is not None:
-            return labels.spellings.index(self.positive)
-        return _rarer(labels, sizes) if len(labels) == 2 else None
-
     def classes(self, probabilities: np.ndarray, labels: Labels) -> np.ndarray:
         """Apply the threshold to probabilities of shape (rows, classes)."""
         positive = labels.spellings.index(str(self.positive))
@@ -87,7 +81,10 @@ class Decision:
 
     def __str__(self) -> str:
         if self.threshold is None:
-            return "The prediction is the most probable class."
+            rule = "The prediction is the most probable class"
+            return (
+                f"{rule}." if self.positive is None else f"{rule}; {self.positive!r} is positive."
+            )
         rule = f"{self.positive!r} is predicted from a probability of {self.threshold:.3g} up"
         if self.miss_cost is not None:
             return f"{rule}, as a miss costs {self.miss_cost:g} times as much as a false alarm."
@@ -98,12 +95,6 @@ def threshold_for_recall(probabilities: np.ndarray, recall: float) -> float:
     """The highest threshold that this share of the positive rows' ``probabilities`` reach."""
     found = np.arange(1, len(probabilities) + 1) / len(probabilities)
     return float(np.sort(probabilities)[::-1][found.searchsorted(recall)])
-
-
-def _rarer(labels: Labels, sizes: Sequence[int] | None) -> int:
-    """The rarer of two classes or, if neither is, the one that the commands list second."""
-    first, second = labels.listed or (0, 1)
-    return first if sizes is not None and sizes[first] < sizes[second] else second
 
 
 def _flag(name: str) -> str:

@@ -11,17 +11,20 @@ import numpy as np
 
 import rogeo
 from rogeo.compat import model_file as old_files
+from rogeo.compat.trained_model import current_estimate, with_one_order
 from rogeo.engine.nodes import Nodes
 from rogeo.engine.prediction import Scorer, SignScorer
-from rogeo.errors import RogeoError
+from rogeo.errors import LimitError, RogeoError
 from rogeo.models.ensemble.scorer import KernelScorer
 from rogeo.models.ensemble.warped_kernel import WarpedKernel
+from rogeo.rows.overlap import SeenRows
 from rogeo.runtime.files import parse_versioned, require_writable, write_atomically
-from rogeo.runtime.limits import require_memory
+from rogeo.runtime.limits import memory_limit, require_memory
+from rogeo.runtime.permissions import Readers
 from rogeo.tables.encoding import Encoder, Feature
 from rogeo.tables.labels import Labels
 from rogeo.tables.schema import Schema
-from rogeo.trained.contents import ModelContents, NamedRows
+from rogeo.trained.contents import ModelContents, NamedRows, Shareable
 from rogeo.trained.decision import Decision
 from rogeo.trained.drift.prediction_profile import CUTS, PredictionProfile
 from rogeo.trained.drift.profile import STORED_ARRAYS, Basis, Profile
@@ -31,7 +34,7 @@ from rogeo.trained.preparation import Preparation
 
 Model = TypeVar("Model", bound=ModelContents)
 
-FORMAT, VERSION = "rogeo model", 5
+FORMAT, VERSION = "rogeo model", 6
 _HEADER = "model.json"
 
 # Each array has its kind of number and its dimensions. Loading checks them, as kernels check no
@@ -42,6 +45,7 @@ _ARRAYS = {
     "intercept": ("f", "outputs"),
     "end_values": ("f", "ends", "columns"),
     **dict.fromkeys(("end_rows", "end_classes", "end_file_rows", "end_positions"), ("i", "ends")),
+    **dict.fromkeys(("row_hashes", "row_classes"), ("i", "rows")),
     "background": ("f", "quantiles", "columns"),
     **dict.fromkeys(("source", "feature", "category"), ("i", "features")),
     **dict.fromkeys(("fill", "earliest", "latest", "low", "span"), ("f", "features")),
@@ -67,6 +71,10 @@ _KERNEL_FIELDS = {
 
 
 def save_model(model: ModelContents, path: Path) -> None:
+    labels = model.target_labels
+    if labels.typed is not None and _as_plain_array(labels.typed) is None:
+        # Such labels are stored as text, which sorts in another way.
+        model = replace(model, target_labels=replace(labels, typed=None)).with_sorted_classes()
     scorer, origin = model.scorer, model.origin
     header = {
         "format": FORMAT,
@@ -77,7 +85,6 @@ def save_model(model: ModelContents, path: Path) -> None:
         "lam": scorer.lam,
         "labels": model.labels,
         "labels_are_text": model.target_labels.is_text,
-        "listed_classes": model.target_labels.listed,
         "class_sizes": origin.class_sizes,
         "estimate": origin.estimate and asdict(origin.estimate),
         "predictions": origin.predictions and asdict(origin.predictions),
@@ -86,6 +93,7 @@ def save_model(model: ModelContents, path: Path) -> None:
         "training_sha256": origin.training_sha256,
         "decision": asdict(model.decision),
         "schema": asdict(model.schema),
+        "shareable": model.shareable and asdict(model.shareable),
     }
     arrays: dict[str, Any] = asdict(model.encoder) | {
         "pairs": scorer.nodes.pairs,
@@ -99,6 +107,8 @@ def save_model(model: ModelContents, path: Path) -> None:
         "background": model.background,
         "labels": _as_plain_array(model.target_labels.typed),
     }
+    if seen := model.all_seen_rows:
+        arrays |= {"row_hashes": seen.hashes, "row_classes": seen.classes.astype(np.int8)}
     if isinstance(scorer, KernelScorer):
         arrays |= {name: getattr(scorer.kernel, field) for name, field in _KERNEL_FIELDS.items()}
     if model.encoder.lookup is not None:  # A training row has looked-up values of its own.
@@ -117,7 +127,7 @@ def save_model(model: ModelContents, path: Path) -> None:
                     np.save(member, array, allow_pickle=False)
     require_replaceable(path)
     # Resolving the path lets a link to a model stay a link.
-    write_atomically(path.resolve(), buffer.getvalue())
+    write_atomically(path.resolve(), buffer.getvalue(), model.readers)
 
 
 def _as_plain_array(values: np.ndarray | None) -> np.ndarray | None:
@@ -139,8 +149,11 @@ def require_replaceable(path: Path) -> None:
     require_writable(path)
     require_writable(path.resolve())
     if path.exists():
+        memory_limit()  # A fault in that setting is no fault of the file.
         try:
             read_model(path, ModelContents)
+        except LimitError:
+            raise
         except RogeoError as error:
             raise RogeoError(
                 f"{path} exists and is not a model that this release reads, so it is left alone; "
@@ -163,7 +176,8 @@ def read_model(path: Path, cls: type[Model]) -> Model:
             }
         if header["version"] == 1:
             header, arrays = old_files.from_version_1(header, arrays)
-        return _assemble(header, arrays, cls)
+        model = with_one_order(_assemble(header, arrays, cls), header.get("listed_classes", ()))
+        return replace(model, readers=Readers.of([path]))
     except (RogeoError, PermissionError):
         raise
     except Exception as error:
@@ -189,7 +203,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray], cls: type[M
         header["model"],
         header["params"],
         header["class_sizes"],
-        header["estimate"] and Estimate(**header["estimate"]),
+        header["estimate"] and Estimate(**current_estimate(header["estimate"])),
         header["written_by"],
         header["version"],
         _prediction_profile(header.get("predictions"), len(labels)),
@@ -204,6 +218,9 @@ def _assemble(header: dict[str, Any], arrays: dict[str, np.ndarray], cls: type[M
         raise ValueError("the decision is malformed")
     preparation, background = Preparation(schema, encoder), arrays.get("background")
     model = cls(preparation, labels, origin, scorer, named_rows, background, decision=decision)
+    if "row_hashes" in arrays:
+        seen = SeenRows(arrays["row_hashes"], arrays["row_classes"].astype(int))
+        model = replace(model, all_seen_rows=seen, shareable=Shareable(**header["shareable"]))
     if STORED_ARRAYS[0] in arrays:
         stored: dict[str, Any] = {name: arrays[name] for name in STORED_ARRAYS}
         counts = (
@@ -232,14 +249,12 @@ def _by_column(counts: np.ndarray, schema: Schema) -> list[np.ndarray]:
 
 
 def _labels(header: dict[str, Any], typed: np.ndarray | None) -> Labels:
-    spellings, listed = list(map(str, header["labels"])), tuple(header.get("listed_classes", ()))
+    spellings = list(map(str, header["labels"]))
     if typed is not None:
         typed = typed.astype(object if typed.dtype.kind == "U" else typed.dtype).reshape(
             len(spellings)
         )
-    if listed and sorted(listed) != list(range(len(spellings))):
-        raise ValueError("the classes' order is malformed")
-    return Labels(spellings, bool(header["labels_are_text"]), typed, listed)
+    return Labels(spellings, bool(header["labels_are_text"]), typed)
 
 
 def _scorer(header: dict[str, Any], arrays: dict[str, np.ndarray], ends: np.ndarray) -> Scorer:

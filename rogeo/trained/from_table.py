@@ -12,6 +12,7 @@ import pandas as pd
 from sklearn.base import is_classifier
 
 from rogeo.errors import RogeoError, wrapped
+from rogeo.evaluation.date_order import in_date_order
 from rogeo.models.ensemble.classifier import (
     GeometricEnsembleClassifier,
     require_weight_on_each_class,
@@ -25,11 +26,13 @@ from rogeo.tables.infer.table import GivenLabels, read_dataset
 from rogeo.tables.options import options_of
 from rogeo.tables.sources.files import is_stream
 from rogeo.tables.sources.frames import as_pandas
+from rogeo.tables.sources.readers import readers_of
 from rogeo.trained.decision import Decision
 from rogeo.trained.estimation.doubts import doubts_about
 from rogeo.trained.given_labels import exact_labels, labels_in
+from rogeo.trained.model import TrainedModel
 from rogeo.trained.preparation import warn
-from rogeo.trained.training import Testing, Training, train
+from rogeo.trained.training import Testing, Training, is_ours, train
 
 Settings = Any  # This is a `TableClassifier`, of which only the parameters are read.
 
@@ -52,25 +55,29 @@ def train_on_table(
     if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
         raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
     is_tested = settings.estimate or settings.recall is not None or test is not None
-    data, classes = _read(settings, X, y, seeks_subjects=is_tested)
-    whole = _with_groups(data, groups)
+    whole, given_labels = _read(settings, X, y, seeks_subjects=is_tested or is_ours(classifier))
+    whole = _with_groups(whole, groups)
     data, weights = _with_weights(whole, sample_weight, classifier)
+    data, positive = _with_sorted_classes(data, is_sorted=given_labels is not None)
+    if is_tested and test is None and settings.order is not False:
+        data = in_date_order(data, fewest_folds=1)
     both = None if test is None else with_test_rows(data, test, options_of(settings)[1])
     rule = {name: getattr(settings, name) for name in ("threshold", "miss_cost", "recall")}
-    decision = Decision.of(
-        data.labels, np.bincount(data.classes).tolist(), settings.positive, **rule
-    )
+    decision = Decision.of(data.labels, positive, settings.positive, **rule)
     decision.require_support(classifier)
-    doubts = tuple(doubts_about(whole)) if is_tested else ()
-    _say_how_read(replace(whole, notes=[*(both or data).notes, *doubts]), settings.verbose)
+    doubts = tuple(doubts_about(data)) if is_tested else ()
+    _say_how_read(replace(data, notes=[*(both or data).notes, *doubts]), settings.verbose)
     testing = Testing(both, settings.estimate, tests_all, settings.random_state, n_jobs)
-    file = _name_and_checksum(X)
+    (name, checksum), readers = _name_and_checksum(X), readers_of(X)
     training = train(data, classifier, weights, decision, testing)
     _say_if_stopped(training.classifier, settings.verbose)
-    origin = replace(
-        training.model.origin, doubts=doubts, training_file=file[0], training_sha256=file[1]
-    )
-    return replace(training, model=replace(training.model, origin=origin)), classes
+    model = training.model
+    origin = replace(model.origin, doubts=doubts, training_file=name, training_sha256=checksum)
+    model = replace(model, origin=origin)
+    if isinstance(model, TrainedModel):
+        model = replace(model, readers=readers)
+    labels = data.labels.values() if given_labels is None else given_labels
+    return replace(training, model=model), labels
 
 
 def unfitted_classifier(settings: Settings) -> Any:
@@ -79,24 +86,37 @@ def unfitted_classifier(settings: Settings) -> Any:
     return settings.classifier
 
 
-def _read(settings: Settings, X: Any, y: Any, seeks_subjects: bool) -> tuple[Dataset, np.ndarray]:
-    """Read the table, with its classes sorted as scikit-learn sorts them, and give their labels."""
+def _read(
+    settings: Settings, X: Any, y: Any, seeks_subjects: bool
+) -> tuple[Dataset, np.ndarray | None]:
+    """Read the table. If ``y`` is no column's name, its sorted labels are returned too."""
     X, (roles, options) = as_pandas(X), options_of(settings)
     if isinstance(y, str):
         data = read_dataset(X, y, roles, options, seeks_subjects=seeks_subjects)
         if isinstance(X, pd.DataFrame):
             column = X.iloc[data.records, data.schema.all_columns.index(data.schema.target)]
             data = replace(data, labels=labels_in(column, data.labels, data.classes))
-        data = data.with_classes_in(np.argsort(data.labels.values()))
-        return data, data.labels.values()
+        return data, None
     distinct, labels, classes = exact_labels(y)
     name = getattr(y, "name", None)
     name = None if name == "" else name  # A Series of polars with no name has an empty one.
     is_in_frame = isinstance(X, pd.DataFrame) and name is not None and name in X.columns
     is_column = is_in_frame and np.array_equal(X[name], y)
     given = GivenLabels("label" if name is None else str(name), labels, classes, is_column)
-    data = read_dataset(X, given, roles, options, seeks_subjects=seeks_subjects)
-    return data.with_classes_in(np.arange(len(labels))), distinct
+    return read_dataset(X, given, roles, options, seeks_subjects=seeks_subjects), distinct
+
+
+def _with_sorted_classes(data: Dataset, is_sorted: bool) -> tuple[Dataset, int | None]:
+    """The set with its classes in NumPy's order and, of two, the one that is positive by default.
+
+    That is the rarer or, if neither is, the second as the table was read, which ignores case.
+    """
+    sizes = np.bincount(data.classes)
+    order = np.arange(len(sizes)) if is_sorted else np.argsort(data.labels.values())
+    positive = None
+    if len(sizes) == 2:
+        positive = order.tolist().index(0 if sizes[0] < sizes[1] else 1)
+    return data.with_classes_in(order), positive
 
 
 def _for_labelled_rows(data: Dataset, given: Any, checked: Callable[[Any, int], Any]) -> Any:

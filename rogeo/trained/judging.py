@@ -8,6 +8,7 @@ import numpy as np
 
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.evaluation.metrics import Predictions
+from rogeo.rows.overlap import SeenRows, row_hashes
 from rogeo.tables.cells import join
 from rogeo.tables.dataset import GROUP
 from rogeo.tables.fixed_split import classes_in_test
@@ -16,7 +17,7 @@ from rogeo.tables.options import ReadOptions
 from rogeo.tables.structure import Protocol
 from rogeo.trained.decision import Decision
 from rogeo.trained.estimation.estimate import Estimate
-from rogeo.trained.estimation.intervals import intervals_of
+from rogeo.trained.estimation.intervals import intervals_of, intervals_of_scores
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.verdict import Verdict, stated_figures
 
@@ -47,53 +48,81 @@ def judge(
     has_other_threshold: bool,
     notify: Callable[[str], None],
 ) -> Judgement:
-    """Predict a labelled table, and set the predictions beside its true classes."""
+    """Predict a labelled table, and set the predictions beside its true classes.
+
+    Rows that the model was trained on are left out.
+    """
     group = [name for name, why in model.schema.dropped.items() if why == GROUP]
-    scorer, parts, kept = model.scorer, [], []
+    scores, hashes, kept = [], [], []
     for rows in model.preparation.rows(
         table, options, [target or model.schema.target], notify, group
     ):
-        parts.append(model.preparation.on_values(scorer.scores, rows.values))
+        scores.append(model.preparation.on_values(model.scorer.scores, rows.values))
+        hashes.append(row_hashes(rows.values))
         kept.append(rows.kept)
-    if not parts:
+    if not kept:
         raise RogeoError(f"{table} is empty: it has a header but no rows")
     batch = join(kept)
-    order = model.command_order
-    listed = model.target_labels.reordered(order.classes)
     label_column, *group_column = (batch[name] for name in batch.columns)
-    labels, truth = classes_in_test(listed, label_column)
-    is_labelled, n_known = truth != NO_LABEL, len(model.labels)
-    if not (is_labelled & (truth < n_known)).any():
-        raise RogeoError(f"{table} has no row with a label to score against")
-    if n_left_out := int((~is_labelled).sum()):
+    missing = model.schema.missing_labels(options)
+    labels, truth = classes_in_test(model.target_labels, label_column, missing)
+    is_judged, n_known = truth != NO_LABEL, len(model.labels)
+    if n_left_out := int((~is_judged).sum()):
         notify(f"Note: left out {counted(n_left_out, 'row')} with no label.")
+    if is_judged.any():
+        is_judged[is_judged] = _is_new(
+            model.seen_rows, np.concatenate(hashes)[is_judged], truth[is_judged], table, notify
+        )
+    if not (is_judged & (truth < n_known)).any():
+        raise RogeoError(f"{table} has no row with a label to score against")
     if new := labels.spellings[n_known:]:
         notify(
             f"Note: the model lacks the class {listing(map(repr, new))}, so those rows count as "
-            "errors, and only the accuracies and the tables by class include them."
+            "errors. The AUC, average precision, log loss, reliability and table of thresholds "
+            "leave them out."
         )
-    truth, outputs = truth[is_labelled], model.outputs_from(np.concatenate(parts)[is_labelled])
-    predicted, is_known = order.positions(model.classes_of(outputs)), truth < n_known
-    scores, probabilities = order.scores(outputs.scores[is_known]), None
-    if model.has_probabilities:
-        probabilities = outputs.probabilities[is_known][:, order.classes]
-        scores = scores if n_known == 2 else probabilities
-    known = Predictions(n_known, truth[is_known], predicted[is_known], scores, probabilities)
-    positive = None if model.positive_class is None else int(order.positions(model.positive_class))
+    truth, outputs = truth[is_judged], model.outputs_from(np.concatenate(scores)[is_judged])
+    predicted, is_known = model.classes_of(outputs), truth < n_known
+    probabilities = outputs.probabilities if model.has_probabilities else None
+    ranked_by = outputs.scores if probabilities is None or n_known == 2 else probabilities
+    known = Predictions(n_known, truth, predicted, ranked_by, probabilities).where(is_known)
     everything = Predictions(len(labels), truth, predicted)
-    groups = group_column[0].words().codes[is_labelled] if group_column else None
-    names, estimate = labels.spellings, model.estimate_
-    # Only the rows of the model's classes have scores, which some figures need.
+    groups = group_column[0].words().codes[is_judged] if group_column else None
+    names, estimate, positive = labels.spellings, model.estimate_, model.positive_class
     found = intervals_of(everything, names, groups, positive, model.decision.miss_cost)
-    known_groups = None if groups is None else groups[is_known]
-    for name, figure in intervals_of(known, names, known_groups, positive, None).items():
-        found.setdefault(name, figure)
+    found |= intervals_of_scores(known, None if groups is None else groups[is_known], positive)
     label = None if positive is None else names[positive]
     verdict = Verdict(stated_figures(estimate, label, has_other_threshold), found)
     if estimate:
         lacks_groups = groups is None and bool(group or estimate.protocol == Protocol.GROUPED)
         verdict = _allowing_for_what_is_unknown(verdict, estimate, lacks_groups, len(truth), notify)
     return Judgement(names, everything, known, positive, model.decision, estimate, verdict)
+
+
+def _is_new(
+    seen: SeenRows, hashes: np.ndarray, truth: np.ndarray, table: Any, notify: Callable[[str], None]
+) -> np.ndarray:
+    """Mark the rows that are no training rows, or refuse a table in which that is unclear."""
+    overlap = seen.overlap_with(hashes, truth)
+    if overlap is None:
+        if seen.positions is not None:
+            notify(
+                "Note: this model file knows only some of its training rows, so a few of them "
+                "here could go unseen; fit it again for the whole check."
+            )
+        return np.ones(len(truth), bool)
+    n_seen = int(overlap.is_seen.sum())
+    if n_seen == len(truth):
+        raise RogeoError(
+            f"{table} has only training rows ({n_seen:,}); score the model on new rows"
+        )
+    if not overlap.is_exact:
+        raise RogeoError(
+            f"{n_seen:,} of the {len(truth):,} rows of {table} equal training rows, far more than "
+            "chance explains, and the new rows cannot be told apart; give only those"
+        )
+    notify(f"Note: left out {counted(n_seen, 'row')} that the model was trained on.")
+    return ~overlap.is_seen
 
 
 def _allowing_for_what_is_unknown(
@@ -103,7 +132,7 @@ def _allowing_for_what_is_unknown(
     n_rows: int,
     notify: Callable[[str], None],
 ) -> Verdict:
-    if not estimate.intervals:
+    if estimate.figures.keys() - estimate.intervals.keys():
         notify(
             "Note: this model file has intervals for only some figures, so the others are not "
             "judged; fit it again for those."

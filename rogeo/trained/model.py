@@ -32,16 +32,17 @@ class TrainedModel(ModelContents):
 
     Each method takes a DataFrame, a list of dicts, a file's path, or one row as a dict or a Series,
     and matches its columns by name. ``reading`` is any of header, header_row, decimal, day_first,
-    missing, encoding and sheet. scikit-learn's scorers and inspection tools take it as a fitted
-    classifier. It also has the other attributes of a fitted `TableClassifier`, such as `estimate_`.
+    missing, default_missing, encoding and sheet. scikit-learn's scorers and inspection tools take
+    it as a fitted classifier. It also has the other attributes of a fitted `TableClassifier`, such
+    as `estimate_`.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The labels, in the order of `predict_proba`. They are sorted as by `numpy.unique`, which
-        scikit-learn's metrics assume, so "Malignant" comes before "benign". The commands ignore
-        case and sort numbers by value. A model from release 1.0.0 keeps that order here too, and
-        scikit-learn's scorers refuse it where the two orders differ.
+        The labels, in the order of `predict_proba` and of the commands' output. They are sorted as
+        by `numpy.unique`, which scikit-learn's metrics assume, so "Malignant" comes before
+        "benign". A model from release 1.0.0 keeps its own order, and scikit-learn's scorers refuse
+        it where that differs.
 
     Examples
     --------
@@ -76,7 +77,7 @@ class TrainedModel(ModelContents):
         records = [
             {"row": index} | record
             for index, values in enumerate(values for rows in batches for values in rows.values)
-            for record in pair_terms(self, values, top, self.python_order).records()
+            for record in pair_terms(self, values, top).records()
         ]
         return pd.DataFrame(records)
 
@@ -100,7 +101,7 @@ class TrainedModel(ModelContents):
                 parts.append(np.column_stack([shapley.values, shapley.base]))
                 error = error if shapley.errors is None else max(error, float(shapley.errors.max()))
         index = table.index if isinstance(table, pd.DataFrame) else None
-        found = pd.DataFrame(self.python_order.sign * np.concatenate(parts), index, [*names, base])
+        found = pd.DataFrame(np.concatenate(parts), index, [*names, base])
         found.attrs = {"background": self.attributor.background, "standard_error": error}
         return found
 
@@ -111,7 +112,7 @@ class TrainedModel(ModelContents):
         ``classes_[1]``, and with more there is a line for each "class". The values are the
         categories that the model tells apart, or the column's quantiles and any words and gap.
         """
-        return curve_of(self, self.attributor, column).frame(self.classes_, self.python_order)
+        return curve_of(self, self.attributor, column).frame(self.classes_)
 
     @property
     def feature_importances_(self) -> "pd.Series":
@@ -134,7 +135,10 @@ class TrainedModel(ModelContents):
         return Attributor(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a model file, in the current format. Only an earlier model is ever replaced."""
+        """Write a model file, in the current format. Only an earlier model is ever replaced.
+
+        It holds training rows, so it is no more readable than the file that the model came from.
+        """
         save_model(self, Path(path))
 
     def fit(self, X: Any, y: Any = None) -> None:

@@ -39,13 +39,9 @@ def predict_batches(
     n_reasons: int,
     with_cautions: bool,
 ) -> Iterator[PredictedRows]:
-    """Yield the predictions, with the classes in the commands' order.
-
-    Reasons take far longer, so they come in smaller batches.
-    """
+    """Yield the predictions. Reasons take far longer, so they come in smaller batches."""
     if with_probabilities:
         model.require_probabilities()
-    order = model.command_order
     for batch in batches:
         for block in spans(len(batch.values), _ROWS_PER_BLOCK) if n_reasons else [None]:
             rows = batch if block is None else batch.part(block)
@@ -54,8 +50,8 @@ def predict_batches(
             classes = model.classes_of(outputs)
             yield PredictedRows(
                 rows.kept,
-                order.positions(classes),
-                outputs.probabilities[:, order.classes] if with_probabilities else None,
+                classes,
+                outputs.probabilities if with_probabilities else None,
                 _reasons(model, rows, classes, n_reasons) if n_reasons else None,
                 model.preparation.cautions(rows) if with_cautions else None,
             )

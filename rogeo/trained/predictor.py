@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
+from rogeo.compat.trained_model import with_one_order
 from rogeo.errors import RogeoError
 from rogeo.runtime.pickling import WithoutCaches
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import NO_LABEL, Labels, label_cells
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Schema
-from rogeo.trained.class_order import ClassOrder
 from rogeo.trained.decision import Decision
 from rogeo.trained.drift.prediction_profile import PredictionProfile, events
 from rogeo.trained.drift.profile import Profile
@@ -66,7 +66,11 @@ class Predictor(WithoutCaches, ABC):
     preparation: Preparation
     target_labels: Labels
     origin: Origin
-    decision: Decision = field(default=Decision(), kw_only=True)  # Release 1.0.0 pickled none.
+    decision: Decision = field(default=Decision(), kw_only=True)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        vars(self).update(vars(with_one_order(self, vars(self.target_labels).get("listed", ()))))
 
     @abstractmethod
     def outputs(self, X: np.ndarray) -> Outputs: ...
@@ -89,26 +93,19 @@ class Predictor(WithoutCaches, ABC):
         return self.target_labels.spellings
 
     @cached_property
-    def python_order(self) -> ClassOrder:
-        return ClassOrder.of_python(self.target_labels)
-
-    @cached_property
-    def command_order(self) -> ClassOrder:
-        return ClassOrder.of_commands(self.target_labels)
-
-    @cached_property
     def classes_(self) -> np.ndarray:
         """The labels, in the order of `predict_proba`: numbers or booleans if they all are."""
-        return self.target_labels.values()[self.python_order.classes]
+        return self.target_labels.values()
 
     @property
     def positive_class(self) -> int | None:
-        return self.decision.positive_class(self.target_labels, self.origin.class_sizes)
+        positive = self.decision.positive
+        return None if positive is None else self.labels.index(positive)
 
     @property
     def positive_(self) -> Any:
         positive = self.positive_class
-        return None if positive is None else self.target_labels.values()[positive]
+        return None if positive is None else self.classes_[positive]
 
     @property
     def estimate_(self) -> Estimate | None:
@@ -135,6 +132,10 @@ class Predictor(WithoutCaches, ABC):
     def classify(self, X: np.ndarray) -> np.ndarray:
         return self.classes_of(self.outputs(X))
 
+    def with_sorted_classes(self) -> Self:
+        """The model with its classes in NumPy's order, which a fitted one has already."""
+        return self
+
     def require_probabilities(self) -> None:
         if not self.has_probabilities:
             raise NoProbabilitiesError(
@@ -147,9 +148,10 @@ class Predictor(WithoutCaches, ABC):
             return self
         if threshold is not None:
             self.require_probabilities()
-        saved, sizes = self.decision, self.origin.class_sizes
-        positive = saved.positive if positive is None else positive
-        decision = Decision.of(self.target_labels, sizes, positive, threshold=threshold)
+        saved = self.decision
+        decision = Decision.of(
+            self.target_labels, self.positive_class, positive, threshold=threshold
+        )
         if threshold is not None or saved.threshold is None:
             return replace(self, decision=decision)
         if decision.positive != saved.positive:
@@ -167,9 +169,7 @@ class Predictor(WithoutCaches, ABC):
         pandas would read True or 1. ``threshold`` is for ``positive_``, and overrules the saved
         one.
         """
-        labels = (
-            self.target_labels.values() if like is None else self.target_labels.values_like(like)
-        )
+        labels = self.classes_ if like is None else self.target_labels.values_like(like)
         return labels[self.predict_classes(table, threshold, **reading)]
 
     def predict_classes(self, table: Any, threshold: float | None, **reading: Any) -> np.ndarray:
@@ -182,7 +182,7 @@ class Predictor(WithoutCaches, ABC):
         self.require_probabilities()
 
         def of_features(X: np.ndarray) -> np.ndarray:
-            return self.outputs(X).probabilities.take(self.python_order.classes, axis=1)
+            return self.outputs(X).probabilities
 
         def predict_proba(table: Any, **reading: Any) -> np.ndarray:
             return self.preparation.on_table(of_features, table, ReadOptions(**reading))
@@ -192,21 +192,25 @@ class Predictor(WithoutCaches, ABC):
     def decision_function(self, table: Any, **reading: Any) -> np.ndarray:
         """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
         options = ReadOptions(**reading)
-        scores = self.preparation.on_table(lambda X: self.outputs(X).scores, table, options)
-        return self.python_order.scores(scores)
+        return self.preparation.on_table(lambda X: self.outputs(X).scores, table, options)
 
     def score(self, table: Any, y: Any = None, sample_weight: Any = None, **reading: Any) -> float:
         """The accuracy. ``y`` is the true labels or their column, by default the target.
 
-        A row with no label is left out, and one with an unknown label counts as a miss.
+        A row with no label is left out, and one with an unknown label counts as a miss. As in
+        scikit-learn, any training rows count too.
         """
         is_column, labels = y is None or isinstance(y, str), self.target_labels
         column = [y or self.schema.target] if is_column else []
+        options = ReadOptions(**reading)
+        missing = self.schema.missing_labels(options)
         predicted_parts = [np.zeros(0, int)]
-        true_parts = [np.zeros(0, int) if is_column else labels.classes_of(label_cells(y))]
-        for rows in self.preparation.rows(table, ReadOptions(**reading), keep=column):
+        true_parts = [np.zeros(0, int) if is_column else labels.classes_of(label_cells(y), missing)]
+        for rows in self.preparation.rows(table, options, keep=column):
             predicted_parts.append(self.preparation.on_values(self.classify, rows.values))
-            true_parts += [labels.classes_of(rows.kept[name]) for name in rows.kept.columns]
+            true_parts += [
+                labels.classes_of(rows.kept[name], missing) for name in rows.kept.columns
+            ]
         predicted, truth = np.concatenate(predicted_parts), np.concatenate(true_parts)
         if len(truth) != len(predicted):
             raise RogeoError(f"the table has {len(predicted):,} rows, but y has {len(truth):,}")
@@ -244,7 +248,7 @@ class Predictor(WithoutCaches, ABC):
             predicting = Predicting(
                 tested, self.prediction_shares, self.labels, self.positive_class
             )
-        return drift_of(self.schema, self.profile, predicting, table, options, notify)
+        return drift_of(self.preparation, self.profile, predicting, table, options, notify)
 
     def prediction_shares(self, values: np.ndarray) -> np.ndarray:
         """The shares that a `PredictionProfile` has, in the predictions for these rows."""
@@ -261,10 +265,12 @@ class Predictor(WithoutCaches, ABC):
     def prediction_profile(self) -> PredictionProfile | None:
         """What the model keeps of its predictions in testing, or as much as an older model does."""
         estimate, positive = self.estimate_, self.positive_class
-        if self.origin.predictions or not (estimate and estimate.rates) or positive is None:
+        if self.origin.predictions or estimate is None or positive is None:
             return self.origin.predictions
+        if "flagged" not in estimate.intervals:
+            return None
         return PredictionProfile.of_share_flagged(
-            estimate.rates["flagged"], positive, estimate.n_tested
+            estimate.intervals["flagged"], positive, estimate.n_tested
         )
 
     @property

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +22,14 @@ from rogeo.trained.explanation.user_values import in_user_unit
 _FEATURES_PER_BLOCK = 2**20
 _FAR = 1.0  # A value is far outside the training range when it is past it by this many widths.
 _ROWS_FOR_A_HINT = 200  # A changed unit is looked for in this many rows of each batch.
+
+
+class Cause(StrEnum):
+    """Why a cell makes a prediction a guess."""
+
+    FAR = "far outside the training range"
+    UNSEEN = "unseen category"
+    GAP = "a gap where training had none"
 
 
 def warn(note: str) -> None:
@@ -46,13 +55,14 @@ class Preparation:
         """Yield the table's rows in batches, and at the end ``notify`` of anything unusual."""
         columns = self.schema.columns
         n_far, logs = np.zeros(len(columns), dtype=int), np.zeros((3, len(columns)))
-        for rows in read_rows(self.schema, table, options, notify, keep, keep_if_there):
+        for rows in self.parsed(table, options, notify, keep, keep_if_there):
             n_far += self.is_far(rows.values).sum(axis=0)
             logs += log_sums(rows.values[:: 1 + len(rows.values) // _ROWS_FOR_A_HINT])
             yield rows
         if n_far.any():
             far = (
-                f"{columns[c].name!r} ({counted(n_far[c], 'row')}; training had {self._range(c)})"
+                f"{columns[c].name!r} ({counted(n_far[c], 'row')}; training had "
+                f"{self.range_in_words(c)})"
                 for c in np.flatnonzero(n_far).tolist()
             )
             notify(
@@ -65,7 +75,19 @@ class Preparation:
                 "smaller than in training, as if in another unit; `rogeo drift` checks each column."
             )
 
-    def _range(self, column: int) -> str:
+    def parsed(
+        self,
+        table: Any,
+        options: ReadOptions,
+        notify: Callable[[str], None],
+        keep: Sequence[str] = (),
+        keep_if_there: Sequence[str] = (),
+    ) -> Iterator[ParsedRows]:
+        """The table's rows in batches, with only the notes on reading them."""
+        novel = self.profile.novel if self.profile else None
+        return read_rows(self.schema, table, options, notify, keep, keep_if_there, novel)
+
+    def range_in_words(self, column: int) -> str:
         low, high = self._ranges[:, column]
         if self.profile and self.profile.basis == Basis.ALL_ROWS:
             # The encoder widens a range of one value, but the profile does not.
@@ -76,7 +98,9 @@ class Preparation:
             for end in (low, high)
         )
         ends = " to ".join(dict.fromkeys(names))
-        return f"{'only ' * int(low == high)}{ends}{f', in {own.unit}' * bool(own.unit)}"
+        if low == high:
+            ends = f"only {ends}"
+        return f"{ends}, in {own.unit}" if own.unit else ends
 
     def _in_other_units(self, logs: np.ndarray) -> list[str]:
         if (profile := self.profile) is None:
@@ -86,22 +110,28 @@ class Preparation:
         columns = (self.schema.columns[c] for c in np.flatnonzero(is_changed))
         return [column.name for column in columns if column.kind == Kind.NUMBER]
 
+    def causes(self, rows: ParsedRows) -> dict[Cause, np.ndarray]:
+        """For each cause of a caution, a mask of the cells that have it."""
+        is_category = np.array(self.schema.kinds) == Kind.CATEGORY
+        return {
+            Cause.FAR: self.is_far(rows.values),
+            Cause.UNSEEN: is_category & (rows.values < 0) & ~rows.is_gap,
+            Cause.GAP: rows.is_gap & ~self.schema.had_gaps,
+        }
+
     def cautions(self, rows: ParsedRows) -> list[str]:
         """For each row, why its prediction is a guess, or "". No row affects another's caution."""
-        is_category = np.array(self.schema.kinds) == Kind.CATEGORY
-        causes = {
-            "far outside the training range": self.is_far(rows.values),
-            "unseen category": is_category & (rows.values < 0) & ~rows.is_gap,
-            "a gap where training had none": rows.is_gap & ~self.schema.had_gaps,
-        }
-        names = np.array([repr(column.name) for column in self.schema.columns], dtype=object)
-        found = [""] * len(rows.values)
-        for row in np.flatnonzero(np.any(list(causes.values()), axis=(0, 2))).tolist():
-            named = {cause: names[applies[row]] for cause, applies in causes.items()}
-            found[row] = "; ".join(
-                f"{cause}: {', '.join(own)}" for cause, own in named.items() if len(own)
-            )
-        return found
+        found: list[list[str]] = [[] for _ in rows.values]
+        for cause, applies in self.causes(rows).items():
+            named: dict[int, list[str]] = {}
+            for column in np.flatnonzero(applies.any(axis=0)).tolist():
+                name, cells = repr(self.schema.columns[column].name), rows.cells[column].spelled()
+                for row in np.flatnonzero(applies[:, column]).tolist():
+                    text = f"{name} ({cells[row]!r})" if cause == Cause.UNSEEN else name
+                    named.setdefault(row, []).append(text)
+            for row, texts in named.items():
+                found[row].append(f"{cause}: {', '.join(texts)}")
+        return ["; ".join(parts) for parts in found]
 
     def is_far(self, values: np.ndarray) -> np.ndarray:
         """For each value, whether it is a number or a date far outside the training range."""

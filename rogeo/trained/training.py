@@ -16,6 +16,7 @@ from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
 from rogeo.models.registry import MODELS
 from rogeo.models.roge import ROGEClassifier, SizeWarning
+from rogeo.rows.overlap import SeenRows, row_hashes
 from rogeo.runtime.limits import memory_limit
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread
@@ -33,6 +34,7 @@ from rogeo.trained.file import VERSION
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.predictor import Origin, Predictor, SklearnPredictor
 from rogeo.trained.preparation import Preparation
+from rogeo.trained.sharing import shareable_of
 
 _MOST_ROWS_SIDE_BY_SIDE = 50_000  # With more rows than this, one fit makes good use of threads.
 _MOST_PROFILED_ROWS = 20_000
@@ -102,13 +104,21 @@ def train(
     if held_out:
         held_out = held_out.decided_by(decision)
         model = _with_estimate(model, held_out, data.values)
+    if isinstance(model, TrainedModel):
+        model = replace(model, shareable=shareable_of(model, data, held_out))
     return Training(model, fitted.classifier, held_out)
+
+
+def is_ours(classifier: Any) -> bool:
+    """Whether a model of this classifier can be saved and explained."""
+    return type(classifier) in MODELS.values()
 
 
 def _with_estimate(model: Predictor, held_out: HeldOut, values: np.ndarray) -> Predictor:
     """The model with its estimate, and with a profile of the predictions behind that."""
     positive, found = model.positive_class, held_out.pooled(held_out.is_new)
-    probabilities = None if found.probabilities is None else found.by_class()
+    is_comparable = found.probabilities is not None and held_out.is_scored.all()
+    probabilities = found.by_class() if is_comparable else None
     tested = events(found.predicted, probabilities, len(model.labels), positive)
     some = np.random.default_rng(0).permutation(len(values))[:_MOST_PROFILED_ROWS]
     profile = PredictionProfile.of(tested, held_out.groups, model.prediction_shares(values[some]))
@@ -125,7 +135,7 @@ def _fit_all(
     alone.
     """
     n_rows, n_columns = data.values.shape
-    may_share = type(classifier) in MODELS.values() and n_rows <= _MOST_ROWS_SIDE_BY_SIDE
+    may_share = is_ours(classifier) and n_rows <= _MOST_ROWS_SIDE_BY_SIDE
     n_processes = 1
     if may_share and n_jobs > 1:
         n_nodes = min(n_rows, _MOST_NODES.get(type(classifier)) or n_rows)
@@ -153,4 +163,7 @@ def _as_model(data: Dataset, encoder: Encoder, fitted: Any, decision: Decision) 
     ends = fitted.nodes_.end_rows
     positions = 1 + (ends if data.is_labelled is None else np.flatnonzero(data.is_labelled)[ends])
     named_rows = NamedRows(data.values[ends], data.classes[ends], data.rows[ends], positions)
-    return TrainedModel(*common, fitted.scorer(), named_rows, profile.quantiles, decision=decision)
+    seen = SeenRows(row_hashes(data.values), data.classes)
+    return TrainedModel(
+        *common, fitted.scorer(), named_rows, profile.quantiles, seen, decision=decision
+    )

@@ -5,21 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from rogeo.trained.estimation.estimate import LOSSES, RATES, RECALL_OF, Estimate
+from rogeo.trained.estimation.estimate import FIGURES, LOSSES, Estimate
 from rogeo.trained.estimation.intervals import Interval, Z
 
-_JUDGED = (
-    "recall",
-    "precision",
-    "cost",
-    "accuracy",
-    "balanced_accuracy",
-    "auc",
-    "average_precision",
-    "log_loss",
-)
+_JUDGED = tuple(name for name in FIGURES if name != "flagged")
 _WHATEVER_THE_THRESHOLD = "auc", "average_precision", "log_loss"
-_OF_THE_POSITIVE_CLASS = *RATES, "cost", "average_precision"
+_OF_THE_POSITIVE_CLASS = "recall", "precision", "flagged", "cost", "average_precision"
 _FALSE_ALARMS = 0.05  # This is the chance allowed, over all the figures, of a false shortfall.
 # The final model differs a little from those of the folds, so this much is never a shortfall.
 _MARGIN = 0.01
@@ -93,19 +84,9 @@ def stated_figures(
     """The estimate's figures that apply to this class and threshold."""
     if estimate is None:
         return {}
-    stated = estimate.intervals or _of_an_older_file(estimate)
     return {
         name: figure
-        for name, figure in stated.items()
+        for name, figure in estimate.figures.items()
         if (name in _WHATEVER_THE_THRESHOLD or not has_other_threshold)
         and (name not in _OF_THE_POSITIVE_CLASS or positive == estimate.positive)
     }
-
-
-def _of_an_older_file(estimate: Estimate) -> dict[str, Interval]:
-    """Such a file has an interval only for its accuracy and any rates."""
-    values = {name: getattr(estimate, name, None) for name in _JUDGED}
-    values |= {RECALL_OF + label: recall for label, recall in estimate.recalls.items()}
-    accuracy = np.clip(estimate.accuracy + Z * estimate.standard_error * np.array([0, -1, 1]), 0, 1)
-    bare = {name: [value] for name, value in values.items() if value is not None}
-    return bare | {"accuracy": accuracy.tolist()} | (estimate.rates or {})

@@ -27,6 +27,7 @@ def proposal_for(X, y, **structure):
 def test_a_small_table_gets_the_full_protocol():
     config = proposal_for(*noisy(500))
     assert (config.cv.folds, config.cv.repeats, config.skipped) == (10, 3, {})
+    assert next(iter(config.methods)) == "Geometric"
 
 
 def test_a_large_table_gets_a_light_one_without_oge():
@@ -75,6 +76,7 @@ def test_compare_three_classes_and_rerun_its_config(cli):
     frame.iloc[np.r_[0:3, 50:70, 100:120]].to_csv("iris.csv", index=False)
     outcome = cli("compare", "iris.csv", "--target", "Species", "--jobs", 1)
     assert "setosa (3), versicolor (20), virginica (20)" in outcome.err
+    assert "Against Geometric" in " ".join(outcome.out.split())
     means = pd.read_csv("runs/iris/folds.csv").groupby("method")["accuracy"].mean()
     assert len(means) == 8
     assert means.min() > 0.75
@@ -109,7 +111,7 @@ def test_a_rare_class_leads_with_auc_unless_a_metric_is_named(cli):
     assert proposal_for(X, is_rare).methods["SVM"].search_metric == "auc"
     assert proposal_for(*noisy(60)).lead_with == []
     pd.DataFrame(X).add_prefix("x").assign(y=is_rare).to_csv("t.csv", index=False)
-    Path("new.csv").write_text(Path("t.csv").read_text())
+    pd.DataFrame(X + 0.01).add_prefix("x").assign(y=is_rare).to_csv("new.csv", index=False)
     command = ("compare", "t.csv", "--target", "y", "--test", "new.csv", "--jobs", 1)
     printed = cli(*command).out
     assert printed.index("AUC") < printed.index("Balanced") < printed.index("Accuracy")

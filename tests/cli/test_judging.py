@@ -9,9 +9,13 @@ import pytest
 from sklearn import metrics
 
 import rogeo
+from rogeo.report.model.judgement import judgement_document
+from rogeo.tables.options import ReadOptions
+from rogeo.trained.judging import judge
 from tests.support.pages import parsed
+from tests.support.printed import figures, on_one_line, stated
 from tests.support.processes import ROOT
-from tests.support.samples import patients
+from tests.support.samples import claims, patients
 
 OLDER = ROOT / "tests/stored/v1"
 
@@ -28,8 +32,8 @@ def model(fitted):
     return fitted
 
 
-def tables(outcome):
-    return dict(list(pd.read_csv(io.StringIO(outcome.out)).groupby("table")))
+def read(outcome, **options):
+    return pd.read_csv(io.StringIO(outcome.out), **options)
 
 
 def test_explain_gives_the_probability_then_the_columns_then_similar_rows(cli, model, monkeypatch):
@@ -48,17 +52,27 @@ def test_explain_gives_the_probability_then_the_columns_then_similar_rows(cli, m
 
 @pytest.mark.parametrize("row", [1, 2, 3])
 def test_explains_effects_are_the_attributions_toward_the_prediction(cli, model, row):
-    outcome = cli("explain", "m", "new.csv", "--row", row, "--format", "csv")
-    assert outcome.out.startswith("table,term,contribution,side,column,this_row,first,second,")
-    found, expected = tables(outcome), model.attributions("new.csv").loc[row - 1]
-    effects = found["columns"].fillna({"column": "base"}).set_index("column")["effect"]
+    command = "explain", "m", "new.csv", "--row", row, "--format", "csv"
+    found = read(cli(*command), index_col="column", keep_default_na=False)
+    assert list(found) == [
+        "value",
+        "typical",
+        "effect",
+        "base",
+        "prediction",
+        "probability",
+        "caution",
+    ]
+    expected, cells = model.attributions("new.csv").loc[row - 1], patients(200, 1).loc[row - 1]
     sign = 1 if model.predict("new.csv")[row - 1] == "well" else -1
-    np.testing.assert_allclose(effects[expected.index], sign * expected)
-    assert effects.drop("base").abs().is_monotonic_decreasing
-    assert found["probabilities"]["probability"].iloc[0] == pytest.approx(
-        1 / (1 + np.exp(-effects.sum()))
-    )
-    assert {"contributions", "pair-3", "alike", "unlike"} < set(found)
+    for name, effect in (found["effect"].to_dict() | {"base": found["base"].iloc[0]}).items():
+        assert effect == float(f"{sign * expected[name]:.4g}")
+    assert found["value"].to_dict() == cells.drop("outcome").astype(str).to_dict()
+    assert found["effect"].abs().is_monotonic_decreasing
+    assert found["probability"].iloc[0] == pytest.approx(1 / (1 + np.exp(-sign * expected.sum())))
+    terms = read(cli(*command, "--top", 2))
+    assert list(terms["term"]) == ["pair", "pair", "other pairs", "intercept"]
+    assert terms["contribution"].sum() == pytest.approx(expected.sum(), abs=0.02)
 
 
 def test_a_training_row_has_the_number_that_row_takes(cli):
@@ -66,10 +80,10 @@ def test_a_training_row_has_the_number_that_row_takes(cli):
     frame.loc[[0, 5], "outcome"] = None
     Path("t.csv").write_text(frame.to_csv(index=False).replace("\n", "\n\n", 3), "utf-8")
     rogeo.TableClassifier(verbose=True).fit("t.csv", "outcome").save("m")
-    found = tables(cli("explain", "m", "t.csv", "--row", 31, "--format", "csv"))
-    assert f"training row 31 ({frame['outcome'][30]})" in {
-        found[side]["first"].iloc[0] for side in ("alike", "unlike")
-    }
+    assert (
+        f"training row 31 ({frame['outcome'][30]})"
+        in cli("explain", "m", "t.csv", "--row", 31, "--format", "markdown").out
+    )
     older = cli("explain", OLDER / "oge.rogeo", "t.csv", "--row", 31).out
     assert "training line" in older
     assert "Standard error" in older
@@ -92,7 +106,7 @@ def test_predict_names_a_column_that_is_far_outside_the_training_range(cli, mode
 
 def test_score_agrees_with_scikit_learn(cli, model):
     found, truth = (
-        tables(cli("score", "m", "new.csv", "--format", "csv")),
+        figures(cli("score", "m", "new.csv", "--format", "csv")),
         patients(200, 1)["outcome"],
     )
     predicted, well = model.predict("new.csv"), model.predict_proba("new.csv")[:, 1]
@@ -102,15 +116,23 @@ def test_score_agrees_with_scikit_learn(cli, model):
         "auc": 100 * metrics.roc_auc_score(truth, well),
         "log_loss": metrics.log_loss(truth, well),
     }
-    assert found["scores"][list(expected)].iloc[0].to_dict() == pytest.approx(expected)
-    confusion = found["confusion"][["predicted_sick", "predicted_well"]]
+    assert found["found"][list(expected)].to_dict() == pytest.approx(expected)
+    judgement = judge(rogeo.load_model("m"), "new.csv", None, ReadOptions(), False, print)
+    tables = {
+        table.name: pd.DataFrame(table.rows)
+        for table in judgement_document(judgement, "text", is_whole=True).tables
+    }
+    confusion = tables["confusion"][["predicted_sick", "predicted_well"]]
     np.testing.assert_array_equal(confusion, metrics.confusion_matrix(truth, predicted))
     rates = metrics.precision_recall_fscore_support(truth, predicted)[:2]
-    np.testing.assert_allclose(found["classes"][["precision", "recall"]].T / 100, rates)
-    at = found["thresholds"].set_index(["class", "threshold"]).loc["sick", 0.2]
-    rates = metrics.precision_recall_fscore_support(truth == "sick", well <= 0.8, average="binary")
+    np.testing.assert_allclose(tables["classes"][["precision", "recall"]].T / 100, rates)
+    at = tables["thresholds"].set_index(["class", "threshold"]).loc[model.positive_, 0.2]
+    chances = well if model.positive_ == "well" else 1 - well
+    rates = metrics.precision_recall_fscore_support(
+        truth == model.positive_, chances >= 0.2, average="binary"
+    )
     np.testing.assert_allclose([at["precision"] / 100, at["recall"] / 100], rates[:2])
-    groups = found["reliability"]
+    groups = tables["reliability"]
     assert set(groups["class"]) == {model.positive_}
     assert np.average(groups["seen"], weights=groups["rows"]) == pytest.approx(
         100 * np.mean(truth == model.positive_)
@@ -127,7 +149,13 @@ def test_score_on_missing_new_and_misspelt_labels(cli, refusal, model):
     assert "left out 2 rows" in outcome.err
     assert "'dead'" in outcome.err
     expected = 100 * np.mean(model.predict(frame[2:]) == frame["truth"][2:])
-    assert tables(outcome)["scores"]["accuracy"].item() == pytest.approx(expected)
+    found, labelled = figures(outcome)["found"], frame[2:]
+    assert found["accuracy"] == pytest.approx(expected)
+    # As the note says, such rows count against the precision, and are not in the log loss.
+    flagged = labelled[model.predict(labelled) == model.positive_]
+    assert found["precision"] == pytest.approx(100 * np.mean(flagged["truth"] == model.positive_))
+    loss = metrics.log_loss(frame["truth"][4:], model.predict_proba(frame[4:]))
+    assert found["log_loss"] == pytest.approx(loss)
     frame.assign(outcome=["yes", "no"] * 100).to_csv("t.csv", index=False)
     assert "spell the labels as training does" in refusal("score", "m", "t.csv")
     frame.assign(outcome=None).to_csv("t.csv", index=False)
@@ -135,13 +163,20 @@ def test_score_on_missing_new_and_misspelt_labels(cli, refusal, model):
     assert "no probabilities" in cli("score", OLDER / "oge.rogeo", "new.csv").out
 
 
-def test_a_threshold_is_for_the_second_class_or_the_one_named(cli, refusal, model):
+def test_a_threshold_is_for_the_positive_class_as_in_python(cli, refusal, model):
+    rogeo.TableClassifier().fit(claims(), "y").save("claims")
+    claims(300, seed=1).to_csv("claims.csv", index=False)
+    loaded, outcome = (
+        rogeo.load_model("claims"),
+        cli("predict", "claims", "claims.csv", "--threshold", 0.2),
+    )
+    expected = np.where(loaded.predict_proba("claims.csv")[:, 0] >= 0.2, "fraud", "ok").tolist()
+    assert outcome.out.split()[1:] == list(loaded.predict("claims.csv", threshold=0.2)) == expected
+    assert outcome.err == ""
     sick, well = model.predict_proba("new.csv").T
-    outcome = cli("predict", "m", "new.csv", "--threshold", 0.1)
-    assert outcome.out.split()[1:] == np.where(well >= 0.1, "well", "sick").tolist()
-    assert "is for 'well'" in outcome.err
-    outcome = cli("predict", "m", "new.csv", "--threshold", 0.1, "--positive", "sick")
-    assert outcome.out.split()[1:] == np.where(sick >= 0.1, "sick", "well").tolist()
+    for label, other, chances in (("sick", "well", sick), ("well", "sick", well)):
+        outcome = cli("predict", "m", "new.csv", "--threshold", 0.1, "--positive", label)
+        assert outcome.out.split()[1:] == np.where(chances >= 0.1, label, other).tolist()
     assert "absent.csv" in refusal("predict", "m", "absent.csv", "--threshold", 0.1)
     patients().assign(outcome=list("abc") * 20).pipe(rogeo.TableClassifier().fit, "outcome").save(
         "3"
@@ -160,14 +195,13 @@ def test_a_threshold_is_for_the_second_class_or_the_one_named(cli, refusal, mode
 def test_fit_says_when_it_would_never_predict_a_class(cli):
     patients(150).assign(outcome=["at risk", *["fine"] * 14] * 10).to_csv("t.csv", index=False)
     shown = cli("fit", "t.csv", "--target", "outcome", "--out", "m").out
-    assert "Recall by class: at risk 0.0%, fine 100.0%." in shown
-    assert "Log loss" in shown
+    assert stated(shown, "recall") == 0
     assert "never predicted 'at risk'" in shown
-    assert "--threshold 0.067 --positive 'at risk', or\n  fit with --balanced" in shown
+    assert "--recall 0.8 --positive 'at risk'" in on_one_line(shown)
     assert "AUC" in cli("info", "m").out
     assert "Importance" in cli("info", "m").out
     patients().to_csv("t.csv", index=False)
-    assert "--threshold" not in cli("fit", "t.csv", "--target", "outcome", "--out", "m").out
+    assert "--recall" not in cli("fit", "t.csv", "--target", "outcome", "--out", "m").out
 
 
 def test_the_estimate_on_a_test_table_agrees_with_scikit_learn():

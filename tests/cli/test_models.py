@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import rogeo
 from rogeo.tables import cells
+from tests.support.printed import stated
 from tests.support.processes import ROOT
 from tests.support.samples import patients
 
@@ -68,7 +70,9 @@ def test_a_date_is_used_when_asked_for(cli):
     frame = patients(300).assign(seen=days.strftime("%d/%m/%Y"), outcome=days.day_of_week > 4)
     frame.to_csv("t.csv", index=False)
     fit = ("fit", "t.csv", "--target", "outcome", "--out", "m")
-    assert "pass --date seen" in cli(*fit).err
+    advice = " ".join(cli(*fit).err.split())
+    assert "pass --date seen" in advice
+    assert "pass --order seen" in advice
     assert "Dates: 'seen'." in cli(*fit, "--date", "seen").err
     Path("new.csv").write_text("age,dose,site,seen\n30,1,York,01/06/2030\n30,1,York,03/06/2030\n")
     assert cli("predict", "m", "new.csv").out.split()[1:] == ["True", "False"]
@@ -121,7 +125,8 @@ def test_info_shows_what_the_file_holds(cli):
     frame = patients().assign(id=range(60), dose=lambda f: f["dose"].astype(str) + " mg")
     text = frame.to_csv(index=False, sep=";").replace(".", ",")
     Path("t.csv").write_text(text, "utf-8")
-    estimate = cli("fit", "t.csv", "--target", "outcome", "--out", "m").out.split()[2]
+    estimate = cli("fit", "t.csv", "--target", "outcome", "--out", "m").out
+    estimate = f"{stated(estimate, 'accuracy')}%"
     shown = cli("info", "m").out
     sizes = frame["outcome"].value_counts()
     facts = [
@@ -129,13 +134,26 @@ def test_info_shows_what_the_file_holds(cli):
         "'outcome'",
         f"sick ({sizes['sick']})",
         "Training rows: 60",
-        "version 5",
+        "version 6",
         "in mg",
     ]
     facts += ["decimal comma", "Köln", "an identifier"]
     assert [fact for fact in facts if fact not in " ".join(shown.split())] == []
     assert max(map(len, shown.splitlines())) <= 80
     assert "version 1" in cli("info", MODEL).out
+
+
+def test_a_word_for_a_gap_is_no_class_in_any_command(cli):
+    for name, seed in (("t.csv", 0), ("new.csv", 1)):
+        frame = patients(90, seed)
+        frame.loc[:5, "outcome"] = ["NA", "-99"] * 3
+        frame.to_csv(name, index=False)
+    fit = "fit", "t.csv", "--target", "outcome", "--out", "m", "--missing", -99
+    cli(*fit, "--no-default-missing")
+    assert rogeo.load_model("m").labels == ["NA", "sick", "well"]
+    assert "dropped 6 test rows" in cli(*fit, "--test", "new.csv").err
+    assert rogeo.load_model("m").labels == ["sick", "well"]
+    assert "Scores on 84 rows" in cli("score", "m", "new.csv").out
 
 
 def test_every_reading_option_reaches_fit_and_predict(cli):

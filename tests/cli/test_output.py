@@ -29,7 +29,7 @@ def screens(cli):
     for command in (
         FIT,
         ("info", "m"),
-        ("score", "m", "t.csv"),
+        ("score", "m", "new.csv"),
         ("explain", "m", "t.csv", "--row", 1),
     ):
         outcome = cli(*command)
@@ -43,6 +43,7 @@ def test_a_wide_table_and_many_classes_fit_one_screen(cli, monkeypatch, n_classe
     frame = pd.DataFrame(np.random.default_rng(0).normal(5, 1, (150, 50)), columns=names)
     frame["y"] = [f"kind-of-thing-{c}" for c in pd.qcut(frame[names[0]], n_classes, labels=False)]
     frame.to_csv("t.csv", index=False)
+    frame.assign(**(frame[names] + 0.01)).to_csv("new.csv", index=False)
     for shown in screens(cli):
         lines = shown.splitlines()
         assert len(lines) <= 40
@@ -51,15 +52,16 @@ def test_a_wide_table_and_many_classes_fit_one_screen(cli, monkeypatch, n_classe
         assert set(re.findall(r"measure\w*", shown)) <= set(names)
     for command in (("info", "m"), ("explain", "m", "t.csv", "--row", 1)):
         assert set(re.findall(r"measure\w*", cli(*command, "--full").out)) == set(names)
-    assert set(re.findall(r"kind-of-thing-\d+", cli("score", "m", "t.csv", "--full").out)) == set(
+    assert set(re.findall(r"kind-of-thing-\d+", cli("score", "m", "new.csv", "--full").out)) == set(
         frame["y"]
     )
 
 
 def test_control_characters_are_shown_as_text(cli):
-    frame = claims(60).rename(columns={"amount": "a\x1b[2J\u202eb"})
+    frame = claims(200).rename(columns={"amount": "a\x1b[2J\u202eb"})
     frame = frame.replace({"fraud": "<b>\x1b[31m\u202e\x9b", "top": "\x07top"})
-    frame.to_csv("t.csv", index=False)
+    frame[:150].to_csv("t.csv", index=False)
+    frame[150:].to_csv("new.csv", index=False)
     for shown in [*screens(cli), page := cli("info", "m", "--format", "html").out]:
         assert not re.search("[\x07\x1b\x9b\u202e]", shown)
         assert r"\x1b[31m\u202e\x9b" in shown
@@ -68,13 +70,13 @@ def test_control_characters_are_shown_as_text(cli):
 
 @pytest.mark.parametrize("target", ["y", "plan"])
 def test_the_page_stands_alone_and_has_the_curves(cli, target):
-    frame = claims(90).assign(day=pd.date_range("2024-01-01", periods=90))
+    frame = claims(200).assign(day=pd.date_range("2024-01-01", periods=200))
     frame.loc[::7, "height"] = None
-    rogeo.TableClassifier(estimate=True, date=["day"]).fit(frame, target).save("m")
+    rogeo.TableClassifier(estimate=True, date=["day"], order=False).fit(frame, target).save("m")
     page = parsed(cli("info", "m", "--format", "html").out)
     assert [tag["src"].partition(",")[0] for tag in page(src=True)] == ["data:image/png;base64"] * 5
     assert page(href=True) == []
-    assert "Estimated accuracy" in page.get_text()
+    assert "accuracy" in page.get_text()
     assert "The effect of 'amount'" in page.get_text()
 
 
@@ -102,9 +104,14 @@ def test_a_replaced_model_keeps_its_mode_and_its_link():
     assert rogeo.load_model("kept/m").schema.target == "y"
 
 
-def test_a_date_that_is_also_the_order_gets_a_note(cli):
-    claims(60).assign(d=pd.date_range("2024-01-01", periods=60)).to_csv("t.csv", index=False)
-    assert "'d' is the order, so it is no feature" in cli(*FIT, "--date", "d", "--order", "d").err
+def test_fit_says_each_figure_once_and_who_can_read_the_rows(cli):
+    claims().to_csv("t.csv", index=False)
+    shown = cli(*FIT, "--recall", 0.8).out
+    assert len(shown.splitlines()) <= 10
+    assert len(re.findall(r"(?im)^ *recall", shown)) == 1
+    assert "accuracy" not in shown
+    assert "can read 400 of the training rows" in " ".join(shown.split())
+    assert "accuracy" in cli("info", "m", "--full").out
 
 
 def test_a_range_is_in_the_users_numbers():

@@ -7,18 +7,19 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
+import typer
 
+import rogeo
+from rogeo.cli.main import app
 from tests.support.markdown import page
 from tests.support.pages import parsed
 from tests.support.processes import ROOT
 from tests.support.programs import in_browser
 
-PUBLIC = yaml.safe_load(page("tests/public.yaml"))
-CLASSES = {
-    "model": "rogeo.trained.model.TrainedModel",
-    "textbook": "rogeo.TextbookEnsemble",
-    "run": "rogeo.api.finished_run.Run",
+METHODS = {
+    "rogeo.trained.model.TrainedModel": ["predict", "predict_proba", "score", "drift", "save"],
+    "rogeo.TextbookEnsemble": ["boundary_pairs", "choose", "activation", "fit_weights"],
+    "rogeo.api.finished_run.Run": ["table", "figure", "report", "select", "predictions"],
 }
 
 
@@ -57,11 +58,11 @@ def test_the_site_is_whole_and_needs_no_network(tmp_path):
         assert not [formula for formula in html("math") if "\\" in formula.get_text()]
 
     python = pages["docs/python.html"]
-    for name in PUBLIC["python"]:
-        owner, _, member = name.rpartition(".")
-        assert python.find(id=f"{CLASSES.get(owner, 'rogeo')}.{member}"), name
+    for owner, members in (METHODS | {"rogeo": rogeo.__all__}).items():
+        assert [name for name in members if not python.find(id=f"{owner}.{name}")] == []
     assert {"classes_", "n_cbps_"} <= {name.get_text() for name in python("strong")}
-    for command, arguments in PUBLIC["commands"].items():
+    for command, own in typer.main.get_command(app).commands.items():
+        arguments = [word for option in own.params for word in option.opts]
         shown = pages["docs/commands.html"].find(id=f"rogeo-{command}").pre.get_text()
         assert f"Usage: rogeo {command}" in shown
         assert [flag for flag in arguments if flag[0] == "-" and flag not in shown] == []

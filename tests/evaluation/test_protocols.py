@@ -14,6 +14,7 @@ from rogeo.evaluation.metrics import METRICS
 from rogeo.evaluation.splits import inner_splits, split
 from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.tables.structure import Structure
+from tests.support.printed import stated
 from tests.support.samples import patients
 
 NEAREST = "sklearn.neighbors.KNeighborsClassifier"
@@ -75,8 +76,7 @@ def test_fits_estimate_respects_groups_order_and_a_test_table(cli):
     command = ("fit", "t.csv", "--target", "y", "--out", "m.rogeo")
 
     def estimate(*options):
-        printed = cli(*command, *options).out
-        return float(printed.split("accuracy: ")[1].partition("%")[0])
+        return stated(cli(*command, *options).out, "accuracy")
 
     frame = leaky().assign(day=np.repeat(pd.date_range("2024-01-01", periods=60), 6))
     frame[:240].to_csv("t.csv", index=False)
@@ -85,6 +85,8 @@ def test_fits_estimate_respects_groups_order_and_a_test_table(cli):
     assert estimate("--group", "patient") < 70
     assert estimate("--exclude", "patient", "--order", "day") < 70
     tested = estimate("--group", "patient", "--test", "later.csv")
+    _, low, high = rogeo.load_model("m.rogeo").estimate_.intervals["accuracy"]
+    assert high - low < 0.6  # The test table has 20 groups, and not one.
     assert tested == pytest.approx(100 * rogeo.load_model("m.rogeo").score("later.csv"), abs=0.05)
     said = cli(*command, "--group", "patient", "--test", "t.csv", status=2)
     assert "is in the training table too" in said.err

@@ -132,7 +132,7 @@ def test_a_metric_for_two_classes_is_refused_before_any_fitting():
     [
         ({"metric": "log_loss", "margin": 0.05}, None, "0.05 nats"),
         ({"metric": "log_loss", "margin": 0.05}, "accuracy", "1 point"),
-        ({"metric": "log_loss", "margin": 1.0}, None, "0.01 nats"),  # as release 1.0.0 wrote it
+        ({"metric": "log_loss", "margin": 1.0}, None, "1 nat"),
         ({"margin": 2}, "auc", "2 points"),
         ({"margin": 2}, "log_loss", "0.01 nats"),
         ({"margin": 2}, "matthews_corrcoef", "0.01;"),

@@ -131,8 +131,24 @@ def test_a_typed_na_is_a_value():
         assert data.labels.spellings == ["NA", "null"]
 
 
-def test_missing_replaces_the_usual_words_and_is_stored():
-    data = column(["null", "-", "ok"] * 4, missing=["-"])
+def test_missing_adds_to_the_usual_words_in_training_and_to_a_models_own_later():
+    text = "x,region,y\n" + "1,EU,a\n-99,NA,b\nNA,US,a\n4,EU,NA\n5,EU,-99\n7,-99,b\n" * 3
+    data = read(text, missing=["-99"])
+    assert data.labels.spellings == ["a", "b"]
+    assert decoded(data)["x"][:4] == [1, None, None, 7]
+    assert decoded(data)["region"][:4] == ["EU", "NA", "US", None]
+    assert decoded(read(text, missing=["-99", "NA"]))["region"][:4] == ["EU", None, "US", None]
+    new = "x,region\n-99,NA\n?,EU\nnone,US\n"
+    assert decoded(data, applied(data, new, missing=["none"])[0]) == {
+        "x": [None] * 3,
+        "region": ["NA", "EU", "US"],
+    }
+    with pytest.raises(RogeoError, match=r"'\?'"):
+        applied(data, new, missing=["none"], default_missing=False)
+
+
+def test_the_usual_words_can_be_dropped_and_that_is_stored():
+    data = column(["null", "-", "ok"] * 4, missing=["-"], default_missing=False)
     assert decoded(data)["x"] == ["null", None, "ok"] * 4
     assert decoded(data, applied(data, "x,other\n-,-\nnull,1\n")[0]) == {
         "x": [None, "null"],

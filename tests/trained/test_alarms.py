@@ -1,6 +1,7 @@
 """A model of a rare outcome says which rows not to trust, and when its predictions have moved."""
 
 import io
+import re
 import subprocess
 import sys
 import warnings
@@ -59,15 +60,15 @@ def test_a_caution_names_each_cause_and_depends_on_its_row_alone(cli, fitted, mo
     )
     expected = [
         "",
-        "far outside the training range: 'income'; unseen category: 'student'; a gap where "
-        "training had none: 'balance'",
+        "far outside the training range: 'income'; unseen category: 'student' ('=evening'); a "
+        "gap where training had none: 'balance'",
         "far outside the training range: 'balance', 'income'; a gap where training had none: "
         "'student'",
     ]
     outcome = cli("predict", "m", "odd.csv", "--caution", "--reasons", 3)
     printed = pd.read_csv(io.StringIO(outcome.out), keep_default_na=False)
     assert list(printed["caution"]) == expected
-    assert list(printed)[-5:] == ["effect_3", "value_1", "value_2", "value_3", "caution"]
+    assert list(printed)[-2:] == ["effect_3", "caution"]
     assert "as in training" not in outcome.err
     assert "empty cells where training had none" in outcome.err
     frame = pd.read_csv("odd.csv").set_axis(list("abc"))
@@ -92,14 +93,29 @@ def test_what_training_had_gets_no_caution_and_a_far_date_does():
         model.predict(later)
 
 
-def test_a_reasons_value_stays_text_and_a_kept_column_keeps_its_name(cli):
+def test_a_reasons_value_stays_text_and_no_kept_column_passes_for_ours(cli, refusal):
     frame = pd.DataFrame({"code": ["=a", "b"] * 10, "y": [0, 1] * 10})
     rogeo.TableClassifier().fit(frame, "y").save("m")
-    Path("new.csv").write_text("value_1,caution,code\n7,8,=a\n")
-    options = "--keep", "value_1", "--keep", "caution", "--reasons", 1, "--caution"
-    header, line = cli("predict", "m", "new.csv", *options).out.split()
-    assert header == "value_1,caution,prediction,reason_1,effect_1,value_1_,caution_"
-    assert line.endswith(",'=a,")
+    Path("new.csv").write_text("value_1,caution,prediction,code\n7,8,9,=a\n")
+    predict = "predict", "m", "new.csv", "--reasons", 1, "--caution"
+    assert ",code,'=a," in cli(*predict).out
+    for name in ("value_1", "caution", "prediction"):
+        assert f"its own {name!r}" in refusal(*predict, "--keep", name)
+
+
+def test_a_healthy_table_gets_no_note_and_a_renamed_category_does(cli):
+    def table(seed):
+        rng, frame = np.random.default_rng(seed), claims(1500, seed)
+        towns = [f"t{number}" for number in rng.zipf(1.5, 1500)]
+        return frame.assign(town=towns, height=frame["height"].mask(rng.random(1500) < 0.2))
+
+    rogeo.TableClassifier(rogeo.ROGEClassifier(n_nodes=8)).fit(table(0), "y").save("m")
+    table(1).to_csv("new.csv", index=False)
+    outcome = cli("predict", "m", "new.csv", "--caution")
+    assert "unseen category: 'town'" in outcome.out
+    assert outcome.err == ""
+    table(1).replace({"t1": "T-1"}).to_csv("new.csv", index=False)
+    assert "'town'" in cli("predict", "m", "new.csv").err
 
 
 def test_a_list_of_dicts_is_a_table(model):
@@ -147,6 +163,10 @@ def test_the_column_that_moved_the_predictions_is_named(cli, model, change):
     changed.to_csv("t.csv", index=False)
     shown = " ".join(cli("drift", "m", "t.csv", status=1).out.split())
     assert "'balance' moved them most" in shown
+    # The two shares that decided are given once, and they differ by as much as counts.
+    ((new, undone),) = re.findall(r"([\d.]+)% of the rows [^:]*against ([\d.]+)% without", shown)
+    lesser, greater = sorted([float(new), float(undone)])
+    assert greater > 1.1 * lesser
 
 
 def test_a_small_change_that_moves_no_prediction_is_no_drift(model):

@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 import rogeo
 from rogeo import TableClassifier
 from rogeo.trained.decision import threshold_for_recall
+from tests.support.printed import figures, stated
 from tests.support.samples import claims, patients, visits
 
 NEW = claims(300, seed=1)
@@ -65,7 +66,7 @@ def test_every_way_to_predict_uses_the_choice(cli, plain, choice, positive, thre
         assert model.explain(NEW[changed : changed + 1])["prediction"][0] == expected[changed]
         np.testing.assert_array_equal(model.predict(NEW, threshold=0.5), plain.predict(NEW))
     assert list(read(cli("predict", "m", "new.csv"))["prediction"]) == list(expected)
-    scores = read(cli("score", "m", "new.csv", "--format", "csv")).iloc[0]
+    scores = figures(cli("score", "m", "new.csv", "--format", "csv"))["found"]
     assert scores["accuracy"] == pytest.approx(100 * np.mean(expected == NEW["y"]))
     assert scores["average_precision"] == pytest.approx(
         100
@@ -90,8 +91,8 @@ def test_an_option_overrules_the_saved_choice(cli, refusal, plain):
         outcome = cli("predict", "m", "new.csv", *options.split())
         assert list(read(outcome)["prediction"] == "fraud") == list(is_fraud)
         assert not outcome.err
-        scores = read(cli("score", "m", "new.csv", "--format", "csv", *options.split()))
-        assert scores["accuracy"][0] == pytest.approx(
+        scores = figures(cli("score", "m", "new.csv", "--format", "csv", *options.split()))
+        assert scores["found"]["accuracy"] == pytest.approx(
             100 * np.mean(is_fraud == (NEW["y"] == "fraud"))
         )
     assert "is for 'fraud'" in refusal("predict", "m", "new.csv", "--positive", "ok")
@@ -148,7 +149,7 @@ def test_a_recall_is_met_out_of_fold_and_the_estimate_follows(structure):
         "flagged": is_flagged,
     }
     for name, own in hits.items():
-        share, *ends = estimate.rates[name]
+        share, *ends = estimate.intervals[name]
         wilson = stats.binomtest(own.sum(), len(own)).proportion_ci(method="wilson")
         assert share == own.mean()
         assert "group" in structure or ends == pytest.approx(list(wilson), abs=1e-4)
@@ -160,7 +161,7 @@ def test_the_intervals_allow_for_repeated_subjects():
     for seed in range(30):
         X, y, groups = visits([8] * 50, seed)
         model = quick(positive=1, recall=0.8).fit(X[:, :1], y, groups=groups)
-        _, low, high = model.estimate_.rates["recall"]
+        _, low, high = model.estimate_.intervals["recall"]
         covered.append(low <= model.predict(new[:, :1].clip(-4, 4))[truth == 1].mean() <= high)
         widths.append((high - low) / (2 * 1.96 * np.sqrt(0.16 / y.sum())))
     assert np.mean(covered) >= 0.8
@@ -197,10 +198,8 @@ def test_fit_states_what_to_expect_and_writes_the_predictions(cli, refusal):
     lines = pd.read_csv("folds.csv")
     assert sorted(lines["row"]) == list(range(150))
     flagged = np.mean(lines["prediction"] == "fraud")
-    assert f"flagged   {flagged:6.1%} (" in shown
-    assert "Average precision for 'fraud'" in shown
+    assert stated(shown, "share flagged") == pytest.approx(100 * flagged, abs=0.051)
     assert shown.split("The model goes most by")[0] in cli("info", "m").out
-    assert shown.index("  recall") < shown.index("Estimated accuracy")
     before = Path("t.csv").read_bytes()
     for options, cause in (
         ("--out-of-fold t.csv", "left alone"),

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, roc_auc_score
 
 import rogeo
 from rogeo.report.model.page import model_page
@@ -115,13 +117,37 @@ def test_too_few_groups_get_a_note():
     assert notes_on(claims(300).assign(site=np.arange(300) % 5), group="site") == ""
 
 
-def test_folds_that_lack_a_class_say_why_there_is_no_auc():
-    frame = claims(120).assign(site=np.arange(120) // 4, day=np.arange(120))
-    frame["y"] = np.where(frame["day"] > 90, "late", frame["plan"])
-    model = rogeo.TableClassifier(DummyClassifier(), estimate=True, group="site", order="day")
-    estimate = model.fit(frame.drop(columns="plan"), "y").estimate_
-    assert estimate.auc is None
-    assert "so there is no AUC or log loss" in str(estimate)
+@pytest.mark.filterwarnings("ignore:Note")
+@pytest.mark.parametrize("structure", [{}, {"group": "site"}, {"order": "site"}])
+def test_a_class_of_three_rows_leaves_the_others_their_auc_and_log_loss(structure):
+    frame = claims(240).assign(site=np.arange(240) // 4)
+    frame.loc[220:222, "y"] = "rare"
+    model = rogeo.TableClassifier(LogisticRegression(), estimate=True, **structure).fit(frame, "y")
+    estimate, lines = model.estimate_, model.out_of_fold_
+    assert estimate.n_unscored == (3 if structure else 0)
+    assert ("leave out 3 rows" in str(estimate)) == bool(structure)
+    scored = lines[lines["truth"] != "rare"] if structure else lines
+    chances = {label: scored[f"probability_{label}"] for label in set(scored["truth"])}
+    losses = pd.concat(-np.log(own[scored["truth"] == label]) for label, own in chances.items())
+    aucs = [roc_auc_score(scored["truth"] == label, own) for label, own in chances.items()]
+    assert estimate.log_loss == pytest.approx(losses.mean())
+    assert estimate.auc == pytest.approx(np.mean(aucs))
+
+
+def test_a_fold_that_learnt_one_class_does_not_flatter_the_log_loss():
+    frame = claims(240).assign(day=np.arange(240))
+    frame.loc[:89, "y"] = "ok"
+    model = rogeo.TableClassifier(LogisticRegression(), estimate=True, order="day").fit(frame, "y")
+    later = model.out_of_fold_.query("fold >= 2")
+    assert model.estimate_.n_unscored == 80
+    assert model.estimate_.log_loss == pytest.approx(
+        log_loss(later["truth"], later["probability_ok"])
+    )
+
+
+def test_a_column_of_codes_is_asked_about_and_not_called_a_subject():
+    said = notes_on(stays("occupation"), categorical=["occupation"])
+    assert "does 'occupation' name a subject" in said
 
 
 def test_the_pages_curve_covers_the_positive_rows_in_log_odds():
@@ -130,5 +156,6 @@ def test_the_pages_curve_covers_the_positive_rows_in_log_odds():
     (axes,) = model_page(rogeo.load_model("m")).figures[0].drawn().axes
     places = axes.lines[0].get_xdata()
     assert axes.get_ylabel() == "Effect (log-odds)"
-    for rows in (frame, frame[frame["default"] == "yes"]):
-        assert rows["balance"].between(places.min(), places.max()).mean() > 0.9
+    # The page must leave out the highest ten rows or more, which are mostly positive ones.
+    assert 10 <= np.sum(frame["balance"] > places.max()) < 30
+    assert frame["balance"].between(places.min(), places.max()).mean() > 0.9

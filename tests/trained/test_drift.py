@@ -98,6 +98,26 @@ def test_distributions_gaps_and_categories_and_their_sizes(model):
     assert found.loc["town", "unseen"] > 0.2
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_what_predict_cautions_is_drift_and_the_new_values_are_named(seed):
+    def people(n_rows, seed):
+        rng = np.random.default_rng(seed)
+        bands = rng.choice(["young", "middle", "55+"], n_rows, p=[0.5, 0.45, 0.05])
+        return pd.DataFrame({"age": rng.integers(16, 98, n_rows), "band": bands})
+
+    model, new = fitted(people(2000, seed)), people(400, 100 + seed)
+    assert named(model, new) == {}
+    new = new.replace({"55+": "55 or more"})
+    new.loc[::12, "age"] = 999
+    found, cautions = model.drift(new), model.cautions(new)
+    assert found["drifted"].all()
+    assert "'999'" in found.loc["age", "evidence"]
+    assert "'55 or more'" in found.loc["band", "evidence"]
+    assert list(cautions.str.contains("'55 or more'")) == list(new["band"] == "55 or more")
+    for name in new:
+        assert found.loc[name, "cautioned"] == cautions.str.contains(repr(name)).mean()
+
+
 def test_new_subjects_are_no_drift():
     def visits(seed):
         return rows(60, seed).iloc[np.arange(900) // 15]

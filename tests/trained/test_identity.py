@@ -78,7 +78,7 @@ def test_labels_that_print_the_same_are_refused():
 
 
 @pytest.mark.parametrize("names", [["benign", "Malignant"], ["a", "B", "c"], ["-1", "+1"]])
-def test_python_sorts_the_classes_as_numpy_and_the_commands_ignore_case(cli, names):
+def test_python_and_the_commands_sort_the_classes_as_numpy_does(cli, names):
     classes = np.arange(90) % len(names)
     x = classes + np.random.default_rng(0).normal(0, 0.1, 90)
     frame = pd.DataFrame({"x": x, "y": np.array(names)[classes]})
@@ -88,13 +88,15 @@ def test_python_sorts_the_classes_as_numpy_and_the_commands_ignore_case(cli, nam
     assert list(fitted.classes_) == list(loaded.classes_) == sorted(names) != names
     Path("out.csv").write_text(cli("predict", "m", "t.csv", "--proba").out)
     printed = pd.read_csv("out.csv", dtype={"prediction": str})
-    assert list(printed)[1:] == [f"probability_{name}" for name in names]
+    assert list(printed)[1:] == [f"probability_{name}" for name in sorted(names)]
     assert list(printed["prediction"]) == list(frame["y"])
     by_name = printed[[f"probability_{name}" for name in loaded.classes_]]
     np.testing.assert_allclose(by_name, loaded.predict_proba(frame), atol=1e-12)
     if len(names) == 2:
         assert get_scorer("roc_auc")(fitted, frame, frame["y"]) == 1
         assert roc_auc_score(frame["y"], loaded.decision_function(frame)) == 1
+        # The classes are equally common, so the second is positive, in the order that ignores case.
+        assert fitted.positive_ == loaded.positive_ == names[1]
         assert set(cli("predict", "m", "t.csv", "--threshold", 0).out.split()[1:]) == {names[1]}
 
 
@@ -195,7 +197,8 @@ def test_other_dataframes_work_as_pandas_does(convert):
         run = rogeo.run_experiment(config | {"methods": {"OGE": "oge"}}, debug=True)
         return run.predictions("frame")
 
-    pd.testing.assert_frame_equal(accuracy(convert(FRAME), convert(FRAME)), accuracy(FRAME, FRAME))
+    parts = FRAME[:45], FRAME[45:]
+    pd.testing.assert_frame_equal(accuracy(*map(convert, parts)), accuracy(*parts))
 
 
 def test_polars_labels_work_in_scikit_learns_tools_and_are_no_feature():
@@ -216,24 +219,6 @@ def test_any_byte_order_or_width_reads(kind):
     for table in (X.astype(kind), pd.DataFrame(X.astype(kind))):
         model = TableClassifier(OGEClassifier()).fit(table, y)
         np.testing.assert_array_equal(model.decision_function(table), expected)
-
-
-@pytest.mark.parametrize("names", [["benign", "Malignant"], ["a", "B", "c"]])
-def test_the_commands_say_the_same_whichever_order_the_classes_have_inside(cli, names):
-    classes = np.minimum(np.arange(90) % 4, len(names) - 1)
-    x = classes + np.random.default_rng(0).normal(0, 0.4, 90)
-    printed = []
-    for labels in (names, [name.lower() for name in names]):  # The second are in both orders.
-        pd.DataFrame({"x": x, "y": np.array(labels)[classes]}).to_csv("t.csv", index=False)
-        TableClassifier(OGEClassifier(lam=3)).fit(pd.read_csv("t.csv"), "y").save("m")
-        commands = [
-            ("score", "m", "t.csv", "--format", "csv"),
-            ("explain", "m", "t.csv", "--row", 1),
-            ("predict", "m", "t.csv"),
-            ("info", "m"),
-        ]
-        printed.append([cli(*command).out.lower() for command in commands])
-    assert printed[0] == printed[1]
 
 
 def test_labels_that_a_file_holds_as_text_are_sorted_as_text_in_every_output():

@@ -29,8 +29,8 @@ def test_reasons_are_the_attributions_that_most_favour_the_prediction(cli, targe
     new.to_csv("new.csv", index_label="id")
     printed = cli("predict", "m", "new.csv", "--reasons", 2, "--keep", "id").out
     found = pd.read_csv(io.StringIO(printed), index_col="id")
+    assert list(found)[:5] == ["prediction", "reason_1", "value_1", "effect_1", "reason_2"]
     values = found.pop("value_1"), found.pop("value_2")
-    assert list(found) == ["prediction", "reason_1", "effect_1", "reason_2", "effect_2"]
     cells = pd.read_csv("new.csv", dtype=str).rename(columns={"=a": "'=a"})
     for number, own in enumerate(values, 1):
         names = found[f"reason_{number}"].dropna()
@@ -41,9 +41,9 @@ def test_reasons_are_the_attributions_that_most_favour_the_prediction(cli, targe
     for row, own in effects.rename(columns={"=a": "'=a"}).iterrows():
         expected, given = own[own > 0].nlargest(2), found.loc[row].dropna()
         assert list(given.iloc[1::2]) == list(expected.index)
-        assert list(given.iloc[2::2]) == pytest.approx(list(expected))
+        assert list(given.iloc[2::2]) == [float(f"{effect:.4g}") for effect in expected]
     outcome = cli("predict", "m", "new.csv", "--reasons", 10**9)
-    assert outcome.out.split("\n")[0].endswith("effect_3,value_1,value_2,value_3")
+    assert outcome.out.split("\n")[0].endswith("reason_3,value_3,effect_3")
     assert "3 columns" in outcome.err
 
 

@@ -11,6 +11,7 @@ import pytest
 import rogeo
 from rogeo.models.registry import MODELS
 from rogeo.tables import cells
+from tests.support.printed import stated
 from tests.support.processes import ROOT
 from tests.support.samples import patients
 
@@ -52,7 +53,7 @@ def test_fit_then_predict_on_the_command_line(cli):
     )
     accuracy = np.mean(table["prediction"] == test["outcome"])
     assert accuracy > 0.85
-    assert float(said.split()[2][:-1]) == pytest.approx(100 * accuracy, abs=6)
+    assert stated(said, "accuracy") == pytest.approx(100 * accuracy, abs=6)
     np.testing.assert_allclose(
         table[["probability_sick", "probability_well"]], rogeo.load_model("m").predict_proba(test)
     )
@@ -64,7 +65,7 @@ def test_the_estimate_is_not_flattered_by_noise(cli):
         "t.csv", index=False
     )
     said = cli("fit", "t.csv", "--target", "y", "--out", "m", "--model", "oge").out
-    assert float(said.split()[2][:-1]) < 62
+    assert stated(said, "accuracy") < 62
 
 
 def test_columns_match_by_name_in_any_form(cli):
@@ -137,7 +138,7 @@ def as_npy(array):
         (lambda: Path("m").write_bytes(MODEL.read_bytes()[:-40]), "truncated"),
         (lambda: Path("m").write_text("a,b\n"), "not a rogeo model"),
         (
-            lambda: rewritten("model.json", lambda t: json.dumps(json.loads(t) | {"version": 6})),
+            lambda: rewritten("model.json", lambda t: json.dumps(json.loads(t) | {"version": 7})),
             "upgrade",
         ),
         (
@@ -159,12 +160,25 @@ def test_a_bad_model_file_is_named_and_never_replaced(refusal, make, cause):
     assert Path("m").read_bytes() == before
 
 
-def test_size_follows_the_nodes_not_the_rows():
+@pytest.mark.parametrize("setting", ["8G", "inf", "nan", "1e305", "0"])
+def test_a_bad_memory_setting_is_named_and_no_model_is_blamed(refusal, monkeypatch, setting):
+    Path("m").write_bytes(MODEL.read_bytes())
+    NEW.to_csv("t.csv", index=False)
+    monkeypatch.setenv("ROGEO_MAX_MEMORY_GB", setting)
+    for command in (
+        "fit t.csv --target outcome --out m",
+        "fit t.csv --target outcome --out n",
+        "info m",
+    ):
+        assert "ROGEO_MAX_MEMORY_GB must be" in refusal(*command.split())
+
+
+def test_size_follows_the_nodes_and_a_few_bytes_a_row():
     sizes = []
     for n_rows in (400, 4000):
         trained(patients(n_rows), max_nodes=30).save("m")
         sizes.append(Path("m").stat().st_size)
-    assert sizes[1] < 1.2 * sizes[0]
+    assert sizes[1] - sizes[0] < 10 * 3600
 
 
 def test_memory_stays_flat_at_ten_times_the_rows(monkeypatch):

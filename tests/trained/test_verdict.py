@@ -13,6 +13,7 @@ import rogeo
 from rogeo.evaluation.metrics import Predictions, reliability, weighted_average_precision
 from rogeo.trained.estimation.intervals import intervals_of, standard_error
 from rogeo.trained.verdict import Verdict
+from tests.support.printed import figures
 from tests.support.processes import ROOT
 from tests.support.samples import accounts, claims, visits
 
@@ -33,10 +34,8 @@ def score(cli, fitted):
 
     def call(frame, *options, status=0):
         frame.to_csv("t.csv", index=False)
-        shown = cli("score", "m", "t.csv", *options, status=status).out
-        if "csv" in options:
-            return pd.read_csv(io.StringIO(shown)).query("table == 'verdict'").set_index("figure")
-        return " ".join(shown.split())
+        outcome = cli("score", "m", "t.csv", *options, status=status)
+        return figures(outcome) if "csv" in options else " ".join(outcome.out.split())
 
     return call
 
@@ -47,8 +46,8 @@ def test_each_figure_stands_beside_the_stated_one(score, fitted):
     is_positive, is_flagged = NEW["default"] == "yes", fitted.predict(NEW) == "yes"
     chances = fitted.predict_proba(NEW)[:, 1]
     expected = {
-        "recall": (estimate.rates["recall"][0], metrics.recall_score(is_positive, is_flagged)),
-        "precision": (estimate.rates["precision"][0], is_positive[is_flagged].mean()),
+        "recall": (estimate.intervals["recall"][0], metrics.recall_score(is_positive, is_flagged)),
+        "precision": (estimate.intervals["precision"][0], is_positive[is_flagged].mean()),
         "accuracy": (estimate.accuracy, np.mean(is_positive == is_flagged)),
         "balanced_accuracy": (
             estimate.balanced_accuracy,

@@ -24,7 +24,7 @@ _FITTING_CODE = (
     "models/**/*.py",
     "runtime/clock.py",
     "runtime/lanes.py",
-    "rows/*.py",
+    "rows/copies.py",
     *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "rates", "schema")),
     *("tables/structure.py", "tables/sources/typed.py"),
     *(f"tables/parsing/{name}.py" for name in ("dates", "words")),

@@ -35,9 +35,7 @@ class Settings(_Part):
 
     def margin_for(self, metric: str) -> float:
         """The config's margin if it is in this metric's unit, and else the metric's own."""
-        # Release 1.0.0 wrote `margin: 1` into every config, and never meant one nat by it.
-        is_stated = (self.metric, self.margin) != ("log_loss", 1)
-        if self.margin and is_stated and share_a_margin(metric, self.metric):
+        if self.margin and share_a_margin(metric, self.metric):
             return self.margin
         return metric_named(metric).default_margin
 

@@ -30,7 +30,10 @@ def drift_document(found: pd.DataFrame, is_whole: bool) -> Document:
     if predictions := found.attrs["predictions"]:
         blocks.append(Paragraph(predictions))
     if len(drifted):
-        advice = "The model's estimate may not hold for these rows. Mend the file, or fit again."
+        advice = (
+            "The model's estimate may not hold for these rows. If the file is at fault, mend it. "
+            "If the world has changed, `rogeo score` on new labels tells whether to fit again."
+        )
     else:
         advice = (
             "This needs no labels, so it cannot see a change in the outcome; `rogeo score` can."

@@ -6,54 +6,40 @@ from collections.abc import Iterator
 import numpy as np
 
 from rogeo.errors import listing
-from rogeo.trained.decision import Decision
-from rogeo.trained.estimation.estimate import LOSSES, RECALL_OF, Estimate
+from rogeo.trained.estimation.estimate import FIGURES
+from rogeo.trained.predictor import Predictor
 
 _HARDLY_FOUND = 0.05  # A class is hardly ever found if its recall is below this.
 _LEADING_COLUMNS = 3
-DECISION_FIGURES = {
-    "recall": "of the positive rows are found",
-    "precision": "of the flagged rows are positive",
-    "flagged": "of all rows are flagged",
-    "cost": "is the cost of a row, in false alarms",
-}
-_TITLES = {"auc": "AUC", "flagged": "share flagged", "cost": "cost per row"}
+SHORT_OF_RECALL = "New rows will fall short of the recall asked for about half of the time."
 
 
-def figure_title(name: str) -> str:
-    """The words for one of the names that `intervals_of` gives."""
-    return name if name.startswith(RECALL_OF) else _TITLES.get(name, name.replace("_", " "))
+def is_weighted(model: Predictor) -> bool:
+    return model.origin.params.get("class_weight") is not None
 
 
-def figure_in_words(name: str, value: float) -> str:
-    return f"{value:.3f}" if name in LOSSES else f"{value:.1%}"
+def leading_figures(model: Predictor) -> list[str]:
+    """The figures that a decision needs. A threshold or class weights give up plain accuracy."""
+    if model.threshold_ is not None:
+        return ["recall", "precision", "flagged", "cost", "auc"]
+    accuracy = "balanced_accuracy" if is_weighted(model) else "accuracy"
+    return [accuracy, "recall", "precision", "auc"]
 
 
-def decision_figures(estimate: Estimate | None) -> Iterator[tuple[str, list[str]]]:
-    """The name of each figure of a threshold, with its value and its interval's ends as text."""
-    figures = (estimate.intervals or estimate.rates or {}) if estimate else {}
-    for name in DECISION_FIGURES:
-        if name in figures:
-            yield name, [figure_in_words(name, end) for end in figures[name]]
-
-
-def expectations(estimate: Estimate | None, decision: Decision) -> Iterator[str]:
-    """Any decision and then the estimate, as lines of text. An indented line is one of a list."""
-    if decision.threshold is not None:
-        yield f"Decision: {decision}"
-        if figures := list(decision_figures(estimate)):
-            yield "Expect, with 95% intervals:"
-            for name, (value, low, high) in figures:
-                yield f"  {name:<9} {value:>6} ({low} to {high}) {DECISION_FIGURES[name]}"
-            yield from threshold_caveats(estimate, decision)
-    yield from str(estimate or "Estimated accuracy: not recorded.").splitlines()
-
-
-def threshold_caveats(estimate: Estimate | None, decision: Decision) -> Iterator[str]:
-    if decision.recall:
-        yield "New rows will fall short of the recall asked for about half of the time."
-    if estimate and estimate.accuracy < estimate.majority:
-        yield "The threshold gives up accuracy to find more positives, so go by these figures."
+def expectations(model: Predictor, is_whole: bool) -> Iterator[str]:
+    """The decision and then the estimate, as lines of text. An indented line is one of a list."""
+    estimate, has_two_classes = model.estimate_, model.positive_class is not None
+    if has_two_classes:
+        yield str(model.decision)
+    if estimate is None:
+        yield "The model was saved with no estimate."
+        return
+    yield from estimate.lines(FIGURES if is_whole else leading_figures(model))
+    if estimate.recalls and (is_whole or not has_two_classes):
+        yield estimate.recall_by_class()
+    if model.decision.recall:
+        yield SHORT_OF_RECALL
+    yield from estimate.caveats(is_weighted(model))
 
 
 def leading_columns(names: list[str], importances: np.ndarray) -> str:
@@ -62,21 +48,21 @@ def leading_columns(names: list[str], importances: np.ndarray) -> str:
     return f"The model goes most by {listing(leading)}."
 
 
-def advice_on_missed_classes(estimate: Estimate, model: str, is_balanced: bool) -> Iterator[str]:
+def advice_on_missed_classes(model: Predictor) -> Iterator[str]:
+    estimate = model.estimate_
+    if estimate is None or model.threshold_ is not None:
+        return
     missed = [label for label, recall in estimate.recalls.items() if recall < _HARDLY_FOUND]
     if not missed:
         return
     is_never = set(missed) <= set(estimate.never_predicted)
     how_often = "never predicted" if is_never else "hardly ever found"
-    yield f"Note: in testing, the model {how_often} {listing(map(repr, missed), 5)}."
-    remedies = []
-    if len(estimate.recalls) == 2:
-        share, label = max(0.001, 1 - estimate.majority), shlex.quote(missed[0])
-        remedies.append(f"  fit with --recall 0.8 --positive {label}")
-        remedies.append(f"  predict with --threshold {share:.2g} --positive {label}")
-    if not is_balanced:
-        remedies.append("  fit with --balanced")
-    if remedies:
-        first = "" if model == "geometric" else ", fit with --model geometric and"
-        yield f"To find more, at the cost of false alarms{first}:"
-        yield ", or\n".join(remedies)
+    note = f"Note: in testing, the model {how_often} {listing(map(repr, missed), 5)}."
+    options = [] if model.has_probabilities else ["--model geometric"]
+    if model.positive_class is not None:
+        options.append(f"--recall 0.8 --positive {shlex.quote(missed[0])}")
+    elif not is_weighted(model):
+        options.append("--balanced")
+    if options:
+        note += f" To find more, at the cost of false alarms, fit with {' '.join(options)}."
+    yield note

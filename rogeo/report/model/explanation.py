@@ -8,16 +8,16 @@ from rogeo.report.document import Block, Column, Document, Paragraph, Table, tex
 from rogeo.report.model.pair_terms import pair_blocks
 from rogeo.trained.explanation.pair_terms import PairTerms
 from rogeo.trained.explanation.prediction import Explanation
-from rogeo.trained.explanation.user_values import TrainingRow, shown
+from rogeo.trained.explanation.user_values import TrainingRow, as_cell, four_digits, shown
 
 _SHOWN_COLUMNS, _SHOWN_DIFFERENCES, _SHOWN_CLASSES = 8, 4, 3
 _COLUMN = Column("Column", ("column",), absent="", is_key=True)
 
 
 def row_document(
-    explanation: Explanation, pairs: PairTerms | None, row: int, is_whole: bool, is_csv: bool
+    explanation: Explanation, pairs: PairTerms | None, row: int, is_whole: bool
 ) -> Document:
-    """The explanation of one row. It is one screen unless it ``is_whole``, as CSV always is."""
+    """The explanation of one row. It is one screen unless it ``is_whole``."""
     title = f"Row {row}: the prediction is {explanation.prediction}"
     blocks: list[Block] = []
     if probabilities := explanation.probabilities:
@@ -28,7 +28,7 @@ def row_document(
         blocks += map(Paragraph, _on_probabilities(explanation, probabilities))
     if explanation.caution:
         blocks.append(Paragraph(f"This prediction is a guess ({explanation.caution})."))
-    blocks.append(_effects(explanation, None if is_whole else _SHOWN_COLUMNS, is_csv))
+    blocks.append(_effects(explanation, None if is_whole else _SHOWN_COLUMNS))
     others_are = repr(explanation.rival) if explanation.rival else "another class"
     sides = {
         "alike": (f"rows of {explanation.prediction!r}", explanation.alike),
@@ -39,12 +39,33 @@ def row_document(
         sides = {"alike": (f"row of {explanation.prediction!r}, and of {others_are}", nearest)}
     for name, (kind, rows) in sides.items():
         caption = f"The most similar training {kind}"
-        blocks += [_neighbours(explanation, name, caption, rows, is_whole, is_csv)] if rows else []
+        blocks += [_neighbours(explanation, name, caption, rows, is_whole)] if rows else []
     if pairs:
-        more = pair_blocks(pairs, explanation.values, is_csv)
-        # Programs that read the CSV find the pairs' lines and columns first.
-        blocks = more + blocks if is_csv else blocks + more
+        blocks += pair_blocks(pairs, explanation.values)
     return Document(title, blocks)
+
+
+def effect_records(explanation: Explanation) -> list[dict[str, Any]]:
+    """A line for each column, for CSV. What holds for the whole row is on every line."""
+    of_row: dict[str, Any] = {
+        "base": four_digits(explanation.base),
+        "prediction": explanation.prediction,
+    }
+    if explanation.probabilities:
+        of_row["probability"] = explanation.probabilities[explanation.prediction]
+    of_row["caution"] = explanation.caution
+    records = []
+    for effect in explanation.effects:
+        record: dict[str, Any] = {
+            "column": effect.column,
+            "value": as_cell(explanation.values[effect.column]),
+            "typical": as_cell(explanation.typical[effect.column]),
+            "effect": four_digits(effect.effect),
+        }
+        if effect.error is not None:
+            record["standard_error"] = four_digits(effect.error)
+        records.append(record | of_row)
+    return records
 
 
 def _on_probabilities(explanation: Explanation, by_class: dict[str, float]) -> Iterator[str]:
@@ -70,13 +91,13 @@ def _probabilities(by_class: dict[str, float]) -> Table:
     return Table("probabilities", "Probabilities", columns, rows)
 
 
-def _effects(explanation: Explanation, n_shown: int | None, is_csv: bool) -> Table:
+def _effects(explanation: Explanation, n_shown: int | None) -> Table:
     leading = explanation.effects[:n_shown]
     rows: list[dict[str, Any]] = [
         {
             "column": effect.column,
-            "this_row": shown(explanation.values[effect.column], is_csv),
-            "typical": shown(explanation.typical[effect.column], is_csv),
+            "this_row": shown(explanation.values[effect.column]),
+            "typical": shown(explanation.typical[effect.column]),
             "effect": effect.effect,
             "standard_error": effect.error,
         }
@@ -85,14 +106,11 @@ def _effects(explanation: Explanation, n_shown: int | None, is_csv: bool) -> Tab
     if rest := explanation.effects[len(leading) :]:
         others = f"({counted(len(rest), 'other column')})"
         rows.append({"column": others, "effect": sum(effect.effect for effect in rest)})
-    if is_csv:
-        rows.append({"term": "Base", "effect": explanation.base})
     columns = [
         _COLUMN,
         text_column("This row", "this_row"),
         text_column("Typical"),
         Column("Effect", ("effect",), "{:+.2f}", has_bars=True),
-        *[text_column("Term")] * is_csv,
     ]
     is_estimated = leading[0].error is not None
     columns += [Column("Standard error", ("standard_error",), "{:.2f}", absent="")] * is_estimated
@@ -114,7 +132,6 @@ def _neighbours(
     caption: str,
     found: list[TrainingRow],
     is_whole: bool,
-    is_csv: bool,
 ) -> Table:
     """A table of where similar training rows differ from this row, in the order of the effects."""
     own, keys = explanation.values, ("first", "second")[: len(found)]
@@ -124,11 +141,9 @@ def _neighbours(
     ]
     listed = names if is_whole else differing[:_SHOWN_DIFFERENCES] or names[:1]
     rows = [
-        {"column": column, "this_row": shown(own[column], is_csv)}
+        {"column": column, "this_row": shown(own[column])}
         | {
-            key: "same"
-            if row.values[column] == own[column] and not is_csv
-            else shown(row.values[column], is_csv)
+            key: "same" if row.values[column] == own[column] else shown(row.values[column])
             for key, row in zip(keys, found, strict=True)
         }
         for column in listed
@@ -136,9 +151,6 @@ def _neighbours(
     columns = [_COLUMN, text_column("This row", "this_row")]
     headers = [row.name for row in found]
     columns += map(text_column, headers, keys)
-    if is_csv:  # CSV has no place for the headers that name the rows.
-        rows.insert(0, {"term": "Row"} | dict(zip(keys, headers, strict=True)))
-        columns.append(text_column("Term"))
     counts = (sum(row.values[column] != own[column] for column in names) for row in found)
     differences = f"{' and '.join(map(str, counts))} of {counted(len(names), 'column')}"
     note = f"This row differs from {'them' if len(found) > 1 else 'it'} in {differences}."

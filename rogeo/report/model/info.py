@@ -17,7 +17,7 @@ from rogeo.trained.contents import ModelContents
 
 # One screen has this many columns, and this many characters for the classes and for the categories.
 _SCREEN_COLUMNS, _SCREEN_CLASSES, _SCREEN_CATEGORIES = 12, 130, 24
-_MODEL_NAMES = {
+MODEL_NAMES = {
     "geometric": "the geometric ensemble",
     "oge": "OGE",
     "roge": "ROGE",
@@ -28,24 +28,24 @@ _NOTATIONS = {".": "decimal point", ",": "decimal comma", NOT_STORED: "decimal m
 
 def describe_model(model: ModelContents, importances: np.ndarray, is_whole: bool) -> str:
     """One screen, or with ``is_whole`` every class and column."""
-    lines = [*facts(model, is_whole), *expectations(model.estimate_, model.decision)]
+    lines = [*_facts(model, is_whole), *expectations(model, is_whole)]
     lines += [*doubts(model), *provenance(model)]
-    table = columns_table(model, importances, is_whole)
+    table = _columns_table(model, importances, is_whole)
     return wrapped("\n".join(lines)) + text.render(Document("", [table]), 80)
 
 
-def facts(model: ModelContents, is_whole: bool) -> Iterator[str]:
+def _facts(model: ModelContents, is_whole: bool) -> Iterator[str]:
     origin, n_named = model.origin, len(model.named_rows.values)
     yield (
-        f"Model: {_MODEL_NAMES.get(origin.model, origin.model)}, with "
-        f"{counted(len(model.scorer.nodes), 'node')} that hold {counted(n_named, 'training row')}."
+        f"Model: {MODEL_NAMES.get(origin.model, origin.model)}, with "
+        f"{counted(len(model.scorer.nodes), 'node')}. {counted(n_named, 'training row')} can be "
+        "read from this file."
     )
     yield f"Parameters: {listing(f'{name}={value!r}' for name, value in origin.params.items())}."
     yield f"Target: {model.schema.target!r}."
     classes, sizes = model.labels, origin.class_sizes
     if sizes:
         classes = [f"{label} ({size:,})" for label, size in zip(classes, sizes, strict=True)]
-    classes = [classes[code] for code in model.command_order.classes]
     yield f"Classes: {listing(classes, len(classes), math.inf if is_whole else _SCREEN_CLASSES)}."
     yield f"Training rows: {sum(sizes):,}." if sizes else "Training rows: not recorded."
 
@@ -63,7 +63,7 @@ def provenance(model: ModelContents) -> Iterator[str]:
     yield f"File: format version {origin.version}, written by rogeo {origin.written_by}."
 
 
-def columns_table(model: ModelContents, importances: np.ndarray, is_whole: bool) -> Table:
+def _columns_table(model: ModelContents, importances: np.ndarray, is_whole: bool) -> Table:
     """The columns by importance, with how each is read, and then those that were dropped."""
     schema, room = model.schema, math.inf if is_whole else _SCREEN_CATEGORIES
     rows: list[dict[str, Any]] = [

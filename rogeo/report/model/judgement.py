@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import counted
-from rogeo.evaluation.metrics import METRICS, reliability
+from rogeo.evaluation.metrics import reliability
 from rogeo.report.document import (
     Block,
     Column,
@@ -37,25 +37,22 @@ def judgement_document(judgement: Judgement, form: str, is_whole: bool) -> Docum
     opening: list[Block] = [Paragraph(" ".join(verdict_in_words(judgement)))]
     if judgement.decision.threshold is not None:
         opening.append(Paragraph(str(judgement.decision)))
-    comparison = comparison_table(judgement, is_whole, is_csv=form == "csv")
-    details = _details(judgement, form, is_whole)
-    # Programs that read the CSV find the lines and columns of earlier releases first.
-    blocks = [*details, comparison] if form == "csv" else [*opening, comparison, *details]
+    blocks = [*opening, comparison_table(judgement, is_whole), *_details(judgement, form, is_whole)]
     return Document(f"Scores on {counted(len(judgement.everything.truth), 'row')}", blocks)
 
 
 def _details(judgement: Judgement, form: str, is_whole: bool) -> list[Block]:
     known, positive, labels = judgement.known, judgement.positive, judgement.labels
-    blocks: list[Block] = [_summary(judgement)] * (form == "csv")
-    blocks += [_confusion(judgement), _by_class(judgement)] if is_whole else [_in_brief(judgement)]
+    blocks: list[Block] = (
+        [_confusion(judgement), _by_class(judgement)] if is_whole else [_in_brief(judgement)]
+    )
     if known.probabilities is None:
         return [*blocks, Paragraph("This model gives no probabilities, so it has no thresholds.")]
     named = known.with_positive(1 if positive is None else positive)
     groups = reliability(named.by_class(), named.truth)
     about = "the predicted class" if positive is None else labels[positive]
     if is_whole:
-        # Programs that read the CSV find the thresholds of both of two classes.
-        classes = range(known.n_classes) if positive is None or form == "csv" else [positive]
+        classes = range(known.n_classes) if positive is None else [positive]
         thresholds = _FEWER_THRESHOLDS if positive is None else _THRESHOLDS
         blocks += [_by_threshold(judgement, classes, thresholds), reliability_table(groups, about)]
         blocks += [reliability_figure(groups, about)] * (form == "html")
@@ -69,18 +66,6 @@ def _details(judgement: Judgement, form: str, is_whole: bool) -> list[Block]:
             )
         )
     return blocks
-
-
-def _summary(judgement: Judgement) -> Table:
-    """The main figures as one line, for CSV. All but the log loss are in per cent."""
-    everything, known = judgement.everything, judgement.known
-    row = {name: METRICS[name].of(everything) for name in ("accuracy", "balanced_accuracy")}
-    row |= {name: METRICS[name].of(known) for name in ("auc", "log_loss")}
-    if judgement.positive is not None:
-        row["average_precision"] = (
-            100 * judgement.verdict.found.get("average_precision", [np.nan])[0]
-        )
-    return Table("scores", "Overall", [], [row], csv_keys=tuple(row))
 
 
 def _confusion(judgement: Judgement) -> Table:

@@ -1,11 +1,13 @@
 """The tables of the pairs of training rows that weigh most in one prediction."""
 
+from typing import Any
+
 from rogeo.report.document import Block, Column, Paragraph, Table, text_column
 from rogeo.trained.explanation.pair_terms import PairTerm, PairTerms
-from rogeo.trained.explanation.user_values import Values, shown
+from rogeo.trained.explanation.user_values import Values, four_digits, shown
 
 
-def pair_blocks(found: PairTerms, values: Values, is_exact: bool) -> list[Block]:
+def pair_blocks(found: PairTerms, values: Values) -> list[Block]:
     terms = [
         {"term": f"Pair {rank}", "side": _side(pair), "contribution": pair.contribution}
         for rank, pair in enumerate(found.pairs, 1)
@@ -27,7 +29,24 @@ def pair_blocks(found: PairTerms, values: Values, is_exact: bool) -> list[Block]
             "falls on. They are the model's arithmetic, not its reasons."
         ),
         Table("contributions", "The pairs of training rows that weigh most", columns, terms),
-        *(_pair_table(values, pair, rank, is_exact) for rank, pair in enumerate(found.pairs, 1)),
+        *(_pair_table(values, pair, rank) for rank, pair in enumerate(found.pairs, 1)),
+    ]
+
+
+def pair_records(found: PairTerms) -> list[dict[str, Any]]:
+    """A line for each term of the score, for CSV."""
+    terms: list[tuple[str, float, dict[str, str]]] = [
+        (
+            "pair",
+            pair.contribution,
+            {"side": pair.side, "first": pair.first.name, "second": pair.second.name},
+        )
+        for pair in found.pairs
+    ]
+    terms += [("other pairs", found.other_pairs, {}), ("intercept", found.intercept, {})]
+    return [
+        {"term": term, "contribution": four_digits(size), "score_for": found.score_for} | ends
+        for term, size, ends in terms
     ]
 
 
@@ -35,10 +54,10 @@ def _side(pair: PairTerm) -> str:
     return pair.side if pair.side == "neither" else getattr(pair, pair.side).name
 
 
-def _pair_table(values: Values, pair: PairTerm, rank: int, is_exact: bool) -> Table:
+def _pair_table(values: Values, pair: PairTerm, rank: int) -> Table:
     sources = {"this_row": values, "first": pair.first.values, "second": pair.second.values}
     rows = [
-        {"column": name} | {key: shown(source[name], is_exact) for key, source in sources.items()}
+        {"column": name} | {key: shown(source[name]) for key, source in sources.items()}
         for name in values
     ]
     columns = [

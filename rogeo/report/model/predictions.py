@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from rogeo.errors import RogeoError, visible
 from rogeo.report.formats.spreadsheet import as_text, csv_writer
 from rogeo.runtime.progress import progress
+from rogeo.trained.explanation.user_values import four_digits
 from rogeo.trained.predicting import PredictedRows, Reasons
 
 
@@ -38,10 +39,8 @@ def write_predictions(
                 columns.append([shown_labels[position] for position in rows.classes.tolist()])
                 columns += [] if rows.probabilities is None else rows.probabilities.T.tolist()
                 if rows.reasons:
-                    names, effects, values = _reasons(rows.reasons)
-                    for own_names, own_effects in zip(names, effects, strict=True):
-                        columns += [guarded(own_names), own_effects]
-                    columns += map(guarded, values)
+                    for names, values, effects in _reasons(rows.reasons):
+                        columns += [guarded(names), guarded(values), effects]
                 columns += [] if rows.cautions is None else [guarded(rows.cautions)]
                 writer.writerows(zip(*columns, strict=True))
                 show(n_rows := n_rows + len(rows.classes))
@@ -56,19 +55,22 @@ def _header(rows: PredictedRows, labels: list[str]) -> list[str]:
     named = [] if rows.probabilities is None else labels
     n_reasons = rows.reasons.effects.shape[1] if rows.reasons else 0
     ours = ["prediction", *(f"probability_{label}" for label in named)]
-    ours += [f"{what}_{n + 1}" for n in range(n_reasons) for what in ("reason", "effect")]
-    if clash := set(rows.kept.columns).intersection(ours):
-        raise RogeoError(f"the output has its own {clash.pop()!r}; rename that column")
-    header = [*rows.kept.columns, *ours]
-    # Earlier releases let a kept column have one of these names, so ours makes way for it.
-    for name in [f"value_{n + 1}" for n in range(n_reasons)] + ["caution"] * bool(rows.cautions):
-        while name in header:
-            name += "_"
-        header.append(name)
-    return header
+    for number in range(1, n_reasons + 1):
+        ours += [f"reason_{number}", f"value_{number}", f"effect_{number}"]
+    if rows.cautions is not None:
+        ours.append("caution")
+    if clash := [name for name in rows.kept.columns if name in ours]:
+        raise RogeoError(f"the output has its own {clash[0]!r}; rename that column")
+    return [*rows.kept.columns, *ours]
 
 
-def _reasons(reasons: Reasons) -> list[list[list[Any]]]:
-    """Each reason's names, effects and values. They are empty where a row has no more reasons."""
-    parts = reasons.columns, reasons.effects.astype(object), reasons.values
-    return [np.where(reasons.effects > 0, part, "").T.tolist() for part in parts]
+def _reasons(reasons: Reasons) -> Iterator[tuple[list[str], list[str], list[float | str]]]:
+    """Each reason's names, values and effects. They are empty where a row has no more reasons."""
+    for names, values, effects in zip(
+        reasons.columns.T, reasons.values.T, reasons.effects.T, strict=True
+    ):
+        yield (
+            np.where(effects > 0, names, "").tolist(),
+            np.where(effects > 0, values, "").tolist(),
+            [four_digits(effect) if effect > 0 else "" for effect in effects.tolist()],
+        )

@@ -7,8 +7,14 @@ import numpy as np
 
 from rogeo.errors import counted, in_words
 from rogeo.report.document import Column, Table, text_column
-from rogeo.report.model.estimate import figure_in_words, figure_title
-from rogeo.trained.estimation.estimate import LOSSES, RECALL_OF
+from rogeo.trained.estimation.estimate import (
+    FIGURES,
+    LOSSES,
+    RECALL_OF,
+    figure_in_words,
+    figure_title,
+    interval_in_words,
+)
 from rogeo.trained.judging import Judgement
 
 _ENDS = "", "_low", "_high"
@@ -44,24 +50,23 @@ def verdict_in_words(judgement: Judgement) -> Iterator[str]:
         )
 
 
-def comparison_table(judgement: Judgement, is_whole: bool, is_csv: bool) -> Table:
+def comparison_table(judgement: Judgement, is_whole: bool) -> Table:
     """A line for each figure. One screen leaves out the recall of each class."""
     verdict, rows = judgement.verdict, []
     shortfalls = verdict.shortfalls
-    for name in verdict.found:
+    names = [name for name in FIGURES if name in verdict.found]
+    if is_whole:
+        names += [name for name in verdict.found if name.startswith(RECALL_OF)]
+    for name in names:
         title = figure_title(name)
         row: dict[str, Any] = {"figure": name, "verdict": "worse" * (name in shortfalls)}
         row["title"], scale = title[0].upper() + title[1:], 1 if name in LOSSES else 100
         for side, figures in (("stated", verdict.stated), ("found", verdict.found)):
             if figure := figures.get(name):
                 row |= {side + end: scale * at for end, at in zip(_ENDS, figure, strict=False)}
-                value, *ends = (figure_in_words(name, at) for at in figure)
-                row[f"{side}_text"] = f"{value} ({' to '.join(ends)})" if ends else value
-        rows += [row] * (is_whole or not name.startswith(RECALL_OF))
+                row[f"{side}_text"] = interval_in_words(name, figure)
+        rows.append(row)
     caption = "Stated by `fit`, and found here, with 95% intervals"
-    if is_csv:
-        numbers = (side + end for side in ("stated", "found") for end in _ENDS)
-        return Table("verdict", caption, [], rows, csv_keys=("figure", *numbers, "verdict"))
     columns = [
         Column("Figure", ("title",), is_key=True),
         Column("Stated", ("stated_text",), "{!s}"),
@@ -69,6 +74,13 @@ def comparison_table(judgement: Judgement, is_whole: bool, is_csv: bool) -> Tabl
         *[text_column("Verdict")] * bool(shortfalls),
     ]
     return Table("verdict", caption, columns, rows, [" ".join(_notes(judgement))])
+
+
+def comparison_records(judgement: Judgement) -> list[dict[str, Any]]:
+    """The whole comparison as numbers, for CSV."""
+    numbers = [side + end for side in ("stated", "found") for end in _ENDS]
+    rows = comparison_table(judgement, is_whole=True).rows
+    return [{key: row.get(key) for key in ("figure", *numbers, "verdict")} for row in rows]
 
 
 def _notes(judgement: Judgement) -> Iterator[str]:

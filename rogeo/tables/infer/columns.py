@@ -21,7 +21,7 @@ from rogeo.tables.parsing.numbers import (
     plain_columns,
     point_by_convention,
 )
-from rogeo.tables.parsing.words import missing_keys
+from rogeo.tables.parsing.words import MISSING_WORDS, missing_keys, missing_words
 from rogeo.tables.schema import InputColumn, Kind, without_words
 from rogeo.tables.sources.source import Source
 
@@ -40,7 +40,7 @@ class ColumnReader:
     identifiers: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._missing = missing_keys(self.options.missing)
+        self._missing = missing_words(self.options)
         self._columns: dict[str, InputColumn] = {}
         self._position: dict[str, int] = {}
         # Each column has a row here, which is filled in place to save a copy.
@@ -49,7 +49,7 @@ class ColumnReader:
     def grouping(self, name: str) -> Grouping:
         return Grouping(
             self._missing,
-            is_missing_given=self.options.missing is not None,
+            named_missing=missing_keys(self.options.missing),
             is_typed=self.source.is_typed,
             is_exact=name in self.source.declared,
             keep_case=self.asked.get(name) == Kind.CATEGORY,
@@ -63,7 +63,7 @@ class ColumnReader:
         self._position = {name: position for position, name in enumerate(batch.columns)}
         numbers: dict[str, NumberCells] = {}
         dates: dict[str, DateCells] = {}
-        is_usual_text = not self.source.is_typed and self.options.missing is None
+        is_usual_text = not self.source.is_typed and self._missing == MISSING_WORDS
         plain = plain_columns(batch) if is_usual_text else {}
         guesses = for_columns(
             lambda name: self._guess(batch[name], plain.get(name)), batch.columns, len(batch)

@@ -12,7 +12,7 @@ from rogeo.tables.options import ReadOptions
 from rogeo.tables.parsing.categories import Grouping
 from rogeo.tables.parsing.dates import DateCells
 from rogeo.tables.parsing.numbers import NumberCells
-from rogeo.tables.parsing.words import missing_keys
+from rogeo.tables.parsing.words import missing_words
 from rogeo.tables.schema import LARGEST_NUMBER, Kind
 from rogeo.tables.sources.source import Source
 
@@ -46,7 +46,7 @@ def read_folds(cells: Cells, grouping: Grouping) -> tuple[np.ndarray, tuple[str,
 
 def read_order(batch: Batch, name: str, source: Source, options: ReadOptions) -> np.ndarray:
     """Read the order column, as numbers or dates. Words have no order that we could trust."""
-    missing = missing_keys(options.missing)
+    missing = missing_words(options)
     reader = NumberCells(batch[name], missing)
     is_number = reader.plain or guess_type(reader, missing, is_typed=False).kind == Kind.NUMBER
     columns = ColumnReader(source, options, {name: Kind.NUMBER if is_number else Kind.DATE})

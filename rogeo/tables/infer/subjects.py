@@ -9,33 +9,38 @@ from scipy.stats import rankdata
 from rogeo.errors import RogeoError
 from rogeo.tables.dataset import EXCLUDED, Dataset
 from rogeo.tables.parsing.words import name_key
-from rogeo.tables.schema import Kind
+from rogeo.tables.schema import InputColumn, Kind
 from rogeo.tables.sources.source import Source
 
 _SUBJECT_NAME = re.compile(
-    r"(subject|patient|participant|person|customer|client|user|respondent|household|id)"
-    r" ?(id|no|nr|number|code|key)?"
+    r"(subject|patient|participant|person|customer|client|user|respondent|household|employee|id)"
+    r" ?(id|no|nr|number|code|key|name)?|(first|last|full|sur)? ?name|e-?mail"
 )
-_FEWEST_SUBJECTS, _LEAST_REPEATED = 10, 0.1
+FEWEST_SUBJECTS = 10  # A column with fewer values counts only if its name says that it is one.
+_LEAST_REPEATED = 0.1
 _MOST_ROWS, _MOST_COLUMNS = 50_000, 40
 # A subject's rows differ at most this share as much as those of neighbouring subjects.
 _ALIKE = 0.25
+_MOST_NAMES, _MOSTLY = 1000, 0.8
 
 
-def likely_subject(data: Dataset) -> str | None:
-    """A column whose values repeat, and that has such a name or whose rows are alike otherwise."""
+def likely_subjects(data: Dataset) -> list[str]:
+    """The columns whose values repeat, and that have such a name or whose rows are alike otherwise.
+
+    The likeliest comes first.
+    """
     rows = np.random.default_rng(0).permutation(len(data.classes))[:_MOST_ROWS]
     columns = data.schema.columns
     named = [i for i, column in enumerate(columns) if _has_subject_name(column.name)]
     own = {
-        columns[i].name: data.values[rows, i]
+        columns[i].name: np.nan_to_num(data.values[rows, i])
         for i in [*named, *range(len(columns))[:_MOST_COLUMNS]]
     }
     # Categories differ or not, and numbers differ by their ranks.
     others = {
         column.name: own[column.name]
         if column.kind == Kind.CATEGORY
-        else rankdata(np.nan_to_num(own[column.name])) / len(rows)
+        else rankdata(own[column.name]) / len(rows)
         for column in columns[:_MOST_COLUMNS]
     }
     merits = {}
@@ -43,7 +48,7 @@ def likely_subject(data: Dataset) -> str | None:
         n_subjects, is_named = len(np.unique(codes)), _has_subject_name(name)
         if (codes != np.round(codes)).any() or n_subjects > (1 - _LEAST_REPEATED) * len(rows):
             continue
-        if n_subjects < (3 if is_named else _FEWEST_SUBJECTS):
+        if n_subjects < (3 if is_named else FEWEST_SUBJECTS):
             continue
         # A measurement's neighbouring values are alike too, while a subject's neighbours are not.
         order = np.argsort(codes, kind="stable")
@@ -54,7 +59,21 @@ def likely_subject(data: Dataset) -> str | None:
         shares_labels = labels_differ[is_same].mean() < 0.9 * labels_differ[~is_same].mean()
         if is_named or (n_alike >= max(2, len(others) / 10) and shares_labels):
             merits[name] = is_named, n_subjects
-    return max(merits, key=merits.__getitem__, default=None)
+    return sorted(merits, key=merits.__getitem__, reverse=True)
+
+
+def has_personal_names(column: InputColumn) -> bool:
+    """Whether most of a column's many categories are written as people's names or addresses are."""
+    some = [name for name in column.categories if name][:_MOST_NAMES]
+    if column.kind != Kind.CATEGORY or len(some) < FEWEST_SUBJECTS:
+        return False
+    return bool(np.mean(list(map(_is_personal, some))) > _MOSTLY)
+
+
+def _is_personal(text: str) -> bool:
+    words = text.replace(",", " ").split()
+    is_name = len(words) >= 2 and all(word[0].isupper() for word in (words[0], words[-1]))
+    return "@" in text or (is_name and not any(map(str.isdigit, text)))
 
 
 def excluded_codes(source: Source, data: Dataset) -> dict[str, np.ndarray]:

@@ -51,7 +51,7 @@ def read_dataset(
     expected = Expected(target=target if isinstance(target, str) else None)
     with open_source(table, options, expected) as source:
         data = infer(source, target, roles, options, fold)
-        if seeks_subjects and data.structure.groups is None:
+        if seeks_subjects:
             return replace(data, identifiers=data.identifiers | excluded_codes(source, data))
         return data
 
@@ -68,15 +68,22 @@ def infer(
     group, order, fold = (
         None if one is None else source.resolve(one) for one in (roles.group, roles.order, fold)
     )
-    structural = {name: why for name, why in ((fold, FOLD), (group, GROUP), (order, ORDER)) if name}
-    excluded -= structural.keys()
     reader = ColumnReader(source, options, _types_asked_for(source, roles))
+    structural = {name: why for name, why in ((fold, FOLD), (group, GROUP)) if name}
+    dates = [
+        name
+        for name, kind in reader.asked.items()
+        if kind == Kind.DATE and name not in excluded and name not in structural
+    ]
+    if order and order not in dates:  # A date may be both a feature and the order.
+        structural[order] = ORDER
+    excluded -= structural.keys()
     notes = source.all_notes
     if isinstance(target, str):
         name, all_columns = source.resolve(target), source.columns
         source.require_named_once(name, "the target")
-        if name in excluded or name in structural:
-            role = structural.get(name, EXCLUDED)
+        if name in excluded or name in structural or name == order:
+            role = ORDER if name == order else structural.get(name, EXCLUDED)
             raise RogeoError(f"{source.name}: the target {name!r} cannot be {role}")
         batch = _whole(source, excluded, notes)
         is_vouched_for = reader.asked.get(name) == Kind.CATEGORY or name in source.declared
@@ -100,7 +107,7 @@ def infer(
         notes.append(f"a class of one row may be a typing slip: {listing(lone, 5)}")
 
     groups, group_names = read_groups(batch[group], reader.grouping(group)) if group else (None, ())
-    structure = Structure(groups, read_order(batch, order, source, options) if order else None)
+    moments = read_order(batch, order, source, options) if order and order not in dates else None
     folds, fold_names = read_folds(batch[fold], reader.grouping(fold)) if fold else (None, ())
     batch = batch.only(column for column in batch.columns if column not in structural)
     columns, values = reader.read(batch)
@@ -124,14 +131,15 @@ def infer(
     ]
     if reader.dropped:  # What the user excluded is no guess, and needs no note.
         notes.append(f"dropped {account}")
-    if dates := [column for column, reason in dropped.items() if reason == "dates"]:
+    if unused := [shlex.quote(column) for column, why in dropped.items() if why == "dates"]:
+        advice = f"dates can leak the label; if these do not, pass --date {unused[0]}"
         notes.append(
-            f"dates can leak the label; if these do not, pass --date {shlex.quote(dates[0])}"
+            advice if order else f"{advice}. To only test on later rows, pass --order {unused[0]}"
         )
     schema = Schema(columns, name, dropped, all_columns, source.has_header, source.subheaders)
     records = np.arange(len(classes)) if is_labelled is None else np.flatnonzero(is_labelled)
     records += np.searchsorted(sorted(source.empty_rows), batch.rows)
-    return Dataset(
+    data = Dataset(
         schema,
         values,
         classes,
@@ -139,13 +147,15 @@ def infer(
         batch.rows,
         records,
         notes,
-        structure,
+        Structure(groups, moments),
         group_names,
         is_labelled,
         folds,
         fold_names,
         reader.identifiers,
+        next((column for column in dates if column != name), None),
     )
+    return data.ordered_by(order) if order and order in dates else data
 
 
 def _types_asked_for(source: Source, roles: Roles) -> dict[str, Kind]:

@@ -39,7 +39,7 @@ class Grouping:
     """The rules for which spellings of a column are merged, and which mean missing."""
 
     missing: tuple[str, ...]
-    is_missing_given: bool = False  # If the user named the words, they mean missing everywhere.
+    named_missing: tuple[str, ...] = ()  # The user named these, so they mean missing everywhere.
     is_typed: bool = False  # A typed source has its own way to say missing.
     is_exact: bool = False  # If the source declares the categories, none are merged.
     keep_case: bool = False
@@ -74,15 +74,14 @@ class Grouping:
         )
 
     def _missing_among(self, spellings: list[str], name: str, notes: list[str]) -> tuple[str, ...]:
-        if self.is_missing_given:
-            return self.missing
         if self.is_typed:
-            values = set(map(word_key, spellings))
+            values = set(map(word_key, spellings)) - set(self.named_missing)
             return tuple(word for word in self.missing if word not in values)
         others = {text.strip() for text in spellings if word_key(text) not in ("", *self.missing)}
         # R writes NA for a gap, so beside M and F, or TRUE and FALSE, that is what it is.
         are_codes = others - _ANSWERS and all(map(_CAPITAL_CODE.fullmatch, others))
-        if are_codes and "NA" in map(str.strip, spellings):
+        is_open = "na" in self.missing and "na" not in self.named_missing
+        if is_open and are_codes and "NA" in map(str.strip, spellings):
             notes.append(
                 f"'NA' in {name!r} is kept as a code like {min(others)!r} (--missing NA makes it "
                 "a gap)"

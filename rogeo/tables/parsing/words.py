@@ -7,6 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from rogeo.tables.options import ReadOptions
+
 MISSING_WORDS = ("?", "na", "n/a", "nan", "null", "#n/a", "<na>")
 _PLAIN_NUMBER = re.compile(r"([+-]?\d+)(?:[.,](\d+))?", re.ASCII)
 _LONG_FRACTION = re.compile(r"-?\d{1,7}\.\d{5,}")
@@ -73,10 +75,15 @@ def _unquoted(text: str) -> str:
 
 
 def missing_keys(words: Iterable[str] | None) -> tuple[str, ...]:
-    """The user's words for a missing value, or the usual ones, in the form that a schema stores."""
-    if words is None:
-        return MISSING_WORDS
-    return tuple(key for key in dict.fromkeys(map(word_key, words)) if key)
+    """The user's words for a missing value, in the form that a schema stores."""
+    return tuple(key for key in map(word_key, words or ()) if key)
+
+
+def missing_words(options: ReadOptions, known: Sequence[str] = MISSING_WORDS) -> tuple[str, ...]:
+    """The words for a missing value: the usual ones or a model's own, as the options amend them."""
+    if options.default_missing is False:
+        known = [word for word in known if word not in MISSING_WORDS]
+    return tuple(dict.fromkeys([*known, *missing_keys(options.missing)]))
 
 
 class Vocabulary:

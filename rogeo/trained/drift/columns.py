@@ -5,23 +5,28 @@ docs/decisions.md lists the sizes. Each test is a likelihood ratio that allows f
 tables, and Bonferroni's rule sets their joint level. Words among numbers are judged as categories.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rogeo.errors import rounded
+from rogeo.errors import listing, rounded
+from rogeo.tables.cells import Cells
 from rogeo.tables.encoding import MOST_CATEGORIES
 from rogeo.tables.schema import LARGEST_NUMBER, InputColumn, Kind
 from rogeo.trained.drift.profile import Basis, Profile, category_counts
 from rogeo.trained.drift.shares import evidence_of_change, evidence_over_categories, per_cent
 from rogeo.trained.drift.units import UnitChange
 from rogeo.trained.explanation.user_values import in_user_unit, shown
+from rogeo.trained.preparation import Cause
 
-# These are shares of the rows. A model has learnt nothing of gaps that training did not have.
-_LEAST_SHIFT, _LEAST_CHANGE_IN_GAPS, _LEAST_NEW_GAPS = 0.1, 0.05, 0.01
+# These are shares of the rows. A model has learnt nothing of the cells that get a caution.
+_LEAST_SHIFT, _LEAST_CHANGE_IN_GAPS, _LEAST_CAUTIONED = 0.1, 0.05, 0.01
+_COUNTED_SPELLINGS, _NAMED_SPELLINGS = 1000, 3
 # Neighbouring quantiles say much the same, so only this many count as separate tests.
 _INDEPENDENT_CUTS = 32
 _FEW_CATEGORIES = 5  # This many are each tested well enough alone.
@@ -58,6 +63,33 @@ class Tally:
         return self
 
 
+class Cautioned:
+    """The cells of one column that `predict` cautions, which are added a batch at a time."""
+
+    def __init__(self, training_range: str) -> None:
+        self._training_range = training_range
+        self.counts: Counter[Cause] = Counter()
+        self._spellings: Counter[str] = Counter()
+
+    def add(self, cause: Cause, cells: Cells, applies: np.ndarray) -> None:
+        self.counts[cause] += int(applies.sum())
+        if cause != Cause.GAP:
+            self._spellings.update(compress(cells.spelled(), applies))
+            self._spellings = Counter(dict(self._spellings.most_common(_COUNTED_SPELLINGS)))
+
+    def in_words(self, n_rows: int, usual_unseen: float) -> str:
+        commonest = (repr(text) for text, _ in self._spellings.most_common(_NAMED_SPELLINGS))
+        examples = f"such as {listing(commonest, room=60)}"
+        against = f", against {per_cent(usual_unseen)} expected" if usual_unseen else ""
+        phrases = {
+            Cause.FAR: f"far outside the training range ({self._training_range}), {examples}",
+            Cause.UNSEEN: f"unseen categories, {examples}{against}",
+            Cause.GAP: "empty, against 0% in training",
+        }
+        by_size = self.counts.most_common()
+        return "; ".join(f"{per_cent(n / n_rows)} {phrases[cause]}" for cause, n in by_size)
+
+
 @dataclass(frozen=True)
 class ColumnCheck:
     """One column of the new table, beside the profile."""
@@ -66,6 +98,7 @@ class ColumnCheck:
     profile: Profile
     index: int
     new: Tally
+    cautioned: Cautioned
     units: UnitChange
     can_tell_if_empty: bool
 
@@ -93,6 +126,7 @@ class ColumnCheck:
             "gaps": self._gaps,
             "training_gaps": self.profile.gaps[self.index],
             "unseen": self._unseen,
+            "cautioned": self.cautioned.counts.total() / self.new.n_rows,
         }
 
     @property
@@ -102,9 +136,9 @@ class ColumnCheck:
 
     @cached_property
     def _changes(self) -> list[Change]:
-        found = [*self._of_unit(), *self._of_gaps(), *self._of_unseen()]
+        found = [*self._of_unit(), *self._of_cautions()]
         if self.profile.basis != Basis.NAMED_ROWS:
-            found += [*self._of_categories(), *self._of_numbers()]
+            found += [*self._of_gaps(), *self._of_categories(), *self._of_numbers()]
         return found
 
     def _of_unit(self) -> Iterator[Change]:
@@ -115,19 +149,23 @@ class ColumnCheck:
             phrase = f"values about {size} {'larger' if factor > 1 else 'smaller'}{hint}"
             yield Change(evidence - self.profile.needed_evidence(), True, phrase)
 
-    def _of_gaps(self) -> Iterator[Change]:
-        old, new = self.profile.gaps[self.index], self._gaps
-        if self.profile.basis != Basis.NAMED_ROWS or not self.column.has_gaps:
-            least = _LEAST_CHANGE_IN_GAPS if self.column.has_gaps else _LEAST_NEW_GAPS
-            phrase = f"{per_cent(new)} empty, against {per_cent(old)} in training"
-            yield Change(self._excess(old, new), abs(new - old) >= least, phrase)
-
-    def _of_unseen(self) -> Iterator[Change]:
-        old, new = self.profile.novel[self.index], self._unseen
+    def _of_cautions(self) -> Iterator[Change]:
+        """Compare the share of the rows that `predict` cautions with what training suggests."""
+        counts, old = self.cautioned.counts, self.profile.novel[self.index]
+        n_cautioned = counts.total()
         # An older model file may have forgotten the rarer categories, which then look unseen.
-        if new > old and not self._quantiles.counts[0]:
-            phrase = f"{per_cent(new)} unseen categories, against {per_cent(old)} expected"
-            yield Change(self._excess(old, new), new - old >= _LEAST_CHANGE_IN_GAPS, phrase)
+        if self.column.kind == Kind.CATEGORY and self._quantiles.counts[0]:
+            n_cautioned, old = counts[Cause.GAP], 0
+        new = n_cautioned / self.new.n_rows
+        if new > old:
+            phrase = self.cautioned.in_words(self.new.n_rows, old)
+            yield Change(self._excess(old, new), new - old >= _LEAST_CAUTIONED, phrase)
+
+    def _of_gaps(self) -> Iterator[Change]:
+        if self.column.has_gaps:
+            old, new = self.profile.gaps[self.index], self._gaps
+            phrase = f"{per_cent(new)} empty, against {per_cent(old)} in training"
+            yield Change(self._excess(old, new), abs(new - old) >= _LEAST_CHANGE_IN_GAPS, phrase)
 
     def _of_categories(self) -> Iterator[Change]:
         """Compare the shares of the categories, or of the words among numbers."""
@@ -208,8 +246,7 @@ class ColumnCheck:
     def _unseen(self) -> float:
         if self.column.kind != Kind.CATEGORY:
             return np.nan
-        unmatched = self.new.counts[0] / self.new.n_rows
-        return unmatched if "" in self.column.categories else max(0, unmatched - self._gaps)
+        return self.cautioned.counts[Cause.UNSEEN] / self.new.n_rows
 
     @property
     def _design_effect(self) -> float:

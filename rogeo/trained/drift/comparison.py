@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from rogeo.errors import RogeoError, listing
-from rogeo.tables.apply import read_rows
 from rogeo.tables.options import ReadOptions
-from rogeo.tables.schema import Schema
-from rogeo.trained.drift.columns import ColumnCheck, Tally
+from rogeo.tables.schema import Kind
+from rogeo.trained.drift.columns import Cautioned, ColumnCheck, Tally
 from rogeo.trained.drift.predictions import Predicting, PredictionCheck
 from rogeo.trained.drift.profile import Basis, Profile
 from rogeo.trained.drift.shares import evidence_of_change
 from rogeo.trained.drift.units import UnitChange, log_sums
+from rogeo.trained.preparation import Preparation
 
 _FALSELY_EMPTY = 0.02  # This is the chance allowed, over all columns, of wrongly calling one empty.
 # The predictions are checked on a random sample of a larger table, which bounds time and memory.
@@ -32,7 +32,7 @@ _UNCHECKED = {
 
 
 def drift_of(
-    schema: Schema,
+    preparation: Preparation,
     profile: Profile,
     predicting: Predicting | None,
     table: Any,
@@ -40,7 +40,7 @@ def drift_of(
     notify: Callable[[str], None],
 ) -> pd.DataFrame:
     """A line for each column that the model uses. The table is read a batch at a time."""
-    checks, sample = _read(schema, profile, table, options, notify)
+    checks, sample = _read(preparation, profile, table, options, notify)
     for note in _left_out(profile, predicting, checks):
         notify(f"Note: {note}.")
     lines, on_predictions = [check.line() for check in checks], ""
@@ -48,7 +48,7 @@ def drift_of(
         on_predictions = _blame(
             PredictionCheck(predicting, sample, profile.quantiles), checks, lines
         )
-    found = pd.DataFrame(lines, pd.Index([column.name for column in schema.columns], name="column"))
+    found = pd.DataFrame(lines, pd.Index([check.column.name for check in checks], name="column"))
     found.attrs = {
         "rows": checks[0].new.n_rows,
         "is_whole_check": profile.basis == Basis.ALL_ROWS,
@@ -58,18 +58,25 @@ def drift_of(
 
 
 def _read(
-    schema: Schema,
+    preparation: Preparation,
     profile: Profile,
     table: Any,
     options: ReadOptions,
     notify: Callable[[str], None],
 ) -> tuple[list[ColumnCheck], np.ndarray]:
     """Each column's check, and a sample of the rows in a random order."""
-    columns = schema.columns
+    columns = preparation.schema.columns
+    cautioned = [
+        Cautioned("" if column.kind == Kind.CATEGORY else preparation.range_in_words(c))
+        for c, column in enumerate(columns)
+    ]
     tallies, logs = list(map(Tally, columns, profile.quantiles.T)), np.zeros_like(profile.logs)
     n_sampled = min(_MOST_SAMPLED_ROWS, _MOST_SAMPLED_VALUES // len(columns))
     rng, sample, draws = np.random.default_rng(0), np.empty((0, len(columns))), np.empty(0)
-    for rows in read_rows(schema, table, options, notify):
+    for rows in preparation.parsed(table, options, notify):
+        for cause, applies in preparation.causes(rows).items():
+            for c in np.flatnonzero(applies.any(axis=0)).tolist():
+                cautioned[c].add(cause, rows.cells[c], applies[:, c])
         logs += log_sums(rows.values)
         for tally, values, n_gaps in zip(tallies, rows.values.T, rows.is_gap.sum(0), strict=True):
             tally.add(values, int(n_gaps))
@@ -82,7 +89,7 @@ def _read(
     units = UnitChange.between(profile.logs, logs, profile.design_effects)
     can_tell = _can_tell_if_empty(profile, tallies[0].n_rows).tolist()
     checks = [
-        ColumnCheck(column, profile, c, tallies[c], units, can_tell[c])
+        ColumnCheck(column, profile, c, tallies[c], cautioned[c], units, can_tell[c])
         for c, column in enumerate(columns)
     ]
     return checks, sample
@@ -127,13 +134,18 @@ def _blame(
     suspects = np.argsort([-check.clearest.excess for check in checks])[:_MOST_SUSPECTS].tolist()
     changed = [c for c in suspects if checks[c].has_changed]
     if (move := predictions.move_by(changed) or predictions.other_move(suspects)) is None:
-        return f"The predictions show no clear move: {predictions.in_words()}."
+        return "The predictions show no clear move from those in testing."
     culprit, line = checks[move.column], lines[move.column]
-    own = line["evidence"] if line["drifted"] else culprit.clearest.phrase * culprit.has_changed
+    name = repr(culprit.column.name)
     if move.is_explained:
-        role, cause = "it moved the predictions most", f"{culprit.column.name!r} moved them most."
+        role, cause = "it moved the predictions most", f"{name} moved them most."
     else:
         role = "no one column explains the move in the predictions, but this one comes nearest"
         cause = "No one column explains that, so the columns may now relate differently."
-    line |= {"drifted": True, "evidence": f"{own}{'; ' * bool(own)}{role}: {move.phrase}"}
-    return f"The predictions have moved: {move.phrase}. {cause}"
+    if line["drifted"]:
+        role = f"{line['evidence']}; {role}"
+    elif culprit.has_changed:
+        role = f"{culprit.clearest.phrase}; {role}"
+    line |= {"drifted": True, "evidence": role}
+    against = f"without the change in {name}" if move.is_by_undoing else "in testing"
+    return f"The predictions have moved: {move.phrase} {against}. {cause}"

@@ -40,6 +40,14 @@ class PredictionProfile:
         effect = max(1, variance * n_tested / max(share * (1 - share), 1 / n_tested))
         return cls([share, 1 - share][:: -1 if positive else 1], None, n_tested, [effect] * 2)
 
+    def with_classes_in(self, order: np.ndarray) -> "PredictionProfile":
+        def reordered(shares: list[float]) -> list[float]:
+            return [shares[code] for code in order] + shares[len(order) :]
+
+        trained = None if self.trained is None else reordered(self.trained)
+        effects = reordered(self.design_effects)
+        return PredictionProfile(reordered(self.held_out), trained, self.n_tested, effects)
+
 
 def events(
     classes: np.ndarray, probabilities: np.ndarray | None, n_classes: int, positive: int | None

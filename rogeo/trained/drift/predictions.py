@@ -37,9 +37,10 @@ class Predicting(NamedTuple):
 class Move(NamedTuple):
     """A change in one share of the predictions, and the column that accounts for most of it."""
 
-    phrase: str
+    phrase: str  # This gives the share, and the one that it was found to differ from.
     column: int
     is_explained: bool  # If not, undoing that column's change takes back little of the move.
+    is_by_undoing: bool  # If so, the other share is that of these rows with the change undone.
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ class PredictionCheck:
         sizes = self._sizes(undone, _LEAST_ODDS_RATIO) * (is_taken_back & has_moved)
         if (share := self._leading(sizes.max(axis=0))) is None:
             return None
-        return Move(self.in_words(share), changed[sizes[:, share].argmax()], True)
+        best = sizes[:, share].argmax()
+        phrase = self._in_words(share, undone[best])
+        return Move(phrase, changed[best], is_explained=True, is_by_undoing=True)
 
     def other_move(self, suspects: Sequence[int]) -> Move | None:
         """Any move that is clear in itself, and the suspect that does most to explain it.
@@ -87,21 +90,19 @@ class PredictionCheck:
             return None
         undone = np.array([self._undone(column)[share] for column in suspects])
         taken_back = (shares[share] - undone) / (shares[share] - held_out[share])
-        return Move(self.in_words(share), suspects[taken_back.argmax()], taken_back.max() >= 0.5)
+        phrase, suspect = self._in_words(share, held_out), suspects[taken_back.argmax()]
+        return Move(phrase, suspect, is_explained=taken_back.max() >= 0.5, is_by_undoing=False)
 
-    def in_words(self, share: int | None = None) -> str:
-        """One share beside that in testing. By default it is the class's that differs most."""
+    def _in_words(self, share: int, expected: np.ndarray) -> str:
         labels, positive = self.model.labels, self.model.positive
-        if share is None:
-            share = int(np.abs(self._shares - self._held_out)[: len(labels)].argmax())
         if share < len(labels):
             share = share if positive is None else positive
             what = f"are predicted {labels[share]!r}"
         else:
             about = "their predicted class" if positive is None else repr(labels[positive])
             what = f"have a probability of {about} above {CUTS[share - len(labels)]:.0%}"
-        new, old = per_cent(self._shares[share]), per_cent(self._held_out[share])
-        return f"{new} of the rows {what}, against {old} in testing"
+        new, old = per_cent(self._shares[share]), per_cent(expected[share])
+        return f"{new} of the rows {what}, against {old}"
 
     @cached_property
     def _held_out(self) -> np.ndarray:

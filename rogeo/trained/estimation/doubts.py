@@ -8,7 +8,7 @@ import numpy as np
 from rogeo.errors import in_words
 from rogeo.rows.copies import find_copies
 from rogeo.tables.dataset import Dataset
-from rogeo.tables.infer.subjects import likely_subject
+from rogeo.tables.infer.subjects import likely_subjects
 
 # A column all but gives the answer if, sorted by it, more than this share of neighbours agree.
 _TELLING = 0.9
@@ -20,10 +20,10 @@ def doubts_about(data: Dataset) -> Iterator[str]:
     """Yield each doubt as a note, without its full stop."""
     yield from _about_leaks(data)
     if data.structure.groups is None:
-        if name := likely_subject(data):
+        for name in likely_subjects(data)[:1]:
             yield (
-                f"{name!r} looks like a subject with several rows, so the estimate may be too good "
-                f"for new subjects; to learn and test for those, pass --group {shlex.quote(name)}"
+                f"does {name!r} name a subject with several rows, such as a patient? If so, the "
+                f"estimate may be too good for new subjects, so pass --group {shlex.quote(name)}"
             )
         return
     sizes = np.bincount(data.structure.groups)

@@ -1,14 +1,44 @@
 """A model's estimated performance on new rows."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
+from rogeo.compat.trained_model import current_estimate
 from rogeo.errors import counted, listing
 from rogeo.tables.structure import Protocol
 
-RATES = "recall", "precision", "flagged"
+# These are in the order in which they are shown.
+FIGURES = (
+    "recall",
+    "precision",
+    "flagged",
+    "cost",
+    "accuracy",
+    "balanced_accuracy",
+    "auc",
+    "average_precision",
+    "log_loss",
+)
 LOSSES = "cost", "log_loss"  # Unlike the other figures, these are no shares, and lower is better.
 RECALL_OF = "recall of "  # With a class's label after it, this names that class's recall.
+_TITLES = {"auc": "AUC", "flagged": "share flagged", "cost": "cost per row"}
 _MOST_RECALLS = 6
+
+
+def figure_title(name: str) -> str:
+    """The words for one of the names that `intervals_of` gives."""
+    return name if name.startswith(RECALL_OF) else _TITLES.get(name, name.replace("_", " "))
+
+
+def figure_in_words(name: str, value: float) -> str:
+    return f"{value:.3f}" if name in LOSSES else f"{value:.1%}"
+
+
+def interval_in_words(name: str, figure: list[float]) -> str:
+    """A figure's value, with the ends of its interval if it has one."""
+    value, *ends = (figure_in_words(name, number) for number in figure)
+    return f"{value} ({' to '.join(ends)})" if ends else value
 
 
 @dataclass(frozen=True)
@@ -20,7 +50,8 @@ class Estimate:
     n_tested: int
     n_folds: int
     protocol: str = Protocol.STRATIFIED
-    n_folds_lacking_a_class: int = 0  # These folds lack a class in their training rows.
+    # Folds that lack a class in their training rows leave this many test rows with no scores.
+    n_unscored: int = 0
     # A model file before version 3 has none of these.
     auc: float | None = None
     log_loss: float | None = None
@@ -31,70 +62,95 @@ class Estimate:
     shares_log_loss: float | None = None
     # This says whether the model's log loss is lower than that by more than chance.
     is_better: bool | None = None
-    # Each group has its rows, mean probability and rate seen, for the positive or else the
-    # predicted class.
+    # Files of versions 4 and 5 have the groups of `Shareable.reliability` here, small ones too.
     reliability: list[list[float]] | None = None
     # Of two classes, the positive one is the one that was named, or else the rarer.
     positive: str | None = None
     positive_share: float | None = None
     average_precision: float | None = None
-    # The keys are the `RATES`. Each has a share and its 95% interval's ends.
-    rates: dict[str, list[float]] | None = None
     # Where the table has copied rows, all of the above are for new rows, and these for repeats.
     n_repeated: int = 0
     repeated_accuracy: float | None = None
     repeated_log_loss: float | None = None
-    # Since version 5, this has every figure by name, in the form that `rates` has.
-    intervals: dict[str, list[float]] | None = None
+    # Each figure has its value and the ends of its 95% interval. Older files have only a few.
+    intervals: dict[str, list[float]] = field(default_factory=dict)
 
-    def __str__(self) -> str:
-        tested = {
-            Protocol.STRATIFIED: f"held out in {self.n_folds}-fold cross-validation",
-            Protocol.GROUPED: f"held out by group in {self.n_folds}-fold cross-validation",
-            Protocol.ORDERED: "that come after the rows trained on",
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(current_estimate(state))
+
+    @property
+    def figures(self) -> dict[str, list[float]]:
+        """The `intervals`, and the bare value of any figure that has none."""
+        values: dict[str, Any] = {name: getattr(self, name, None) for name in FIGURES}
+        values |= {RECALL_OF + label: recall for label, recall in self.recalls.items()}
+        return {
+            name: self.intervals.get(name) or [value]
+            for name, value in values.items()
+            if value is not None or name in self.intervals
+        }
+
+    @property
+    def test_rows(self) -> str:
+        """The rows that were tested, in words."""
+        which = {
+            Protocol.STRATIFIED: f"in {self.n_folds}-fold cross-validation",
+            Protocol.GROUPED: f"held out by group in {self.n_folds} folds",
+            Protocol.ORDERED: "later than those trained on",
             Protocol.FIXED: "of the test table",
         }[Protocol(self.protocol)]
-        lines = [
-            f"Estimated accuracy: {self.accuracy:.1%} (standard error "
-            f"{100 * self.standard_error:.1f} points), on {self.n_tested:,} rows {tested}.",
-            f"Balanced accuracy: {self.balanced_accuracy:.1%}. Always naming the commonest class "
-            f"would give an accuracy of {self.majority:.1%}.",
-        ]
-        figures = [] if self.auc is None else [f"AUC: {self.auc:.1%}."]
-        if self.log_loss is not None:
-            shares = self.shares_log_loss
-            beside = "" if shares is None else f", against {shares:.3f} for the classes' shares"
-            figures.append(f"Log loss: {self.log_loss:.3f}{beside}.")
-        lines += [" ".join(figures)] if figures else []
-        if self.average_precision is not None:
-            lines.append(
-                f"Average precision for {self.positive!r}: {self.average_precision:.1%}, against "
-                f"{self.positive_share:.1%} for guessing."
-            )
-        if self.is_better is False:
-            is_lower = (self.log_loss or 0) < (self.shares_log_loss or 0)
-            lines.append(
-                "The model is no better than the classes' shares, as far as this test shows"
-                + ("; so small a lead in log loss may be chance." if is_lower else ".")
-            )
-        if self.recalls:
-            recalls, order = list(self.recalls.items()), ""
-            if len(recalls) > _MOST_RECALLS:
-                recalls, order = sorted(recalls, key=lambda pair: pair[1]), ", lowest first"
-            shown = (f"{label} {recall:.1%}" for label, recall in recalls)
-            lines.append(f"Recall by class{order}: {listing(shown, _MOST_RECALLS)}.")
+        return f"{counted(self.n_tested, 'row')} {which}"
+
+    def meaning(self, name: str) -> str:
+        """What a figure counts, or what to set it against."""
+        meanings = {
+            "recall": "of the positive rows are found",
+            "precision": "of the flagged rows are positive",
+            "flagged": "of all rows are flagged",
+            "cost": "counted in false alarms",
+            "accuracy": f"the commonest class has {self.majority:.1%}",
+            "balanced_accuracy": "the mean of the classes' recalls",
+            "auc": "guessing gives 50%",
+        }
+        if self.positive_share is not None:
+            meanings["average_precision"] = f"guessing gives {self.positive_share:.1%}"
+        if self.shares_log_loss is not None:
+            meanings["log_loss"] = f"the classes' shares give {self.shares_log_loss:.3f}"
+        return meanings.get(name, "")
+
+    def lines(self, names: Iterable[str]) -> Iterator[str]:
+        """A heading, and an indented line for each of these figures that the estimate has."""
+        yield f"Expect, with 95% intervals, from {self.test_rows}:"
+        figures = self.figures
+        texts = {name: interval_in_words(name, figures[name]) for name in names if name in figures}
+        title_width = max(len(figure_title(name)) for name in texts)
+        text_width = max(map(len, texts.values()))
+        for name, text in texts.items():
+            title, meaning = figure_title(name), self.meaning(name)
+            yield f"  {title:<{title_width}}  {text:<{text_width}}  {meaning}".rstrip()
+
+    def recall_by_class(self) -> str:
+        recalls, order = list(self.recalls.items()), ""
+        if len(recalls) > _MOST_RECALLS:
+            recalls, order = sorted(recalls, key=lambda pair: pair[1]), ", lowest first"
+        shown = (f"{label} {recall:.1%}" for label, recall in recalls)
+        return f"Recall by class{order}: {listing(shown, _MOST_RECALLS)}."
+
+    def caveats(self, is_weighted: bool = False, with_counts: bool = True) -> Iterator[str]:
+        """Sentences that limit the figures. Class weights worsen the log loss by design."""
+        if self.is_better is False and not is_weighted:
+            yield "The model is no better than the classes' shares, as far as this test shows."
         if self.n_repeated:
-            loss = self.repeated_log_loss
-            lines += [
-                "The table has copied rows, so the figures above are for new rows.",
-                f"For rows that repeat a training row, the accuracy is {self.repeated_accuracy:.1%}"
-                + ("" if loss is None else f" and the log loss {loss:.3f}")
-                + f", on {counted(self.n_repeated, 'row')}.",
-            ]
-        if self.n_folds_lacking_a_class:
-            lacking = counted(self.n_folds_lacking_a_class, "fold")
-            lines.append(
-                f"In {lacking}, a class had no training rows, so it counts as missed there. The "
-                "folds' scores cannot then be pooled, so there is no AUC or log loss."
+            yield "The table has copied rows, so these figures are for new rows."
+        if self.n_repeated and with_counts:
+            repeats = counted(self.n_repeated, "repeat")
+            yield f"On {repeats} of training rows, the accuracy is {self.repeated_accuracy:.1%}."
+        if self.n_unscored:
+            rows = counted(self.n_unscored, "row") if with_counts else "some rows"
+            yield (
+                "Where a class had no training rows, it counts as missed. The AUC and the log "
+                f"loss leave out {rows} for that reason."
             )
-        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        recalls = [self.recall_by_class()] if self.recalls else []
+        return "\n".join([*self.lines(FIGURES), *recalls, *self.caveats()])

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rogeo.evaluation.metrics import METRICS, Predictions, reliability, row_losses
-from rogeo.tables.structure import Protocol
-from rogeo.trained.estimation.estimate import RATES, Estimate
+from rogeo.evaluation.metrics import row_losses
+from rogeo.trained.estimation.estimate import Estimate
 from rogeo.trained.estimation.held_out import HeldOut
 from rogeo.trained.estimation.intervals import intervals_of, standard_error
 
@@ -24,9 +23,9 @@ def estimate_of(held_out: HeldOut, positive: int | None, miss_cost: float | None
     # Two hits and two misses are added, so that a test with no errors is not read as certainty.
     smoothed = (is_right.sum() + 2) / (len(truth) + 4)
     error = max(np.sqrt(smoothed * (1 - smoothed) / len(truth)), standard_error(is_right, groups))
-    n_lacking = sum(not fold.class_sizes.all() for fold in folds)
-    auc = _figure("auc", found)
-    intervals = intervals_of(found, labels, groups, positive, miss_cost)
+    is_scored = held_out.is_scored
+    intervals = intervals_of(found, labels, groups, positive, miss_cost, is_scored[is_new])
+    values = {name: figure[0] for name, figure in intervals.items()}
     estimate = Estimate(
         accuracy=float(is_right.mean()),
         balanced_accuracy=float(np.mean(list(recalls.values()))),
@@ -35,39 +34,35 @@ def estimate_of(held_out: HeldOut, positive: int | None, miss_cost: float | None
         n_tested=len(truth),
         n_folds=held_out.n_folds,
         protocol=data.structure.protocol.value,
-        n_folds_lacking_a_class=0 if data.structure.protocol == Protocol.FIXED else n_lacking,
-        auc=auc and auc / 100,
-        log_loss=_figure("log_loss", found),
+        n_unscored=int(np.sum(is_new & ~is_scored)) if found.scores is not None else 0,
+        auc=values.get("auc"),
+        log_loss=values.get("log_loss"),
         recalls=recalls,
         never_predicted=[labels[code] for code in np.setdiff1d(truth, found.predicted)],
         intervals=intervals,
     )
-    if found.probabilities is not None:
+    if estimate.log_loss is not None:
+        is_used = is_new & is_scored
         shares = [(f.class_sizes / f.class_sizes.sum())[data.classes[f.sides.test]] for f in folds]
-        baseline = -np.log(np.concatenate(shares)[is_new])
-        gains = baseline - row_losses(found)
-        is_better = bool(gains.mean() > _CLEAR_GAIN * standard_error(gains, groups))
+        baseline = -np.log(np.concatenate(shares)[is_used])
+        gains = baseline - row_losses(held_out.pooled(is_used))
+        error = standard_error(gains, None if groups is None else groups[is_scored[is_new]])
+        is_better = bool(gains.mean() > _CLEAR_GAIN * error)
         estimate = replace(estimate, shares_log_loss=float(baseline.mean()), is_better=is_better)
-        named = found.with_positive(1 if positive is None else positive)
-        curve = [list(map(float, point)) for point in reliability(named.by_class(), named.truth)]
-        estimate = replace(estimate, reliability=curve)
     if positive is not None:
         estimate = replace(
             estimate,
             positive=labels[positive],
             positive_share=float(np.mean(truth == positive)),
-            average_precision=intervals.get("average_precision", [None])[0],
-            rates={name: intervals[name] for name in RATES if name in intervals},
+            average_precision=values.get("average_precision"),
         )
     if is_new.all():
         return estimate
+    scored = held_out.pooled(~is_new & is_scored)
+    has_losses = scored.probabilities is not None and len(scored.truth) > 0
     return replace(
         estimate,
         n_repeated=len(repeats.truth),
         repeated_accuracy=float(np.mean(repeats.predicted == repeats.truth)),
-        repeated_log_loss=_figure("log_loss", repeats),
+        repeated_log_loss=float(row_losses(scored).mean()) if has_losses else None,
     )
-
-
-def _figure(metric: str, found: Predictions) -> float | None:
-    return None if np.isnan(value := METRICS[metric].of(found)) else value

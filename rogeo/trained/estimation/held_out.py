@@ -1,6 +1,7 @@
 """A classifier's predictions for rows that it has not seen, in folds or in a test table."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +21,7 @@ from rogeo.trained.preparation import Preparation
 class TestedFold(NamedTuple):
     fold: Fold
     predictions: Predictions
-    # If not, its scores and probabilities cannot be compared with other folds'.
-    has_every_class: bool
+    learnt: np.ndarray  # the classes that its classifier was fitted to
 
 
 def predict_fold(
@@ -36,7 +36,7 @@ def predict_fold(
         return replace(trainer.fit({}, train), scores_by_probability=True)
 
     outcome = fit_and_test(FoldData.of(data, fold.sides, weights=weights), fit)
-    return TestedFold(fold, outcome.predictions, len(outcome.fitted.present) == len(data.labels))
+    return TestedFold(fold, outcome.predictions, outcome.fitted.present)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class HeldOut:
             for block, X in preparation.feature_blocks(data.values[test])
         ]
         fold, found = fold_of(data, Split(train, test), None), _joined(parts, slice(None))
-        return cls(data, [TestedFold(fold, found, bool(fold.class_sizes.all()))], 1)
+        return cls(data, [TestedFold(fold, found, fitted.present)], 1)
 
     @property
     def folds(self) -> list[Fold]:
@@ -68,16 +68,30 @@ class HeldOut:
         return ~np.concatenate([fold.is_repeat for fold in self.folds])
 
     @property
+    def is_scored(self) -> np.ndarray:
+        """For each test row, whether its scores and probabilities can be pooled with the others'.
+
+        Its fold must have learnt two classes or more, and every such fold must have learnt its own.
+        """
+        learnt = [own.learnt for own in self.tested if len(own.learnt) > 1]
+        common = reduce(np.intersect1d, learnt, np.arange(len(self.data.labels)))
+        return np.concatenate(
+            [np.isin(own.predictions.truth, common) & (len(own.learnt) > 1) for own in self.tested]
+        )
+
+    @property
+    def new_rows(self) -> np.ndarray:
+        """The test rows that are new, by their positions in the data."""
+        return np.concatenate([fold.sides.test for fold in self.folds])[self.is_new]
+
+    @property
     def groups(self) -> np.ndarray | None:
         """The group of each test row that is new, if the rows have groups."""
-        rows = np.concatenate([fold.sides.test for fold in self.folds])[self.is_new]
-        return self.data.structure.within(rows).groups
+        return self.data.structure.within(self.new_rows).groups
 
     def pooled(self, chosen: np.ndarray) -> Predictions:
-        """The chosen test rows' predictions, with no scores if a fold lacked a class."""
-        found = _joined([own.predictions for own in self.tested], chosen)
-        is_comparable = all(own.has_every_class for own in self.tested)
-        return found if is_comparable else replace(found, scores=None, probabilities=None)
+        """The predictions for the chosen test rows."""
+        return _joined([own.predictions for own in self.tested], chosen)
 
     def with_threshold_for_recall(self, decision: Decision) -> Decision:
         assert decision.positive is not None
@@ -85,8 +99,8 @@ class HeldOut:
         positive = self.data.labels.spellings.index(decision.positive)
         parts = [
             found.by_class()[(found.truth == positive) & ~fold.is_repeat, positive]
-            for fold, found, has_every_class in self.tested
-            if has_every_class
+            for fold, found, learnt in self.tested
+            if len(learnt) > 1
         ]
         if not sum(map(len, parts)):
             raise RogeoError(

@@ -31,8 +31,12 @@ def intervals_of(
     groups: np.ndarray | None,
     positive: int | None,
     miss_cost: float | None,
+    is_scored: np.ndarray | None = None,
 ) -> dict[str, Interval]:
-    """Each figure that these predictions allow, by name. Shares and the AUC lie from 0 to 1."""
+    """Each figure that these predictions allow, by name. Shares and the AUC lie from 0 to 1.
+
+    Figures that need scores or probabilities are over the rows that ``is_scored`` marks.
+    """
     truth, is_right = found.truth, found.predicted == found.truth
     every = np.ones(len(truth), bool)
     figures: dict[str, Interval | None] = {}
@@ -51,15 +55,28 @@ def intervals_of(
     }
     if len(recalls) > 1:
         figures["balanced_accuracy"] = _mean_of_shares(np.array(list(recalls.values())))
+    is_scored = every if is_scored is None else is_scored
+    if is_scored.any():
+        scored_groups = None if groups is None else groups[is_scored]
+        figures |= intervals_of_scores(found.where(is_scored), scored_groups, positive)
+    return {name: figure for name, figure in (figures | recalls).items() if figure}
+
+
+def intervals_of_scores(
+    found: Predictions, groups: np.ndarray | None, positive: int | None
+) -> dict[str, Interval]:
+    """The figures that need scores or probabilities, as far as the predictions have those."""
+    truth, figures = found.truth, {}
+    if np.ptp(truth):
         measures = {"auc": METRICS["auc"].weighted(found)}
         if positive is not None and found.n_classes == 2:
             measures["average_precision"] = weighted_average_precision(
                 found.with_positive(positive)
             )
-        figures |= {name: _per_cent(own, truth, groups) for name, own in measures.items() if own}
+        figures = {name: _per_cent(own, found, groups) for name, own in measures.items() if own}
     if found.probabilities is not None:
         figures["log_loss"] = _mean(row_losses(found), np.log(len(truth) + 1), groups)
-    return {name: figure for name, figure in (figures | recalls).items() if figure}
+    return figures
 
 
 def standard_error(values: np.ndarray, groups: np.ndarray | None) -> float:
@@ -98,9 +115,13 @@ def _mean(losses: np.ndarray, large_loss: float, groups: np.ndarray | None) -> I
     return [float(end) for end in (mean, max(0, mean - reach), mean + np.hypot(reach, unseen))]
 
 
-def _per_cent(measure: Weighted, truth: np.ndarray, groups: np.ndarray | None) -> Interval:
+def _per_cent(measure: Weighted, found: Predictions, groups: np.ndarray | None) -> Interval:
     """A metric in per cent, as a share with the interval of one that is as precise."""
-    units = np.arange(len(truth)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    truth = found.truth
+    if groups is None:  # Rows are numbered by their scores, so that their order changes nothing.
+        units = np.lexsort([truth, *np.reshape(found.scores, (len(truth), -1)).T]).argsort()
+    else:
+        units = np.unique(groups, return_inverse=True)[1]
     blocks = np.random.default_rng(0).permutation(units.max() + 1)[units] % _MOST_BLOCKS
     share, n_blocks = measure(np.ones(len(truth))) / 100, blocks.max() + 1
     left_out = np.array([measure(1.0 * (blocks != block)) / 100 for block in range(n_blocks)])

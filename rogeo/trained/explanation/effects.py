@@ -9,7 +9,6 @@ from rogeo.errors import RogeoError, listing
 from rogeo.tables.encoding import Feature
 from rogeo.tables.parsing.words import name_key
 from rogeo.tables.schema import WORD_STEP, InputColumn, Kind
-from rogeo.trained.class_order import ClassOrder
 from rogeo.trained.contents import ModelContents
 from rogeo.trained.explanation.attributions import Attributor
 from rogeo.trained.explanation.user_values import in_user_unit
@@ -23,16 +22,15 @@ class Curve:
     column: InputColumn
     # The values are coded as in a `Dataset`, and are in order, with any words and a gap last.
     values: np.ndarray
-    shares: np.ndarray  # This share of the background has each value.
     effects: np.ndarray  # (values, scores): from the mean score of the background
 
-    def frame(self, classes: np.ndarray, order: ClassOrder) -> "pd.DataFrame":
+    def frame(self, classes: np.ndarray) -> "pd.DataFrame":
         import pandas as pd
 
         values = pd.Series([in_user_unit(self.column, value) for value in self.values.tolist()])
         if self.column.kind == Kind.DATE:
             values = pd.to_datetime(values, format="ISO8601")
-        by_class = order.scores(self.effects).T
+        by_class = self.effects.T
         if len(classes) == 2:
             return pd.DataFrame({"value": values, "effect": by_class[0]})
         parts = [
@@ -42,26 +40,20 @@ class Curve:
         return pd.concat(parts, ignore_index=True)
 
 
-def curve_of(
-    model: ModelContents, attributor: Attributor, name: str, numbers: np.ndarray | None = None
-) -> Curve:
+def curve_of(model: ModelContents, attributor: Attributor, name: str) -> Curve:
     """The effect of each category, or of each quantile and word, and of a gap if there were any.
 
     Categories that the model cannot tell apart, as they are too rare for a feature, are left out.
-    ``numbers`` take the place of the quantiles.
     """
     index = _position_of(model, str(name))
     column, background = model.schema.columns[index], model.background_values[:, index]
     codes = np.arange(len(column.categories), dtype=float)
     if column.kind != Kind.CATEGORY:
         gap = [np.nan] * column.has_gaps
-        numbers = background if numbers is None else numbers
-        codes = np.unique(np.concatenate([numbers, WORD_STEP * (codes + 1), gap]))
+        codes = np.unique(np.concatenate([background, WORD_STEP * (codes + 1), gap]))
     elif Feature.LOOKED_UP not in model.encoder.feature[is_own := model.encoder.source == index]:
         codes = codes[model.encoder.category[is_own]]
-    ordered = np.sort(background)
-    counts = ordered.searchsorted(codes, "right") - ordered.searchsorted(codes)
-    return Curve(column, codes, counts / len(ordered), attributor.curve(index, codes))
+    return Curve(column, codes, attributor.curve(index, codes))
 
 
 def _position_of(model: ModelContents, name: str) -> int:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from rogeo.trained.class_order import ClassOrder
 from rogeo.trained.contents import ModelContents
 from rogeo.trained.explanation.user_values import TrainingRow
 
@@ -42,15 +41,13 @@ class PairTerms:
         return [whole | term for term in terms]
 
 
-def pair_terms(
-    model: ModelContents, values: np.ndarray, top: int | None, order: ClassOrder
-) -> PairTerms:
+def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> PairTerms:
     """Split a row's score, or its predicted class's score, among its ``top`` pairs."""
     scorer, X = model.scorer, model.encoder.transform(values[None])
     predicted = int(model.classify(X)[0])
-    output, favoured = (0, order.classes[1]) if len(model.labels) == 2 else (predicted, predicted)
+    output, favoured = (0, 1) if len(model.labels) == 2 else (predicted, predicted)
     sides = scorer.outputs(X)[0]
-    contributions = order.sign * sides * scorer.weights[:, output]
+    contributions = sides * scorer.weights[:, output]
     by_size = np.argsort(-np.abs(contributions), kind="stable")
     shown = by_size[:top]
 
@@ -66,11 +63,11 @@ def pair_terms(
     return PairTerms(
         prediction=model.labels[predicted],
         score_for=model.labels[favoured],
-        score=order.sign * float(scorer.scores(X).ravel()[output]),
+        score=float(scorer.scores(X).ravel()[output]),
         pairs=pairs,
         n_other_pairs=len(by_size) - len(shown),
         other_pairs=float(contributions[by_size[len(shown) :]].sum()),
-        intercept=order.sign * float(scorer.intercept[output]),
+        intercept=float(scorer.intercept[output]),
     )
 
 

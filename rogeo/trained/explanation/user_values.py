@@ -42,10 +42,19 @@ def in_user_unit(column: InputColumn, value: float) -> float | str | None:
     return next((band for band, own in column.bands if own == value), value)
 
 
-def shown(value: float | str | None, is_exact: bool = False) -> str:
-    """A value as text, rounded unless it is for a program."""
+def shown(value: float | str | None) -> str:
+    """A value as rounded text, for people."""
     if value is None:
         return "(missing)"
-    if isinstance(value, str):
-        return value
-    return repr(value).removesuffix(".0") if is_exact else rounded(value)
+    return value if isinstance(value, str) else rounded(value)
+
+
+def as_cell(value: float | str | None) -> str:
+    """A value as exact text, for CSV."""
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+
+
+def four_digits(effect: float) -> float:
+    return float(f"{effect:.4g}")
