@@ -51,7 +51,10 @@ class Readers:
 
 
 def _gate(path: Path) -> _Gate | None:
-    status = path.stat()
+    try:
+        status = path.stat()
+    except PermissionError:  # A relative path can lead into a folder that is closed from above.
+        return _Gate(None, None)
     needed = 0o111 if path.is_dir() else 0o444
     granted = status.st_mode & needed
     if granted & _GROUP and granted & _OTHERS:

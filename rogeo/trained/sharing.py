@@ -44,9 +44,12 @@ def shareable_of(model: ModelContents, data: Dataset, held_out: HeldOut | None) 
     figures, groups = _figures(model.estimate_, is_crowd, flags_a_crowd), []
     if "log_loss" in figures:
         is_scored = held_out.is_scored[held_out.is_new]
-        positive = 1 if model.positive_class is None else model.positive_class
-        scored = tested.where(is_scored).with_positive(positive)
-        groups = reliability(scored.by_class(), scored.truth, crowds.among(is_scored))
+        # A test table may have further classes, whose rows are not scored.
+        probabilities = tested.by_class()[is_scored, : len(model.labels)]
+        truth = tested.truth[is_scored]
+        if model.positive_class == 0:  # The curve is that of the second class.
+            probabilities, truth = probabilities[:, ::-1], 1 - truth
+        groups = reliability(probabilities, truth, crowds.among(is_scored))
     return replace(shareable, figures=figures, reliability=[list(map(float, g)) for g in groups])
 
 
