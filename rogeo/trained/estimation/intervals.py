@@ -119,7 +119,7 @@ def _per_cent(measure: Weighted, found: Predictions, groups: np.ndarray | None) 
     """A metric in per cent, as a share with the interval of one that is as precise."""
     truth = found.truth
     if groups is None:  # Rows are numbered by their scores, so that their order changes nothing.
-        units = np.lexsort([truth, *np.reshape(found.scores, (len(truth), -1)).T]).argsort()
+        units = np.lexsort([truth, *np.asarray(found.scores).reshape(len(truth), -1).T]).argsort()
     else:
         units = np.unique(groups, return_inverse=True)[1]
     blocks = np.random.default_rng(0).permutation(units.max() + 1)[units] % _MOST_BLOCKS
