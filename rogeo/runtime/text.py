@@ -1,6 +1,7 @@
 """Decode bytes as text, for tables, configs and downloads alike."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
@@ -8,7 +9,10 @@ from typing import IO
 from rogeo.errors import RogeoError
 
 OpenBytes = Callable[[], IO[bytes]]
-_BLOCK = 2**20
+_BLOCK, _LONGEST_LINE = 2**20, 2**26
+_UNICODE = "utf-8", "utf-8-sig", "utf-16"
+# Windows-1250 is left out, as it would be taken for Windows-1252 and the other way round.
+_OTHERS = "cp1252", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949"
 
 
 @contextmanager
@@ -30,17 +34,31 @@ def open_text(
             ) from error
 
 
-def encoding_of(open_bytes: OpenBytes) -> str:
-    """Guess the encoding with Beautiful Soup, from the first block that is not plain ASCII."""
+def encoding_of(open_bytes: OpenBytes, trained_on: str | None = None) -> str:
+    """Ask chardet about the first block that is not plain ASCII.
+
+    If a model was ``trained_on`` an encoding that is not Unicode, no other such one is tried.
+    """
     with open_bytes() as stream:
-        blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
+        blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_LONGEST_LINE), b"")
         sample = next((block for block in blocks if not block.isascii()), None)
     if sample is None:
         return "utf-8"
-    from bs4 import UnicodeDammit
+    if b"\0" in sample:  # A unit of UTF-16 has two bytes, of which its line end has only the first.
+        sample = sample[: len(sample) // 2 * 2]
+    else:  # A table repeats a few words among many digits, which misleads a model of prose.
+        sample = b",".join(dict.fromkeys(re.findall(rb"[\x40-\xff]+", sample))) + b"\n"
+    import chardet
 
-    whole_units = sample + b"\n" * (len(sample) % 2)  # A line end in UTF-16 is two bytes.
-    return str(UnicodeDammit(whole_units, user_encodings=["utf-8", "cp1252"]).original_encoding)
+    tried = [*_UNICODE, *(_OTHERS if trained_on in (None, *_UNICODE) else [trained_on])]
+    found = chardet.detect(
+        sample,
+        max_bytes=len(sample),
+        include_encodings=tried,
+        no_match_encoding=tried[len(_UNICODE)],
+        compat_names=False,
+    )
+    return found["encoding"] or "cp1252"  # It gives None for what is not text.
 
 
 def decode(content: bytes, name: str, encoding: str | None = None) -> str:

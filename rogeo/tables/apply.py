@@ -14,6 +14,12 @@ from rogeo.tables.parsing.categories import category_codes
 from rogeo.tables.parsing.dates import DateCells, order_of
 from rogeo.tables.parsing.notation import Evidence, settle
 from rogeo.tables.parsing.numbers import NumberCells, plain_columns, point_by_convention
+from rogeo.tables.parsing.odd_words import (
+    OddWord,
+    OddWordsError,
+    first_of_each_word,
+    refuse_odd_words,
+)
 from rogeo.tables.parsing.words import MISSING_WORDS, missing_words
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind, Schema
 from rogeo.tables.sources import open_source
@@ -61,7 +67,10 @@ def read_rows(
             if len(batch):
                 values, is_gap = reading.values(batch)
                 cells = [batch[name] for name in reading.sources.values()]
-                yield ParsedRows(values, batch.only(kept), is_gap, cells)
+                # After an odd word, the rest is read only to list them all.
+                if not reading.odd_words:
+                    yield ParsedRows(values, batch.only(kept), is_gap, cells)
+        refuse_odd_words(reading.odd_words)
         for note in reading.all_notes(usual_unseen):
             notify(f"Note: {note}.")
 
@@ -88,13 +97,14 @@ class _Reading:
         self._is_settled = False
         self._n_gaps, self._n_unseen = np.zeros((2, len(schema.columns)), int)
         self._n_rows = 0
+        self.odd_words: list[OddWord] = []
         self._bare_shares: dict[str, None] = {}
 
     def resolve(self, wanted: str) -> str:
-        return self._by_position.get(wanted) or self._source.resolve(wanted)
+        return self.find(wanted) or self._source.resolve(wanted)
 
     def find(self, name: str) -> str | None:
-        return self._by_position.get(name) or self._source.find(name)
+        return self._by_position.get(name) or self._source.find(name, self._schema.header_of(name))
 
     def values(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """The batch's values, and a mask of the gaps among them."""
@@ -111,7 +121,10 @@ class _Reading:
                 values[index] = known.values
             else:
                 reader = self._reader(column, batch)
-                values[index] = reader.values(self._notation(column, reader.evidence()))
+                try:
+                    values[index] = reader.values(self._notation(column, reader.evidence()))
+                except OddWordsError as error:
+                    self.odd_words = first_of_each_word([*self.odd_words, *error.words])
                 if column.unit == "%" and any(numbers.is_typed(p.type) for p in reader.cells.parts):
                     self._bare_shares[column.name] = None
         is_gap |= np.isnan(values)
@@ -235,11 +248,21 @@ def _by_position(schema: Schema, source: Source) -> dict[str, str]:
 
 def _sources(schema: Schema, source: Source, by_position: dict[str, str]) -> dict[str, str]:
     """Map each column that the model uses to the table's column that holds it."""
-    found = {c.name: by_position.get(c.name) or source.find(c.name) for c in schema.columns}
-    if missing := [name for name, column in found.items() if column is None]:
+    sources: dict[str, str] = {}
+    missing = []
+    for name in (column.name for column in schema.columns):
+        found = by_position.get(name) or source.find(name, schema.header_of(name))
+        if found is None:
+            missing.append(name)
+        elif sources.setdefault(found, name) != name:
+            raise RogeoError(
+                f"{source.name}: the column {found!r} could be {sources[found]!r} or {name!r}; "
+                "name it in full"
+            )
+    if missing:
         hint = "" if source.is_typed else " (if that is data, pass --no-header)"
+        remedy = source.as_a_value(missing[0]) or f"it has {listing(source.columns)}{hint}"
         raise RogeoError(
-            f"{source.name} lacks {listing(map(repr, missing))}, which the model needs; it has "
-            f"{listing(source.columns)}{hint}"
+            f"{source.name} lacks {listing(map(repr, missing))}, which the model needs; {remedy}"
         )
-    return {name: column for name, column in found.items() if column}
+    return {name: column for column, name in sources.items()}

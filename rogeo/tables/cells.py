@@ -96,6 +96,10 @@ class Cells:
     def part(self, rows: slice) -> "Cells":
         return Cells(self.table, self.name, self.rows[rows], tuple(p[rows] for p in self.parts))
 
+    def take(self, positions: np.ndarray) -> "Cells":
+        parts = tuple(part.take(positions) for part in self.parts)
+        return Cells(self.table, self.name, self.rows[positions], parts)
+
     def spelled(self) -> list[str]:
         words = self.words()
         return words.spellings.take(words.codes).to_pylist()

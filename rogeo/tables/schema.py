@@ -83,7 +83,11 @@ class Schema:
     # These are in the training table's order, for reading a file with no header.
     all_columns: list[str]
     has_header: bool
-    subheaders: tuple[str, ...] = ()  # the words of any rows that training skipped below the header
+    subheaders: tuple[str, ...] = ()  # the words of the header's lower rows, and "---" for a rule
+    # If the header had several rows, this gives each column's cells of it.
+    headers: dict[str, tuple[str, ...]] | None = None
+    # Only a text file has an encoding. A model that stored none knew this one beside Unicode.
+    encoding: str | None = "cp1252"
 
     @property
     def kinds(self) -> list[Kind]:
@@ -102,6 +106,14 @@ class Schema:
     def missing_labels(self, options: ReadOptions) -> tuple[str, ...]:
         """The words that mean no label in new rows: those that mean missing in any column."""
         return missing_words(options, [word for column in self.columns for word in column.missing])
+
+    def header_of(self, name: str) -> tuple[str, ...]:
+        return (self.headers or {}).get(name, ())
+
+    def is_category(self, word: str) -> bool:
+        """Whether any column had this word as a value in training."""
+        columns = (column for column in self.columns if column.categories)
+        return bool(word.strip()) and any(own.vocabulary.find(word) >= 0 for own in columns)
 
     @cached_property
     def by_key(self) -> dict[str, InputColumn]:
@@ -125,4 +137,10 @@ class Schema:
             )
 
         columns, subheaders = map(column, stored["columns"]), stored.get("subheaders", ())
-        return replace(cls(**stored), columns=list(columns), subheaders=tuple(subheaders))
+        headers = {name: tuple(cells) for name, cells in (stored.get("headers") or {}).items()}
+        return replace(
+            cls(**stored),
+            columns=list(columns),
+            subheaders=tuple(subheaders),
+            headers=headers or None,
+        )

@@ -125,9 +125,14 @@ class Preparation:
         for cause, applies in self.causes(rows).items():
             named: dict[int, list[str]] = {}
             for column in np.flatnonzero(applies.any(axis=0)).tolist():
-                name, cells = repr(self.schema.columns[column].name), rows.cells[column].spelled()
-                for row in np.flatnonzero(applies[:, column]).tolist():
-                    text = f"{name} ({cells[row]!r})" if cause == Cause.UNSEEN else name
+                name = repr(self.schema.columns[column].name)
+                positions = np.flatnonzero(applies[:, column])
+                texts = [name] * len(positions)
+                if cause == Cause.UNSEEN:
+                    texts = [
+                        f"{name} ({own!r})" for own in rows.cells[column].take(positions).spelled()
+                    ]
+                for row, text in zip(positions.tolist(), texts, strict=True):
                     named.setdefault(row, []).append(text)
             for row, texts in named.items():
                 found[row].append(f"{cause}: {', '.join(texts)}")

@@ -138,7 +138,7 @@ def test_the_splitter_gives_what_pythons_csv_does(seed, monkeypatch):
     for row in reader:
         expected += [(line, *row)] if row and line > 1 else []
         line = reader.line_num + 1
-    with open_source("t.csv", ReadOptions(), Expected(target="y")) as source:
+    with open_source("t.csv", ReadOptions(), Expected(is_by_name=True)) as source:
         found = [
             row
             for batch in source.batches(names, [])

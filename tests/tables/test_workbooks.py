@@ -283,6 +283,40 @@ def test_a_small_workbook_that_spreads_is_refused(refusal, column):
     assert "delete any stray cells" in refusal("fit", "t.xlsx", "--target", "y", "--out", "m")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux caps a process's memory.")
+def test_a_stray_cell_on_another_sheet_is_named_with_the_way_round_it():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        data, scratch = book.add_worksheet("data"), book.add_worksheet("scratch")
+        for number, row in enumerate(labelled([1.5, 2, 3, 4])):
+            data.write_row(number, 0, row)
+        scratch.write("A1", 1)
+        scratch.write("XFD1048576", 1)
+    with pytest.raises(RogeoError, match=r"sheet 'scratch' .* --sheet"):
+        read(None, name="t.xlsx")
+    assert len(read(None, name="t.xlsx", sheet="data").values) == 4
+
+
+def test_error_cells_are_counted_in_xls_and_ods():
+    sheet = (book := xlwt.Workbook()).add_sheet("data", cell_overwrite_ok=True)
+    for (number, at), cell in np.ndenumerate(np.array(labelled([1.5, 0, 3, 4.5]), dtype=object)):
+        sheet.write(number, at, cell)
+    sheet.row(2).set_cell_error(0, "#DIV/0!")
+    book.save("t.xls")
+    pd.DataFrame(labelled([1.5, "failed", 3, 4.5])).to_excel("t.ods", header=False, index=False)
+    # LibreOffice marks an error in an attribute of its own.
+    marked = (
+        b'<table:table-cell table:formula="of:=1/0" office:value-type="string"'
+        b' office:string-value=""'
+        b' xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"'
+        b' calcext:value-type="error"><text:p>#DIV/0!'
+    )
+    edit(lambda xml: re.sub(rb"<table:table-cell[^>]*><text:p>failed", marked, xml), "t.ods")
+    for name in ("t.xls", "t.ods"):
+        data = read(None, name=name)
+        assert decoded(data) == {"x": [1.5, None, 3, 4.5]}
+        assert "are gaps: 'x' (1)" in said(data)
+
+
 def test_a_workbook_that_unpacks_past_the_limit_or_is_damaged_is_refused(refusal, monkeypatch):
     fit = "fit", "t.xlsx", "--target", "y", "--out", "m"
     monkeypatch.setenv("ROGEO_MAX_MEMORY_GB", "0.05")

@@ -10,7 +10,13 @@ import pyarrow.compute as pc
 from rogeo.tables.cells import TEXT, Cells, as_mask, matches
 from rogeo.tables.parsing import durations, numbers
 from rogeo.tables.parsing.bands import read_bands
-from rogeo.tables.parsing.numbers import ANY_NUMBER, filled_text, read_numbers, split_units
+from rogeo.tables.parsing.numbers import (
+    ANY_NUMBER,
+    filled_text,
+    in_singular,
+    read_numbers,
+    split_units,
+)
 
 # A column with more words than this is free text, which is slow to try as bands.
 _MOST_BANDS = 5000
@@ -54,8 +60,14 @@ class Census:
 
     @cached_property
     def units(self) -> np.ndarray:
-        """The unit of each text that is a number with a unit or brackets, else None."""
+        """The unit of each text that is a number with a unit or brackets, else None.
+
+        Where a unit has a singular and a plural, both are given as the plural.
+        """
         number, unit = split_units(self.text)
+        spellings = sorted(unit.drop_null().unique().to_pylist(), key=len, reverse=True)
+        longest_first = pa.array(spellings, TEXT)
+        unit = longest_first.take(pc.index_in(in_singular(unit), in_singular(longest_first)))
         units = pc.if_else(matches(number, ANY_NUMBER) & ~self.is_number, unit, None)
         return units.to_numpy(zero_copy_only=False)
 

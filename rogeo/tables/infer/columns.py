@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from rogeo.errors import counted
 from rogeo.runtime.limits import require_memory
-from rogeo.tables.cells import Batch, Cells, for_columns
+from rogeo.tables.cells import Batch, Cells, for_columns, matches
 from rogeo.tables.encoding import MOST_CATEGORIES
 from rogeo.tables.infer import screening
-from rogeo.tables.infer.types import Guess, guess_declared, guess_type
+from rogeo.tables.infer.types import Guess, guess_declared, guess_type, is_nearly_all_distinct
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.parsing.categories import Grouping
 from rogeo.tables.parsing.dates import DateCells, order_of
@@ -21,6 +21,7 @@ from rogeo.tables.parsing.numbers import (
     plain_columns,
     point_by_convention,
 )
+from rogeo.tables.parsing.odd_words import OddWord, OddWordsError, refuse_odd_words
 from rogeo.tables.parsing.words import MISSING_WORDS, missing_keys, missing_words
 from rogeo.tables.schema import InputColumn, Kind, without_words
 from rogeo.tables.sources.source import Source
@@ -42,6 +43,7 @@ class ColumnReader:
     def __post_init__(self) -> None:
         self._missing = missing_words(self.options)
         self._columns: dict[str, InputColumn] = {}
+        self._odd_words: dict[str, list[OddWord]] = {}
         self._position: dict[str, int] = {}
         # Each column has a row here, which is filled in place to save a copy.
         self._values = np.zeros((0, 0))
@@ -81,9 +83,13 @@ class ColumnReader:
                 dates[name] = DateCells(batch[name], self._missing)
             else:
                 self.dropped[name] = "dates"
+        for name in self._lists_among(numbers):
+            note = "is categories, as the file has a decimal point (--numeric overrules this)"
+            self._read_categories(numbers.pop(name).cells, Guess(Kind.CATEGORY, note=note))
         if numbers:
             self._read_numbers(numbers, batch.rows)
         self._read_dates(dates)
+        refuse_odd_words([word for name in batch.columns for word in self._odd_words.get(name, ())])
         kept = [name for name in batch.columns if name in self._columns]
         if len(kept) < len(batch.columns):
             self._values = self._values[[self._position[name] for name in kept]]
@@ -118,6 +124,41 @@ class ColumnReader:
                 cells, self._missing, is_flag=True, has_bands=True
             )
         return guess, None
+
+    def _lists_among(self, readers: dict[str, NumberCells]) -> list[str]:
+        """The columns whose commas separate ticked boxes, as in 1,5, and are no decimal marks.
+
+        A file has one mark, and its columns of the most different values show which.
+        """
+        proving = {".": list[str](), ",": list[str]()}
+        for name, reader in readers.items():
+            if mark := reader.evidence().proved:
+                proving[mark].append(name)
+        if not all(proving.values()) or self.options.decimal == ",":
+            return []
+        sizes = {
+            name: len(readers[name].cells.words().spellings)
+            for own in proving.values()
+            for name in own
+        }
+        most = {mark: max(sizes[name] for name in own) for mark, own in proving.items()}
+        is_point = self.source.separator == "," or most["."] >= most[","]
+        return [
+            name
+            for name in proving[","]
+            if is_point
+            and name not in self.asked
+            and not is_nearly_all_distinct(sizes[name], len(readers[name].cells))
+            and _holds_lists(readers[name])
+        ]
+
+    def _values_of(self, reader: NumberCells | DateCells, notation: str | None) -> np.ndarray:
+        """A column's values. Any odd words are kept, for one refusal of all of the table's."""
+        try:
+            return reader.values(notation, _OTHER_REMEDIES)
+        except OddWordsError as error:
+            self._odd_words[reader.cells.name] = error.words
+            return np.full(len(reader.cells), np.nan)
 
     def _why_unread(self, cells: Cells) -> str | None:
         if cells.name in self.source.index:
@@ -172,7 +213,7 @@ class ColumnReader:
         values = self._values
 
         def fill(name: str) -> None:
-            values[self._position[name]] = readers[name].values(marks[name], _OTHER_REMEDIES)
+            values[self._position[name]] = self._values_of(readers[name], marks[name])
 
         list(for_columns(fill, readers, len(rows)))
         gappy = set(np.flatnonzero(np.isnan(values).any(axis=1)).tolist())
@@ -220,7 +261,7 @@ class ColumnReader:
     def _read_dates(self, readers: dict[str, DateCells]) -> None:
         evidence = {name: reader.evidence() for name, reader in readers.items()}
         for name, order in settle(evidence, {}, order_of(self.options.day_first)).items():
-            values = readers[name].values(order, ", or leave the column out")
+            values = self._values_of(readers[name], order)
             has_gaps = bool(np.isnan(values).any())
             self._columns[name] = InputColumn(name, Kind.DATE, self._missing, has_gaps, order)
             self._values[self._position[name]] = values
@@ -228,3 +269,7 @@ class ColumnReader:
     def _note(self, name: str, note: str | None) -> None:
         if note:
             self.notes.setdefault(name, []).append(f"{name!r} {note}")
+
+
+def _holds_lists(reader: NumberCells) -> bool:
+    return reader.text is not None and all(matches(reader.text.drop_null(), r"\d+(?:,\d+)*"))

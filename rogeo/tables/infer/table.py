@@ -16,12 +16,16 @@ from rogeo.tables.infer.subjects import excluded_codes
 from rogeo.tables.infer.target import read_labels
 from rogeo.tables.labels import Labels
 from rogeo.tables.options import ReadOptions, Roles
+from rogeo.tables.parsing.dates import DateCells
+from rogeo.tables.parsing.numbers import is_number
+from rogeo.tables.parsing.words import missing_words
 from rogeo.tables.schema import Kind, Schema
 from rogeo.tables.sources import open_source
-from rogeo.tables.sources.source import Expected, Source
+from rogeo.tables.sources.source import Expected, Source, position_of
 from rogeo.tables.structure import Structure
 
 _MOST_COLUMNS_WITH_NOTES = 20
+_MOST_DATES_TO_TRY = 20_000
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,10 @@ def read_dataset(
     ``fold`` names a column whose values are the test folds. With ``seeks_subjects``, the excluded
     columns join the set's identifiers, as one of them may name a repeated subject.
     """
-    expected = Expected(target=target if isinstance(target, str) else None)
-    with open_source(table, options, expected) as source:
+    is_by_name = (
+        isinstance(target, str) and not is_number(target) and position_of(target, 1) is None
+    )
+    with open_source(table, options, Expected(is_by_name)) as source:
         data = infer(source, target, roles, options, fold)
         if seeks_subjects:
             return replace(data, identifiers=data.identifiers | excluded_codes(source, data))
@@ -131,14 +137,18 @@ def infer(
     ]
     if reader.dropped:  # What the user excluded is no guess, and needs no note.
         notes.append(f"dropped {account}")
-    if unused := [shlex.quote(column) for column, why in dropped.items() if why == "dates"]:
-        advice = f"dates can leak the label; if these do not, pass --date {unused[0]}"
-        notes.append(
-            advice if order else f"{advice}. To only test on later rows, pass --order {unused[0]}"
-        )
-    schema = Schema(columns, name, dropped, all_columns, source.has_header, source.subheaders)
+    notes += _advice_on_dates(batch, dropped, source, options, has_order=bool(order))
+    schema = Schema(
+        columns,
+        name,
+        dropped,
+        all_columns,
+        source.has_header,
+        source.subheaders,
+        source.headers or None,
+        source.encoding,
+    )
     records = np.arange(len(classes)) if is_labelled is None else np.flatnonzero(is_labelled)
-    records += np.searchsorted(sorted(source.empty_rows), batch.rows)
     data = Dataset(
         schema,
         values,
@@ -156,6 +166,29 @@ def infer(
         next((column for column in dates if column != name), None),
     )
     return data.ordered_by(order) if order and order in dates else data
+
+
+def _advice_on_dates(
+    batch: Batch, dropped: dict[str, str], source: Source, options: ReadOptions, has_order: bool
+) -> list[str]:
+    """A note on how to use the first dropped column of dates, with options that then work."""
+    name = next((column for column, why in dropped.items() if why == "dates"), None)
+    if name is None:
+        return []
+    some = batch[name].part(slice(None, None, 1 + len(batch) // _MOST_DATES_TO_TRY))
+    cells, given = DateCells(some, missing_words(options)), shlex.quote(name)
+    try:
+        cells.values(cells.evidence().proved)
+    except RogeoError as error:
+        cause = str(error).removeprefix(f"{source.name}: ").partition("; ")[0]
+        return [f"the dates in {name!r} cannot be used as they are, since {cause}"]
+    found = cells.evidence()
+    if found.unclear and not found.proved and options.day_first is None:
+        given += " with --day-first or --month-first"
+    advice = f"dates can leak the label; if these do not, pass --date {given}"
+    if has_order or np.isnan(cells.values(found.proved)).any():
+        return [advice]
+    return [f"{advice}. To only test on later rows, pass --order {given}"]
 
 
 def _types_asked_for(source: Source, roles: Roles) -> dict[str, Kind]:

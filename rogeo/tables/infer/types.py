@@ -13,6 +13,7 @@ from rogeo.tables.infer.census import Census
 from rogeo.tables.parsing import dates, durations, numbers
 from rogeo.tables.parsing.numbers import NumberCells
 from rogeo.tables.schema import Kind
+from rogeo.tables.sources.cell_forms import is_unit
 
 _MANY_VALUES = 20  # The usual column of categories has fewer values than this.
 
@@ -121,9 +122,11 @@ def _quantities(census: Census) -> Guess | None:
         return Guess(Kind.NUMBER, note=f"is read with {negatives}") if is_numeric else None
     del counts[""]
     unit, n_usual = counts.most_common(1)[0]
-    # 1st, 2nd and 3rd are categories, and so are the seats 12A to 40F. Grams among kilograms are
-    # a mistake, which reading them as numbers then names.
-    is_mistake = census.n_distinct > _MANY_VALUES and 2 * n_usual >= n_with_unit
+    # 1st, 2nd and 3rd are categories, and so are 2021 Spring and 2018 Fall. A rare suffix, or some
+    # grams among kilograms, is a mistake, which reading them as numbers then names.
+    are_measures = all(own.isalpha() and is_unit(own) for own in counts)
+    most_mistakes = n_with_unit / 5 if are_measures else _rare_count(census)
+    is_mistake = census.n_distinct > _MANY_VALUES and n_with_unit - n_usual < most_mistakes
     if len(counts) > 1 and not is_mistake:
         return None
     note = f"is read as numbers in {unit!r}" + (f", with {negatives}" if negatives else "")
@@ -185,7 +188,7 @@ def _meant_words(census: Census, is_word: np.ndarray, unit: str) -> tuple[tuple[
     texts, units = census.text.filter(is_word), census.units[is_word]
     groups = pc.utf8_lower(texts).dictionary_encode().indices.to_numpy()
     counts = census.counts[is_word]
-    is_rare = np.bincount(groups, counts)[groups] < np.clip(census.n_cells / 100, 3, 10)
+    is_rare = np.bincount(groups, counts)[groups] < _rare_count(census)
     # Numbers in a second unit are never words, for that would hide their size.
     has_unit = np.array([own is not None for own in units], bool)
     is_stray = has_unit & (bool(unit) or is_rare & (len(set(units[is_rare & has_unit])) == 1))
@@ -194,6 +197,11 @@ def _meant_words(census: Census, is_word: np.ndarray, unit: str) -> tuple[tuple[
     meant = [i for i in np.argsort(-counts, kind="stable") if not is_stray[i]]
     commonest = {groups[i]: i for i in reversed(meant)}
     return tuple(texts[i].as_py() for i in meant if commonest[groups[i]] == i), is_stray.any()
+
+
+def _rare_count(census: Census) -> float:
+    """A word or a unit in fewer cells than this may be a slip."""
+    return float(np.clip(census.n_cells / 100, 3, 10))
 
 
 def _mixed_categories(census: Census) -> Guess:

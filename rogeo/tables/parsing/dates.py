@@ -1,5 +1,6 @@
 """Read a column as dates, in days since 1970. A time counts as its clock was written."""
 
+import datetime as dt
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,19 +13,25 @@ from rogeo.tables.cells import TEXT, Cells, as_mask, matches
 from rogeo.tables.parsing import durations
 from rogeo.tables.parsing.notation import Evidence
 from rogeo.tables.parsing.numbers import filled_text
+from rogeo.tables.parsing.odd_words import odd_words_in
 
 DAY_FIRST, MONTH_FIRST = "day first", "month first"
-_DAY_SECONDS = 86_400
+_DAY_SECONDS, _EPOCH = 86_400, dt.datetime(1970, 1, 1)
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 )
+MONTH_NAME = rf"(?:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _TIME = (
     r"(?:,?[ t](?P<hour>\d\d?):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[+-]\d\d:?(?:\d\d)?)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|[a-z]{2,3}t)?(?:[+-]\d\d?:?(?:\d\d)?)?)?"
 )
-_ZONE = r":[\d.]+ ?(?:[ap]m)? ?(?:z|utc|gmt|(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d*))$"
+# A zone's name, such as EST, does not give its offset.
+_ZONE = (
+    r":[\d.]+ ?(?:[ap]m)? ?"
+    r"(?:z|utc|gmt|(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d*))$"
+)
 _EITHER_ORDER = rf"(?P<day>\d\d?)[-/ ](?P<month>\d\d?)[-/ ]{_YEAR}"
 _FORMS = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?(?:/\d{4}-\d\d-\d\d)?",
@@ -35,6 +42,13 @@ _FORMS = (
     rf"(?P<day>\d\d?)[-/. ]+(?P<month>[a-z]{{3,9}})[-/., ]+{_YEAR}",
     r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4})",
     _EITHER_ORDER,
+)
+# With a month's name and a whole year, no order can be mistaken, so dateutil may read any form.
+_WITH_MONTH_NAME = (
+    rf"(?i:(?:[a-z]+,? )?(?:\d\d?(?:st|nd|rd|th)?(?: of)?\W?)?{MONTH_NAME}\W*"
+    rf"(?:\d\d?(?:st|nd|rd|th)?\W+(?:[\d:]+ (?:[a-z]+ )?)?)?\d{{4}}"
+    rf"|\d{{4}}\W?{MONTH_NAME}(?:\W?\d\d?)?)"
+    r"(?:,? (?:at )?\d\d?:.*)?"
 )
 # This matches more than can be read, since a date in any language can leak the label. Two-digit
 # years count only in forms that no version number or score has.
@@ -52,7 +66,7 @@ def is_typed(kind: pa.DataType) -> bool:
 def looks_like_date(text: pa.Array) -> np.ndarray:
     # This quick test comes first, as the full pattern is slow to compile.
     is_date = matches(text, r"(?s).*\d\d.*")
-    return matches(text, _SHAPE) if is_date.any() else is_date
+    return matches(text, f"{_SHAPE}|{_WITH_MONTH_NAME}") if is_date.any() else is_date
 
 
 def order_of(day_first: bool | None) -> str | None:
@@ -85,8 +99,8 @@ class DateCells:
         values = self._readings[order or DAY_FIRST]
         unfit = as_mask(self._text.is_valid())[self._codes] & np.isnan(values)
         if (no_date := unfit & np.isnan(np.fmax(*self._readings.values()))).any():
-            remedy = f"write it as 2024-01-31, name it in --missing{remedy}"
-            raise self._fault(no_date, "is not a date", remedy)
+            problem = f"the date column {self.cells.name!r} is not a date such as 2024-01-31"
+            raise odd_words_in(self.cells, no_date, problem, remedy)
         if unfit.any():
             raise self._fault(unfit, f"does not have the {order}, as the rest do", "correct it")
         for part in self._typed:
@@ -118,6 +132,12 @@ class DateCells:
             for order, days in readings.items():
                 is_swapped = order == MONTH_FIRST and form == _EITHER_ORDER
                 np.fmax(days, _days(fields | swapped if is_swapped else fields), out=days)
+        is_unread = np.isnan(np.fmax(*readings.values())) & as_mask(self._text.is_valid())
+        if is_unread.any():
+            is_unread &= matches(self._text, _WITH_MONTH_NAME)
+            parsed = list(map(_by_dateutil, self._text.filter(is_unread).to_pylist()))
+            for days in readings.values():
+                days[is_unread] = parsed
         return {order: days[self._codes] for order, days in readings.items()}
 
     def _could_be_either(self, unclear: np.ndarray) -> RogeoError:
@@ -126,6 +146,19 @@ class DateCells:
 
     def _fault(self, faulty: np.ndarray, problem: str, remedy: str) -> RogeoError:
         return self.cells.fault(faulty, f"the date column {self.cells.name!r} {problem}", remedy)
+
+
+def _by_dateutil(text: str) -> float:
+    """The days since 1970, or NaN. A month alone stands for its first day."""
+    from dateutil import parser
+
+    try:
+        # It knows a zone's name only in capitals.
+        return (parser.parse(text.upper(), default=_EPOCH, ignoretz=True) - _EPOCH) / dt.timedelta(
+            1
+        )
+    except (ValueError, OverflowError):
+        return np.nan
 
 
 def _days(fields: dict[str, pa.Array]) -> np.ndarray:

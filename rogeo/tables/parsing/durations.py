@@ -11,10 +11,11 @@ from rogeo.tables.cells import matches
 TWO_FIELDS, THREE_FIELDS, EITHER = "m:s", "h:m:s", "[h:]m:s"
 _LAST_FIELD = r":[0-5]\d(?:[.,]\d+)?"
 _HOURS = r"(?:-?\d+ days?,? \+?)?\d+"  # Days may come first, as pandas and Python write them.
+_CLOCK = r"(?:0?[1-9]|1[0-2])(?::[0-5]\d){1,2} ?[AaPp]\.?[Mm]\.?"  # It starts with the hour.
 _PATTERNS = {
     TWO_FIELDS: rf"\d+{_LAST_FIELD}",
-    THREE_FIELDS: rf"{_HOURS}:[0-5]\d{_LAST_FIELD}",
-    EITHER: rf"(?:{_HOURS}:[0-5]\d|\d+){_LAST_FIELD}",
+    THREE_FIELDS: rf"{_HOURS}:[0-5]\d{_LAST_FIELD}|{_CLOCK}",
+    EITHER: rf"(?:{_HOURS}:[0-5]\d|\d+){_LAST_FIELD}|{_CLOCK}",
 }
 UNITS = tuple(_PATTERNS)
 IN_SECONDS = (THREE_FIELDS, EITHER)
@@ -39,8 +40,13 @@ def unit_of(text: pa.Array) -> str:
 def read_text(text: pa.Array, unit: str) -> np.ndarray:
     """The durations in the unit of their last field, or NaN where a cell does not fit ``unit``."""
     fitting = pc.if_else(matches(text, _PATTERNS[unit]), text, None)
+    is_clock, is_afternoon = matches(fitting, _CLOCK), matches(fitting, ".*[Pp].*")
+    if is_clock.any():  # 1:55 PM becomes 1:55:00.
+        fitting = pc.replace_substring_regex(fitting, r"^(\d+:\d+) ?[AaPp].*", r"\1:00")
+        fitting = pc.replace_substring_regex(fitting, r" ?[AaPp]\.?[Mm].*", "")
     fields = pc.extract_regex(pc.replace_substring(fitting, ",", "."), _FIELDS).flatten()
     days, hours, minutes, seconds = map(field_values, fields)
+    hours = np.where(is_clock, hours % 12 + 12 * is_afternoon, hours)
     return 3600 * (24 * days + hours) + 60 * minutes + seconds
 
 

@@ -16,6 +16,7 @@ from rogeo.tables.cells import TEXT, Batch, Cells, as_mask, matches, may_hold
 from rogeo.tables.parsing import durations
 from rogeo.tables.parsing.bands import read_bands
 from rogeo.tables.parsing.notation import Evidence
+from rogeo.tables.parsing.odd_words import odd_words_in
 from rogeo.tables.parsing.words import MISSING_WORDS, plain_text
 from rogeo.tables.schema import LARGEST_NUMBER, WORD_STEP
 
@@ -75,6 +76,11 @@ def split_units(text: pa.Array) -> tuple[pa.Array, pa.Array]:
     return number, pc.binary_join_element_wise(before, after, pa.scalar("", TEXT))
 
 
+def in_singular(units: pa.Array) -> pa.Array:
+    """Units without a plural's s, so that years is year. An s after one letter stays, as in ms."""
+    return pc.replace_substring_regex(units, r"^([A-Za-z]?[a-z]{2,})s$", r"\1")
+
+
 def read_numbers(text: pa.Array, unit: str | None) -> np.ndarray:
     """The text's values under a decimal point and a comma, with shape (2, n), or else NaN.
 
@@ -82,7 +88,8 @@ def read_numbers(text: pa.Array, unit: str | None) -> np.ndarray:
     """
     number, own_unit = split_units(text)
     if unit is not None:
-        number = pc.if_else(pc.is_in(own_unit, pa.array(["", unit], TEXT)), number, None)
+        allowed = in_singular(pa.array(["", unit], TEXT))
+        number = pc.if_else(pc.is_in(in_singular(own_unit), allowed), number, None)
     readings = []
     for mark, other in _OTHER_MARK.items():
         fitting = pc.if_else(matches(number, NUMBER[mark]), number, None)
@@ -139,6 +146,10 @@ class NumberCells:
         return tuple(sorted(found.items(), key=lambda band: band[::-1]))
 
     def evidence(self) -> Evidence:
+        return self._evidence
+
+    @cached_property
+    def _evidence(self) -> Evidence:
         if self.text is None or self.unit in durations.UNITS:
             return Evidence()
         if self.plain:
@@ -252,7 +263,8 @@ class NumberCells:
             if self.unit:
                 what = "a duration in " if self.unit in durations.UNITS else "a number in "
                 what += repr(self.unit)
-            raise self._fault(unfit, f"is not {what}", f"correct it, name it in --missing{remedy}")
+            problem = f"the numeric column {self.cells.name!r} is not {what}"
+            raise odd_words_in(self.cells, unfit, problem, remedy)
 
     def _could_be_either(self, unclear: np.ndarray) -> RogeoError:
         problem = "could have a decimal mark or a thousands separator"

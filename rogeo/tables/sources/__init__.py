@@ -1,4 +1,14 @@
-"""Open a file, a folder or a DataFrame as batches of records."""
+"""Open a file, a folder or a DataFrame as batches of records.
+
+Text and sheets first become a `Grid`, in which `grid_source` finds the table by the numbered rules
+of docs/tables.md:
+
+layout        1 and 2: where the table starts, and whether with a header
+header        3: the header's other rows
+column_names  4: each column's name
+row_kinds     5: what each later row looks like
+records       5 and 6: which of them are records
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -9,9 +19,16 @@ from typing import Any
 from rogeo.errors import RogeoError
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.sources.files import PlainFile, plain_file
+from rogeo.tables.sources.grid_source import grid_source
 from rogeo.tables.sources.source import Expected, Source
 
 _FORMATS = "CSV, TSV, ARFF, Parquet or a workbook"
+_UNREAD = {
+    **{suffix: suffix for suffix in (".json", ".tar", ".tgz")},
+    **{suffix: f"SPSS's {suffix}" for suffix in (".sav", ".zsav", ".por")},
+    **{suffix: f"R's {suffix}" for suffix in (".rds", ".rda", ".rdata")},
+    ".xpt": "SAS's transport format",
+}
 
 
 @contextmanager
@@ -32,19 +49,25 @@ def open_source(table: Any, options: ReadOptions, expected: Expected) -> Iterato
 
             yield parquet_source(path, name)
         elif suffix in (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"):
-            from rogeo.tables.sources.workbook import workbook_source
+            from rogeo.tables.sources.workbook import sheet_grid
 
-            yield workbook_source(path, name, options, expected)
+            yield grid_source(sheet_grid(path, name, options), options, expected)
         elif suffix == ".arff":
             from rogeo.tables.sources.text.arff import arff_source
 
-            yield arff_source(lambda: path.open("rb"), name, options.encoding)
-        elif suffix in (".json", ".tar", ".tgz"):
-            raise RogeoError(f"{name}: cannot read {suffix}; use {_FORMATS}")
-        else:
-            from rogeo.tables.sources.text.delimited import delimited_source
+            trained_on = expected.schema.encoding if expected.schema else None
+            yield arff_source(lambda: path.open("rb"), name, options.encoding, trained_on)
+        elif suffix in (".dta", ".sas7bdat"):
+            from rogeo.tables.sources.frames import statistical_source
 
-            yield delimited_source(lambda: path.open("rb"), name, options, expected)
+            yield statistical_source(path, name, suffix, options.encoding)
+        elif suffix in _UNREAD:
+            raise RogeoError(f"{name}: cannot read {_UNREAD[suffix]}; save it as {_FORMATS}")
+        else:
+            from rogeo.tables.sources.text.delimited import text_grid
+
+            grid = text_grid(lambda: path.open("rb"), name, options, expected.schema)
+            yield grid_source(grid, options, expected)
 
 
 def _starts_like_parquet(path: Path) -> bool:

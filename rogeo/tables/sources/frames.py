@@ -1,7 +1,9 @@
-"""DataFrames of pandas, polars, Arrow and the like, and arrays."""
+"""DataFrames of pandas, polars, Arrow and the like, arrays, and the files that pandas reads."""
 
 import sys
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,6 @@ from rogeo.errors import RogeoError, one_line
 from rogeo.tables.cells import TEXT, Batch, Parts
 from rogeo.tables.sources.source import Source, column_names
 from rogeo.tables.sources.typed import arrow_parts, python_parts
-
-NAME = "the table"
 
 
 def as_pandas(table: Any) -> Any:
@@ -45,29 +45,46 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
     return TEXT if pa.types.is_string_view(kind) else kind
 
 
-def frame_source(table: Any) -> Source:
+def statistical_source(path: Path, name: str, suffix: str, encoding: str | None) -> Source:
+    """Open a file of Stata's or SAS's. Stata's labelled values are categories."""
+    program = "Stata" if suffix == ".dta" else "SAS"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if program == "Stata":
+                frame = pd.read_stata(path)
+            else:
+                frame = pd.read_sas(path, format="sas7bdat", encoding=encoding or "infer")
+    except (MemoryError, PermissionError):
+        raise
+    except Exception as error:  # It may be of a struct, a key or a value, by what is broken.
+        raise RogeoError(
+            f"{name} is not a {program} file that can be read ({one_line(error):.100}); "
+            "save it as CSV"
+        ) from error
+    return frame_source(frame, name)
+
+
+def frame_source(table: Any, name: str = "the table") -> Source:
     """Open a DataFrame less its index, an array with no header, or a dict or Series as one row."""
     if hasattr(table, "toarray") and not isinstance(table, pd.DataFrame | pd.Series):
         raise RogeoError("sparse input is not supported, so call its toarray()")
     table = _as_one_row(table) if isinstance(table, Mapping | pd.Series) else as_pandas(table)
     has_header = isinstance(table, pd.DataFrame)
     frame = table if has_header else _frame_of(table)
-    names, repeated = column_names(
-        (str(name) if has_header else "" for name in frame.columns), NAME
-    )
+    names, repeated = column_names((str(own) if has_header else "" for own in frame.columns), name)
     columns = dict(zip(names, (column.array for _, column in frame.items()), strict=True))
 
     def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
         if len(frame):
-            parts = {name: parts_of(columns[name]) for name in wanted}
-            yield Batch(NAME, np.arange(1, len(frame) + 1), parts)
+            parts = {own: parts_of(columns[own]) for own in wanted}
+            yield Batch(name, np.arange(1, len(frame) + 1), parts)
 
     # The name of the type is the one thing that pandas' own columns and Arrow's have in common.
     types = {name: values.dtype.name for name, values in columns.items()}
     declared = frozenset(n for n in names if types[n].startswith(("category", "dictionary")))
     dated = frozenset(n for n in names if "period" in types[n])
     return Source(
-        NAME,
+        name,
         names,
         batches,
         has_header,

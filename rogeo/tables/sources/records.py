@@ -1,150 +1,133 @@
-"""Tell a table's records from its other rows: rules, totals, remarks and padding."""
+"""Settle which rows are records, by their kinds and their neighbours: rules 5 and 6 of the docs."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
 from rogeo.errors import RogeoError, counted, listing
-from rogeo.tables.cells import TEXT, Batch, Cells, Parts, as_mask, join, matches, may_hold
-from rogeo.tables.parsing.numbers import is_number
-from rogeo.tables.schema import Kind
-from rogeo.tables.sources.layout import is_blank, span
-from rogeo.tables.sources.skipping import RULE, TOTAL, are_totals, is_prose, is_rule
-from rogeo.tables.sources.source import Expected
+from rogeo.tables.cells import TEXT, Batch, Parts, join, matches, may_hold
+from rogeo.tables.sources import cell_forms as forms
+from rogeo.tables.sources.grid import Grid
+from rogeo.tables.sources.layout import Layout
+from rogeo.tables.sources.row_kinds import Marked, RowKind, RowSorter
+from rogeo.tables.sources.totals import Sums, has_numbers
 
-_SPREADSHEET_ERROR = r"#(?:(?:VALUE|DIV/0|REF|NUM|NULL|SPILL|CALC)!|NAME\?)"
 _MOST_ROWS_TO_NAME = 5
+_DESCRIPTIONS = {
+    RowKind.HEADER: "the header or a title again",
+    RowKind.RULE: "a rule",
+    RowKind.REMARK: "a remark",
+    RowKind.SENTENCE: "a remark",
+    RowKind.TOTAL: "a total",
+}
 
 
-@dataclass
 class Records:
-    """Filters the rows below a header in one pass, and notes what it skips."""
+    """One pass over a table's rows, which gives the records and notes what it skips."""
 
-    table: str
-    columns: list[str]
-    expected: Expected
-    is_text: bool  # The source is either text or a sheet.
-    read: Callable[["Records"], Iterable[Batch]]  # It gives all the rows, after asking `fitted`.
-    notes: list[str]
-    empty_rows: set[int]  # Training leaves out these rows.
-    # These matter in a table of one column.
-    blank_lines: set[int] = field(init=False, default_factory=set)
-
-    def __post_init__(self) -> None:
-        self._is_predicting = self.expected.schema is not None
-        self._lead_column = self.expected.columns_by_position(self.columns)[0]
-        # Each short row that may be a total has a refusal here, for if it is none.
-        self._short_totals: dict[int, RogeoError] = {}
+    def __init__(self, sorter: RowSorter, grid: Grid, layout: Layout, notes: list[str]) -> None:
+        self._sorter, self._grid, self._layout, self._notes = sorter, grid, layout, notes
+        self._refusals: dict[int, RogeoError] = {}
+        self._totals: set[int] | None = None
         self._errors: Counter[str] = Counter()
-        self._n_skipped = self._n_empty = self._n_records = 0
-
-    def fitted(self, number: int, cells: Sequence[str]) -> list[str] | None:
-        """Fit a row of the wrong length to the table: a record, None to skip it, or a refusal."""
-        width = len(self.columns)
-        padded = [*cells, *[""] * width][:width]
-        if is_blank(cells) or span(cells) <= width <= len(cells):
-            return padded
-        refusal = RogeoError(
-            f"{self.table}: row {number} has {counted(len(cells), 'cell')} but the table has "
-            f"{counted(width, 'column')}; look there for a stray or missing separator or quote"
-        )
-        if self._is_category(cells[0]):
-            raise refusal
-        if is_rule(cells):
-            self._skip(number, "a rule")
-        elif span(cells) == 1 and width > 2 and self._is_remark(cells[0]):
-            self._skip(number, f"a remark: {cells[0][:40]!r}")
-        elif len(cells) < width and re.fullmatch(TOTAL, cells[0]):
-            self._short_totals[number] = refusal
-            return padded
-        else:
-            raise refusal
-        return None
+        self._n_skipped = self._n_spacing = self._n_empty = self._n_records = 0
 
     def batches(self, wanted: Sequence[str]) -> Iterator[Batch]:
-        """Yield the records. An empty row or a likely total waits to see if a record follows."""
-        waiting: list[tuple[Batch, np.ndarray]] = []
-        for rows in self.read(self):
-            batch, is_empty, is_total = self._sorted_out(rows)
-            certain = np.flatnonzero(~is_empty & ~is_total)
-            is_settled = np.arange(len(batch)) <= (certain[-1] if len(certain) else -1)
-            if len(certain):
-                for earlier, was_total in waiting:
-                    yield self._passed(earlier, ~was_total, wanted)
+        """Yield the records. The rows after a batch's last sure one wait to see what follows."""
+        waiting: list[Marked] = []
+        for marked, refusals in self._sorter.marked(self._notes):
+            self._refusals |= refusals
+            sure = np.flatnonzero(marked.kinds == RowKind.RECORD)
+            end = sure[-1] + 1 if len(sure) else 0
+            if end:
+                settled = marked if end == len(marked.kinds) else marked.part(slice(end))
+                yield self._records([*waiting, settled], wanted, is_last=False)
                 waiting.clear()
-                yield self._passed(batch.where(is_settled), is_empty[is_settled], wanted)
-            if is_total[~is_settled].any():
-                waiting.append((batch.where(~is_settled), is_total[~is_settled]))
-            elif not is_settled.all():
-                # A sheet may have a million such rows, so only their numbers are kept.
-                no_cells = dict.fromkeys(batch.columns, ())
-                unsettled = Batch(self.table, batch.rows[~is_settled], no_cells)
-                waiting.append((unsettled, is_total[~is_settled]))
-        if waiting:
-            batches, marks = zip(*waiting, strict=True)
-            if len(last := self._ending(join(batches), np.concatenate(marks), wanted)):
-                yield last
-        self.notes += self._closing_notes()
+            if end < len(marked.kinds):
+                waiting.append(_without_empty_cells(marked.part(slice(end, None))))
+        if waiting and len(last := self._records(waiting, wanted, is_last=True)):
+            yield last
+        self._notes += self._closing_notes()
 
-    def _sorted_out(self, batch: Batch) -> tuple[Batch, np.ndarray, np.ndarray]:
-        """Drop the rows that are surely no records, and mark empty rows and likely totals."""
-        is_empty = np.ones(len(batch), bool)
-        for name in self.columns:
-            is_empty &= _are_empty(batch[name])
-            if not is_empty.any():
-                break
-        is_kept = ~is_empty | self._is_predicting
-        self.empty_rows.update(batch.rows[~is_kept].tolist())
-        is_total = np.zeros(len(batch), bool)
-        if (lead := batch[self.columns[0]].text) is not None:
-            for position in np.flatnonzero(matches(lead, f"{TOTAL}|{RULE}")).tolist():
-                word = lead[position].as_py()
-                if self._is_category(word):
-                    continue
-                if re.fullmatch(TOTAL, word):
-                    is_total[position] = True
-                elif is_rule(self._cells(batch, position), may_be_gaps=self._is_predicting):
-                    is_kept[position] = False
-                    self._skip(batch.rows[position], "a rule")
-        return batch.where(is_kept), is_empty[is_kept], is_total[is_kept]
-
-    def _ending(self, rest: Batch, may_be_total: np.ndarray, wanted: Sequence[str]) -> Batch:
-        """The records among the empty rows and likely totals that end the table."""
-        is_total, is_empty = may_be_total.copy(), ~may_be_total
-        if may_be_total.any():
-            again = replace(self, notes=[], empty_rows=set())
-            above = (batch.where(batch.rows < rest.rows[0]) for batch in self.read(again))
-            records = (batch.where(~marks) for batch, _, marks in map(again._sorted_out, above))
-            is_total[may_be_total] = are_totals(rest.where(may_be_total), records)
-        for number in rest.rows[is_total]:
-            self._skip(number, "a total")
-        is_record = may_be_total & ~is_total
-        # A spreadsheet pads its export with a run of empty rows, and one alone is no such run.
-        may_be_run = is_empty.sum() > 1 and len(self.columns) > 1 and self._n_records
-        if self.is_text and not (may_be_run or is_total.any()):
-            is_record |= ~np.isin(rest.rows, list(self.blank_lines))
-        is_record |= is_empty & (rest.rows < rest.rows[is_record].max(initial=0))
-        if n_padding := int((is_empty & ~is_record).sum()):
-            self.notes.append(f"skipped {counted(n_padding, 'row')} of empty cells at the end")
-        return self._passed(rest.where(is_record), is_empty[is_record], wanted)
-
-    def _passed(self, batch: Batch, is_empty: np.ndarray, wanted: Sequence[str]) -> Batch:
-        if self._short_totals and (short := self._short_totals.keys() & batch.rows.tolist()):
-            raise self._short_totals[min(short)]
-        self._n_empty += int(is_empty.sum())
+    def _records(self, parts: list[Marked], wanted: Sequence[str], is_last: bool) -> Batch:
+        batch = join([part.batch for part in parts])
+        kinds = np.concatenate([part.kinds for part in parts])
+        if kinds.any():
+            is_skipped = self._skipped(batch, kinds, is_last)
+            self._note(batch, kinds, is_skipped)
+            self._n_empty += int(np.sum(~is_skipped & (kinds >= RowKind.EMPTY)))
+            batch = batch.where(~is_skipped)
+            if short := self._refusals.keys() & batch.rows.tolist():
+                raise self._refusals[min(short)]
         self._n_records += len(batch)
         columns = {name: self._without_errors(name, batch.columns[name]) for name in wanted}
         return replace(batch, columns=columns)
 
+    def _skipped(self, batch: Batch, kinds: np.ndarray, is_last: bool) -> np.ndarray:
+        """Settle each row by its run: the rows that stand with it between two records."""
+        runs = np.cumsum(kinds == RowKind.RECORD)
+        is_at_end = np.isin(runs, runs[kinds == RowKind.HEADER]) | is_last
+        is_at_start = (runs == 0) & (self._n_records == 0)
+        is_skipped = np.isin(kinds, (RowKind.HEADER, RowKind.RULE, RowKind.REMARK))
+        is_at_edge = is_at_end | (is_at_start & (self._layout.header is None))
+        is_skipped |= (kinds == RowKind.SENTENCE) & is_at_edge
+        if (may_be_total := (kinds == RowKind.TOTAL) & is_at_end).any():
+            is_skipped |= may_be_total & np.isin(batch.rows, self._sums(batch.where(may_be_total)))
+
+        is_empty = kinds >= RowKind.EMPTY
+        runs = np.cumsum(~is_skipped & ~is_empty)
+        is_spacing = np.isin(runs, runs[is_skipped])
+        if self._layout.header and self._layout.header.has_gap_below:
+            is_spacing |= is_at_start
+        if is_last:
+            is_trailing = is_empty & (runs == runs[-1])
+            # A spreadsheet pads its export with a run of empty rows, and one alone is no such run.
+            is_padded = is_trailing.sum() > 1 and self._n_records and len(batch.columns) > 1
+            n_after = np.cumsum((kinds != RowKind.BLANK_LINE)[::-1])[::-1]
+            is_spacing |= is_trailing if is_padded else n_after == 0
+        return is_skipped | (is_empty & is_spacing)
+
+    def _sums(self, likely: Batch) -> list[int]:
+        """The numbers of all rows that sum the records above, which takes one more pass."""
+        if self._totals is None:
+            self._totals, sums = set(), Sums(has_numbers(likely))
+            for (batch, kinds), _ in self._sorter.marked([]):
+                start = 0
+                is_break = np.isin(kinds, (RowKind.TOTAL, RowKind.HEADER))
+                for position in np.flatnonzero(is_break).tolist():
+                    rows = slice(start, position)
+                    sums.add(batch.part(rows).where(kinds[rows] == RowKind.RECORD))
+                    if kinds[position] == RowKind.HEADER:
+                        sums.start_part()
+                    elif sums.are_in(batch.part(slice(position, position + 1))):
+                        self._totals.add(int(batch.rows[position]))
+                    start = position + 1
+                sums.add(batch.part(slice(start, None)).where(kinds[start:] == RowKind.RECORD))
+        return list(self._totals)
+
+    def _note(self, batch: Batch, kinds: np.ndarray, is_skipped: np.ndarray) -> None:
+        positions = np.flatnonzero(is_skipped & (kinds < RowKind.EMPTY))
+        for position in positions[: max(0, _MOST_ROWS_TO_NAME - self._n_skipped)]:
+            note = f"skipped row {batch.rows[position]}, {_DESCRIPTIONS[kinds[position]]}"
+            if kinds[position] in (RowKind.REMARK, RowKind.SENTENCE):
+                lead = batch.part(slice(position, position + 1))[
+                    list(batch.columns)[self._sorter.lead]
+                ]
+                note += f": {lead.spelled()[0][:40]!r}"
+            self._notes.append(note)
+        self._n_skipped += len(positions)
+        self._n_spacing += int(np.sum(is_skipped & (kinds == RowKind.EMPTY)))
+
     def _without_errors(self, name: str, parts: Parts) -> Parts:
         """Make gaps of a spreadsheet's error values, which its exports hold too."""
+        # In text, #N/A is one of the usual words for a gap, which the user may drop.
+        pattern = forms.SPREADSHEET_ERROR + ("|#N/A" if self._grid.is_sheet else "")
         for position, part in enumerate(parts):
             if part.type == TEXT and may_hold(part, "#"):
-                is_error = matches(part, _SPREADSHEET_ERROR + ("" if self.is_text else "|#N/A"))
+                is_error = matches(part, pattern)
                 self._errors[name] += int(is_error.sum())
                 return (*parts[:position], pc.if_else(is_error, None, part), *parts[position + 1 :])
         return parts
@@ -152,34 +135,17 @@ class Records:
     def _closing_notes(self) -> Iterator[str]:
         if self._n_skipped > _MOST_ROWS_TO_NAME:
             yield f"skipped {self._n_skipped - _MOST_ROWS_TO_NAME:,} more such rows"
+        if self._n_spacing:
+            yield f"skipped {counted(self._n_spacing, 'row')} of empty cells outside the records"
         if self._n_empty:
             yield f"kept {counted(self._n_empty, 'row')} of empty cells, to keep rows in line"
         if errors := [f"{name!r} ({n:,})" for name, n in self._errors.items() if n]:
             yield f"a spreadsheet's errors, such as #VALUE!, are gaps: {listing(errors, 10)}"
 
-    def _cells(self, batch: Batch, position: int) -> list[str]:
-        row = batch.part(slice(position, position + 1))
-        return [row[name].spelled()[0].strip() for name in self.columns]
 
-    def _is_category(self, word: str) -> bool:
-        column = self._lead_column
-        return bool(column and column.kind == Kind.CATEGORY and column.vocabulary.find(word) >= 0)
-
-    def _is_remark(self, text: str) -> bool:
-        """Whether a lone cell is a remark, and not a record that is cut short or wrongly split."""
-        if not self._is_predicting:  # As a record the row would have no label, or nothing else.
-            return not is_number(text)
-        return is_prose(text) and max(map(text.count, ",;\t|")) < len(self.columns) - 1
-
-    def _skip(self, number: int, what: str) -> None:
-        self._n_skipped += 1
-        if self._n_skipped <= _MOST_ROWS_TO_NAME:
-            self.notes.append(f"skipped row {number}, {what}")
-
-
-def _are_empty(cells: Cells) -> np.ndarray:
-    is_empty = np.ones(len(cells), bool)
-    for part in cells.parts:
-        is_space = as_mask(pc.utf8_is_space(part)) if part.type == TEXT else False
-        is_empty &= as_mask(part.is_null()) | is_space
-    return is_empty
+def _without_empty_cells(marked: Marked) -> Marked:
+    """A sheet may have a million empty rows, so only their numbers wait."""
+    if (marked.kinds < RowKind.EMPTY).any():
+        return marked
+    batch = marked.batch
+    return marked._replace(batch=replace(batch, columns=dict.fromkeys(batch.columns, ())))

@@ -3,36 +3,29 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from rogeo.errors import LimitError, RogeoError, in_words, listing
 from rogeo.tables.cells import Batch
 from rogeo.tables.parsing.words import name_key, tidy
-from rogeo.tables.schema import InputColumn, Schema
+from rogeo.tables.schema import Schema
+from rogeo.tables.sources.cell_forms import is_unit
 
 MOST_COLUMNS = 100_000
+_MOST_SEARCHED = 500  # A wrong name is looked for in this many rows and columns.
 
 Repeats = list[list[str]]  # Each entry has the numbered names of some columns that are named alike.
 
 
 @dataclass(frozen=True)
 class Expected:
-    """What helps to tell a header from a record: the target's name, or in prediction the schema."""
+    """What the caller knows of a table, by which to check its layout. No name is looked for."""
 
-    target: str | None = None
-    schema: Schema | None = None
-
-    def columns_by_position(self, names: Sequence[str]) -> list[InputColumn | None]:
-        """The model's column for each of the table's columns, by name or else by position."""
-        if self.schema is None:
-            return [None] * len(names)
-        known = self.schema.by_key
-        found = [known.get(name_key(name)) for name in names]
-        if self.schema.has_header and any(found):
-            return found
-        in_order = self.schema.names_in_order(len(names))
-        return [known.get(name_key(name)) for name in in_order] if in_order else found
+    is_by_name: bool = False  # In training, the target is given by a name, so there is a header.
+    schema: Schema | None = None  # In prediction, this has what training decided.
 
 
 @dataclass(frozen=True)
@@ -46,12 +39,14 @@ class Source:
     has_header: bool = True
     is_typed: bool = False  # A typed source declares its strings, and marks gaps apart from them.
     separator: str | None = None
+    encoding: str | None = None
     declared: frozenset[str] = frozenset()  # the columns that the format calls categorical
     dated: frozenset[str] = frozenset()  # the columns of text that the format calls dates
     index: frozenset[str] = frozenset()  # the columns that the format calls an index
     notes: list[str] = field(default_factory=list)
-    empty_rows: set[int] = field(default_factory=set)  # `batches` has left out these rows so far.
-    subheaders: tuple[str, ...] = ()  # the words of any rows that were skipped below the header
+    # These two are as in a `Schema`.
+    headers: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    subheaders: tuple[str, ...] = ()
     repeated: Repeats = field(default_factory=list)
 
     @property
@@ -73,13 +68,28 @@ class Source:
                     f"which is {role}; rename the others"
                 )
 
-    def find(self, name: str) -> str | None:
-        """The column called ``name``; an exact match wins over one that differs in case."""
-        if name in self._names:
-            return name
-        found = self._by_key.get(name_key(name), [])
+    def find(self, name: str, cells: Sequence[str] = ()) -> str | None:
+        """The column called ``name``, or else the only one with that cell in its header.
+
+        An exact match wins over one that differs in case. ``cells`` are those that the column had
+        in training's header, if that had several rows. The two may differ only by whole rows.
+        """
+        wanted = cells or [name]
+        found = [name] if name in self._names else self._by_key.get(name_key(name), [])
+        if not found:
+            sharing = dict.fromkeys(
+                c for key in _names_and_units(wanted)[0] for c in self._by_cell.get(key, [])
+            )
+            found = [column for column in sharing if self._agrees(column, wanted)]
+        elif cells and found[0] in self.headers and not self._agrees(found[0], wanted):
+            raise RogeoError(
+                f"{self.name}: the column {name!r} is headed {' '.join(self.headers[found[0]])!r}, "
+                f"but in training {' '.join(cells)!r}; correct the column or its header"
+            )
         if len(found) > 1:
-            raise RogeoError(f"{self.name}: {name!r} could be any of {found}; rename one")
+            raise RogeoError(
+                f"{self.name}: {name!r} could be any of {listing(map(repr, found))}; rename one"
+            )
         return found[0] if found else None
 
     def resolve(self, wanted: str) -> str:
@@ -90,10 +100,40 @@ class Source:
             return self.columns[position]
         if len(close := self._by_key.get(f"{name_key(wanted)}:", [])) == 1:
             return close[0]
-        raise RogeoError(
-            f"{self.name} has no column {wanted!r}; give a position from 1 to "
-            f"{len(self.columns)}, or one of its columns: {listing(self.columns, 100)}"
+        remedy = self.as_a_value(wanted) or (
+            f"give a position from 1 to {len(self.columns)}, or one of its columns: "
+            f"{listing(self.columns, 100)}"
         )
+        raise RogeoError(f"{self.name} has no column {wanted!r}; {remedy}")
+
+    def as_a_value(self, name: str) -> str | None:
+        """Say where the first records have a name that no column has, if they do."""
+        with suppress(RogeoError):
+            for batch in islice(self.batches(self.columns[:_MOST_SEARCHED], []), 1):
+                for column in batch.columns:
+                    cells = batch[column].part(slice(_MOST_SEARCHED))
+                    rows = cells.rows[[name_key(own) == name_key(name) for own in cells.spelled()]]
+                    if len(rows) == 1 and not self.is_typed:
+                        return (
+                            f"it is a value of {column!r} in row {rows[0]}, so if that row has the "
+                            f"names, pass --header-row {rows[0]}"
+                        )
+                    if len(rows):
+                        return f"it is a value of {column!r}"
+        return None
+
+    def _agrees(self, column: str, cells: Sequence[str]) -> bool:
+        """Whether one header has all of the other's names, and one all of the other's units."""
+        own, other = _names_and_units(self.headers.get(column) or [column]), _names_and_units(cells)
+        return all(one <= two or two <= one for one, two in zip(own, other, strict=True))
+
+    @cached_property
+    def _by_cell(self) -> dict[str, list[str]]:
+        by_cell = defaultdict(list)
+        for column in self.columns:
+            for cell in self.headers.get(column, [column]):
+                by_cell[name_key(cell)].append(column)
+        return by_cell
 
     @cached_property
     def _names(self) -> set[str]:
@@ -105,6 +145,11 @@ class Source:
         for column in self.columns:
             by_key.setdefault(name_key(column), []).append(column)
         return by_key
+
+
+def _names_and_units(cells: Sequence[str]) -> tuple[set[str], set[str]]:
+    units = {name_key(cell).strip("()[]") for cell in cells[1:] if is_unit(cell)}
+    return {name_key(cells[0]), *(name_key(c) for c in cells[1:] if not is_unit(c))}, units
 
 
 def name_by_position(number: int) -> str:

@@ -1,9 +1,11 @@
-"""One sheet of a workbook as a `Source`. Each cell keeps its type."""
+"""One sheet of a workbook as a grid. Each cell keeps its type."""
 
+import json
 import pickle
+import re
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -16,54 +18,39 @@ from rogeo.runtime.address_space import GIB
 from rogeo.runtime.limits import memory_limit
 from rogeo.tables.cells import Batch, rows_per_batch
 from rogeo.tables.options import ReadOptions
-from rogeo.tables.sources.layout import ROWS_TO_INSPECT, find_layout
-from rogeo.tables.sources.records import Records
-from rogeo.tables.sources.source import Expected, Source
+from rogeo.tables.sources.grid import ROWS_TO_INSPECT, Grid, Row, Rows
 from rogeo.tables.sources.typed import python_parts
-from rogeo.tables.workbooks.sheet import Request, Sheet
+from rogeo.tables.workbooks.sheet import LOADING, Request, Sheet
 
 # A workbook may take this much memory, and this many times its own size besides. A real one needs
 # far less, so only one that unpacks or spreads out of all proportion is stopped.
 _LEAST_ROOM, _ROOM_PER_BYTE = GIB, 100
 
 
-def workbook_source(path: Path, name: str, options: ReadOptions, expected: Expected) -> Source:
+def sheet_grid(path: Path, name: str, options: ReadOptions) -> Grid:
     sheet = _read_apart(path, name, options.sheet)
 
     def rows_from(first: int) -> Iterator[tuple[int, list[Any]]]:
         numbered = enumerate(chain.from_iterable(map(pickle.loads, sheet.packed_rows)), 1)
         return (row for row in islice(numbered, first - 1, None) if row[0] not in sheet.totals)
 
-    first_rows = islice(rows_from(options.header_row or 1), ROWS_TO_INSPECT)
-    head = [(number, _spelled(row)) for number, row in first_rows]
-    layout = find_layout(head, name, options, expected, is_text=False)
-    width, empty_rows = len(layout.columns), set[int]()
-
-    def read(records: Records) -> Iterator[Batch]:
-        rows = (
-            (number, [*row[:width], *[None] * (width - len(row))])
-            for number, row in rows_from(layout.first_row)
-            if len(row) <= width or records.fitted(number, _spelled(row))
-        )
+    def read(first_row: int, columns: list[str], notes: list[str]) -> Iterator[Rows]:
+        rows, width = rows_from(first_row), len(columns)
         while some := list(islice(rows, rows_per_batch(width))):
-            numbers, cells = zip(*some, strict=True)
-            parts = map(python_parts, zip(*cells, strict=True))
-            yield Batch(name, np.array(numbers), dict(zip(layout.columns, parts, strict=True)))
+            numbers = np.array([number for number, _ in some])
+            fitted = (cells[:width] + [None] * (width - len(cells)) for _, cells in some)
+            parts = map(python_parts, zip(*fitted, strict=True))
+            too_long = {number: _spelled(own) for number, own in some if any(_spelled(own[width:]))}
+            yield Rows(Batch(name, numbers, dict(zip(columns, parts, strict=True))), too_long)
 
-    def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
-        records = Records(name, layout.columns, expected, False, read, notes, empty_rows)
-        return records.batches(wanted)
-
-    return Source(
-        name,
-        layout.columns,
-        batches,
-        layout.has_header,
-        notes=sheet.notes + layout.notes,
-        empty_rows=empty_rows,
-        subheaders=layout.subheaders,
-        repeated=layout.repeated,
-    )
+    first_rows = list(islice(rows_from(options.header_row or 1), ROWS_TO_INSPECT))
+    # A sheet has no short rows, so all are as long as the longest.
+    longest = max((len(cells) for _, cells in first_rows), default=0)
+    head = [
+        Row(number, _spelled(cells + [None] * (longest - len(cells))), sheet.merged.get(number, ()))
+        for number, cells in first_rows
+    ]
+    return Grid(name, head, read, notes=sheet.notes)
 
 
 def _read_apart(path: Path, name: str, title: str | None) -> Sheet:
@@ -86,9 +73,11 @@ def _read_apart(path: Path, name: str, title: str | None) -> Sheet:
         cause = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise RogeoError(f"the process that reads {name} failed: {cause}")
     if ended.returncode:
+        loaded = re.findall(f"(?m)^{LOADING}(.*)", ended.stderr.decode(errors="replace"))
+        place = f"the sheet {json.loads(loaded[-1])!r} of {name}" if loaded else name
         raise LimitError(
-            f"{name} needs more than its limit of {room / GIB:,.2f} GiB of memory; delete any "
-            "stray cells far from the table, or save the table as CSV"
+            f"{place} needs more than its limit of {room / GIB:,.2f} GiB of memory; delete any "
+            "stray cells far from the table, choose another sheet with --sheet, or save it as CSV"
         )
     if isinstance(found := pickle.loads(ended.stdout), RogeoError | OSError):
         raise found

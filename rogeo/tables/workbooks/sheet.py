@@ -1,24 +1,33 @@
 """Read one sheet's cells with python-calamine."""
 
 import datetime as dt
+import json
 import pickle
 import re
 import sys
 import zipfile
 from collections import defaultdict
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
-from rogeo.errors import RogeoError, listing, one_line
+from rogeo.errors import RogeoError, counted, in_words, listing, one_line
 from rogeo.tables.workbooks.xlsx import XlsxPackage
 
 Rows = list[list[Any]]
 
+LOADING = "Loading the sheet "  # The reader says this first, as a sheet may end its process.
+
 _ROWS_PER_PACK = _ROWS_TO_SEE_A_TABLE = 200
+_CLASSIC_ERRORS = "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"
 _EXACT_INTEGERS = 2**53
 _ISO_DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")
 # A workbook counts days from one of these. Excel counts a 29 February 1900, which never was.
@@ -37,6 +46,7 @@ class Sheet(NamedTuple):
     # Each pickle has some rows, from row 1 on. A gap is None, and none ends a row.
     packed_rows: list[bytes]
     totals: set[int]  # These are the numbers of the rows that the workbook marks as totals.
+    merged: dict[int, list[range]]  # By row number, these are the columns that one cell spans.
     notes: list[str]
 
 
@@ -76,25 +86,48 @@ def _read(request: Request) -> Sheet:
     sees_merges = not (archive and "content.xml" in archive.namelist())
     sheet = _choose_sheet(book, request, sees_merges)
     notes = [f"read the sheet {sheet.name!r}"] if len(book.sheet_names) > 1 else []
-    rows, totals = [_tidied(row) for row in sheet.to_python(skip_empty_area=False)], set()
+    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows, totals = list(map(_tidied, cells)), set()
+    del cells
     _restore_durations(rows)
     if package := archive and XlsxPackage.of(archive):
-        for (row, column), value in package.hidden_cells(sheet.name).items():
+        for (row, column), value in package.uncomputed_formulas(sheet.name).items():
             _put(rows, row, column, value)
         totals = _clear_totals(rows, package.totals(sheet.name))
         notes += [f"skipped row {number}, a table's totals" for number in sorted(totals)]
+        notes += _on_hidden_cells(rows, *package.hidden(sheet.name))
     else:
-        merged = ", as do all but the first of merged cells" * (not sees_merges)
+        also = "" if sees_merges else ", as do all but the first of merged cells"
         notes.append(
-            f"in this format an error cell or a formula that was never computed counts as a gap"
-            f"{merged}; an xlsx file tells those apart"
+            f"in this format a formula that was never computed counts as a gap{also}, and hidden "
+            "rows are read with no word; an xlsx file tells those apart"
         )
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges if sees_merges else ():
+    merged = defaultdict(list)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if sees_merges else ():
         if top < len(rows) and left < len(rows[top]):
             for row in range(top + 1, min(bottom + 1, len(rows))):
                 _put(rows, row, left, rows[top][left])
-    starts = range(0, len(rows), _ROWS_PER_PACK)
-    return Sheet([pickle.dumps(rows[at : at + _ROWS_PER_PACK]) for at in starts], totals, notes)
+            if right > left:
+                merged[top + 1].append(range(left, right + 1))
+    while rows and all(cell is None for cell in rows[-1]):
+        rows.pop()
+    packs = [rows[at : at + _ROWS_PER_PACK] for at in range(0, len(rows), _ROWS_PER_PACK)]
+    return Sheet(list(map(pickle.dumps, packs)), totals, dict(merged), notes)
+
+
+def _on_hidden_cells(rows: Rows, hidden_rows: list[int], hidden_columns: list[range]) -> list[str]:
+    """A note that counts the hidden or filtered rows and columns that hold anything."""
+    n_rows = sum(bool(rows[row]) for row in hidden_rows if row < len(rows))
+    width = max(map(len, rows), default=0)
+    n_columns = sum(
+        any(column < len(row) and row[column] is not None for row in rows)
+        for columns in hidden_columns
+        for column in range(columns.start, min(columns.stop, width))
+    )
+    counts = [
+        counted(n, noun) for n, noun in ((n_rows, "hidden row"), (n_columns, "hidden column")) if n
+    ]
+    return [f"read the sheet's {in_words(counts)} too"] if counts else []
 
 
 def _choose_sheet(book: CalamineWorkbook, request: Request, sees_merges: bool) -> CalamineSheet:
@@ -102,7 +135,10 @@ def _choose_sheet(book: CalamineWorkbook, request: Request, sees_merges: bool) -
     sheets = [own for own in book.sheets_metadata if own.typ == SheetTypeEnum.WorkSheet]
     titles = [own.name for own in sheets]
     visible = [own.name for own in sheets if own.visible == SheetVisibleEnum.Visible]
-    load = partial(book.get_sheet_by_name, load_merged_cells=sees_merges)
+
+    def load(title: str) -> CalamineSheet:
+        print(LOADING + json.dumps(title), file=sys.stderr, flush=True)
+        return book.get_sheet_by_name(title, load_merged_cells=sees_merges)
 
     def tables(among: list[str]) -> list[CalamineSheet]:
         return [sheet for sheet in map(load, among) if _holds_table(sheet)]
@@ -116,6 +152,7 @@ def _choose_sheet(book: CalamineWorkbook, request: Request, sees_merges: bool) -
     if len(found) != 1:
         named = listing(map(repr, titles))
         raise RogeoError(f"{request.name} has the sheets {named}; choose one with --sheet")
+    print(LOADING + json.dumps(found[0].name), file=sys.stderr, flush=True)
     return found[0]
 
 
@@ -137,6 +174,8 @@ def _value(cell: Any) -> Any:
     kind = type(cell)
     if kind is float:
         return int(cell) if cell.is_integer() and abs(cell) <= _EXACT_INTEGERS else cell
+    if kind is CellError:  # Only the classic errors are known by their text, so others become one.
+        return cell.value if cell.value in _CLASSIC_ERRORS else "#N/A"
     if kind is dt.date:
         return dt.datetime.combine(cell, dt.time())
     # calamine leaves a duration of a day or more in an ods file as its text.

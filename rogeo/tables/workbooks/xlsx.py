@@ -8,8 +8,9 @@ from typing import Self
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
-# A sheet with none of these has no formula and no error, and need not be parsed a second time.
-_SIGNS = b"<f", b":f>", b":f ", b":f/", b'"e"', b"'e'"
+# A sheet with none of these signs of a formula, or of hiding, need not be parsed for them.
+_OF_FORMULAS = b"<f", b":f>", b":f ", b":f/"
+_OF_HIDING = tuple(f"hidden={quote}{value}".encode() for quote in "'\"" for value in "1t")
 _BYTES_PER_READ = 2**22
 
 
@@ -30,13 +31,13 @@ class XlsxPackage:
         books = (name for name in archive.namelist() if name.lower().endswith("workbook.xml"))
         return next((cls(archive, book) for book in books), None)
 
-    def hidden_cells(self, title: str) -> dict[tuple[int, int], str]:
-        """The errors, as text such as #DIV/0!, and the formulas that were never computed.
+    def uncomputed_formulas(self, title: str) -> dict[tuple[int, int], str]:
+        """The formulas that were never computed.
 
         Such a formula has no stored value or, from a library such as XlsxWriter, a stored 0.
         """
         part, settings = self._sheet(title), self._xml(self.book).find("{*}calcPr")
-        if not self._has_signs(part):
+        if not self._has_signs(part, _OF_FORMULAS):
             return {}
         # A library asks for its workbook to be computed on opening, and a spreadsheet does not.
         may_store_zeros = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
@@ -45,14 +46,12 @@ class XlsxPackage:
         for _, element in iterparse(self.archive.open(part)):
             if not element.tag.endswith("}row"):
                 continue
-            row, column = int(float(element.get("r", row + 2))) - 1, -1
+            row, column = _row_of(element, row), -1
             for cell in element:
                 column = _column_of(place) if (place := cell.get("r")) else column + 1
                 # A formula that gave "" is marked as text, and one never computed is not.
                 kind = cell.get("t", "n")
-                if kind == "e":
-                    found[row, column] = cell.findtext("{*}v") or "#N/A"
-                elif len(cell) and cell[0].tag.endswith("}f"):
+                if len(cell) and cell[0].tag.endswith("}f"):
                     stored = cell.findtext("{*}v") if kind == "n" else "text"
                     if not stored:
                         found[row, column] = Formula(f"={cell[0].text or ''}")
@@ -62,6 +61,22 @@ class XlsxPackage:
                         computed.add(column)
             element.clear()
         return found | {place: own for place, own in zeros.items() if place[1] not in computed}
+
+    def hidden(self, title: str) -> tuple[list[int], list[range]]:
+        """The rows that are hidden or filtered out, and the hidden columns."""
+        part, rows, columns, row = self._sheet(title), list[int](), list[range](), -1
+        if not self._has_signs(part, _OF_HIDING):
+            return rows, columns
+        for _, element in iterparse(self.archive.open(part)):
+            is_hidden = element.get("hidden") in ("1", "true")
+            if element.tag.endswith("}col") and is_hidden:
+                columns.append(range(int(element.attrib["min"]) - 1, int(element.attrib["max"])))
+            elif element.tag.endswith("}row"):
+                row = _row_of(element, row)
+                if is_hidden:
+                    rows.append(row)
+                element.clear()
+        return rows, columns
 
     def totals(self, title: str) -> list[tuple[int, range]]:
         """The row and the columns of the totals of each of the sheet's tables that has them."""
@@ -97,17 +112,21 @@ class XlsxPackage:
         found = {link: names.get(target.lstrip("/").lower()) for link, target in targets.items()}
         return {link: name for link, name in found.items() if name}
 
-    def _has_signs(self, part: str) -> bool:
+    def _has_signs(self, part: str, signs: tuple[bytes, ...]) -> bool:
         with self.archive.open(part) as xml:
             text = b""
             while more := xml.read(_BYTES_PER_READ):
-                text = text[-2:] + more  # A sign may lie across two reads.
-                if any(sign in text for sign in _SIGNS):
+                text = text[-max(map(len, signs)) :] + more  # A sign may lie across two reads.
+                if any(sign in text for sign in signs):
                     return True
         return False
 
     def _xml(self, part: str) -> Element:
         return fromstring(self.archive.read(part))
+
+
+def _row_of(element: Element, previous: int) -> int:
+    return int(float(element.get("r", previous + 2))) - 1
 
 
 def _column_of(place: str) -> int:

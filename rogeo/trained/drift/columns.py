@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,7 +73,9 @@ class Cautioned:
     def add(self, cause: Cause, cells: Cells, applies: np.ndarray) -> None:
         self.counts[cause] += int(applies.sum())
         if cause != Cause.GAP:
-            self._spellings.update(compress(cells.spelled(), applies))
+            self._spellings.update(
+                cells.take(np.flatnonzero(applies)[:_COUNTED_SPELLINGS]).spelled()
+            )
             self._spellings = Counter(dict(self._spellings.most_common(_COUNTED_SPELLINGS)))
 
     def in_words(self, n_rows: int, usual_unseen: float) -> str:

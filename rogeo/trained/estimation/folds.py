@@ -73,13 +73,15 @@ def _splits(data: Dataset, rows: np.ndarray, seed: int | None) -> list[Split]:
     """Split these rows, by their positions among themselves."""
     classes, structure = data.classes[rows], data.structure.within(rows)
     protocol, n_folds = structure.protocol, most_folds(classes, structure)
-    if n_folds < 2 and protocol == Protocol.STRATIFIED:
-        lone = data.labels.spellings[np.flatnonzero(np.bincount(classes) == 1)[0]]
-        besides = " besides its copies" if len(rows) < len(data.classes) else ""
-        raise RogeoError(
-            f"the class {lone!r} has one row{besides}, too few to learn and test; correct, merge "
-            "or remove it"
-        )
+    if protocol == Protocol.STRATIFIED and n_folds < 2:
+        # A class of one row is missed in the fold that tests it, and need not stop the others.
+        sizes = np.bincount(classes)
+        if sizes.max() < 2:
+            besides = " besides its copies" if len(rows) < len(data.classes) else ""
+            raise RogeoError(
+                f"each class has one row{besides}, too few to learn and test; add rows"
+            )
+        n_folds = int(sizes[sizes > 1].min())
     if n_folds < (1 if protocol == Protocol.ORDERED else 2):
         raise RogeoError(
             f"too few rows differ in their {structure.role} to hold any out; choose another column"

@@ -35,8 +35,10 @@ _DATE_FIELDS = {
 }
 
 
-def arff_source(open_bytes: OpenBytes, name: str, encoding: str | None = None) -> Source:
-    encoding = encoding or encoding_of(open_bytes)
+def arff_source(
+    open_bytes: OpenBytes, name: str, encoding: str | None = None, trained_on: str | None = None
+) -> Source:
+    encoding = encoding or encoding_of(open_bytes, trained_on)
     with _reading(open_bytes, name, encoding) as (attributes, _):
         columns, repeated = column_names((attribute.name for attribute in attributes), name)
     position = {column: index for index, column in enumerate(columns)}
@@ -57,7 +59,15 @@ def arff_source(open_bytes: OpenBytes, name: str, encoding: str | None = None) -
                 n_before += len(some)
 
     declared = frozenset(c for c in columns if attributes[position[c]].kind == "nominal")
-    return Source(name, columns, batches, is_typed=True, declared=declared, repeated=repeated)
+    return Source(
+        name,
+        columns,
+        batches,
+        is_typed=True,
+        encoding=encoding,
+        declared=declared,
+        repeated=repeated,
+    )
 
 
 def arff_rows(open_bytes: OpenBytes, name: str) -> tuple[list[str], list[Values]]:

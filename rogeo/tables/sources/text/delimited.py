@@ -1,17 +1,17 @@
-"""CSV and other delimited text."""
+"""CSV and other delimited text, as a grid."""
 
+import codecs
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
 from rogeo.errors import RogeoError
 from rogeo.runtime.text import OpenBytes, encoding_of, open_text
-from rogeo.tables.cells import Batch, rows_per_batch
+from rogeo.tables.cells import rows_per_batch
 from rogeo.tables.options import ReadOptions
-from rogeo.tables.sources.layout import ROWS_TO_INSPECT, find_layout
-from rogeo.tables.sources.records import Records
-from rogeo.tables.sources.source import Expected, Source
+from rogeo.tables.schema import Schema
+from rogeo.tables.sources.grid import ROWS_TO_INSPECT, Grid, Row, Rows
 from rogeo.tables.sources.text.dialect import (
     double_quoted,
     find_separator,
@@ -28,59 +28,42 @@ from rogeo.tables.sources.text.splitter import Splitter
 _HEAD_CHARACTERS, _FEWEST_HEAD_LINES = 2**19, 8
 
 
-def delimited_source(
-    open_bytes: OpenBytes, name: str, options: ReadOptions, expected: Expected
-) -> Source:
-    encoding = options.encoding or encoding_of(open_bytes)
+def text_grid(
+    open_bytes: OpenBytes, name: str, options: ReadOptions, schema: Schema | None
+) -> Grid:
+    encoding = options.encoding or encoding_of(open_bytes, schema.encoding if schema else None)
     with open_text(open_bytes, name, encoding) as text:
         n_skipped = sum(1 for _ in islice(text, (options.header_row or 1) - 1))
         lines = _first_lines(text, name, n_skipped + 1)
-    if separator := stated_separator(lines[0]):
-        lines[0] = "\n"
+    if stated := stated_separator(lines[0]):
+        lines, n_skipped = lines[1:] or ["\n"], n_skipped + 1
     if is_libsvm(lines):
         raise RogeoError(
             f"{name} is in LIBSVM's format, which is not read; convert it to CSV, or load it with "
             "scikit-learn's load_svmlight_file"
         )
-    separator = separator or find_separator(lines, expected)
+    separator = stated or find_separator(lines, schema)
     if has_single_quotes := uses_single_quotes(lines, separator):
         lines = [double_quoted(line, separator) for line in lines]
-    head = [(n_skipped + number, cells) for number, cells in split(lines, separator)]
-    layout = find_layout(head, name, options, expected, is_text=True)
-    n_above = max(layout.first_row - 1, lines[0] == "\n")
-
-    width, empty_rows = len(layout.columns), set[int]()
-    lengths = Counter(len(cells) for n, cells in head if n > n_above and len(cells) >= width)
-    # The count includes any trailing separators.
-    n_cells = max(lengths, key=lengths.__getitem__, default=width)
+    head = [Row(n_skipped + row.number, row.cells) for row in split(lines, separator)]
     line_length = sum(map(len, lines)) // len(lines) + 1
-    block_size = min(MOST_ROW_CHARACTERS // 2, line_length * rows_per_batch(width))
 
-    def read(records: Records) -> Iterator[Batch]:
-        splitter = Splitter(records, separator, n_cells, has_single_quotes)
+    def read(first_row: int, columns: list[str], notes: list[str]) -> Iterator[Rows]:
+        width = len(columns)
+        lengths = Counter(len(row.cells) for row in head if row.number >= first_row)
+        # The usual length includes any trailing separators.
+        n_cells = max((n for n in lengths if n >= width), key=lengths.__getitem__, default=width)
+        splitter = Splitter(name, columns, notes, separator, n_cells, has_single_quotes)
+        block_size = min(MOST_ROW_CHARACTERS // 2, line_length * rows_per_batch(width))
         with open_text(open_bytes, name, encoding, newline="") as text:
-            for _ in islice(text, n_above):
+            for _ in islice(text, first_row - 1):
                 pass
-            yield from splitter.batches(blocks(text, name, block_size, n_above + 1), n_above + 1)
+            yield from splitter.rows(blocks(text, name, block_size, first_row), first_row)
 
-    def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
-        records = Records(name, layout.columns, expected, True, read, notes, empty_rows)
-        return records.batches(wanted)
-
-    notes = list(layout.notes)
-    if not options.encoding and not encoding.startswith(("utf-", "ascii")):
+    notes = []
+    if not options.encoding and not encoding.startswith("utf-"):
         notes.append(f"the text is read as {encoding} (--encoding overrules this)")
-    return Source(
-        name,
-        layout.columns,
-        batches,
-        layout.has_header,
-        separator=separator,
-        notes=notes,
-        empty_rows=empty_rows,
-        subheaders=layout.subheaders,
-        repeated=layout.repeated,
-    )
+    return Grid(name, head, read, separator, codecs.lookup(encoding).name, notes)
 
 
 def _first_lines(text: IO[str], name: str, number: int) -> list[str]:

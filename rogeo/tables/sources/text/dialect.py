@@ -5,13 +5,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 
 from rogeo.tables.parsing.words import name_key
-from rogeo.tables.sources.layout import Row, is_blank, names_all
-from rogeo.tables.sources.source import Expected
+from rogeo.tables.schema import Schema
+from rogeo.tables.sources.cell_forms import is_remark
+from rogeo.tables.sources.grid import Row
 
 _SEPARATORS = "\t;|, "  # The earlier ones are preferred, since a comma may be a decimal mark.
 _HANDICAPS = {" ": 0.3, ",": 0.7}  # These two also occur inside cells and titles.
+_LAST_ROWS = 10, 2  # However long a preamble is, the last rows belong to the table.
 QUOTED = r'"(?:[^"]++|"")*+(?:"|\Z)'
 _LIBSVM_LINE = re.compile(r"[-+\d.,eE]+((?:[ \t]+(?:\d+|qid):[-+\d.eE]+)*+)\s*")
 
@@ -22,26 +25,37 @@ def stated_separator(first_line: str) -> str | None:
     return stated if first_line.lower().startswith("sep=") and stated in _SEPARATORS else None
 
 
-def find_separator(lines: list[str], expected: Expected) -> str:
-    """The separator that gives the model's column names, or else the most regular rows."""
-    schema, target = expected.schema, name_key(expected.target or "")
+def find_separator(lines: list[str], schema: Schema | None) -> str:
+    """The separator that gives the most regular rows."""
+    # A table of one column has no separator, and any comma in it is a decimal mark.
+    whole_lines = (name_key(line.strip('"\n')) for line in lines)
+    if schema and len(schema.columns) == 1 and not schema.by_key.keys().isdisjoint(whole_lines):
+        return _SEPARATORS[0]
+    regular, merits = {}, {}
+    for mark in _SEPARATORS:
+        if any(mark in line for line in lines):
+            regular[mark], share = _regularity(split(lines, mark))
+            merits[mark] = _HANDICAPS.get(mark, 1) * share
+    # A mark that occurs only in cells splits some of the records, and the true one the header too.
+    for mark, rows in regular.items():
+        if any(rows < regular[other] for other in regular if other != " "):
+            merits[mark] = 0
+    best = max(merits, key=merits.__getitem__, default=None)
+    return best if best and merits[best] else _SEPARATORS[0]
 
-    def merit(separator: str) -> tuple[bool, float]:
-        rows = [cells for _, cells in split(lines, separator) if not is_blank(cells)]
-        headers = [len(cells) for cells in rows if schema and names_all(cells, schema)]
-        if headers and max(headers) == 1:  # In a table of one column, any comma is a decimal mark.
-            return True, 0.0
-        # A preamble above the target's name has no say.
-        naming = (
-            at for at, cells in enumerate(rows[:-1]) if target and target in map(name_key, cells)
-        )
-        rows = rows[next(naming, 0) :]
-        widths = Counter(map(len, rows))
-        regular = max((count for width, count in widths.items() if width > 1), default=0)
-        return bool(headers), _HANDICAPS.get(separator, 1) * regular / max(1, len(rows))
 
-    present = [mark for mark in _SEPARATORS[1:] if any(mark in line for line in lines)]
-    return max([_SEPARATORS[0], *present], key=merit)
+def _regularity(rows: list[Row]) -> tuple[set[int], float]:
+    """The numbers of the rows that have the usual length, and a measure of their share."""
+    rows = [row for row in rows if row.span]
+    rows = [row for row in rows if row.cells[1:] or not is_remark(row.cells[0])]
+    lengths = Counter(len(row.cells) for row in rows[-_LAST_ROWS[0] :] if row.cells[1:])
+    if not lengths:
+        return set(), 0
+    usual = max(lengths, key=lambda length: (lengths[length], length))
+    is_usual = [len(row.cells) == usual for row in rows]
+    parts = is_usual, *(is_usual[-count:] for count in _LAST_ROWS)
+    numbers = {row.number for row in compress(rows, is_usual)}
+    return numbers, sum((sum(part) / len(part)) ** 2 for part in parts)
 
 
 def is_libsvm(lines: list[str]) -> bool:
@@ -64,7 +78,7 @@ def uses_single_quotes(lines: list[str], separator: str) -> bool:
         return False
 
     def n_regular(text: str) -> int:
-        widths = Counter(len(cells) for _, cells in split(io.StringIO(text), separator))
+        widths = Counter(len(row.cells) for row in split(io.StringIO(text), separator))
         return max(widths.values())
 
     is_unclosed = re.search(rf"(?m){cell_start(separator)} *'", re.sub(QUOTED, '""', converted))
@@ -96,7 +110,7 @@ def split(lines: Iterable[str], separator: str, strict: bool = False) -> list[Ro
     try:
         rows, number = [], 1
         for cells in reader:
-            rows.append((number, cells))
+            rows.append(Row(number, cells))
             number = reader.line_num + 1
         return rows
     finally:

@@ -14,7 +14,7 @@ from pyarrow import csv as arrow_csv
 from rogeo.errors import RogeoError
 from rogeo.runtime.threads import threaded_map
 from rogeo.tables.cells import TEXT, Batch, as_mask, join, reading_threads
-from rogeo.tables.sources.records import Records
+from rogeo.tables.sources.grid import Row, Rows
 from rogeo.tables.sources.text.dialect import QUOTED, cell_start, double_quoted, split
 from rogeo.tables.sources.text.lines import MOST_CELL_CHARACTERS, MOST_ROW_CHARACTERS, too_long
 
@@ -33,9 +33,15 @@ class Splitter:
     """Splits text into batches. ``n_cells`` is a row's usual length, with any padding."""
 
     def __init__(
-        self, records: Records, separator: str, n_cells: int, has_single_quotes: bool
+        self,
+        table: str,
+        columns: list[str],
+        notes: list[str],
+        separator: str,
+        n_cells: int,
+        has_single_quotes: bool,
     ) -> None:
-        self._table, self._columns, self._records = records.table, records.columns, records
+        self._table, self._columns, self._notes = table, columns, notes
         self._separator, self._n_cells = separator, n_cells
         self._has_single_quotes = has_single_quotes
         self._has_noted_lines = False
@@ -47,19 +53,19 @@ class Splitter:
             check_utf8=False,
         )
 
-    def batches(self, blocks: Iterable[str], number: int) -> Iterator[Batch]:
-        """Yield the records of the blocks, whose first line has the given ``number``."""
+    def rows(self, blocks: Iterable[str], number: int) -> Iterator[Rows]:
+        """Yield the rows of the blocks, whose first line has the given ``number``."""
         unfinished = ""
         # Blocks are parsed ahead, in the hope that no quoted cell runs from one into the next.
         for parsed in threaded_map(self._parse, blocks, reading_threads()):
             if unfinished:
                 parsed = self._parse(unfinished + parsed.block)
-            batch, n_lines, unfinished = self._split(parsed, number)
+            rows, n_lines, unfinished = self._split(parsed, number)
             number += n_lines
             if len(unfinished) > MOST_ROW_CHARACTERS:
                 raise too_long(self._table, number, "a row", MOST_ROW_CHARACTERS)
-            if len(batch):
-                yield batch
+            if len(rows.batch):
+                yield rows
         if unfinished:
             raise RogeoError(f"{self._table}: a quote in row {number} is never closed; close it")
 
@@ -82,9 +88,10 @@ class Splitter:
             return re.sub(rf"(?m){cell_start(self._separator)} *({QUOTED})", r"\1", text)
         return text
 
-    def _split(self, parsed: _Parsed, number: int) -> tuple[Batch, int, str]:
-        """Return a block's records, its count of lines, and the text of an unfinished row."""
+    def _split(self, parsed: _Parsed, number: int) -> tuple[Rows, int, str]:
+        """Return a block's rows, its count of lines, and the text of an unfinished row."""
         _, text, has_quotes, columns, misfits = parsed
+        self._refuse_backslashes(text, number)
         n_rows = len(columns[0]) + len(misfits)
         is_regular = np.ones(n_rows, bool)
         is_regular[list(misfits)] = False
@@ -105,27 +112,41 @@ class Splitter:
         to_inspect = ~is_regular | (heights > 1)
         for padding in columns[len(self._columns) :]:
             to_inspect[is_regular] |= as_mask(padding.is_valid())
-        lines = []
+        lines, blank_lines = [], []
         if _has_blank_row(columns) or to_inspect[is_kept].any():
             lines = text.split("\n")
             is_blank = np.array([not lines[start].strip(" ") for start in starts.tolist()])
             # In a table of one column, a spreadsheet writes a gap as a blank line.
             if self._n_cells == 1:
-                self._records.blank_lines.update((number + starts[is_blank & is_kept]).tolist())
+                blank_lines = (number + starts[is_blank & is_kept]).tolist()
             else:
                 is_kept &= ~is_blank
-        refitted = {}
+        width, refitted = len(self._columns), []
         for row in np.flatnonzero(to_inspect & is_kept):
             start, own_lines = starts[row], lines[starts[row] : starts[row] + heights[row]]
             cells = self._cells(own_lines, number + start)
-            if not (is_regular[row] and len(cells) == len(self._columns)):
+            if not (is_regular[row] and len(cells) == width):
                 is_kept[row] = False
-                if fitted := self._records.fitted(number + start, cells):
-                    refitted[number + start] = fitted
+                refitted.append(Row(int(number + start), cells))
 
         parts = {name: (column,) for name, column in zip(self._columns, columns, strict=False)}
         batch = Batch(self._table, number + starts[is_regular], parts).where(is_kept[is_regular])
-        return self._with_rows(batch, refitted), n_lines, unfinished
+        unfit = {
+            row.number: row.cells for row in refitted if not row.span <= width <= len(row.cells)
+        }
+        return Rows(self._with_rows(batch, refitted), unfit, blank_lines), n_lines, unfinished
+
+    def _refuse_backslashes(self, text: str, number: int) -> None:
+        """Refuse a quote that a backslash escapes. A cell may also end in one, as a folder does."""
+        if '\\"' not in text:
+            return
+        ending = re.compile(rf" *(?:{re.escape(self._separator)}|\n|\Z)")
+        for cell in re.finditer(rf"(?m){cell_start(self._separator)}{QUOTED}", text):
+            if '\\"' in cell[0] and not ending.match(text, cell.end()):
+                row = number + text.count("\n", 0, cell.start())
+                raise RogeoError(
+                    f'{self._table}: row {row} has \\" inside a quoted cell; write it as ""'
+                )
 
     def _parse(self, block: str) -> _Parsed:
         text = self._with_line_feeds(block)
@@ -160,7 +181,7 @@ class Splitter:
     def _cells(self, lines: list[str], number: int) -> list[str]:
         """Split one row. Refuse it if two stray quotes have made several rows look like one."""
         ended = [f"{line}\n" for line in lines]
-        cells = split(ended, self._separator)[0][1]
+        cells = split(ended, self._separator)[0].cells
         n_separators = max(1, len(self._columns) - 1)
         if not any("\n" in c and c.count(self._separator) >= n_separators for c in cells):
             return cells
@@ -169,7 +190,7 @@ class Splitter:
             are_rows = all(line.count(self._separator) == n_separators for line in lines)
             if are_rows and not self._has_noted_lines:
                 self._has_noted_lines = True
-                self._records.notes.append(
+                self._notes.append(
                     f"lines {number} to {number + len(lines) - 1} look like rows, but quotes make "
                     "them one"
                 )
@@ -185,14 +206,15 @@ class Splitter:
                 if is_long.any():
                     raise too_long(self._table, numbers[is_long][0], "a cell", MOST_CELL_CHARACTERS)
 
-    def _with_rows(self, batch: Batch, rows: dict[int, list[str]]) -> Batch:
+    def _with_rows(self, batch: Batch, rows: list[Row]) -> Batch:
         if not rows:
             return batch
+        by_column = zip(*(row.padded(len(self._columns)) for row in rows), strict=True)
         columns = {
             name: (pa.array([cell or None for cell in cells], TEXT),)
-            for name, cells in zip(self._columns, zip(*rows.values(), strict=True), strict=True)
+            for name, cells in zip(self._columns, by_column, strict=True)
         }
-        both = join([batch, Batch(self._table, np.array(list(rows)), columns)])
+        both = join([batch, Batch(self._table, np.array([row.number for row in rows]), columns)])
         return both.take(np.argsort(both.rows))
 
 
