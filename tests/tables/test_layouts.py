@@ -76,6 +76,20 @@ def test_joined_exports_are_one_table_only_under_the_same_header(frame):
             applied(data, text)
 
 
+def test_an_export_of_fewer_columns_is_no_preamble_to_the_next():
+    data = read(as_text(FRAME.drop(columns="plan")), "label")
+    with pytest.raises(RogeoError, match="row 62 looks like another header"):
+        applied(data, as_text(NEW[["amount", "height"]][:60]) + as_text(NEW[60:].assign(more=1)))
+
+
+def test_each_joined_export_may_have_its_own_total():
+    def export(rows):
+        return as_text(rows[["plan", "amount"]]) + f"Total,{rows['amount'].sum()}\n"
+
+    data = read(as_text(FRAME.drop(columns="height")), "label")
+    assert len(applied(data, export(NEW[:60]) + export(NEW[60:]))[0]) == 100
+
+
 def test_a_record_may_hold_its_columns_names():
     boxes = pd.DataFrame({"Baked": ["Baked", "Baked", None], "Fried": ["Fried", None, "Fried"]})
     data = read(as_text(pd.concat([boxes] * 8).assign(y=list("pq") * 12)))

@@ -21,6 +21,11 @@ class Row(NamedTuple):
         return next((len(self.cells) - n_after for n_after, cell in last_first if cell.strip()), 0)
 
     @property
+    def margin(self) -> int:
+        """The number of cells before the first filled one."""
+        return next((at for at, cell in enumerate(self.cells) if cell.strip()), len(self.cells))
+
+    @property
     def n_filled(self) -> int:
         return sum(map(bool, map(str.strip, self.cells)))
 

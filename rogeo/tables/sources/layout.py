@@ -37,12 +37,12 @@ def find_layout(grid: Grid, options: ReadOptions, expected: Expected) -> Layout:
     if not filled:
         raise RogeoError(f"{grid.name} is empty")
     require_few_columns(max(row.span for row in filled), grid.name)
+    if options.header is False:
+        return _without_header(grid, filled, next(_full_rows(filled), 0), expected.schema)
     start = 0 if options.header_row else _start(filled, grid)
     first, below = filled[start], filled[start + 1 :]
-    has_header = True if options.header_row else options.header
-    if has_header is None:
-        has_header = _is_header(first, below, expected, grid.name)
-    if not has_header:
+    is_given = options.header or options.header_row
+    if not (is_given or _is_header(first, below, expected, grid.name)):
         return _without_header(grid, filled, start, expected.schema)
 
     header = find_header(grid, first, options, expected.schema)
@@ -53,7 +53,7 @@ def find_layout(grid: Grid, options: ReadOptions, expected: Expected) -> Layout:
             f"skipped {counted(len(titles), 'row')} above row {top}, where the table starts "
             "(--header-row overrules this)"
         )
-    if options.header is None and expected.schema and not expected.schema.has_header:
+    if not is_given and expected.schema and not expected.schema.has_header:
         notes.append(f"row {first.number} is taken as a header (--no-header overrules this)")
     # A quoted name may take several lines.
     first_row = next((row.number for row in grid.head if row.number > last), last + 1)
@@ -62,33 +62,40 @@ def find_layout(grid: Grid, options: ReadOptions, expected: Expected) -> Layout:
 
 def _start(rows: list[Row], grid: Grid) -> int:
     """Which of the filled ``rows`` is the first that is no title."""
-
-    def likeness(position: int) -> Likeness:
-        return Likeness.of(rows[position], rows[position + 1 :])
-
     names = _first_row_of_names(rows)
-    start = names if names is not None else next(_full_rows(rows), len(rows) - 1)
-    first = rows[start]
-    for position, row in enumerate(rows[:start]):
-        if _shares_names(row, first):
+    if names is None:
+        return _start_with_no_clear_names(rows, grid)
+    header = rows[names]
+    for position, row in enumerate(rows[:names]):
+        if _shares_names(row, header):
             return position
-        if _could_be_record(row, first, rows[(position if names is None else names) + 1 :]):
-            if names is None:
-                start = position
-                break
-            # Years just above names that repeat, as in low, high, low, high, are names too.
-            if position + 1 < names or len(set(first.cells)) == len(first.cells):
-                raise RogeoError(
-                    f"{grid.name}: row {row.number} could be a record, but the names seem to be in "
-                    f"row {first.number}; if so, pass --header-row {first.number}"
-                )
-    # A header that leaves some columns unnamed is no full row. It stands right above the records.
-    gaps = {row.number for row in grid.head if not row.span}
-    while start and start != names and rows[start].number - 1 not in gaps:
-        is_in_table = likeness(start).could_be_record or _has_units(rows[start])
-        above = rows[start - 1]
-        is_brief = above.span <= _margin(rows) + 1 or (above.span == 2 and first.span > 3)
-        if not is_in_table or is_brief:
+        # Years just above names that repeat, as in low, high, low, high, are names too.
+        may_be_names = position + 1 == names and len(set(header.cells)) < len(header.cells)
+        if _could_be_record(row, header, rows[names + 1 :]) and not may_be_names:
+            raise RogeoError(
+                f"{grid.name}: row {row.number} could be a record, but the names seem to be in "
+                f"row {header.number}; if so, pass --header-row {header.number}"
+            )
+    return names
+
+
+def _start_with_no_clear_names(rows: list[Row], grid: Grid) -> int:
+    """Find the first row that is like the table's, and go up to any header right above it.
+
+    A header that leaves some columns unnamed is no full row, so it is found only from below.
+    """
+    start = next(_full_rows(rows), len(rows) - 1)
+    full = rows[start]
+    for position, row in enumerate(rows[:start]):
+        if _shares_names(row, full) or _could_be_record(row, full, rows[position + 1 :]):
+            start = position
+            break
+    empty_rows, margin = {row.number for row in grid.head if not row.span}, _margin(rows)
+    while start and rows[start].number - 1 not in empty_rows:
+        row, above = rows[start], rows[start - 1]
+        is_below_names = Likeness.of(row, rows[start + 1 :]).could_be_record or _has_units(row)
+        is_title = above.span <= margin + 1 or (above.span == 2 and full.span > 3)
+        if is_title or not is_below_names:
             break
         start -= 1
     return start
@@ -96,7 +103,7 @@ def _start(rows: list[Row], grid: Grid) -> int:
 
 def _margin(rows: Sequence[Row]) -> int:
     """The number of empty columns to the left of everything."""
-    return min(next(at for at, cell in enumerate(row.cells) if cell.strip()) for row in rows)
+    return min(row.margin for row in rows)
 
 
 def _full_rows(rows: list[Row]) -> Iterator[int]:
@@ -127,9 +134,9 @@ def _could_be_record(row: Row, first: Row, below: Sequence[Row]) -> bool:
 
 def _shares_names(row: Row, first: Row) -> bool:
     """Whether a row is the header of an earlier table, which has most of the same columns."""
-    names = set(map(key_of, first.cells)) - {""}
-    n_shared = len(names.intersection(map(key_of, row.cells)))
-    return n_shared > 1 and 2 * n_shared > len(names)
+    one, other = (set(map(key_of, own.cells)) - {""} for own in (row, first))
+    n_shared = len(one & other)
+    return n_shared > 1 and 2 * n_shared > min(len(one), len(other))
 
 
 def _has_units(row: Row) -> bool:
@@ -139,33 +146,47 @@ def _has_units(row: Row) -> bool:
 
 def _is_header(row: Row, below: Sequence[Row], expected: Expected, table: str) -> bool:
     """Whether the table's first row is a header. A row that could be either is refused."""
-    schema, found = expected.schema, Likeness.of(row, below)
+    schema, cells = expected.schema, [cell.strip() for cell in row.cells[: row.span]]
     if schema and schema.has_header:
         # Names such as 0 and 1 are an array's, whose new rows may come with none.
         has_words = not any(column.name.isdigit() for column in schema.columns)
-        if has_words or schema.by_key.keys() <= set(map(name_key, row.cells)):
+        if has_words or schema.by_key.keys() <= set(map(name_key, cells)):
             return True
-    cells = [cell.strip() for cell in row.cells[: row.span]]
     if len(cells) > 3 and cells[:-1] == list(map(str, range(len(cells) - 1))):
-        # pandas names an array's columns 0, 1, 2 and so on. A record of counts may start so too.
-        has_fractions = any(is_number(c) and not c.isdigit() for own in below for c in own.cells)
-        if not is_number(cells[-1]) or (cells[-1] == str(len(cells) - 1) and has_fractions):
-            return True
-        if cells[-1] != str(len(cells) - 1):
-            return False
+        verdict = _are_an_arrays_names(cells, below)
     elif schema:
-        is_odd = len(set(cells)) < len(cells) or any(map(is_placeholder, cells[not cells[0] :]))
-        if found.values or is_odd or any(map(schema.is_category, cells)):
-            return False
-        if found.above_numbers and len(cells) > 1:
-            return True
-    elif found.is_names or (expected.is_by_name and not found.is_record):
+        verdict = _are_names_for(schema, cells, Likeness.of(row, below))
+    else:
+        verdict = _are_names(Likeness.of(row, below), expected.is_by_name)
+    if verdict is None:
+        raise RogeoError(
+            f"{table}: row {row.number} could be a header or a record; pass --header or --no-header"
+        )
+    return verdict
+
+
+def _are_names(found: Likeness, is_by_name: bool) -> bool | None:
+    """In training. Like the next two, it gives None for a row that could be either."""
+    if found.is_names or (is_by_name and not found.is_record):
         return True
-    elif found.values:
+    return False if found.values else None
+
+
+def _are_names_for(schema: Schema, cells: list[str], found: Likeness) -> bool | None:
+    """In prediction with no names to match, where new words may be unseen categories."""
+    names = cells if cells[0] else cells[1:]  # An index has no name.
+    is_unlike_names = len(set(names)) < len(names) or any(map(is_placeholder, names))
+    if found.values or is_unlike_names or any(map(schema.is_category, names)):
         return False
-    raise RogeoError(
-        f"{table}: row {row.number} could be a header or a record; pass --header or --no-header"
-    )
+    return True if found.above_numbers and len(names) > 1 else None
+
+
+def _are_an_arrays_names(cells: list[str], below: Sequence[Row]) -> bool | None:
+    """pandas names an array's columns 0, 1, 2 and so on. A record of counts may start so too."""
+    if cells[-1] != str(len(cells) - 1):
+        return not is_number(cells[-1])
+    numbers = (cell for row in below for cell in row.cells if is_number(cell))
+    return None if all(map(str.isdigit, numbers)) else True
 
 
 def _without_header(grid: Grid, filled: list[Row], start: int, schema: Schema | None) -> Layout:

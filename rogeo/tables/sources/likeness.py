@@ -26,7 +26,7 @@ class Likeness:
     @classmethod
     def of(cls, row: Row, below: Sequence[Row]) -> "Likeness":
         found, width = cls(), len(row.cells)
-        positions = sorted({*range(width)[:_FIRST_COLUMNS], *range(width)[-_LAST_COLUMNS:]})
+        positions = inspected_columns(width)
         words = {}
         for position in positions:
             if is_value(row.cells[position]):
@@ -68,6 +68,10 @@ class Likeness:
         """Whether it is clearly like the rows below. Numbers alone, like years, may be names."""
         is_alike = self.recurring > 0 and (self.numbers > 0 or not self.novel)
         return is_alike and not self.above_numbers
+
+
+def inspected_columns(width: int) -> list[int]:
+    return sorted({*range(width)[:_FIRST_COLUMNS], *range(width)[-_LAST_COLUMNS:]})
 
 
 def key_of(cell: str) -> str:

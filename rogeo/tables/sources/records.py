@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rogeo.errors import RogeoError, counted, listing
 from rogeo.tables.cells import TEXT, Batch, Parts, join, matches, may_hold
@@ -15,7 +16,7 @@ from rogeo.tables.sources.layout import Layout
 from rogeo.tables.sources.row_kinds import Marked, RowKind, RowSorter
 from rogeo.tables.sources.totals import Sums, has_numbers
 
-_MOST_ROWS_TO_NAME = 5
+_MOST_ROWS_TO_NAME, _MOST_TOTALS = 5, 3
 _DESCRIPTIONS = {
     RowKind.HEADER: "the header or a title again",
     RowKind.RULE: "a rule",
@@ -96,7 +97,7 @@ class Records:
             self._totals, sums = set(), Sums(has_numbers(likely))
             for (batch, kinds), _ in self._sorter.marked([]):
                 start = 0
-                is_break = np.isin(kinds, (RowKind.TOTAL, RowKind.HEADER))
+                is_break = _may_end_a_part(kinds) | (kinds == RowKind.HEADER)
                 for position in np.flatnonzero(is_break).tolist():
                     rows = slice(start, position)
                     sums.add(batch.part(rows).where(kinds[rows] == RowKind.RECORD))
@@ -141,6 +142,15 @@ class Records:
             yield f"kept {counted(self._n_empty, 'row')} of empty cells, to keep rows in line"
         if errors := [f"{name!r} ({n:,})" for name, n in self._errors.items() if n]:
             yield f"a spreadsheet's errors, such as #VALUE!, are gaps: {listing(errors, 10)}"
+
+
+def _may_end_a_part(kinds: np.ndarray) -> np.ndarray:
+    """The likely totals that may be among a part's last rows. A category may be called Total."""
+    following = sliding_window_view(
+        np.append(kinds[1:], [RowKind.EMPTY] * _MOST_TOTALS), _MOST_TOTALS
+    )
+    is_inside = np.isin(following, (RowKind.RECORD, RowKind.TOTAL)).all(axis=1)
+    return (kinds == RowKind.TOTAL) & (following[:, 0] != RowKind.RECORD) & ~is_inside
 
 
 def _without_empty_cells(marked: Marked) -> Marked:

@@ -18,7 +18,7 @@ from rogeo.tables.schema import InputColumn, Schema
 from rogeo.tables.sources import cell_forms as forms
 from rogeo.tables.sources.grid import Grid, Row, Rows
 from rogeo.tables.sources.layout import Layout
-from rogeo.tables.sources.likeness import are_numbers, key_of
+from rogeo.tables.sources.likeness import are_numbers, inspected_columns, key_of
 
 _COLUMNS_TO_WATCH = 3  # A header that comes again has some of its names in this many columns.
 
@@ -39,6 +39,14 @@ class Marked(NamedTuple):
         return Marked(self.batch.part(rows), self.kinds[rows])
 
 
+class _LeadForms(NamedTuple):
+    """What the first cells of the records in the grid's head are like."""
+
+    are_numbers: bool
+    have_remarks: bool
+    have_sentences: bool
+
+
 class RowSorter:
     """Says what kind each row is, by its own cells."""
 
@@ -51,8 +59,7 @@ class RowSorter:
         self._n_header_rows = len(header)
         later = [row for row in grid.head if row.number >= layout.first_row and row.span]
         # A remark or a total starts in the first column that has anything.
-        firsts = (next(i for i, cell in enumerate(r.cells) if cell.strip()) for r in header + later)
-        self.lead = min(min(firsts, default=0), width - 1)
+        self.lead = min(min((row.margin for row in header + later), default=0), width - 1)
         self._records = [row for row in later if row.n_filled > 1 or width == 1]
 
     def marked(self, notes: list[str]) -> Iterator[tuple[Marked, dict[int, RogeoError]]]:
@@ -123,20 +130,20 @@ class RowSorter:
         return RowKind.RECORD
 
     def _as_remark(self, row: Row, lead: str, is_misfit: bool) -> RowKind | None:
-        width, others = len(self._columns), self._lead_cells
+        width, others = len(self._columns), self._lead_forms
         is_wrongly_split = max(map(lead.count, ",;\t|")) >= max(2, width - 1)
         if is_wrongly_split or forms.is_placeholder(lead):
             return None
-        is_lone, leads_with_numbers = row.n_filled == 1, are_numbers(others)
+        is_lone = row.n_filled == 1
         # With one column, every record is a lone cell. And a remark may have unquoted commas.
         if forms.is_remark(lead) and (is_misfit or (is_lone and " " in lead.strip())):
-            is_unlike = leads_with_numbers if width == 1 else not any(map(forms.is_remark, others))
+            is_unlike = others.are_numbers if width == 1 else not others.have_remarks
             return RowKind.REMARK if is_unlike else None
-        if not is_lone or width < 3 or any(map(forms.is_sentence, others)):
+        if not is_lone or width < 3 or others.have_sentences:
             return None
         if forms.is_sentence(lead):
-            return RowKind.REMARK if is_misfit or leads_with_numbers else RowKind.SENTENCE
-        is_heading = is_misfit and leads_with_numbers and not forms.is_value(lead)
+            return RowKind.REMARK if is_misfit or others.are_numbers else RowKind.SENTENCE
+        is_heading = is_misfit and others.are_numbers and not forms.is_value(lead)
         return RowKind.REMARK if is_heading else None
 
     def _wrong_length(self, row: Row) -> RogeoError:
@@ -147,11 +154,13 @@ class RowSorter:
         )
 
     @cached_property
-    def _lead_cells(self) -> list[str]:
-        """The first column of the records in the head."""
+    def _lead_forms(self) -> _LeadForms:
         width = len(self._columns)
         fitting = (row for row in self._records if len(row.cells) >= width >= row.span)
-        return [row.cells[self.lead] for row in fitting if _keys(row, width) not in self._top_rows]
+        cells = [row.cells[self.lead] for row in fitting if _keys(row, width) not in self._top_rows]
+        return _LeadForms(
+            are_numbers(cells), any(map(forms.is_remark, cells)), any(map(forms.is_sentence, cells))
+        )
 
     @cached_property
     def _lead_columns(self) -> list[InputColumn]:
@@ -175,16 +184,18 @@ class RowSorter:
     @cached_property
     def _own_words(self) -> set[str]:
         """The words of the titles and the header that no record is known to have."""
-        words = {key for keys in self._top_rows for key in keys}
+        positions = inspected_columns(len(self._columns))
+        words = {keys[at] for keys in self._top_rows for at in positions}
         words = {key for key in words if not (forms.is_value(key) or forms.is_placeholder(key))}
         of_records = set[str]()
         for row in self._records:
-            shared = words.intersection(map(key_of, row.cells))
+            filled = [row.cells[at] for at in positions if at < len(row.cells) and row.cells[at]]
+            shared = words.intersection(map(key_of, filled))
             # A row that is nearly all such words is the header again.
-            if 2 * len(shared) <= row.n_filled:
+            if 2 * len(shared) <= len(filled):
                 of_records |= shared
         if self._schema:
-            of_records.update(key_of(own) for c in self._schema.columns for own in c.categories)
+            of_records.update(filter(self._schema.is_category, words))
         return words - of_records
 
     @cached_property

@@ -138,7 +138,7 @@ class Splitter:
 
     def _refuse_backslashes(self, text: str, number: int) -> None:
         """Refuse a quote that a backslash escapes. A cell may also end in one, as a folder does."""
-        if '\\"' not in text:
+        if "\\" not in text:
             return
         ending = re.compile(rf" *(?:{re.escape(self._separator)}|\n|\Z)")
         for cell in re.finditer(rf"(?m){cell_start(self._separator)}{QUOTED}", text):
