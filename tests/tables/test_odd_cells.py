@@ -101,6 +101,12 @@ def test_one_refusal_lists_every_odd_word_with_options_that_work(cli, refusal, m
         cli(*command, *shlex.split(re.search("pass (.*), and otherwise", message)[1]))
 
 
+def test_a_whole_column_in_another_form_is_not_listed_as_gaps():
+    with pytest.raises(RogeoError, match=r"'45000' in row 2 .*11 more") as refused:
+        column(range(45_000, 45_012), date=["x"])
+    assert "--missing" not in str(refused.value)
+
+
 def test_a_class_of_one_row_gets_a_note_and_an_estimate(cli):
     frame = claims(80)
     frame.loc[7, "y"] = "okay"

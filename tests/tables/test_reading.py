@@ -39,6 +39,7 @@ SAME = {
     "cr": CLEAN.replace("\n", "\r"),
     "title": "Trial 7, final export\n\n" + CLEAN,
     "padded title": "Outcome,,,\n,,,\n" + CLEAN,
+    "pasted from Markdown": f"```csv\n{CLEAN}```\n",
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("well\n", "well\n\n,,,\n"),
     "units, a rule and a total": CLEAN.replace("\n", "\nyr,mg,,\n---,---,---,---\n", 1)

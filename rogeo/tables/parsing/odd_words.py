@@ -10,7 +10,7 @@ from rogeo.errors import RogeoError, in_words
 from rogeo.tables.cells import Cells
 from rogeo.tables.parsing.words import word_key
 
-_MOST_NAMED = 20
+_MOST_NAMED, _MOST_GAP_WORDS = 20, 5
 
 
 class OddWord(NamedTuple):
@@ -41,12 +41,13 @@ class OddWordsError(RogeoError):
         return error
 
 
-def odd_words_in(
-    cells: Cells, is_odd: np.ndarray, problem: str, other_remedies: str
-) -> OddWordsError:
+def odd_words_in(cells: Cells, is_odd: np.ndarray, problem: str, other_remedies: str) -> RogeoError:
     """The refusal of the marked cells. ``problem`` names their column, and what they are not."""
     words, rows = cells.words(), np.flatnonzero(is_odd)
     firsts = np.sort(np.unique(words.codes[rows], return_index=True)[1])
+    if len(firsts) > _MOST_GAP_WORDS and 2 * len(rows) > len(cells):
+        # These are no gaps, but a whole column in another form.
+        return cells.fault(is_odd, problem, f"correct the column{other_remedies}")
     found = (
         OddWord(
             cells.table,

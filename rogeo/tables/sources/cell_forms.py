@@ -8,7 +8,7 @@ from rogeo.tables.parsing.words import MISSING_WORDS, tidy
 
 # Arrow matches these against whole columns too.
 TOTAL = r"\s*(?i:totals?|grand total|sum):?\s*"
-RULE = r"\s*(?:---|===)[-= ]*"
+RULE = r"\s*(?:---|===|```)[-=` ]*"  # Markdown ends a block with the last.
 SPREADSHEET_ERROR = r"#(?:(?:VALUE|DIV/0|REF|NUM|NULL|SPILL|CALC)!|NAME\?)"
 # This matches a comment, "Source: ..." or "(60 rows)".
 REMARK = r"(?s)\s*(?:[#*]\D|//|```|[^:]*[^\s\d:]: |\(\d+ rows?\b).*"
@@ -54,5 +54,7 @@ def is_sentence(cell: str) -> bool:
 def is_rule(cells: Sequence[str], may_be_gaps: bool = False) -> bool:
     """Whether the row is a ruled line. Where dashes ``may_be_gaps``, three a cell are too few."""
     first = next(filter(str.strip, cells), "")
-    is_line = re.fullmatch(RULE, first) is not None and not "".join(cells).strip("-= ")
-    return is_line and (not may_be_gaps or any("----" in cell or "=" in cell for cell in cells))
+    is_line = re.fullmatch(RULE, first) is not None and not "".join(cells).strip("-=` ")
+    return is_line and (
+        not may_be_gaps or any("----" in cell or cell.strip("- ") for cell in cells)
+    )
