@@ -51,13 +51,16 @@ def encoding_of(open_bytes: OpenBytes, trained_on: str | None = None) -> str:
     import chardet
 
     tried = [*_UNICODE, *(_OTHERS if trained_on in (None, *_UNICODE) else [trained_on])]
-    found = chardet.detect(
-        sample,
-        max_bytes=len(sample),
-        include_encodings=tried,
-        no_match_encoding=tried[len(_UNICODE)],
-        compat_names=False,
-    )
+    try:
+        found = chardet.detect(
+            sample,
+            max_bytes=len(sample),
+            include_encodings=tried,
+            no_match_encoding=tried[len(_UNICODE)],
+            compat_names=False,
+        )
+    except ValueError as error:  # Python has a few encodings that chardet lacks.
+        raise RogeoError(f"the model was trained on {trained_on} text; pass --encoding") from error
     return found["encoding"] or "cp1252"  # It gives None for what is not text.
 
 

@@ -30,7 +30,7 @@ class Release:
         return stored, pickle.loads(pickle.dumps(stored))
 
 
-@pytest.fixture(params=["1.0.0", "1.1.0", "1.2.0"])
+@pytest.fixture(params=["1.0.0", "1.1.0", "1.2.0", "2.0.0"])
 def release(request):
     return Release(request.param)
 

@@ -231,6 +231,13 @@ def test_trainings_encoding_is_stored_and_tried():
         )
 
 
+def test_an_encoding_that_cannot_be_tried_is_asked_for():
+    content = as_text(FRAME.replace("top", "Köln")).encode("palmos")
+    data = read(content, "label", encoding="palmos")
+    with pytest.raises(RogeoError, match="palmos text; pass --encoding"):
+        applied(data, content)
+
+
 def test_a_late_accent_in_utf_8():
     text = "x,site,y\n" + "1.5,York,a\n2.5,Leeds,b\n" * 100_000 + "3.5,Köln,a\n"
     assert "Köln" in read(text).schema.columns[1].categories
@@ -246,6 +253,14 @@ def test_a_cell_may_end_in_a_backslash_or_have_one_before_a_doubled_quote():
     texts = ["C:\\a,b\\", '{"k": "\\"v\\""}'] * 2
     data = read(as_text(pd.DataFrame({"x": texts, "y": list("ppqq")})))
     assert decoded(data)["x"] == texts
+
+
+def test_a_config_may_drop_the_usual_words_for_a_gap(run_yaml):
+    written(as_text(FRAME.assign(label=["NA", "ok", "fraud"] * 20)), "t.csv")
+    for key, n_rows in (("missing: -99", 40), ("default_missing: false", 60)):
+        datasets = f"datasets: [{{path: t.csv, target: label, {key}}}]\n"
+        run_yaml(datasets + "cv: {folds: 2, repeats: 1}\nmethods: {A: oge}")
+        assert len(rogeo.load_run("out").predictions("t")) == n_rows
 
 
 def test_hidden_rows_and_columns_are_read_and_counted():

@@ -13,6 +13,7 @@ import pytest
 
 import rogeo
 from rogeo.experiment.storage.results import Results
+from tests.support.pages import parsed
 from tests.support.processes import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore:Note")
@@ -149,3 +150,16 @@ def test_an_old_runs_margin_of_1_is_no_nat():
         stored["config"] |= {"metric": "log_loss", "margin": margin}
         Path("run/run.json").write_text(json.dumps(stored))
         assert Results.load(Path("run")).manifest.config.margin_for("log_loss") == meant
+
+
+def test_version_6_keeps_its_rows_its_page_its_header_and_its_encoding(cli, refusal):
+    folder = STORED / "v6"
+    rogeo.load_model(folder / "geometric.rogeo").save("again.rogeo")
+    expected = pd.read_csv(folder / "scores.csv")["score"]
+    for path in (folder / "geometric.rogeo", "again.rogeo"):
+        model = rogeo.load_model(path)
+        np.testing.assert_allclose(model.decision_function(folder / "new.csv"), expected, atol=1e-9)
+        assert "only training rows (120)" in refusal("score", path, folder / "train.csv")
+        page = parsed(cli("info", path, "--format", "html").out).get_text()
+        assert "Łódź" in page
+        assert "Toruń" not in page

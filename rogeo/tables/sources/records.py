@@ -114,10 +114,8 @@ class Records:
         for position in positions[: max(0, _MOST_ROWS_TO_NAME - self._n_skipped)]:
             note = f"skipped row {batch.rows[position]}, {_DESCRIPTIONS[kinds[position]]}"
             if kinds[position] in (RowKind.REMARK, RowKind.SENTENCE):
-                lead = batch.part(slice(position, position + 1))[
-                    list(batch.columns)[self._sorter.lead]
-                ]
-                note += f": {lead.spelled()[0][:40]!r}"
+                leads = batch[list(batch.columns)[self._sorter.lead]]
+                note += f": {leads.part(slice(position, position + 1)).spelled()[0][:40]!r}"
             self._notes.append(note)
         self._n_skipped += len(positions)
         self._n_spacing += int(np.sum(is_skipped & (kinds == RowKind.EMPTY)))
