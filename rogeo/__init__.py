@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rogeo.models.oge import OGEClassifier
     from rogeo.models.pairs.classifier import NodeFeatures, PairEnsembleClassifier
     from rogeo.models.roge import ROGEClassifier
+    from rogeo.models.rvfl import RVFLClassifier
     from rogeo.models.textbook import TextbookEnsemble
     from rogeo.trained.classifier import TableClassifier
     from rogeo.trained.model import load_model
@@ -33,6 +34,7 @@ __all__ = [
     "OGEClassifier",
     "PairEnsembleClassifier",
     "ROGEClassifier",
+    "RVFLClassifier",
     "RogeoError",
     "RogeoWarning",
     "TableClassifier",
@@ -52,6 +54,7 @@ _MODULES = {
     "OGEClassifier": "models.oge",
     "PairEnsembleClassifier": "models.pairs.classifier",
     "ROGEClassifier": "models.roge",
+    "RVFLClassifier": "models.rvfl",
     "RogeoError": "errors",
     "RogeoWarning": "errors",
     "TableClassifier": "trained.classifier",

@@ -7,8 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 _METHOD_NOTE = "rogeo was "
-# These are the control characters, less the line feed, and those that change the text's direction.
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+# These are the control characters, less the line feed; those that change the text's direction; and
+# lone surrogates, which stand for undecodable bytes and cannot be written as UTF-8.
+_CONTROLS = re.compile(
+    r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 
 
 class RogeoError(ValueError):

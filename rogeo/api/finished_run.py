@@ -10,7 +10,7 @@ import pandas as pd
 
 from rogeo.api.notices import Notices
 from rogeo.errors import RogeoError, listing
-from rogeo.experiment.storage.folder import claim, require_nothing_lost, write_outputs
+from rogeo.experiment.storage.folder import claim, require_same_run, write_outputs
 from rogeo.experiment.storage.joining import join
 from rogeo.experiment.storage.predictions import predictions_of
 from rogeo.experiment.storage.results import Results
@@ -143,7 +143,7 @@ class Run:
             rendered = formats.render(shown, format)
         if out is not None:
             with claim(Path(out), self._notices.alert):
-                require_nothing_lost(Path(out), self._results.manifest.extent)
+                require_same_run(Path(out), self._results)
                 files = report_files(self._results, document)
                 write_outputs(Path(out), files, self._notices.alert, remove_stale=False)
         return rendered

@@ -7,12 +7,14 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
+from rogeo.errors import RogeoError
 from rogeo.evaluation.trainer import TrainingRows
 from rogeo.runtime.clock import clock
 
 # Whatever else the machine does can only slow a fit down, so the least of several timings repeats
 # best. A fit is repeated this often, or until it has had this long.
 _MOST_TIMINGS, _ENOUGH_SECONDS = 5, 0.1
+_REFITS = "refit", "listed", "sampled"  # The last two are ROGE's ways of drawing its nodes.
 
 
 def least_seconds(time_once: Callable[[], float], earlier: Iterable[float] = ()) -> float:
@@ -42,7 +44,12 @@ def _refits(fitted: Any, unfitted: Any, n_rows: int) -> dict[str, Any]:
         name, model = unfitted.steps[-1]
         lasts = _refits(fitted.steps[-1][1], model, n_rows)
         return {kind: Pipeline([*unfitted.steps[:-1], (name, m)]) for kind, m in lasts.items()}
-    return fitted.refits(n_rows) if hasattr(fitted, "refits") else {"refit": unfitted}
+    if not hasattr(fitted, "refits"):
+        return {"refit": unfitted}
+    refits = fitted.refits(n_rows)
+    if not isinstance(refits, dict) or "refit" not in refits:
+        raise RogeoError('`refits` must return {"refit": an unfitted classifier}')
+    return {name: refits[name] for name in _REFITS if name in refits}
 
 
 def _seconds(classifier: Any, train: TrainingRows, restart_clock: Callable[[], None]) -> float:

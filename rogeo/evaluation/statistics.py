@@ -81,18 +81,20 @@ def compare_family(gains: dict[Key, Measurement], margin: float) -> dict[Key, Co
     """Judge several methods against one reference, with Holm's correction over all of them.
 
     Across sets a difference is tested by ranks, since one large loss inflates a t test's error.
-    With too few sets for the ranks' smallest p to pass the correction, it is the t test.
+    Where too few sets differ for the ranks' smallest p to pass the correction, it is the t test.
     """
-    is_by_ranks = all(len(gains) * 2.0 ** (1 - len(g.by_set)) < ALPHA for g in gains.values())
-    tests = [
-        signed_rank_test(np.array(gain.by_set))
-        if is_by_ranks
-        else (2 * gain.chance_beyond(abs(gain.mean)), gain.mean > 0)
-        for gain in gains.values()
-    ]
+    by_ranks, tests = [], []
+    for gain in gains.values():
+        differences = _without_ties(np.array(gain.by_set))
+        smallest_p = 2.0 ** (1 - len(differences))
+        by_ranks.append(len(gains) * smallest_p < ALPHA)
+        if by_ranks[-1]:
+            tests.append(signed_rank_test(differences))
+        else:
+            tests.append((2 * gain.chance_beyond(abs(gain.mean)), gain.mean > 0))
     corrected, family = holm(np.array([p for p, _ in tests])).tolist(), {}
-    for (key, gain), (p_value, is_ahead), p_corrected in zip(
-        gains.items(), tests, corrected, strict=True
+    for (key, gain), (p_value, is_ahead), p_corrected, is_by_ranks in zip(
+        gains.items(), tests, corrected, by_ranks, strict=True
     ):
         if gain.is_within(margin):
             verdict = "equivalent"
@@ -105,15 +107,20 @@ def compare_family(gains: dict[Key, Measurement], margin: float) -> dict[Key, Co
     return family
 
 
+def _without_ties(differences: np.ndarray) -> np.ndarray:
+    """The differences that Wilcoxon's test keeps, which are those that are not 0."""
+    # Rounding lets equal means tie, whatever the order of their sums.
+    differences = differences.round(10)
+    return differences[differences != 0]
+
+
 def signed_rank_test(differences: np.ndarray) -> tuple[float, bool]:
     """Wilcoxon's two-sided p, and whether the positive differences hold most of the ranks.
 
     Zeros are dropped, and ties share their mean rank. The p is exact for those ranks: with ties,
     SciPy's is exact or not by its version and the number of sets.
     """
-    # Rounding lets equal means tie, whatever the order of their sums.
-    differences = differences.round(10)
-    differences = differences[differences != 0]
+    differences = _without_ties(differences)
     # Doubling makes tied ranks whole numbers.
     ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)
     above, total = int(ranks[differences > 0].sum()), int(ranks.sum())

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from rogeo.errors import RogeoError, listing, one_line
@@ -76,7 +76,9 @@ def build(method: Method, chosen: dict[str, Any], seed: int) -> Any:
     """Build a new classifier. A parameter ``step__name`` goes to that step before the model."""
     steps = dict(_with_names([_estimator(_as_mapping(step), seed) for step in method.before]))
     params = method.params | chosen
-    of_steps = {k: _value(v, seed) for k, v in params.items() if k.rpartition("__")[0] in steps}
+    _refuse_parts_of_one_value(params)
+    prefixes = tuple(f"{step}__" for step in steps)
+    of_steps = {k: _value(v, seed) for k, v in params.items() if k.startswith(prefixes)}
     own = {name: value for name, value in params.items() if name not in of_steps}
     model = _estimator({"model": method.model, "params": own}, seed)
     return (
@@ -116,12 +118,16 @@ def _estimator(given: dict[str, Any], seed: int) -> Any:
         params = {name: value for name, value in params.items() if name not in own}
     else:
         estimator = _seeded(found, seed)
+    _refuse_parts_of_one_value(params)
+    return estimator.set_params(**params) if params else estimator
+
+
+def _refuse_parts_of_one_value(params: dict[str, Any]) -> None:
     for owner, _, key in (name.rpartition("__") for name in params):
         if owner.endswith("choose_params"):
             raise RogeoError(
                 f"{owner} is one value, so list whole ones, as in {owner}: [{{{key}: 3}}]"
             )
-    return estimator.set_params(**params) if params else estimator
 
 
 def _number_if_never_text(model: Any, name: str, value: Any) -> Any:
@@ -157,12 +163,29 @@ def _seeded(estimator: Any, seed: int) -> Any:
     """An unfitted copy of a user's object, with the seed in each ``random_state`` that is None."""
     if not hasattr(estimator, "get_params"):
         return estimator
+    _require_named_parameters(parts_of(estimator))
     unset = [
         name
         for name, value in estimator.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     ]
     return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+
+
+def _require_named_parameters(estimators: list[Any]) -> None:
+    """Refuse an estimator whose copy would lose some of its parameters.
+
+    scikit-learn's `clone` copies what `get_params` lists, and its own leaves out ``**keywords``.
+    """
+    for cls in map(type, estimators):
+        if getattr(cls, "get_params", None) is not BaseEstimator.get_params:
+            continue
+        for parameter in inspect.signature(cls).parameters.values():
+            if parameter.kind is parameter.VAR_KEYWORD:
+                raise RogeoError(
+                    f"{cls.__name__}.__init__ takes **{parameter.name}, which scikit-learn drops "
+                    "when it copies a model; name each parameter there instead"
+                )
 
 
 def _class_named(model: str) -> type:
@@ -231,6 +254,8 @@ def _check_classifier(classifier: Any) -> None:
     for name, step in classifier.steps[:-1] if isinstance(classifier, Pipeline) else []:
         if hasattr(step, "fit") and not hasattr(step, "transform"):
             raise RogeoError(f"the step {name!r} has no `transform`, so it cannot come before")
+    # The runner builds each model anew, but a model may copy its parts, and `refits` copies it.
+    _require_named_parameters(parts_of(model) if hasattr(model, "refits") else parts_of(model)[1:])
     for part in parts_of(classifier):
         if isinstance(part, (*NAMED_MODELS.values(), NodeFeatures)):
             part.check_parameters()  # type: ignore[attr-defined]

@@ -19,6 +19,7 @@ from rogeo.evaluation.trainer import Fitted, Trainer, TrainingRows
 from rogeo.experiment.methods import Method, build, last_step, parts_of
 from rogeo.experiment.objects import Packed, as_plain
 from rogeo.models.base import PairNetwork
+from rogeo.models.rvfl import RVFLClassifier
 from rogeo.models.textbook import TextbookEnsemble
 from rogeo.runtime.clock import clock
 
@@ -66,7 +67,8 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
     train, fitted, found = outcome.train, outcome.fitted, outcome.predictions
     model = last_step(fitted.classifier)
     figures, probabilities = _figures(model), found.probabilities
-    bounds = model.bounds() if isinstance(model, PairNetwork | TextbookEnsemble) else {}
+    is_ours = isinstance(model, PairNetwork | TextbookEnsemble | RVFLClassifier)
+    bounds = model.bounds() if is_ours else {}
     if method.calibrate:
         restart_clock()
         probabilities = tuning.calibrated(fitted, trainer, train, seed).probabilities(

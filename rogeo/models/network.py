@@ -1,10 +1,11 @@
 """The network that OGE and ROGE share: one hidden layer of signs, with Tikhonov weights."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from functools import cache
 
 import numpy as np
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from rogeo.engine.node_outputs import Signs
 from rogeo.engine.prediction import SignScorer
@@ -18,9 +19,41 @@ from rogeo.models.validation import (
     is_midpoint,
     require_two_classes,
 )
+from rogeo.paper.method import hidden_layer
+from rogeo.runtime.limits import require_memory
+
+_ARRAYS_OF_ENDS = 5  # `hidden_layer` holds at most this many arrays of nodes by features.
 
 
-class SignNetwork(PairNetwork):
+class HiddenLayer(ABC):
+    """Gives a fitted model's nodes in the paper's form, ``sign(X @ W.T + b)``.
+
+    They are computed on each use, as a model stores only the rows that its nodes lie between.
+    """
+
+    @property
+    def hidden_weights_(self) -> np.ndarray:
+        """W: each node's unit normal, with shape (n_nodes_, n_features)."""
+        return self._hidden_layer()[0]
+
+    @property
+    def hidden_biases_(self) -> np.ndarray:
+        """b: each node's bias, with shape (n_nodes_,)."""
+        return self._hidden_layer()[1]
+
+    def _hidden_layer(self) -> tuple[np.ndarray, np.ndarray]:
+        check_is_fitted(self)
+        rows, pairs = self._rows_and_pairs()
+        job = f"a table of {len(pairs):,} nodes by {rows.shape[1]:,} features"
+        require_memory(8 * _ARRAYS_OF_ENDS * len(pairs) * rows.shape[1], job, "use fewer nodes")
+        return hidden_layer(rows[pairs[:, 0]], rows[pairs[:, 1]])
+
+    @abstractmethod
+    def _rows_and_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that the model keeps, and each node's two indices into them."""
+
+
+class SignNetwork(HiddenLayer, PairNetwork):
     """Chooses nodes, and then fits their weights. A subclass says only how it chooses."""
 
     lam: float | str
@@ -51,6 +84,9 @@ class SignNetwork(PairNetwork):
 
     def scorer(self) -> SignScorer:
         return SignScorer(*self._shared_state())
+
+    def _rows_and_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.nodes_.ends, self.nodes_.pairs
 
     def refits(self, n_rows: int) -> dict[str, PairNetwork]:
         return {"refit": copy_with(self, lam=self.lam_)}

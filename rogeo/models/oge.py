@@ -37,6 +37,11 @@ class OGEClassifier(SignNetwork):
         The sorted labels.
     pairs_ : ndarray of shape (n_nodes_, 2)
         Each node's two training rows, sorted, with the greater label's row first.
+    hidden_weights_ : ndarray of shape (n_nodes_, n_features)
+        Each node's unit normal W, computed when it is asked for.
+    hidden_biases_ : ndarray of shape (n_nodes_,)
+        Each node's bias b. The nodes' outputs are ``np.sign(X @ W.T + b)``, except that a row on a
+        hyperplane gets 0, whatever the rounding.
     weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
         Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)

@@ -8,6 +8,7 @@ from rogeo.models.oge import OGEClassifier
 from rogeo.models.pairs.classifier import PairEnsembleClassifier
 from rogeo.models.pairs.control import SizedControl
 from rogeo.models.roge import ROGEClassifier
+from rogeo.models.rvfl import RVFLClassifier
 from rogeo.models.textbook import TextbookEnsemble
 
 MODELS: dict[str, type[PairNetwork]] = {
@@ -20,4 +21,8 @@ MODELS: dict[str, type[PairNetwork]] = {
 
 CONTROL = "random-pairs"
 PAIR_MODELS: dict[str, type] = {**MODELS, CONTROL: SizedControl, "textbook": TextbookEnsemble}
-NAMED_MODELS = PAIR_MODELS | {"rbf-svm": ScaledSVC, "boosting": StoppedBoosting}
+NAMED_MODELS = PAIR_MODELS | {
+    "rvfl": RVFLClassifier,
+    "rbf-svm": ScaledSVC,
+    "boosting": StoppedBoosting,
+}

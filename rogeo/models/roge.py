@@ -79,6 +79,8 @@ class ROGEClassifier(SignNetwork):
         The sorted labels.
     pairs_ : ndarray of shape (n_nodes_, 2)
         Each node's two training rows, sorted, with the greater label's row first.
+    hidden_weights_, hidden_biases_ : ndarray
+        The nodes in the paper's form, as in `OGEClassifier`.
     weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
         Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)
@@ -232,8 +234,9 @@ class ROGEClassifier(SignNetwork):
         size = self.n_nodes_ if is_auto(self.n_nodes) else self.n_nodes
         refit = copy_with(self, lam=self.lam_, n_nodes=size)
         if self.n_cbps_ is not None:
-            sampled = copy_with(refit, selection="sample", n_nodes=self.n_nodes_)
+            sampled = copy_with(self, lam=self.lam_, n_nodes=self.n_nodes_, selection="sample")
             return {"refit": refit, "listed": refit, "sampled": sampled}
-        is_affordable = n_rows <= 10 * MOST_ROWS_TO_LIST
-        listed = {"listed": copy_with(refit, selection="list")} if is_affordable else {}
-        return {"refit": refit, "sampled": refit, **listed}
+        refits = {"refit": refit, "sampled": refit}
+        if n_rows <= 10 * MOST_ROWS_TO_LIST:  # With more, listing would take too long.
+            refits["listed"] = copy_with(self, lam=self.lam_, n_nodes=size, selection="list")
+        return refits

@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from rogeo.engine.search.rejection import count_opposite_pairs, estimate_pair_count
 from rogeo.engine.weights import lambda_bounds, require_nodes
 from rogeo.errors import LimitError
+from rogeo.models.network import HiddenLayer
 from rogeo.models.validation import (
     check_disagreement,
     check_weight_parameters,
@@ -34,7 +35,7 @@ _HIDDEN_LAYERS, _SQUARE_MATRICES = 3, 5
 _FEATURES_IN_A_TEST = 100
 
 
-class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
+class TextbookEnsemble(HiddenLayer, ClassifierMixin, BaseEstimator, Ensemble):
     """OGE or ROGE in plain NumPy, for two classes: slow, but easy to read and to change.
 
     Its steps are the methods `boundary_pairs`, `choose`, `activation` and `fit_weights`, which are
@@ -67,6 +68,8 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
         The training rows. They are set before any step is called.
     pairs_ : ndarray of shape (n_nodes_, 2)
         Each node's two rows, with the positive one first.
+    hidden_weights_, hidden_biases_ : ndarray
+        The nodes in the paper's form, as in `OGEClassifier`.
     weights_ : ndarray of shape (n_nodes_,)
         Each node's weight in the vote.
     intercept_ : float
@@ -167,6 +170,9 @@ class TextbookEnsemble(ClassifierMixin, BaseEstimator, Ensemble):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+    def _rows_and_pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.rows_, self.pairs_
 
     def _require_room(self, X: np.ndarray, classes: np.ndarray) -> None:
         """Refuse a fit that would take too long or too much memory, before its slow search."""

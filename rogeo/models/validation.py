@@ -143,10 +143,14 @@ def is_midpoint(value: object) -> bool:
     return isinstance(value, str) and value == "midpoint"
 
 
+def check_lambda(value: object) -> None:
+    require(is_auto(value) or is_positive(value), "lam", value, '"auto" or above 0')
+
+
 def check_weight_parameters(model: Any) -> None:
     """Check the ``lam``, ``fit_intercept`` and ``clip_weights`` of one of the paper's models."""
-    lam, intercept = model.lam, model.fit_intercept
-    require(is_auto(lam) or is_positive(lam), "lam", lam, '"auto" or above 0')
+    check_lambda(model.lam)
+    intercept = model.fit_intercept
     is_known = is_flag(intercept) or is_midpoint(intercept)
     require(is_known, "fit_intercept", intercept, 'true, false or "midpoint"')
     require(is_flag(model.clip_weights), "clip_weights", model.clip_weights, "true or false")
@@ -166,9 +170,10 @@ def require_two_classes(classes: np.ndarray, remedy: str) -> None:
 
 
 def copy_with(estimator: Any, **settled: Any) -> Any:
-    """An unfitted copy with these parameters, less any that a subclass does not take."""
-    taken = estimator.get_params(deep=False)
-    return clone(estimator).set_params(**{k: v for k, v in settled.items() if k in taken})
+    """An unfitted copy with these settings, also where a subclass has no parameter for one."""
+    copy = clone(estimator)
+    vars(copy).update(settled)
+    return copy
 
 
 def checked_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -184,6 +184,18 @@ class Ensemble:
         return self.fit_intercept != "midpoint" and bool(self.fit_intercept)
 
 
+def hidden_layer(xi: np.ndarray, xj: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Step 4 in the paper's other form: the weights w and biases b of the nodes with these ends.
+
+    The paper: OGE is a single-hidden layer feedforward network (SLFN), whose activation g is the
+    sign. That is so because p(x) = w . x + b, with
+
+        w = (xi - xj) / |xi - xj|,   b = -w . (xi + xj) / 2
+    """
+    w = (xi - xj) / np.linalg.norm(xi - xj, axis=1, keepdims=True)
+    return w, -(w * (xi + xj) / 2).sum(axis=1)
+
+
 def tikhonov(
     A: np.ndarray, y: np.ndarray, lams: Any, has_intercept: bool
 ) -> tuple[np.ndarray, float]:

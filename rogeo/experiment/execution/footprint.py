@@ -18,21 +18,8 @@ from rogeo.runtime.files import digest, sha256
 
 Footprint = dict[str, str]
 
-_FITTING_CODE = (
-    "paper/**/*.py",
-    "engine/**/*.py",
-    "models/**/*.py",
-    "runtime/clock.py",
-    "runtime/lanes.py",
-    "rows/copies.py",
-    *(f"tables/{name}.py" for name in ("cells", "encoding", "labels", "rates", "schema")),
-    *("tables/structure.py", "tables/sources/typed.py"),
-    *(f"tables/parsing/{name}.py" for name in ("dates", "words")),
-    *(f"evaluation/{name}.py" for name in ("conditions", "costs", "fold", "metrics", "splits")),
-    *(f"evaluation/{name}.py" for name in ("arguments", "scorers", "trainer", "tuning")),
-    "evaluation/label_scorer.py",
-    *(f"experiment/{name}.py" for name in ("methods", "objects", "task")),
-)
+# No fold runs the code in these folders, as the rest of the package never imports it.
+_ABOVE_THE_FOLDS = ("report", "api", "cli")
 _OURS = "rogeo's fitting code"
 _INSTALLED_IN = {"site-packages", "dist-packages"}
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -51,9 +38,10 @@ def outside_part(footprint: Footprint) -> Footprint:
 
 
 def fitting_files() -> list[Path]:
-    """The files of rogeo in which an edit can change a fold's result."""
+    """The files of rogeo that a fold could run, and so in which an edit could change its result."""
     package = Path(rogeo.__file__).parent
-    return [path for pattern in _FITTING_CODE for path in sorted(package.glob(pattern))]
+    files = sorted(package.rglob("*.py"))
+    return [path for path in files if path.relative_to(package).parts[0] not in _ABOVE_THE_FOLDS]
 
 
 def find_module(name: str, search_path: Iterable[str]) -> ModuleSpec | None:

@@ -65,7 +65,8 @@ def _answer(request: Request, module_folders: tuple[str, ...]) -> Record:
             record = _measure(request)
     except BaseException as error:  # A method may raise anything, even SystemExit.
         name = "" if isinstance(error, RogeoError) else f"{type(error).__name__}: "
-        record = {"error": name + one_line(error)[:500], "traceback": traceback.format_exc()}
+        trace = traceback.format_exc().encode(errors="backslashreplace").decode()
+        record = {"error": name + one_line(error)[:500], "traceback": trace}
     return record | {"footprint": recorder.footprint() if recorder else own}
 
 

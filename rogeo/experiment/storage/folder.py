@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -64,6 +65,23 @@ def require_nothing_lost(folder: Path, extent: Extent) -> None:
             f"{folder} also holds the results of {listing(lost, 5)}, which this would replace; "
             "choose another --out, or select nothing"
         )
+
+
+def require_same_run(folder: Path, reported: results.Results) -> None:
+    """Refuse to put a report into the folder of a run that has folds which the report lacks."""
+    if not (folder / results.MANIFEST).is_file():
+        return
+    require_nothing_lost(folder, reported.manifest.extent)
+    if not _fits_in(results.Results.load(folder)) <= _fits_in(reported):
+        raise RogeoError(
+            f"{folder} holds another run, whose report this would replace; choose another --out"
+        )
+
+
+def _fits_in(run: results.Results) -> set[tuple[Any, ...]]:
+    """What tells a run's folds from any other's. Their times do, even where their names agree."""
+    columns = run.table.select(["dataset", "method", "repeat", "fold", "accuracy", "fit_seconds"])
+    return set(zip(*columns.to_pydict().values(), strict=True))
 
 
 def _stored_version(folder: Path) -> int | None:

@@ -69,6 +69,8 @@ class PairEnsembleClassifier(SignNetwork):
         The sorted labels.
     pairs_ : ndarray of shape (n_nodes_, 2)
         Each node's two training rows, sorted, with the greater label's row first.
+    hidden_weights_, hidden_biases_ : ndarray
+        The nodes in the paper's form, as in `OGEClassifier`.
     weights_ : ndarray of shape (n_nodes_,), or (n_nodes_, n_classes) for more than two classes
         Each node's weight in the vote.
     intercept_ : float, or ndarray of shape (n_classes,)

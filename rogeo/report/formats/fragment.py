@@ -11,7 +11,6 @@ _FALLBACKS = r"""% Load booktabs for better rules, and graphicx to shrink wide t
 \providecommand{\midrule}{\hline}
 \providecommand{\bottomrule}{\hline}
 \providecommand{\resizebox}[3]{#3}
-\providecommand{\foreignchar}[2]{{\tiny[U+#1]}}
 % A label goes to the first table that asks for it, so a paper can hold several fragments.
 \providecommand{\rogeoonce}[2]{\ifcsname rogeo:#1\endcsname\else
   \expandafter\gdef\csname rogeo:#1\endcsname{}#2\fi}
@@ -33,7 +32,7 @@ def render(document: Document, choices: str | None = None) -> str:
         for number, part in enumerate(latex.narrowed(table))
         for text in _floats(part, "" if number else _labels(table.name + document.tag, choices))
     ]
-    return "\n\n".join([_FALLBACKS, *floats]) + "\n"
+    return "\n\n".join([_FALLBACKS, latex.FOREIGN_CHARACTERS, *floats]) + "\n"
 
 
 def _labels(name: str, choices: str | None) -> str:

@@ -1,5 +1,6 @@
 """A LaTeX article with booktabs tables, using only the packages of a basic installation."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,21 +9,23 @@ from math import ceil
 from rogeo.errors import one_line
 from rogeo.report.document import Column, Document, Figure, Heading, Paragraph, Table
 
+# Only the engines that read Unicode, LuaTeX and XeTeX, have this primitive.
+FOREIGN_CHARACTERS = r"""\ifdefined\Umathcode
+  \providecommand{\foreignchar}[2]{#2}
+\else
+  \providecommand{\foreignchar}[2]{{\tiny[U+#1]}}
+\fi"""
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{iftex}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
   \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
-  \newcommand{\foreignchar}[2]{{\tiny[U+#1]}}
-\else
-  \newcommand{\foreignchar}[2]{#2}
 \fi
 \usepackage[margin=2cm]{geometry}
 \usepackage{array,booktabs,graphicx}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
-\sloppy
-\begin{document}"""
+\sloppy"""
 _SPECIAL = {
     **{character: "\\" + character for character in "&%$#_{}"},
     # Without braces, LaTeX would read these as arguments or ligatures.
@@ -38,6 +41,13 @@ _SPECIAL = {
     "'": r"\textquotesingle{}",
     "±": r"$\pm$",
 }
+# The usual text fonts have no Greek, under any engine, but the fonts for formulas have these.
+_GREEK_NAMES = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+_GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK_NAMES.split(), strict=True))
+_GREEK_WORD_OR_CHARACTER = re.compile(r"[\u0370-\u03ff]+|.")
 _ALSO_IN_T1 = "\u0141\u0142\u0152\u0153\u0110\u0111\u0131\u2013\u2014\u2018\u2019\u201c\u201d\u20ac"
 _MOST_HEIGHT = r"height=.9\textheight,keepaspectratio"
 _ROWS_PER_PAGE = 45
@@ -46,7 +56,13 @@ _MOST_COLUMNS, _LONG_HEADER = 10, 16
 
 
 def escape(text: str) -> str:
-    return "".join(map(_character, unicodedata.normalize("NFC", one_line(text))))
+    return _GREEK_WORD_OR_CHARACTER.sub(_escaped, unicodedata.normalize("NFC", one_line(text)))
+
+
+def _escaped(found: re.Match[str]) -> str:
+    if found[0] in _GREEK:  # A letter that stands alone is a symbol, such as lambda.
+        return f"$\\{_GREEK[found[0]]}$"
+    return "".join(map(_character, found[0]))
 
 
 def _character(character: str) -> str:
@@ -60,7 +76,8 @@ def _character(character: str) -> str:
 
 
 def render(document: Document) -> str:
-    parts = [_PREAMBLE, rf"{{\LARGE {escape(document.title)}\par}}"]
+    title = rf"{{\LARGE {escape(document.title)}\par}}"
+    parts = [_PREAMBLE, FOREIGN_CHARACTERS, r"\begin{document}", title]
     for block in document.shown:
         match block:
             case Heading():

@@ -142,6 +142,7 @@ def _scores(study: Study) -> Iterator[Block | None]:
         is_crowded = is_reproduction(summary) and len(figures.lines_of(summary)) > _MOST_COLUMNS
         yield replace(figure, is_shown=not is_crowded)
     if summary.swept():
+        yield curves.nodes_figure(summary)
         yield from curves.sweep_figures(summary)
         yield from study.stacked(lambda each: [sweep_table(each)])
 
@@ -169,13 +170,8 @@ def _bounds(study: Study) -> list[Block]:
 
 
 def _costs(study: Study) -> Iterator[Block]:
-    def tables(summary: Summary) -> list[Table | None]:
-        oges, roges = summary.with_model("oge"), summary.with_model("roge")
-        ratios = ratio_table(summary, oges[0], roges) if oges and roges else None
-        return [cost_table(summary), ratios]
-
     yield Heading("Time and space")
-    yield from study.stacked(tables)
+    yield from study.stacked(lambda each: [cost_table(each), ratio_table(each)])
 
 
 def _provenance(results: Results, summary: Summary) -> Iterator[Block]:

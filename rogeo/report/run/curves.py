@@ -1,6 +1,5 @@
 """Figures of a metric against a swept parameter, a condition or the number of nodes."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +13,8 @@ from rogeo.report.run.figures import (
     plain_log_axis,
     styles_of,
 )
-from rogeo.report.run.pairing import members
+from rogeo.report.run.names import line_name
+from rogeo.report.run.pairing import members, sole_opponents
 from rogeo.report.run.panels import Point, lines_figure, panel_figure
 from rogeo.report.run.sizes import SizeSearch
 from rogeo.report.run.study import CONDITION_TITLES, Study, condition_clause
@@ -35,37 +35,55 @@ def sweep_figures(summary: Summary) -> Iterator[Figure]:
             f"{condition_clause(summary.condition)}. Bars are 95% intervals, as in the "
             "tables of comparisons."
         )
-        if places.keys() - {point.method for points in lines.values() for point in points}:
-            caption += " A point with no equal in the reference is left out."
+        drawn = {point.method for points in lines.values() for point in points}
+        if {*places, *summary.unswept()} - drawn:
+            caption += " A method with no equal point in the reference is left out."
         titles = parameter, summary.short(f"Gain in {summary.metric.title} over {reference}{unit}")
         yield lines_figure(f"{summary.metric_name}-sweep-{number}", caption, titles, summary, lines)
 
 
 def _gain_lines(summary: Summary, places: dict[str, Any]) -> tuple[str, dict[str, list[Point]]]:
-    """The reference's name, and the lines of the methods that have these places or are unswept."""
+    """What the gains are over, and the lines of the methods that have these places or none."""
     references = members(summary.methods, summary.reference)
-    reference, pairs = summary.reference_text, summary.pairs + [(own, own) for own in references]
-    n_opponents = Counter(method for method, _ in pairs)
+    opponents = sole_opponents(summary.equal_pairs)
     # Gains at equal values need the reference on this axis, and no point with two opponents.
-    if not set(references) <= places.keys() or any(n_opponents[m] > 1 for m in places):
-        reference, pairs = references[0], [(method, references[0]) for method in summary.methods]
+    is_on_axis = set(references) <= places.keys()
+    if opponents and is_on_axis and len(opponents) == len(summary.equal_pairs):
+        reference = summary.opponent_text(summary.equal_pairs[0])
+        opponents |= {point: point for point in references}
+        # An unswept method stands at the point whose value it has.
+        unswept = {m: places[opponents[m]] for m in summary.unswept() if m in opponents}
+    else:
+        reference = references[-1]
+        opponents = dict.fromkeys(summary.methods, reference)
+        unswept = dict.fromkeys(summary.unswept())
+    places = places | unswept
+    lines = {
+        label: [Point(places[m], summary, m, opponents[m]) for m in line if m in opponents]
+        for label, line in lines_of(summary).items()
+        if line[0] in places
+    }
+    return reference, {label: points for label, points in lines.items() if points}
+
+
+def nodes_figure(summary: Summary) -> Figure | None:
+    """The metric itself against the nodes, if they are swept. An unswept method is a level line."""
     lines: dict[str, list[Point]] = {}
-    axis_of_reference = next(own for own in lines_of(summary).values() if references[0] in own)
-    for label, methods in lines_of(summary).items():
-        if methods[0] in places:
-            points = [Point(places[m], summary, m, other) for m, other in pairs if m in methods]
-        elif methods[0] in summary.unswept():
-            others = [other for m, other in pairs if m == methods[0]]
-            others = [other for other in others if other in axis_of_reference] or others[:1]
-            is_level = reference == references[0]
-            points = [
-                Point(None if is_level else places[other], summary, methods[0], other)
-                for other in others
-            ]
-        else:
-            continue
-        lines |= {label: points} if points else {}
-    return reference, lines
+    for name, method in summary.methods.items():
+        sizes = [key for key in method.swept if key.rpartition("__")[2] == "n_nodes"]
+        if sizes:
+            point = Point(method.swept[sizes[0]], summary, name)
+            lines.setdefault(line_name(method, sizes[0]), []).append(point)
+        elif not method.swept:
+            lines[name] = [Point(None, summary, name)]
+    if lines.keys() <= set(summary.unswept()):
+        return None
+    caption = (
+        f"Test {summary.metric.title} against the number of nodes"
+        f"{condition_clause(summary.condition)}. {_BANDS}"
+    )
+    titles = "n_nodes", axis_title(summary)
+    return lines_figure(f"{summary.metric_name}-nodes", caption, titles, summary, lines)
 
 
 def condition_figures(study: Study) -> Iterator[Figure]:

@@ -80,8 +80,11 @@ def n_lacking_a_class(summary: Summary, dataset: str) -> tuple[int, int]:
 
 def _standing(summary: Summary) -> Iterator[str]:
     yield from _leader(summary)
-    if summary.verdicts:
-        yield f"Against {summary.reference_text}: {_verdicts_text(summary, summary.verdicts)}."
+    by_opponent: dict[str, dict[Pair, Comparison]] = {}
+    for pair, result in summary.verdicts.items():
+        by_opponent.setdefault(summary.opponent_text(pair), {})[pair] = result
+    for opponent, results in by_opponent.items():
+        yield f"Against {opponent}: {_verdicts_text(summary, results)}."
 
 
 def _leader(summary: Summary) -> Iterator[str]:
@@ -150,15 +153,20 @@ def _resistance(study: Study) -> Iterator[str]:
 
 
 def _savings(summary: Summary) -> Iterator[str]:
-    """Yield ROGE's savings over OGE, if the run has no other methods and no answer gives them."""
+    """Yield the costs of OGE's one rival, or of the first among ROGEs, if no answer gives them."""
     oges, roges = summary.with_model("oge"), summary.with_model("roge")
-    if oges and roges and len(oges + roges) == len(summary.methods) and not answers(summary):
-        medians = summary.cost_ratios(roges[0], oges[0]).median(skipna=False)
-        if not np.isnan(medians["nodes"] + medians["refit_seconds"]):
-            nodes = saving_text(medians["nodes"], f"{oges[0]}'s nodes")
-            seconds = saving_text(medians["refit_seconds"], "its time")
-            opening = "As medians, " if len(summary.datasets) > 1 else ""
-            yield f"{opening}{roges[0]} has {nodes}, and at the chosen values trains in {seconds}."
+    rivals = [name for name in summary.methods if name not in oges]
+    if not oges or not rivals or answers(summary) or (len(rivals) > 1 and rivals != roges):
+        return
+    medians = summary.cost_ratios(rivals[0], oges[0]).median(skipna=False)
+    size, noun = medians["nodes"], "nodes"
+    if np.isnan(size):
+        size, noun = medians["model_bytes"], "stored bytes"
+    if not np.isnan(size + medians["refit_seconds"]):
+        space = saving_text(size, f"{oges[0]}'s {noun}")
+        seconds = saving_text(medians["refit_seconds"], f"{oges[0]}'s time")
+        opening = "As medians, " if len(summary.datasets) > 1 else ""
+        yield f"{opening}{rivals[0]} has {space}, and its refit takes {seconds}."
 
 
 def _deciding_bound(summary: Summary) -> Iterator[str]:

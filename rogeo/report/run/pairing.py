@@ -16,27 +16,23 @@ def members(methods: Methods, name: str) -> list[str]:
 def pairs_with(methods: Methods, reference: str) -> list[Pair]:
     """Each other method with the reference.
 
-    If that is a sweep, a method meets the points whose values it shares. One that has no such
-    parameter, or a single other value, meets every point.
+    If that is a sweep, a method meets the points whose values it shares. If it shares none, it
+    meets the last point, unless it is itself swept along the same parameter.
     """
     points, pairs = members(methods, reference), list[Pair]()
-    for name in (name for name in methods if name not in points):
-        own = methods[name]
-        equal = [point for point in points if _agree(own, methods[point])]
-        is_swept_too = reference not in methods and own.swept.keys() & methods[points[0]].swept
-        pairs += [(name, point) for point in (equal if equal or is_swept_too else points)]
+    for name, method in methods.items():
+        if name in points:
+            continue
+        equal = [point for point in points if _has_values_of(method, methods[point])]
+        is_swept_too = reference not in methods and method.swept.keys() & methods[points[0]].swept
+        pairs += [(name, point) for point in (equal if equal or is_swept_too else points[-1:])]
     return pairs
 
 
 def equal_pairs(methods: Methods, sweep: str) -> list[Pair]:
     """The pairs in which a method has a value of the sweep's own parameters."""
     pairs = pairs_with(methods, sweep) if sweep not in methods else []
-    return [
-        (name, point)
-        for name, point in pairs
-        if methods[name].params.keys() & methods[point].swept
-        and _agree(methods[name], methods[point])
-    ]
+    return [(name, point) for name, point in pairs if _has_values_of(methods[name], methods[point])]
 
 
 def sole_opponents(pairs: list[Pair]) -> dict[str, str]:
@@ -45,5 +41,7 @@ def sole_opponents(pairs: list[Pair]) -> dict[str, str]:
     return {method: opponent for method, opponent in pairs if counts[method] == 1}
 
 
-def _agree(method: MethodEntry, point: MethodEntry) -> bool:
-    return all(method.params.get(key, value) == value for key, value in point.swept.items())
+def _has_values_of(method: MethodEntry, point: MethodEntry) -> bool:
+    """Whether the method has any of the point's swept parameters, and each at the same value."""
+    shared = method.params.keys() & point.swept.keys()
+    return bool(shared) and all(method.params[key] == point.swept[key] for key in shared)

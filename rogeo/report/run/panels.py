@@ -139,9 +139,7 @@ def _place(point: Point, datasets: list[str], by_nodes: bool) -> Any:
     """
     if not by_nodes:
         return point.x
-    # An unswept method is placed where its opponent is.
-    sized = point.method if point.summary.methods[point.method].swept else point.against
-    used = float(np.median([point.summary.median(d, str(sized), "nodes") for d in datasets]))
+    used = float(np.median([point.summary.median(d, point.method, "nodes") for d in datasets]))
     return point.x if np.isnan(used) else used
 
 

@@ -92,22 +92,22 @@ class ScoredFolds:
             self._costs[dataset, method] = pd.DataFrame(values, places, _COSTS)
         return self._costs[dataset, method]
 
-    def cost_ratios(self, method: str, oge: str) -> pd.DataFrame:
-        """The costs of ``method`` over those of ``oge``, with a row for each data set.
+    def cost_ratios(self, method: str, against: str) -> pd.DataFrame:
+        """The costs of ``method`` over those of ``against``, with a row for each data set.
 
         Each is the median of the folds' own ratios. A fold's two fits run close together, so a slow
-        spell of the machine tends to cancel. OGE has one refit, so ROGE's listed and sampled refits
-        are both divided by that.
+        spell of the machine tends to cancel. ROGE's listed and sampled refits are both divided by
+        the other's plain refit.
         """
-        if (method, oge) not in self._cost_ratios:
+        if (method, against) not in self._cost_ratios:
             table = {}
             for dataset in self.datasets:
                 ours = self.costs(dataset, method)
-                theirs = self.costs(dataset, oge).groupby(["repeat", "fold"]).median()
+                theirs = self.costs(dataset, against).groupby(["repeat", "fold"]).median()
                 theirs["listed_seconds"] = theirs["sampled_seconds"] = theirs["refit_seconds"]
                 table[dataset] = (ours / theirs.reindex(ours.index)).median()
-            self._cost_ratios[method, oge] = pd.DataFrame(table).T
-        return self._cost_ratios[method, oge]
+            self._cost_ratios[method, against] = pd.DataFrame(table).T
+        return self._cost_ratios[method, against]
 
     def means(self) -> pd.DataFrame:
         """The metric's means, with a row for each data set and a column for each method."""

@@ -126,17 +126,24 @@ class Summary(ScoredFolds):
         """The headline: each method against the reference, over all the run's sets."""
         return self.against(self.reference, list(self.datasets))
 
+    @cached_property
+    def equal_pairs(self) -> list[Pair]:
+        """Those of the `pairs` that meet at equal values of a swept reference."""
+        return equal_pairs(self.methods, self.reference)
+
+    def opponent_text(self, pair: Pair) -> str:
+        """What a method is compared with: one method by its name, or a sweep at equal values."""
+        if pair not in self.equal_pairs:
+            return pair[1]
+        method, point = (self.methods[name] for name in pair)
+        shared = [name for name in point.swept if name in method.params]
+        return f"{self.reference} at the same {listing(shared)}"
+
     @property
     def reference_text(self) -> str:
-        """The reference's name, and for a sweep the parameters at which it is compared."""
-        pairs = equal_pairs(self.methods, self.reference)
-        shared = [
-            k
-            for m, point in pairs
-            for k in self.methods[point].swept
-            if k in self.methods[m].params
-        ]
-        return self.reference + (f" at the same {listing(dict.fromkeys(shared))}" if shared else "")
+        """What all the methods are compared with."""
+        opponents = dict.fromkeys(map(self.opponent_text, [*self.equal_pairs, *self.pairs]))
+        return ", or else ".join(opponents) or self.reference
 
     def _default_reference(self) -> str:
         """The first method that gives the metric. OGE, for example, has no log loss.

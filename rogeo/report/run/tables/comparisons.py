@@ -184,7 +184,7 @@ def _across_sets_note(rows: list[Row]) -> str:
     """Say how the intervals and tests of these rows were made."""
     tests = {
         True: "Wilcoxon's signed-rank test",
-        False: "a t test where there are too few sets for Wilcoxon's to pass the correction",
+        False: "a t test where too few sets differ for Wilcoxon's to pass the correction",
     }
     used = [
         text for key, text in tests.items() if any(row.get("is_by_ranks") is key for row in rows)

@@ -1,4 +1,4 @@
-"""Table 3: time and space, and each ROGE's ratios to OGE."""
+"""Table 3: time and space, and each method's ratios to OGE or to the reference."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import numpy as np
 from rogeo.errors import counted
 from rogeo.models.registry import CONTROL
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column
+from rogeo.report.run.paper.readings import is_reproduction
 from rogeo.report.run.summary import Summary
 
 COSTS = {  # Each column of folds.csv has a heading, and the size of its unit.
@@ -50,24 +51,28 @@ def cost_table(summary: Summary) -> Table:
         for dataset in summary.datasets
         for method in summary.methods
     ]
-    columns, unshown = [DATASET, METHOD], []
+    columns, unshown, worth_showing = [DATASET, METHOD], [], _worth_showing(rows)
     for key, (heading, size) in COSTS.items():
         unit, shown = {1e-3: ("ms", ",.1f"), 1024: ("KiB", ",.1f"), 1: ("", ",.0f")}[size]
         name = key.replace("seconds", "ms").replace("bytes", "kib")
         for row in rows:
             row[name] = row[key] / size
-        # ROGE's refit is listed or sampled, so one column shows the way that it did not take.
-        others = [r for r in rows if key != "listed_seconds" or r[key] != r["refit_seconds"]]
-        if any(not np.isnan(row[key]) for row in others):
+        if key in worth_showing:
             columns.append(number_column(f"{heading} ({unit})" if unit else heading, name, shown))
         else:
             unshown.append(name)
     notes = [
         f"{clock_note(summary)} Fit with search includes choosing lambda, the size or a baseline's "
-        "parameters. Refit is at the chosen values, which is the paper's comparison. Model is the "
-        "pickle's size. Peak is the most that Python and NumPy allocate in a separate refit; it "
-        "misses what a baseline's C code allocates."
+        "parameters. Refit is at the values that the config's search chose, and for OGE and ROGE "
+        "at their chosen lambda and size, which is the paper's comparison. Model is the pickle's "
+        "size. Peak is the most that Python and NumPy allocate in a separate refit; it misses what "
+        "a baseline's C code allocates."
     ]
+    if not is_reproduction(summary):
+        notes.append(
+            "Any other model that tunes itself inside its fit repeats that in its refit, unless "
+            "its refits method gives the chosen values."
+        )
     if summary.with_model("roge"):
         notes.append(
             "Up to 2,000 rows ROGE refits as the paper does: it lists all CBPs and then chooses. "
@@ -87,20 +92,42 @@ def cost_table(summary: Summary) -> Table:
     return Table("table3", caption, columns, rows, notes, csv_keys=tuple(unshown))
 
 
-def ratio_table(summary: Summary, oge: str, methods: list[str]) -> Table:
+def ratio_table(summary: Summary) -> Table | None:
+    """Each method's costs over OGE's or, in a run without OGE, over those of its opponent."""
+    oges, pairs, reference = summary.with_model("oge"), summary.pairs, summary.reference_text
+    if oges:
+        reference = oges[0]
+        pairs = [(method, reference) for method in summary.methods if method != reference]
     rows: list[dict[str, Any]] = []
-    for method in methods:
-        table = summary.cost_ratios(method, oge)
+    for method, against in pairs:
+        table = summary.cost_ratios(method, against).add_suffix("_ratio")
         lines = list(table.iterrows())
         if len(table) > 1:
             lines.append(("Median", table.median(skipna=False)))
         rows += [
-            {"dataset": name, "method": method, **line.add_suffix("_ratio")} for name, line in lines
+            {"dataset": name, "method": method, "against": against, **line} for name, line in lines
         ]
-    columns = [
-        DATASET,
-        METHOD,
-        *(Column(COSTS[k][0], (f"{k}_ratio",), "{:.3f}") for k in COSTS if k != "refit_seconds"),
-    ]
-    note = f"Each is a median of the folds' own ratios. Below 1, ROGE is cheaper. {HARDER_OPPONENT}"
-    return Table("table3-ratios", f"Table 3, continued. Ratios to {oge}", columns, rows, [note])
+    if not rows:
+        return None
+    columns = [DATASET, METHOD]
+    if len({against for _, against in pairs}) > 1:
+        columns.append(Column("Against", ("against",), is_key=True))
+    shown = _worth_showing(rows, "_ratio")
+    columns += [Column(COSTS[key][0], (f"{key}_ratio",), "{:.3f}") for key in shown]
+    note = "Each is a median of the folds' own ratios, and below 1 the method is cheaper."
+    notes = [f"{note} {HARDER_OPPONENT}" if oges else note]
+    caption = f"Table 3, continued. Ratios to {reference}"
+    keys = [f"{key}_ratio" for key in COSTS if key != "refit_seconds"]
+    csv_keys = (*keys, "refit_seconds_ratio", "against")
+    return Table("table3-ratios", caption, columns, rows, notes, csv_keys=csv_keys)
+
+
+def _worth_showing(rows: list[dict[str, Any]], suffix: str = "") -> list[str]:
+    """The costs that any row has. A listed refit counts only where it is not the refit itself."""
+    listed, refit = f"listed_seconds{suffix}", f"refit_seconds{suffix}"
+    shown = []
+    for key in COSTS:
+        telling = [row for row in rows if key != "listed_seconds" or row[listed] != row[refit]]
+        if any(not np.isnan(row[key + suffix]) for row in telling):
+            shown.append(key)
+    return shown
