@@ -14,24 +14,27 @@ from rogeo.data.catalogue import TWELVE_SETS
 from rogeo.runtime.files import write_atomically
 
 LAMBDA = 1e-5  # next to no smoothing
-N_DRAWS = 10
-TANH_SCALE = 10  # Flatter nodes are so nearly dependent that even this lambda smooths them.
+N_DRAWS = 5
+# Flat tanh nodes are nearly dependent, and steep ones are nearly signs. Each fit takes the scale
+# with the fewest training errors, as the question is what a network can learn.
+TANH_SCALES = 1, 3, 10
 
 
-def networks(n_nodes: int, seed: int) -> dict[str, tuple]:
-    """Each kind of network, with its activation."""
+def fitted_networks(X: np.ndarray, y: np.ndarray, n_nodes: int, seed: int) -> dict[str, tuple]:
+    """Each kind of network, with its nodes' outputs on the training rows."""
     shared = {"n_nodes": n_nodes, "lam": LAMBDA, "random_state": seed}
+    boundary = rogeo.ROGEClassifier(**shared).fit(X, y)
+    sign = rogeo.RVFLClassifier(activation="sign", **shared).fit(X, y)
+    smooth = [
+        rogeo.RVFLClassifier(activation="tanh", scale=scale, **shared).fit(X, y)
+        for scale in TANH_SCALES
+    ]
+    tanh = max(smooth, key=lambda model: model.score(X, y))
     return {
-        "boundary": (rogeo.ROGEClassifier(**shared), np.sign),
-        "random sign": (rogeo.RVFLClassifier(activation="sign", **shared), np.sign),
-        "random tanh": (rogeo.RVFLClassifier(activation="tanh", scale=TANH_SCALE, **shared), np.tanh),
+        "boundary": (boundary, boundary.node_outputs(X)),
+        "random sign": (sign, np.sign(X @ sign.hidden_weights_.T + sign.hidden_biases_)),
+        "random tanh": (tanh, np.tanh(X @ tanh.hidden_weights_.T + tanh.hidden_biases_)),
     }
-
-
-def hidden_layer(model, activation, X: np.ndarray) -> np.ndarray:
-    if hasattr(model, "node_outputs"):  # This settles the rows that lie on a hyperplane.
-        return model.node_outputs(X)
-    return activation(X @ model.hidden_weights_.T + model.hidden_biases_)
 
 
 def forced_errors(rows: np.ndarray, y: np.ndarray) -> int:
@@ -45,9 +48,7 @@ def measure(code: str) -> list[dict]:
     data, records = rogeo.load_dataset(code), []
     n_distinct = len(np.unique(data.X, axis=0))
     for seed in range(N_DRAWS):
-        for kind, (model, activation) in networks(n_distinct, seed).items():
-            model.fit(data.X, data.y)
-            outputs = hidden_layer(model, activation, data.X)
+        for kind, (model, outputs) in fitted_networks(data.X, data.y, n_distinct, seed).items():
             records.append(
                 {
                     "dataset": code,
