@@ -64,9 +64,9 @@ tables/.built: scripts/build_tables.py scripts/tables.sha256 | .venv/installed
 bench: .venv/installed-bench $(TABLES)
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# Rewrites results/ from runs in runs/.
+# Rewrites results/ from runs in runs/. Another paper's folds need its files in ROGEO_RAW_FILES.
 results: install $(TABLES)
-	for name in table2 sizes readings choosers noise baselines; do \
+	for name in table2 sizes readings network choosers noise baselines; do \
 		$(BIN)/rogeo run $$name --source bundled --out runs/$$name > /dev/null || exit; \
 	done
 	$(BIN)/python -m benchmarks.choosers_elsewhere runs/choosers-elsewhere > /dev/null
@@ -74,6 +74,12 @@ results: install $(TABLES)
 	$(BIN)/python scripts/repeat_run.py table2 2 runs/table2-seed2 OGE ROGE
 	$(BIN)/python scripts/repeat_run.py readings 1 runs/readings-seed1
 	$(BIN)/python scripts/widen_lambda.py runs/wide-lambda
+	$(BIN)/python scripts/smooth_boundary_nodes.py runs/smooth-boundary
+	$(BIN)/python scripts/learn_rows.py runs/learnt-rows.csv
+ifdef ROGEO_RAW_FILES
+	$(BIN)/python scripts/build_published_tables.py "$(ROGEO_RAW_FILES)" tables
+	ROGEO_TABLES=tables $(BIN)/python -m benchmarks.published_folds runs/published > /dev/null
+endif
 	$(BIN)/python scripts/publish_results.py runs
 
 $(BIN)/python:

@@ -12,7 +12,7 @@ from rogeo.trained.model import TrainedModel
 
 NAMED = [getattr(rogeo, name) for name in rogeo.__all__]
 RETURNED = [Run, TrainedModel]  # users never construct these
-FROM_THE_PAPER = {"OGEClassifier", "ROGEClassifier", "TextbookEnsemble"}
+FROM_THE_PAPER = {"OGEClassifier", "ROGEClassifier", "RVFLClassifier", "TextbookEnsemble"}
 FROM_THE_PAPER |= {"boundary_pairs", "sample_boundary_pairs"}
 WITH_PARAMETERS = [public for public in NAMED if not public.__name__.endswith(("Error", "Warning"))]
 

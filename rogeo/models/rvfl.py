@@ -146,6 +146,7 @@ class RVFLClassifier(ClassifierMixin, BaseEstimator):
             ridge = Ridge(self.lam_**2, fit_intercept=self.fit_intercept, solver=solver)
             ridge.fit(outputs, targets)
         self.weights_ = ridge.coef_.T
+        # With no intercept, scikit-learn gives one 0 for all the classes.
         self.intercept_ = ridge.intercept_ + np.zeros(targets.shape[1:])
 
     def check_parameters(self) -> None:

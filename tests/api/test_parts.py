@@ -109,6 +109,17 @@ def test_a_part_or_a_selection_never_replaces_a_run_that_has_more(cli, refusal, 
         run_yaml(SMALL, *more.split(), out="part")
 
 
+def test_a_report_never_goes_into_the_folder_of_another_run(cli, refusal, run_yaml):
+    run_yaml(SMALL, out="a")
+    run_yaml(SMALL.replace("repeats: 1", "repeats: 1, seed: 1"), out="b")
+    stored = {path: path.read_bytes() for path in Path("a").rglob("*") if path.is_file()}
+    assert "a holds another run" in refusal("report", "b", "--out", "a")
+    assert {path: path.read_bytes() for path in stored} == stored
+    # A folder that has only a report is no run, and a run's own report may be renewed.
+    for folder, out in (("a", "page"), ("b", "page"), ("a", "a")):
+        cli("report", folder, "--out", out)
+
+
 @pytest.mark.parametrize("labels", [[], ["1"], ["-1", "1", "2"]])
 def test_a_manifest_with_the_wrong_labels_is_damaged(refusal, labels):
     manifest = shutil.copytree(ROOT / "tests/stored/v3/run", Path("run")) / "run.json"

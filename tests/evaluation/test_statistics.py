@@ -126,3 +126,18 @@ def test_the_t_test_is_for_too_few_sets_to_pass_the_correction(n_sets, n_methods
     expected = 2 / 2**n_sets if is_by_ranks else stats.ttest_1samp(gaps, 0).pvalue
     assert result.p_difference == pytest.approx(expected)
     assert result.verdict == "better"
+
+
+def test_only_the_sets_that_differ_count_toward_a_test_by_ranks():
+    gaps = np.array([4.8, 4.9, 5, 5.1, 5.2, 0, 1e-14])  # By ranks, p would be 2 / 2**5 at best.
+    result = compared(over_sets(gaps, np.full(7, 0.1)))
+    assert result.p_difference == pytest.approx(stats.ttest_1samp(gaps, 0).pvalue)
+    assert result.verdict == "better"
+
+
+def test_a_method_that_always_ties_leaves_the_others_their_test_by_ranks():
+    floors, losses = np.full(12, 0.1), -np.array([*np.linspace(1, 3, 11), 60])
+    gains = {"same": over_sets(np.zeros(12), floors), "loser": over_sets(losses, floors)}
+    family = compare_family(gains, margin=1)
+    assert [result.verdict for result in family.values()] == ["equivalent", "worse"]
+    assert family["loser"].p_difference == pytest.approx(2 / 2**12)

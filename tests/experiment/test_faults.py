@@ -128,3 +128,13 @@ def test_nothing_outlives_a_run_that_is_killed_while_a_method_holds_the_gil():
         wait_until(lambda: Path("pids").exists() and len(survivors()) == 2)
         os.killpg(run.pid, signal.SIGKILL)
         wait_until(lambda: not survivors(), seconds=10)
+
+
+def test_a_lone_surrogate_in_a_warning_or_an_error_is_written_as_its_code(run_yaml):
+    model = f"{SUPPORT}.NamesAnUndecodableFile"
+    methods = (
+        f"methods: {{Warns: {model}, Raises: {{model: {model}, params: {{strategy: uniform}}}}}}"
+    )
+    run_yaml(SMALL + methods, status=1)
+    for name in ("report.md", "folds.csv", "failures.log"):
+        assert "udce9.txt" in Path("out", name).read_text("utf-8")

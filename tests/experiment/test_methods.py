@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 from sklearn.ensemble import VotingClassifier
+from sklearn.feature_selection import RFE
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
@@ -112,3 +113,18 @@ def test_the_report_counts_how_often_a_search_ends_at_an_edge(run_yaml):
     edges = pd.read_csv("out/tables/search-edges.csv")
     assert n_at_edge
     assert edges[["parameter", "at_edge", "folds"]].values.tolist() == [["lam", n_at_edge, 2]]
+
+
+def test_a_search_reaches_a_model_inside_a_step():
+    inner = {"model": "sklearn.linear_model.LogisticRegression"}
+    step = {"model": "sklearn.feature_selection.RFE", "params": {"estimator": inner}}
+    method = {"model": "oge", "before": [step], "search": {"rfe__estimator__C": [0.01, 10]}}
+    config = {"datasets": ["liv"], "cv": {"folds": 2, "repeats": 1}, "timed_folds": 0}
+    folds = rogeo.run_experiment(config | {"methods": {"A": method}}, debug=True).folds
+    data = rogeo.load_dataset("liv", scaled=False)
+    splits = StratifiedKFold(2, shuffle=True, random_state=0).split(data.X, data.y)
+    for (train, test), fold in zip(splits, folds.itertuples(), strict=True):
+        chooser = RFE(LogisticRegression(C=float(fold.chosen.removeprefix("rfe__estimator__C="))))
+        model = make_pipeline(MinMaxScaler(), chooser, rogeo.OGEClassifier())
+        model.fit(data.X[train], data.y[train])
+        assert fold.accuracy == pytest.approx(model.score(data.X[test], data.y[test]), abs=0.01)

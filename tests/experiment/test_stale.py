@@ -120,7 +120,7 @@ def test_editing_rogeo_itself_refits():
         return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
     said()
-    for name in ("tables/encoding.py", "engine/solver/tikhonov.py", "paper/method.py"):
+    for name in ("evaluation/replay.py", "engine/solver/tikhonov.py", "paper/method.py"):
         with Path("rogeo", name).open("a") as file:
             file.write("# edited\n")
         assert "rogeo's fitting code.\n2 folds to fit" in said()
@@ -129,6 +129,7 @@ def test_editing_rogeo_itself_refits():
 def test_every_file_that_a_fold_runs_counts_as_fitting_code():
     weighted = {"model": "geometric", "params": {"class_weight": {"sick": 2, "well": 1}}}
     searched = {"model": "rbf-svm", "search": {"C": [1, 10]}, "calibrate": True}
+    searched["search_metric"] = "matthews_corrcoef"
     methods = {name: name for name in NAMED_MODELS} | {"W": weighted, "S": searched}
     frame = patients().assign(day=pd.date_range("2024-01-01", periods=60))
     data = {"frame": frame, "target": "outcome", "date": "day"}
@@ -143,11 +144,9 @@ def test_every_file_that_a_fold_runs_counts_as_fitting_code():
     ran = {file for file, _, _ in pstats.Stats(profile).stats}
     package = Path(rogeo.__file__).parent
     ours = {path for path in map(Path, ran) if path.is_relative_to(package)}
-    kernels = set(package.glob("**/kernels/*.py")) | {package / "engine/tie_rules.py"}
-    # Threads, limits, progress and the finding of old modules change no result.
-    needed = {path for path in ours if path.parent.name not in ("runtime", "compat")} | kernels
-    assert len(needed) > 40
-    assert needed - set(fitting_files()) == set()
+    assert len(ours) > 40
+    assert ours - set(fitting_files()) == set()
+    assert package / "report/document.py" not in fitting_files()
 
 
 @pytest.mark.system

@@ -16,12 +16,14 @@ from rogeo import (
     OGEClassifier,
     PairEnsembleClassifier,
     ROGEClassifier,
+    RVFLClassifier,
     TableClassifier,
     TextbookEnsemble,
 )
 from tests.support.samples import noisy
 
 CLASSES = [OGEClassifier, ROGEClassifier, GeometricEnsembleClassifier, PairEnsembleClassifier]
+CLASSES += [RVFLClassifier]
 
 
 WEIGHTS_ARE_NOT_COPIES = {
@@ -46,6 +48,7 @@ def by_design(estimator):
     [
         *(cls() for cls in (*CLASSES, NodeFeatures, TextbookEnsemble, TableClassifier)),
         OGEClassifier(fit_intercept="midpoint", clip_weights=True),
+        RVFLClassifier(activation="tanh", lam=1),
     ],
     expected_failed_checks=by_design,
 )
@@ -71,6 +74,7 @@ def test_inside_pipeline_search_and_calibration(cls):
         ROGEClassifier(random_state=0),
         GeometricEnsembleClassifier(random_state=0),
         PairEnsembleClassifier(n_nodes="auto", random_state=0),
+        RVFLClassifier(512, "tanh", random_state=0),
         make_pipeline(NodeFeatures(random_state=0), RidgeClassifier(100)),
     ],
 )

@@ -36,7 +36,7 @@ def figures(run):
 
 
 def test_each_figure_has_a_printed_width_and_text_of_seven_points(figures):
-    assert len(figures) == 5
+    assert len(figures) == 6
     assert {figure.get_figwidth() for figure in figures.values()} == {3.15, 6.4}
     for figure in figures.values():
         figure.draw_without_rendering()

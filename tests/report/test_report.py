@@ -77,7 +77,7 @@ def test_names_stay_text_in_a_real_browser(folder, tmp_path):
     page = shutil.copy(folder / "report.html", tmp_path)  # away from its figures
     shown = in_browser(Path(page).as_uri(), tmp_path / "profile")
     images = assert_names_are_text(shown).find_all("img")
-    assert len(images) == 3
+    assert len(images) == 4
     assert all(image["src"].startswith("data:image/png") for image in images)
 
 
@@ -237,6 +237,25 @@ def test_fragments_compile_in_a_two_column_article(cli, folder, packages):
     assert b"undefined" not in logs[1].stdout
     assert b"multiply" not in logs[1].stdout
     assert not packages or b"Overfull" not in logs[1].stdout
+
+
+@pytest.mark.system
+def test_a_greek_letter_in_a_name_is_set_as_that_letter():
+    config = {"datasets": ["hab"], "cv": {"folds": 2, "repeats": 1}, "timed_folds": 0}
+    run = rogeo.run_experiment(
+        config | {"methods": {"OGE λ=1": "oge", "Ωμέγα": "roge"}}, debug=True
+    )
+    fragment = run.report(fragment=True, table="table2")
+    document = r"\documentclass{article}%s\begin{document}%s\end{document}"
+    # The second stands in for an engine that reads Unicode, with a font that has Greek.
+    letters = "".join(rf"\DeclareUnicodeCharacter{{{ord(own):04X}}}{{g}}" for own in "Ωμέγα")
+    for preamble, word in (("", "U+03A9"), (rf"\def\Umathcode{{}}{letters}", "ggggg")):
+        Path("paper.tex").write_text(document % (preamble, fragment), "utf-8")
+        command = [program("pdflatex"), "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+        subprocess.run(command, capture_output=True, timeout=90, check=True)
+        text = subprocess.check_output([program("pdftotext"), "paper.pdf", "-"]).decode()
+        assert "OGE λ=1" in text
+        assert word in text
 
 
 def test_a_fragment_marks_the_best_and_the_verdicts(folder):

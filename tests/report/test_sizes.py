@@ -73,6 +73,12 @@ def test_the_halves_of_the_repeats_are_answered_apart(run):
     assert "With only 2 repeats" in words(changed)
 
 
+def test_a_half_that_no_size_will_do_for_differs_from_one_that_has_a_number(run):
+    tried = ["OGE", *(f"ROGE n_nodes={size}" for size in SIZES[:-1])]
+    changed = losing(run, first=(2, 2, 2, 2), last=(2, 0, 0, 0)).select(tried)
+    assert "give different numbers on 1 of 1 set" in words(changed)
+
+
 def test_the_range_of_the_median_allows_for_a_set_whose_number_is_not_known():
     methods = {"OGE": "oge", "ROGE": {"model": "roge", "sweep": {"n_nodes": [8, 64]}}}
     config = {"datasets": ["hab", "liv", "sph"], "methods": methods}

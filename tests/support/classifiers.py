@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import warnings
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
@@ -93,3 +94,14 @@ class StartsAChild(DummyClassifier):
         if self.strategy == "uniform":
             os._exit(3)
         ctypes.PyDLL(None).sleep(600)
+
+
+class NamesAnUndecodableFile(DummyClassifier):
+    """Python reads a byte of a file's name that is not UTF-8 as a lone surrogate."""
+
+    def fit(self, X, y):
+        message = "cannot find caf\udce9.txt"
+        if self.strategy == "uniform":
+            raise RuntimeError(message)
+        warnings.warn(message, stacklevel=1)
+        return super().fit(X, y)

@@ -40,11 +40,11 @@ def weights(A, labels, lam, fit_intercept, votes=1.0):
     return solution[:-1], solution[-1]
 
 
-def leave_one_out_error(A, labels, lam, fit_intercept):
+def leave_one_out_error(A, labels, lam, fit_intercept, votes=1.0):
     total = 0.0
     for row in range(len(A)):
         rest = np.arange(len(A)) != row
-        alpha, intercept = weights(A[rest], labels[rest], lam, fit_intercept)
+        alpha, intercept = weights(A[rest], labels[rest], lam, fit_intercept, votes)
         total += (A[row] @ alpha + intercept - labels[row]) ** 2
     return total
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from rogeo.report.document import METHOD, Column, Document, Paragraph, Table
 from rogeo.report.formats import text
+from rogeo.report.run.figures import lines_of
 from rogeo.report.run.findings import findings, opening_findings, title_of
 from rogeo.report.run.pairing import members, sole_opponents
 from rogeo.report.run.paper.opening import leading_tables
@@ -30,7 +31,8 @@ def brief(studies: list[Study]) -> Document:
         return text.render(Document(title, [table, *words]), WIDTH).count("\n") <= _MOST_LINES
 
     by_method = _by_method(studies)
-    narrow = [table for table in _detailed(studies[0]) if len(text.parts(table, WIDTH)) == 1]
+    candidates = [*_detailed(studies[0]), by_method, *_by_swept_value(studies[0].mildest)]
+    narrow = [own for own in candidates if own is by_method or len(text.parts(own, WIDTH)) == 1]
     table = next(filter(fits, narrow), by_method)
     shown = min(len(table.rows), _MOST_LINES)
     while not fits(table) and shown > _FEWEST_ROWS:
@@ -85,6 +87,25 @@ def _by_method(studies: list[Study]) -> Table:
         named = replace(gain, header=f"Gain in {first.metric.title}")
         columns += [gain, interval, verdict] if len(summaries) == 1 else [named, verdict]
     return Table("methods", _caption(summaries), columns, rows, _notes(studies, rows))
+
+
+def _by_swept_value(summary: Summary) -> list[Table]:
+    """The means with a line for each sweep, if all the sweeps start with the same parameter."""
+    parameters = {next(iter(summary.methods[name].swept)) for name in summary.swept()}
+    if len(parameters) != 1:
+        return []
+    parameter, means = parameters.pop(), summary.means().mean(skipna=False)
+    rows, headers = [], {}
+    for label, methods in lines_of(summary).items():
+        row = {"method": label}
+        for name in methods:
+            header = str(summary.methods[name].swept.get(parameter, "Unswept"))
+            headers[f"at {header}"] = header
+            row[f"at {header}"] = means[name]
+        rows.append(row)
+    template = f"{{:.{summary.decimals}f}}"
+    columns = [Column(header, (key,), template, absent="") for key, header in headers.items()]
+    return [Table("methods", f"{_caption([summary])}, by {parameter}", [METHOD, *columns], rows)]
 
 
 def _notes(studies: list[Study], rows: list[dict[str, Any]]) -> list[str]:

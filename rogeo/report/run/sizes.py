@@ -55,8 +55,9 @@ class SizeSearch:
         ]
         if beyond:
             sentences.append(f"For the smaller loss it takes {in_words(beyond, 6)}.")
-        if halved := [row for row in rows if row[f"{FIRST_HALF}nodes"] is not None]:
-            n_differ = sum(row[f"{FIRST_HALF}nodes"] != row[f"{LAST_HALF}nodes"] for row in halved)
+        halved = [row for row in rows if any(_number(row, FIRST_HALF))]
+        if halved:
+            n_differ = sum(_number(row, FIRST_HALF) != _number(row, LAST_HALF) for row in halved)
             sentences.append(
                 f"The first and the last half of the repeats give different numbers on {n_differ} "
                 f"of {counted(len(halved), 'set')}, so another seed may change any of them."
@@ -159,6 +160,11 @@ class SizeSearch:
         if fewest < _ENOUGH_REPEATS:
             cautions.append(f"With only {counted(fewest, 'repeat')}, they owe much to luck.")
         return cautions
+
+
+def _number(row: dict[str, Any], prefix: str) -> tuple[float | None, float | None]:
+    """The nodes that a set needs, and the size that it needs more than. Either may be unknown."""
+    return row[f"{prefix}nodes"], row[f"{prefix}more_than"]
 
 
 def share_text(share: float) -> str:
