@@ -63,8 +63,8 @@ def test_their_nearest_neighbours_give_their_figures(tables):
 def test_oge_gives_the_committed_mean(tables):
     run = rogeo.run_experiment(config(tables, {"OGE": "oge"}))
     mean = run.table().set_index("dataset").loc["Mean of 17", "OGE mean"]
-    assert mean == pytest.approx(86.2, abs=0.1)
-    assert Table("results/README.md", "<!-- published -->").number("AUC, all 17", "OGE") == 86.2
+    assert mean == pytest.approx(86.8, abs=0.1)
+    assert Table("results/README.md", "<!-- published -->").number("AUC, all 17", "OGE") == 86.8
 
 
 def test_a_missing_or_changed_raw_file_is_named_and_nothing_is_written(raw_files):

@@ -52,6 +52,21 @@ def test_a_classifier_scores_the_same_and_can_be_fitted_again(release, name, cls
         assert clone(model).fit(*noisy(30)).n_features_in_ == 4
 
 
+def test_a_random_network_scores_the_same():
+    release = Release("2.0.0")
+    stored = pd.read_csv(release.folder / "rvfl-scores.csv")["score"]
+    for model in release.opened("rvfl"):
+        np.testing.assert_allclose(model.decision_function(release.numbers), stored, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["oge", "roge"])
+def test_an_older_model_gives_its_nodes_in_the_papers_form(release, name):
+    model = release.opened(name)[0]
+    outputs = np.sign(release.numbers @ model.hidden_weights_.T + model.hidden_biases_)
+    scores = outputs @ model.weights_ + model.intercept_
+    np.testing.assert_allclose(scores, release.scores[name], atol=1e-9)
+
+
 @pytest.mark.parametrize("name", ["roge", "textbook"])
 def test_a_model_from_before_the_sizing_rule_keeps_its_threshold_of_0(name):
     release = Release("1.2.0")

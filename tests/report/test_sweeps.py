@@ -105,6 +105,17 @@ def test_the_nodes_need_not_be_swept_first_and_other_sweeps_get_no_such_figure()
         run.select("B").figure("accuracy-nodes")
 
 
+def test_sweeps_too_long_for_one_screen_get_a_line_each():
+    sizes = list(range(1, 9))
+    methods = {name: {"model": "rvfl", "sweep": {"n_nodes": sizes}} for name in "ABCD"}
+    config = {"datasets": ["liv"], "cv": {"folds": 2, "repeats": 1}, "timed_folds": 0}
+    run = rogeo.run_experiment(config | {"methods": methods | {"OGE": "oge"}}, debug=True)
+    means = 100 * run.folds.groupby("method")["accuracy"].mean()
+    lines = [line.split() for line in str(run).splitlines()]
+    assert ["D", *(f"{means[f'D n_nodes={size}']:.1f}" for size in sizes)] in lines
+    assert ["OGE", f"{means['OGE']:.1f}"] in lines
+
+
 def test_costs_are_over_oges_or_else_over_the_equal_points(run):
     assert set(run.table("table3-ratios")["against"]) == {"OGE"}
     ratios = run.select(["ROGE", "Short"]).table("table3-ratios")

@@ -19,7 +19,7 @@ from rogeo.report.run.summary import Summary
 # This is Okabe and Ito's palette, which stays distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 _MARKERS = "osD^vP*X<"
-_LONGEST_LABEL = 28
+_LONGEST_LABEL, _MOST_TICKS = 28, 6
 _INCHES_PER_CHARACTER, _MOST_NARROW_LEGEND, _LEAST_AXIS = 0.06, 0.75, 1.1  # These are in inches.
 
 
@@ -84,6 +84,8 @@ def plain_log_axis(axes: Any, base: int = 10) -> None:
     if base == 10 and high < 1e6 * low:
         steps = (1,) if high > 100 * low else (1, 3) if high > 10 * low else (1, 2, 3, 5, 7)
         axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps))
+    elif base != 10:  # Matplotlib would label only the ends of a small panel.
+        axes.xaxis.set_major_locator(ticker.LogLocator(base, numticks=_MOST_TICKS))
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_locator(ticker.NullLocator())
 

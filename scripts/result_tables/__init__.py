@@ -1,0 +1,1 @@
+"""The tables of results/README.md, as Markdown, each made from finished runs."""
