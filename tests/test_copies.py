@@ -65,7 +65,7 @@ def test_fit_says_which_figure_is_which_and_the_model_explains_a_repeat(cli):
     frame = doubled_noise(0)
     frame.to_csv("t.csv", index=False)
     said = cli("fit", "t.csv", "--target", "y", "--out", "m").out
-    for phrase in ("no better than the classes' shares", "for new rows", "repeat a training row"):
+    for phrase in ("no better than the classes' shares", "for new rows", "200 repeats"):
         assert phrase in said
         assert phrase in " ".join(cli("info", "m").out.split())
     model = rogeo.load_model("m")

@@ -104,7 +104,7 @@ def test_a_tables_model_scores_explains_and_saves_the_same(release, name):
 
 
 def test_the_estimate_is_kept(release):
-    stated = {"1.0.0": 0.825, "1.1.0": 0.925, "1.2.0": 0.925}[release.version]
+    stated = 0.825 if release.version == "1.0.0" else 0.925
     assert [model.estimate_.accuracy for model in release.opened("table")] == [stated, stated]
 
 

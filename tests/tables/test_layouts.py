@@ -285,3 +285,11 @@ def test_statas_file_is_read_and_others_are_refused_by_name(capfd):
         with pytest.raises(RogeoError, match=program):
             read(b"$FL2@(#) \x00\x01" * 50, "label", name)
     assert capfd.readouterr().err == ""
+
+
+def test_a_category_called_total_does_not_hide_the_total_in_the_column_beside_it():
+    rows = [f"{20 + n},{('Total', 'partial')[n % 2]},{n + 0.5}" for n in range(12)]
+    labelled = [f"{row},{'pq'[n % 3 > 0]}" for n, row in enumerate(rows)]
+    written("\n".join(["Measured,,dose,label", "age,loss,,", *labelled]), "t.csv")
+    written("\n".join(["Measured,,dose", "age,loss,", *rows, "Total,,72"]), "new.csv")
+    assert len(applied(read(None, "label", "t.csv"), None, "new.csv")[0]) == 12

@@ -164,13 +164,17 @@ class RowSorter:
 
     @cached_property
     def _lead_columns(self) -> list[InputColumn]:
-        """The model's columns that the first may be: by a cell of its header, or by position."""
+        """The model's columns that the first may be: by name, a header's cell or position."""
         schema, header = self._schema, self._layout.header
         if schema is None:
             return []
         if header is None or not schema.has_header:
             return schema.columns[:1]
-        keys = set(map(name_key, [self._columns[self.lead], *header.naming.cells[self.lead]]))
+        own_key = name_key(self._columns[self.lead])
+        named = [column for column in schema.columns if name_key(column.name) == own_key]
+        if named:
+            return named
+        keys = {own_key, *map(name_key, header.naming.cells[self.lead])}
         return [
             c
             for c in schema.columns
