@@ -1,5 +1,7 @@
 """Resolve a config into one step for each data set, condition, fold and method."""
 
+import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cache
@@ -9,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from rogeo.errors import LimitError, RogeoError, counted, listing
+from rogeo.errors import LimitError, RogeoError, counted, listing, visible
 from rogeo.evaluation import conditions
 from rogeo.evaluation.fold import FoldData
 from rogeo.evaluation.scorers import metric_named, require_applicable
@@ -88,6 +90,7 @@ class Plan:
     @classmethod
     def of(cls, config: Config, variants: list[Variant], inputs: list[InputData]) -> "Plan":
         """Plan some or all of a config's variants on some or all of its data sets."""
+        _require_storable(config)
         specs = {spec.label: spec for spec in config.datasets}
         all_splits = [_splits(data, specs[data.name], config) for data in inputs]
         _refuse_too_many_folds(config, sum(map(len, all_splits)), len(variants))
@@ -143,6 +146,15 @@ def require_known_sets(config: Config) -> None:
                 f"method {family!r}: params_for names {unknown[0]!r}, which is no data set of this "
                 f"config; it has {listing(labels)}"
             )
+
+
+def _require_storable(config: Config) -> None:
+    """Refuse text that a run's files cannot hold, before the fits and not after them."""
+    text = json.dumps(as_plain(config.resolved()), ensure_ascii=False)
+    # Python reads a byte that is not UTF-8 as a lone surrogate.
+    found = re.search(r'[^"]{0,40}[\ud800-\udfff][^"]{0,40}', text)
+    if found:
+        raise RogeoError(f"'{visible(found[0])}' is not valid UTF-8; rename it")
 
 
 def _fewest_splits(spec: DatasetSpec, config: Config) -> int:

@@ -16,6 +16,7 @@ from rogeo.experiment.config.file import load_config
 from rogeo.report.run.build import build_report
 from rogeo.report.run.summary import ReportOptions
 from tests.support.processes import started, wait_until
+from tests.support.samples import patients
 
 SMALL = "datasets: [hab]\ncv: {folds: 3, repeats: 1}\ntimed_folds: 0\n"
 SUPPORT = "tests.support.classifiers"
@@ -138,3 +139,28 @@ def test_a_lone_surrogate_in_a_warning_or_an_error_is_written_as_its_code(run_ya
     run_yaml(SMALL + methods, status=1)
     for name in ("report.md", "folds.csv", "failures.log"):
         assert "udce9.txt" in Path("out", name).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        'methods: {"A\\udce9": oge}',
+        'title: "A\\udce9"\nmethods: {A: oge}',
+        'methods: {A: {model: sklearn.dummy.DummyClassifier, search: {constant: ["A\\udce9"]}}}',
+    ],
+)
+def test_a_name_that_cannot_be_stored_is_refused_before_any_fit(refusal, rest):
+    Path("config.yaml").write_text(SMALL + rest)
+    assert "'A\\udce9' is not valid UTF-8" in refusal("run", "config.yaml")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_config_may_lie_in_a_folder_whose_name_is_not_utf_8(cli):
+    folder = Path("caf\udce9")
+    folder.mkdir()
+    patients().to_csv(folder / "t.csv", index=False)
+    datasets = "datasets: [{path: t.csv, target: outcome}]"
+    (folder / "c.yaml").write_text(SMALL.replace("datasets: [hab]", datasets) + "methods: {A: oge}")
+    cli("run", folder / "c.yaml", "--out", "out", "--jobs", 1)
+    assert len(rogeo.load_run("out").folds) == 3
+    assert "0 folds to fit" in cli("run", "out/config.yaml", "--out", "out").err

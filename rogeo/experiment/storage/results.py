@@ -74,7 +74,8 @@ class Results:
         header = {"format": FORMAT, "version": VERSION, "folds_sha256": sha256(buffer.getvalue())}
         write_atomically(folder / FOLDS, buffer.getvalue())
         text = json.dumps(header | self.manifest.model_dump(), indent=1, ensure_ascii=False)
-        write_atomically(folder / MANIFEST, text + "\n")
+        # A path may have a lone surrogate, for a byte that is not UTF-8. JSON reads its code back.
+        write_atomically(folder / MANIFEST, f"{text}\n".encode(errors="backslashreplace"))
 
     @classmethod
     def load(cls, folder: Path) -> "Results":

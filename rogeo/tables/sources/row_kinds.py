@@ -170,15 +170,16 @@ class RowSorter:
             return []
         if header is None or not schema.has_header:
             return schema.columns[:1]
-        own_key = name_key(self._columns[self.lead])
-        named = [column for column in schema.columns if name_key(column.name) == own_key]
-        if named:
-            return named
-        keys = {own_key, *map(name_key, header.naming.cells[self.lead])}
+        cells = header.naming.cells
+        keys = set(map(name_key, [self._columns[self.lead], *cells[self.lead]]))
+        # A cell over several columns does not tell which of them this is.
+        others = (cell for at, own in enumerate(cells) if at != self.lead for cell in own)
+        telling = keys - set(map(name_key, others))
         return [
-            c
-            for c in schema.columns
-            if keys & set(map(name_key, [c.name, *schema.header_of(c.name)]))
+            column
+            for column in schema.columns
+            if name_key(column.name) in keys
+            or telling.intersection(map(name_key, schema.header_of(column.name)))
         ]
 
     @cached_property
