@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rogeo.errors import counted, in_words, visible
+from rogeo.errors import counted, in_words
 from rogeo.experiment.storage.folder import FAILURES
 from rogeo.experiment.storage.results import Results
 from rogeo.report.document import (
@@ -188,7 +188,7 @@ def _provenance(results: Results, summary: Summary) -> Iterator[Block]:
 
 def _sources(summary: Summary) -> Table:
     rows = [
-        {"dataset": name, "source": visible(data.source), "sha": data.sha256[:16]}
+        {"dataset": name, "source": data.source, "sha": data.sha256[:16]}
         for name, data in summary.datasets.items()
     ]
     columns = [DATASET, text_column("Source"), text_column("SHA-256 (whole in run.json)", "sha")]
