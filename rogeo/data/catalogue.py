@@ -20,10 +20,13 @@ class Entry:
     # This counts the training rows of the collectors' own split, which come first in the bundled
     # file.
     n_training_rows: int | None = None
+    # The bundled file has this column first, wherever a download has it.
+    first_column: str | None = None
 
 
+_DIAGNOSIS = "OVERALL_DIAGNOSIS"
 CATALOGUE = {
-    "sph": Entry("SPECT heart, F22 as label", "spect", 336, 1),
+    "sph": Entry("SPECT heart, F22 as label", "spect", 336, 1, first_column=_DIAGNOSIS),
     "cvr": Entry(
         "Congressional voting records", "vote", 56, "republican", words={"n": 0, "y": 1, "?": 0.5}
     ),
@@ -38,7 +41,13 @@ CATALOGUE = {
     "ger": Entry("German credit", "credit-g", 31, "bad"),
     "ttt": Entry("Tic-tac-toe", "tic-tac-toe", 50, "positive", words={"x": 1, "o": 0, "b": 0.5}),
     "sph-diagnosis": Entry(
-        "SPECT heart, diagnosis as label", "spect", 336, 1, label_column=0, n_training_rows=80
+        "SPECT heart, diagnosis as label",
+        "spect",
+        336,
+        1,
+        label_column=0,
+        n_training_rows=80,
+        first_column=_DIAGNOSIS,
     ),
 }
 TWELVE_SETS = [code for code in CATALOGUE if code != "sph-diagnosis"]

@@ -101,6 +101,8 @@ def _run_client(command: list[str], settings: dict[str, str], folder: Path, dead
                     said = client.communicate(timeout=0.25)[1].decode(errors="replace")
                     last_words = said.strip().rpartition("\n")[2]
                     return f"the openml client stopped: {last_words}"
+                if not (folder / "ready").exists():  # A slow import is not the server's fault.
+                    started = time.monotonic()
                 show(sum(path.stat().st_size for path in folder.glob("*.arff")) / 1e6)
             return f"not finished in {deadline:.0f} s"
         finally:

@@ -63,8 +63,10 @@ def _verify(entry: Entry, result: Download | str) -> str:
     if isinstance(result, str):
         raise RogeoError(result)
     try:
-        _, rows = arff_rows(lambda: io.BytesIO(result.arff.encode()), "the download")
-        X, y = apply_recipe(entry, [[MISSING if v is None else v for v in r] for r in rows])
+        names, rows = arff_rows(lambda: io.BytesIO(result.arff.encode()), "the download")
+        order = sorted(range(len(names)), key=lambda at: names[at].upper() != entry.first_column)
+        cells = [[row[at] for at in order] for row in rows]
+        X, y = apply_recipe(entry, [[MISSING if v is None else v for v in row] for row in cells])
     except (ValueError, LookupError) as error:
         raise RogeoError("the download is not the expected ARFF table") from error
     bundled_X, bundled_y = bundled_arrays(entry)

@@ -2,12 +2,13 @@
 
 It is a process of its own because the client is slow to import, keeps global settings, and cannot
 be interrupted from a thread. A name is a kind and an id or a suite's alias, such as data-43.
-Each leaves ``FOLDER/NAME.json``, after any ``FOLDER/NAME.arff``. PATIENCE is how many seconds of
-silence make a stall.
+Each leaves ``FOLDER/NAME.json``, after any ``FOLDER/NAME.arff``. ``FOLDER/ready`` says that the
+first request is about to go. PATIENCE is how many seconds of silence make a stall.
 """
 
 import hashlib
 import json
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -25,35 +26,53 @@ _FIRST_PAUSE = 0.5
 _CLASSIFICATION = 1  # This is OpenML's id for that type of task.
 _DEPRECATED_TASK = "153"
 _DATABASE_IS_BUSY = "<oml:code>107</oml:code>"
+# In place of a file, and with the status 200, OpenML sends these words. ARFF starts with % or @.
+_DATABASE_IS_DOWN = re.compile(rb"[^%@]*Database connection error")
 
 
 class Busy(Exception):
     """The server is busy, so asking again later may work."""
 
-    def __init__(self, response: requests.Response) -> None:
-        super().__init__(f"the server is busy (HTTP {response.status_code})")
-        asked = response.headers.get("Retry-After", "")
-        self.pause = int(asked) if asked.isdecimal() else 0
+    def __init__(self, sign: str, asked_pause: str = "") -> None:
+        super().__init__(f"the server is busy ({sign})")
+        self.pause = int(asked_pause) if asked_pause.isdecimal() else 0
 
 
-def raise_if_busy(response: requests.Response, **_: Any) -> None:
+def check_status(response: requests.Response, **_: Any) -> None:
+    """Raise for any refusal but OpenML's own, whose XML the caller reads."""
+    if response.ok:
+        return
     status = response.status_code
-    if status == 429 or status >= 500 or (status >= 400 and _DATABASE_IS_BUSY in response.text):
-        raise Busy(response)
+    if status == 429 or status >= 500 or _DATABASE_IS_BUSY in response.text:
+        raise Busy(f"HTTP {status}", response.headers.get("Retry-After", ""))
+    if "<oml:error" not in response.text:
+        raise RuntimeError(f"the server or a proxy answered HTTP {status} {response.reason}")
+
+
+def was_dropped(error: BaseException | None) -> bool:
+    """Whether a connection was made and then lost. One that is refused is not worth a retry."""
+    if error is None:
+        return False
+    is_lost = isinstance(error, ConnectionResetError | requests.exceptions.ChunkedEncodingError)
+    return is_lost or was_dropped(error.__cause__ or error.__context__)
 
 
 def with_retries(request: Callable[[], Result], patience: float) -> Result:
-    """Retry while the server is busy, with pauses that double, for up to half of ``patience``."""
+    """Retry a passing failure, with pauses that double, for up to half of ``patience``."""
     pause, paused = _FIRST_PAUSE, 0.0
     while True:
         try:
             return request()
-        except Busy as busy:
-            pause = max(pause, busy.pause)
-            if (paused := paused + pause) > patience / 2:
+        except Exception as error:
+            if isinstance(error, Busy):
+                pause = max(pause, error.pause)
+            elif not was_dropped(error):
                 raise
-            time.sleep(pause)
-            pause *= 2
+            paused += pause
+            if paused > patience / 2:
+                raise
+        time.sleep(pause)
+        pause *= 2
 
 
 @dataclass
@@ -127,6 +146,8 @@ def save(url: str, path: Path) -> str:
     with requests.get(url, stream=True) as response, path.open("wb", buffering=0) as file:
         response.raise_for_status()
         for chunk in response.iter_content(2**13):
+            if not file.tell() and _DATABASE_IS_DOWN.match(chunk):
+                raise Busy("its database is down")
             checksum.update(chunk)
             file.write(chunk)
     return checksum.hexdigest()
@@ -135,10 +156,12 @@ def save(url: str, path: Path) -> str:
 def cause_of(error: Exception, patience: float) -> str:
     if isinstance(error, requests.Timeout) or "timed out" in str(error):
         return f"no answer in {patience:g} s"
+    if was_dropped(error):
+        return "the download was cut short"
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "its certificate is not trusted; name your network's own in REQUESTS_CA_BUNDLE"
     if isinstance(error, requests.ConnectionError):
         return "cannot connect"
-    if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return "the download was cut short"
     if isinstance(error, KeyError | ElementTree.ParseError) or "Expat" in type(error).__name__:
         return "the reply is not an OpenML description"
     return " ".join(str(error).split())[:200]
@@ -147,14 +170,15 @@ def cause_of(error: Exception, patience: float) -> str:
 def main(url: str, folder: Path, patience: float, names: list[str]) -> None:
     # The client sets no time-out of its own, and loses the status of a refusal.
     request = requests.Session.request
-    watched = partialmethod(request, timeout=patience, hooks={"response": raise_if_busy})
+    watched = partialmethod(request, timeout=patience, hooks={"response": check_status})
     requests.Session.request = watched  # type: ignore[method-assign,assignment]
     server, wasted, result = Server(url, patience), 0.0, {}
+    # The import is done first, so that its time is not blamed on the server.
+    if any(name.startswith(("data-", "suite-")) for name in names):
+        import_module("openml")
+    (folder / "ready").touch()
     for name in names:
         kind, number = name.split("-", 1)
-        if kind in ("data", "suite"):
-            # The import is done first, so that its time is not blamed on the server.
-            import_module("openml")
         # Once failures have used up the patience, the remaining names share the last one's cause.
         if wasted < patience / 2:
             started = time.monotonic()

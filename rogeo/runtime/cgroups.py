@@ -6,15 +6,28 @@ from math import ceil
 from pathlib import Path
 
 _MEMBERSHIP, _MOUNT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# For versions 2 and 1: the cap, the use, and the part of that use which is only a cache of files.
+_MEMORY_NAMES = (
+    ("memory.max", "memory.current", "inactive_file"),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+)
 
 
-def memory_caps() -> Iterator[int]:
-    """Yield each cap on this process's memory, in bytes."""
+def memory_left() -> Iterator[int]:
+    """Yield the bytes left under each cap, which all processes of its group share."""
     for folder in _folders("memory"):
-        # Versions 2 and 1 name the file differently.
-        for name in ("memory.max", "memory.limit_in_bytes"):
-            with suppress(OSError, ValueError):  # The file is absent, or it says "max".
-                yield int((folder / name).read_text())
+        for cap_file, used_file, reclaimable_name in _MEMORY_NAMES:
+            with suppress(OSError, ValueError):  # The files are absent, or the cap says "max".
+                cap, used = (int((folder / name).read_text()) for name in (cap_file, used_file))
+                yield cap - used + _memory_statistics(folder).get(reclaimable_name, 0)
+
+
+def _memory_statistics(folder: Path) -> dict[str, int]:
+    try:
+        lines = (folder / "memory.stat").read_text().splitlines()
+    except OSError:  # Some sandboxes offer only the cap and the use.
+        return {}
+    return {name: int(count) for name, count in map(str.split, lines)}
 
 
 def core_count() -> int:

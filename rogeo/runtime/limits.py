@@ -8,7 +8,7 @@ import psutil
 
 from rogeo.errors import LimitError, RogeoError
 from rogeo.runtime.address_space import GIB
-from rogeo.runtime.cgroups import memory_caps
+from rogeo.runtime.cgroups import memory_left
 
 DEFAULT_MAX_WORK = 2e10
 # A job this small always fits, and asking the system would take longer than the job.
@@ -32,7 +32,7 @@ def memory_limit() -> float:
         for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             if (cap := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
                 room.append(cap - taken)
-        room += [cap - used.rss for cap in memory_caps()]
+        room += memory_left()
     return 0.8 * max(0, min(room))
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,10 @@ import pytest
 import rogeo
 from rogeo.api.check import EXPECTED
 from rogeo.data.catalogue import CATALOGUE, TWELVE_SETS
+from rogeo.data.download import Download, download
 from rogeo.data.recipes import bundled_rows
 from tests.support.openml_server import haberman, real_files, serve
+from tests.support.programs import program
 
 
 def snapshot():
@@ -65,6 +68,9 @@ def test_a_run_uses_and_records_a_download_made_with_no_home(cli, run_yaml, monk
         ("cut", "cut short"),
         ("short file", "disagrees"),
         ("checksum", "checksum"),
+        ("dropped", "cut short"),
+        ("database down", "busy"),
+        (403, "HTTP 403 Forbidden)"),
     ],
 )
 @pytest.mark.system
@@ -74,6 +80,60 @@ def test_a_faulty_server_changes_nothing(cli, refusal, fault, cause):
     with serve(haberman(), fault) as url:
         assert cause in refusal("fetch", "hab", "--source", "openml", "--server", url)
     assert snapshot() == before
+
+
+@pytest.mark.parametrize("fault", ["dropped", "cut", "database down"])
+@pytest.mark.system
+def test_a_passing_fault_is_waited_out(cli, fault):
+    with serve(haberman(), fault, once=True) as url:
+        assert "OpenML id 43" in cli("fetch", "hab", "--source", "openml", "--server", url).out
+
+
+@pytest.mark.system
+def test_a_file_may_speak_of_a_database_error(cli):
+    content = b"% Database connection errors of patients' records\n" + haberman()[43]
+    with serve({43: content}) as url:
+        assert "OpenML id 43" in cli("fetch", "hab", "--source", "openml", "--server", url).out
+
+
+@pytest.mark.system
+def test_an_unknown_certificate_is_named_with_the_setting_that_then_works(
+    cli, refusal, monkeypatch
+):
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -out own.pem -keyout key.pem"
+    )
+    command = [program("openssl"), *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(command, check=True, capture_output=True)
+    with serve(haberman(), tls=("own.pem", "key.pem")) as url:
+        arguments = "fetch", "hab", "--source", "openml", "--server", url
+        assert "REQUESTS_CA_BUNDLE" in refusal(*arguments)
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(Path("own.pem").resolve()))
+        assert "OpenML id 43" in cli(*arguments).out
+
+
+@pytest.mark.system
+def test_a_slow_start_does_not_count_against_the_servers_deadline(monkeypatch):
+    Path("slow").mkdir()
+    Path("slow/sitecustomize.py").write_text("import time\ntime.sleep(6)")
+    monkeypatch.syspath_prepend(Path("slow").resolve())
+    with serve(haberman()) as url:
+        assert isinstance(download([43], url, patience=9, deadline=5)[43], Download)
+    with serve(haberman(), pause=4) as url:
+        assert "not finished" in download([43], url, patience=9, deadline=2)[43]
+
+
+@pytest.mark.parametrize("position", [0, 22])
+@pytest.mark.system
+def test_spects_diagnosis_is_found_by_its_name(cli, position):
+    names = ["OVERALL_DIAGNOSIS", *(f"F{number}" for number in range(1, 23))]
+    table = [names, *bundled_rows(CATALOGUE["sph"])]
+    names, *rows = ([*row[1 : position + 1], row[0], *row[position + 1 :]] for row in table)
+    header = "".join(f"@attribute {name} {{0,1}}\n" for name in names)
+    content = f"@relation r\n{header}@data\n" + "".join(",".join(row) + "\n" for row in rows)
+    with serve({336: content.encode()}) as url:
+        fetched = cli("fetch", "sph", "sph-diagnosis", "--source", "openml", "--server", url)
+    assert fetched.out.count("OpenML id 336") == 2
 
 
 def test_a_dead_server_gives_one_notice_and_the_bundled_copies(cli):

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import ssl
 import threading
 from collections import Counter
 from contextlib import contextmanager
@@ -93,12 +94,13 @@ def suite(number, task_ids, status="active", alias=None):
 
 
 @contextmanager
-def serve(files, fault=None, *, once=False, pause=0.0, replies=None, **stated):
+def serve(files, fault=None, *, once=False, pause=0.0, replies=None, tls=None, **stated):
     """Yield the URL of a server for ``files``, which maps ids to ARFF bytes.
 
     With ``once``, the fault passes after one description and one file. ``pause`` is the seconds
     before each third of a file. ``stated`` adds fields to the description. ``replies`` maps the
-    ends of other paths to their text, in which every URL's host becomes this server.
+    ends of other paths to their text, in which every URL's host becomes this server. ``tls`` is the
+    paths of a certificate and its key.
     """
     stopping, asked = threading.Event(), Counter()
 
@@ -116,7 +118,11 @@ def serve(files, fault=None, *, once=False, pause=0.0, replies=None, **stated):
                 stopping.wait(60)
             elif now == "html" or (now == "html file" and kind == "file"):
                 self.reply(b"<html><body>Please log in</body></html>")
-            elif now in (429, 503):
+            elif now == "dropped":
+                self.close_connection = True
+            elif now == "database down" and kind == "file":
+                self.reply(b"Database connection error. Please wait, and try again.")
+            elif now in (403, 429, 503):
                 self.send_error(now)
             elif now == 107:
                 error = "<oml:code>107</oml:code><oml:message>Database error</oml:message>"
@@ -147,7 +153,11 @@ def serve(files, fault=None, *, once=False, pause=0.0, replies=None, **stated):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        url = f"http://127.0.0.1:{server.server_port}"
+        url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*tls)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield url
