@@ -49,12 +49,12 @@ def check_status(response: requests.Response, **_: Any) -> None:
         raise RuntimeError(f"the server or a proxy answered HTTP {status} {response.reason}")
 
 
-def was_dropped(error: BaseException | None) -> bool:
+def was_dropped(error: object) -> bool:
     """Whether a connection was made and then lost. One that is refused is not worth a retry."""
-    if error is None:
-        return False
-    is_lost = isinstance(error, ConnectionResetError | requests.exceptions.ChunkedEncodingError)
-    return is_lost or was_dropped(error.__cause__ or error.__context__)
+    if isinstance(error, ConnectionResetError | requests.exceptions.ChunkedEncodingError):
+        return True
+    # requests and urllib3 each pass the error that they wrap as an argument.
+    return isinstance(error, Exception) and any(map(was_dropped, error.args))
 
 
 def with_retries(request: Callable[[], Result], patience: float) -> Result:
