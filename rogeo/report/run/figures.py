@@ -19,7 +19,7 @@ from rogeo.report.run.summary import Summary
 # This is Okabe and Ito's palette, which stays distinct under colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888")
 _MARKERS = "osD^vP*X<"
-_LONGEST_LABEL, _MOST_TICKS = 28, 6
+_LONGEST_LABEL, _MOST_TICKS = 28, 4
 _INCHES_PER_CHARACTER, _MOST_NARROW_LEGEND, _LEAST_AXIS = 0.06, 0.75, 1.1  # These are in inches.
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.errors import counted
+from rogeo.models.pairs.choosers import is_distilled
 from rogeo.models.registry import CONTROL
 from rogeo.report.document import DATASET, METHOD, Column, Table, number_column
 from rogeo.report.run.paper.readings import is_reproduction
@@ -80,7 +81,8 @@ def cost_table(summary: Summary) -> Table:
         )
     if summary.with_model(CONTROL):
         notes.append("The random pairs' times leave out the ROGE fit that gave their number.")
-    if any(method.model == "pairs" for method in summary.methods.values()):
+    pair_ensembles = [own.params for own in summary.methods.values() if own.model == "pairs"]
+    if any(is_distilled(params.get("choose", "distilled")) for params in pair_ensembles):
         notes.append("The times of distilled nodes include the fit of their teacher.")
     if summary.folds["machine"].nunique() > 1:
         notes.append("These timings come from more than one machine, so compare them with care.")
