@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import rogeo
 from benchmarks.tools import details, medians, seconds, synthetic
-from rogeo.data.catalogue import TWELVE_SETS
+from rogeo.experiment.data.catalogue import TWELVE_SETS
 
 SEEDS = range(3)
 

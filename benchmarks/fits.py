@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 import rogeo
 from benchmarks.peers import dense_oge
 from benchmarks.tools import large_files, medians, table
-from rogeo.data.catalogue import TWELVE_SETS
+from rogeo.experiment.data.catalogue import TWELVE_SETS
 
 MOST_DENSE_NODES = 12_000  # a Gram matrix of 1.1 GiB
 MOST_OGE_ROWS = 6000

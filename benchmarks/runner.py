@@ -17,7 +17,7 @@ import pandas as pd
 
 from benchmarks.start_up import call
 from benchmarks.tools import ROOT, figures, medians, released, run, seconds, synthetic, table
-from rogeo.cli.main import invoke
+from rogeo.cli import invoke
 
 TRIVIAL = """
 datasets: [hab]

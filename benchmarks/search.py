@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 import rogeo
 from benchmarks import peers
 from benchmarks.tools import details, geometric_mean, in_new_process, large_files, medians, table
-from rogeo.data.catalogue import TWELVE_SETS
+from rogeo.experiment.data.catalogue import TWELVE_SETS
 
 TIE_FREE = ("bre", "son", "pim")  # elsewhere nglpy's closed ball gives other pairs by definition
 

@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedShuffleSplit
 
 import rogeo
 from benchmarks.tools import ROOT
-from rogeo.data.catalogue import TWELVE_SETS
+from rogeo.experiment.data.catalogue import TWELVE_SETS
 
 TRAINING_SHARE, N_SPLITS = 0.6, 3
 DEVELOPMENT_SEED, REPORTED_SEED = 101, 0

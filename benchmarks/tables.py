@@ -15,7 +15,7 @@ import pandas as pd
 
 import rogeo
 from benchmarks.tools import in_new_process, medians, table
-from rogeo.cli.main import invoke
+from rogeo.cli import invoke
 from rogeo.tables.infer.table import read_dataset
 from rogeo.tables.options import ReadOptions, Roles
 

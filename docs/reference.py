@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import rogeo
-from rogeo.api.finished_run import Run
-from rogeo.cli.main import app as commands
+from rogeo.cli import app as commands
+from rogeo.experiment.finished_run import Run
 from rogeo.runtime.files import write_atomically
 from rogeo.trained.model import TrainedModel
 

@@ -7,14 +7,14 @@ imported on first use, so that ``rogeo --help`` loads no scientific library.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rogeo.compat import old_paths
+from rogeo.migrations import old_paths
 from rogeo.runtime.address_space import require_address_space
 
 if TYPE_CHECKING:
-    from rogeo.api.experiments import run_experiment
-    from rogeo.api.finished_run import load_run
-    from rogeo.data.datasets import load_dataset
     from rogeo.errors import LimitError, RogeoError, RogeoWarning
+    from rogeo.experiment.data.datasets import load_dataset
+    from rogeo.experiment.finished_run import load_run
+    from rogeo.experiment.running import run_experiment
     from rogeo.models.boundary_pairs import boundary_pairs, sample_boundary_pairs
     from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
     from rogeo.models.oge import OGEClassifier
@@ -60,10 +60,10 @@ _MODULES = {
     "TableClassifier": "trained.classifier",
     "TextbookEnsemble": "models.textbook",
     "boundary_pairs": "models.boundary_pairs",
-    "load_dataset": "data.datasets",
+    "load_dataset": "experiment.data.datasets",
     "load_model": "trained.model",
-    "load_run": "api.finished_run",
-    "run_experiment": "api.experiments",
+    "load_run": "experiment.finished_run",
+    "run_experiment": "experiment.running",
     "sample_boundary_pairs": "models.boundary_pairs",
 }
 

@@ -4,7 +4,7 @@ import sys
 def main() -> None:
     """Run the command. It imports inside the `try`, so that Ctrl-C is handled from the start."""
     try:
-        from rogeo.cli.main import main as run_command
+        from rogeo.cli import main as run_command
 
         run_command()
     except KeyboardInterrupt:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import rogeo
-from rogeo.data.catalogue import TWELVE_SETS
+from rogeo.experiment.data.catalogue import TWELVE_SETS
 from rogeo.runtime.files import write_atomically
 
 LAMBDA = 1e-5  # next to no smoothing

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rogeo.cli.main import invoke
+from rogeo.cli import invoke
 from rogeo.runtime import workers
 from tests.support.processes import ROOT, free_port
 

@@ -7,7 +7,7 @@ import re
 import pytest
 
 import rogeo
-from rogeo.api.finished_run import Run
+from rogeo.experiment.finished_run import Run
 from rogeo.trained.model import TrainedModel
 
 NAMED = [getattr(rogeo, name) for name in rogeo.__all__]

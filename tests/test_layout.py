@@ -10,28 +10,19 @@ import pytest
 from tests.support.processes import ROOT
 
 # A layer may import only from those before it.
-LAYERS = [
-    "errors",
-    "runtime",
-    "rows",
-    "paper",
-    "engine",
-    "models",
-    "tables",
-    "data",
-    "evaluation",
-    "trained",
-]
-LAYERS += ["experiment", "report", "api", "cli", "__main__"]
+SHARED = ["errors", "runtime", "rows", "paper", "engine", "models", "tables", "evaluation"]
+SHARED += ["documents", "command_options"]
+PRODUCTS = ["trained", "experiment"]
+LAYERS = [*SHARED, *PRODUCTS, "cli", "__main__"]
 KNOWS_NOTHING_OF = {
     "paper": {"errors", "runtime", "rows"},
     "tables": {"paper", "engine", "models"},
-    "data": {"engine", "models"},
-    "evaluation": {"paper", "engine", "models", "data"},
+    "evaluation": {"paper", "engine", "models"},
+    "documents": {"paper", "engine", "models", "evaluation"},
     "experiment": {"trained"},
-    "cli": {"paper", "engine", "models", "evaluation", "trained", "experiment", "report"},
+    "cli": {"paper", "engine", "models", "evaluation"},
 }
-MAY_IMPORT_COMPAT = {
+MAY_IMPORT_MIGRATIONS = {
     "rogeo",
     "rogeo.trained.classifier",
     "rogeo.trained.estimation.estimate",
@@ -39,7 +30,7 @@ MAY_IMPORT_COMPAT = {
     "rogeo.trained.predictor",
     "rogeo.experiment.storage.folder",
     "rogeo.experiment.storage.results",
-    "rogeo.api.job",
+    "rogeo.experiment.job",
 }
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -70,7 +61,7 @@ def layer(module):
 
 
 def test_imports_point_only_to_earlier_layers():
-    between_layers = [(a, b) for a, b in EDGES if "compat" not in (layer(a), layer(b))]
+    between_layers = [(a, b) for a, b in EDGES if "migrations" not in (layer(a), layer(b))]
     assert len(between_layers) > 500
     assert [
         (a, b) for a, b in between_layers if LAYERS.index(layer(b)) > LAYERS.index(layer(a))
@@ -81,9 +72,19 @@ def test_a_layer_does_not_import_what_it_should_not_know():
     assert [(a, b) for a, b in EDGES if layer(b) in KNOWS_NOTHING_OF.get(layer(a), ())] == []
 
 
-def test_only_loaders_import_compat():
-    importers = {a for a, imported in IMPORTS.items() for b in imported if ".compat." in b}
-    assert {name for name in importers if ".compat." not in name} == MAY_IMPORT_COMPAT
+def test_only_loaders_import_migrations():
+    importers = {a for a, imported in IMPORTS.items() for b in imported if ".migrations." in b}
+    assert {name for name in importers if ".migrations." not in name} == MAY_IMPORT_MIGRATIONS
+
+
+def test_no_fold_or_estimator_can_reach_the_code_that_only_shows_results():
+    reached = set()
+    waiting = ["rogeo.experiment.execution.worker", "rogeo.trained.classifier"]
+    while waiting:
+        reached.add(module := waiting.pop())
+        waiting += IMPORTS[module] - reached - {"rogeo"}
+    assert {"rogeo.models.rvfl", "rogeo.trained.predictor"} < reached
+    assert [name for name in reached if re.search(r"\.(documents|report|commands)\b", name)] == []
 
 
 def test_there_is_no_cycle():
@@ -111,7 +112,8 @@ def test_the_paper_is_short_and_needs_only_numpy():
 def test_the_architecture_page_names_only_files_that_exist():
     page = (ROOT / "docs/architecture.md").read_text("utf-8")
     paths = set(re.findall(r"`([\w/]+(?:/|\.py))`", page))
-    assert {f"{name}/" for name in LAYERS[1:-1]} < paths
+    folders = {path.parent.name for path in (ROOT / "rogeo").glob("*/__init__.py")}
+    assert {f"{name}/" for name in folders} < paths
     assert [
         p for p in paths if not any((root / p).exists() for root in (ROOT / "rogeo", ROOT))
     ] == []

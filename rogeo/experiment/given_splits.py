@@ -5,10 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from rogeo.data.openml_tasks import PublishedSplits, describe_task, published_splits, suite_tasks
 from rogeo.errors import RogeoError, listing
 from rogeo.evaluation.splits import Split
 from rogeo.experiment.config.schema import Config, DatasetSpec
+from rogeo.experiment.data.openml_tasks import (
+    PublishedSplits,
+    describe_task,
+    published_splits,
+    suite_tasks,
+)
 from rogeo.tables.dataset import Dataset
 
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from rogeo.data.catalogue import CATALOGUE, look_up
-from rogeo.data.datasets import load_dataset
-from rogeo.data.download import download_once
-from rogeo.data.openml_table import read_download
-from rogeo.data.openml_tasks import describe_task, published_splits
-from rogeo.data.recipes import original_test_rows
 from rogeo.engine.search.listing import list_pairs
 from rogeo.errors import LimitError, RogeoError, listing
 from rogeo.evaluation.splits import Split
 from rogeo.experiment.config.schema import DatasetSpec
+from rogeo.experiment.data.catalogue import CATALOGUE, look_up
+from rogeo.experiment.data.datasets import load_dataset
+from rogeo.experiment.data.download import download_once
+from rogeo.experiment.data.openml_table import read_download
+from rogeo.experiment.data.openml_tasks import describe_task, published_splits
+from rogeo.experiment.data.recipes import original_test_rows
 from rogeo.experiment.given_splits import splits_by_column, splits_of_task
 from rogeo.experiment.storage.manifest import DatasetFacts
 from rogeo.paper.claims import NAMED_SETS, STATED_CBPS

@@ -6,7 +6,7 @@
   data set has been found. Finding that number is very slow.
 - Lambda controls robustness to noise. It does not say which noise, and we test wrong labels.
 
-`rogeo.report.run.paper.claims` sets these beside what a run measures.
+`rogeo.experiment.report.paper.claims` sets these beside what a run measures.
 """
 
 CITATION = (

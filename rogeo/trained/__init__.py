@@ -1,1 +1,1 @@
-"""A user's model: a schema and a classifier, with its file, predictions and explanations."""
+"""A user's own model: fitting it, its file, its checks, its explanations and its pages."""

@@ -12,8 +12,8 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from rogeo.compat.table_classifier import current_state
 from rogeo.errors import RogeoError
+from rogeo.migrations.table_classifier import current_state
 from rogeo.models.ensemble.classifier import (
     GeometricEnsembleClassifier,
 )

@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 import rogeo
-from rogeo.compat import model_file as old_files
-from rogeo.compat.trained_model import current_estimate, with_one_order
 from rogeo.engine.nodes import Nodes
 from rogeo.engine.prediction import Scorer, SignScorer
 from rogeo.errors import LimitError, RogeoError
+from rogeo.migrations import model_file as old_files
+from rogeo.migrations.trained_model import current_estimate, with_one_order
 from rogeo.models.ensemble.scorer import KernelScorer
 from rogeo.models.ensemble.warped_kernel import WarpedKernel
 from rogeo.rows.overlap import SeenRows

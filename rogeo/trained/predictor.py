@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
-from rogeo.compat.trained_model import with_one_order
 from rogeo.errors import RogeoError
+from rogeo.migrations.trained_model import with_one_order
 from rogeo.runtime.pickling import WithoutCaches
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import NO_LABEL, Labels, label_cells

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from result_tables.common import gain, markdown, mean_scores, times_over
-from rogeo.api.finished_run import Run
 from rogeo.evaluation.statistics import compare_family, over_sets
+from rogeo.experiment.finished_run import Run
 
 # benchmarks/published_folds.py says whose figures these are.
 STATED = pd.read_csv(Path(__file__).parents[2] / "benchmarks/published_auc.csv", index_col="table")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from result_tables.common import gain, markdown, mean_scores
-from rogeo.api.finished_run import Run
+from rogeo.experiment.finished_run import Run
 
 MARGIN = 1  # in points, as in these runs' configs
 

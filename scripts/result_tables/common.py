@@ -3,7 +3,7 @@
 import pandas as pd
 from tabulate import tabulate
 
-from rogeo.api.finished_run import Run
+from rogeo.experiment.finished_run import Run
 
 
 def markdown(rows: list[list[object]], headers: list[str]) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from result_tables.common import gain, markdown, mean_scores, times_over
-from rogeo.api.finished_run import Run
+from rogeo.experiment.finished_run import Run
 
 SIZES = 16, 32, 64, 128, 256, 512, 1024
 TIMED_SIZE, CHOOSERS_SIZE = 256, 64

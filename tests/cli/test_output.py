@@ -14,10 +14,10 @@ import pandas as pd
 import pytest
 
 import rogeo
-from rogeo.api.saved_models import predict_table
-from rogeo.cli.options import is_closed_pipe
+from rogeo.command_options import is_closed_pipe
 from rogeo.runtime.files import require_writable
 from rogeo.tables.options import ReadOptions
+from rogeo.trained.commands.saved_models import predict_table
 from tests.support.pages import parsed
 from tests.support.processes import started
 from tests.support.samples import claims, patients

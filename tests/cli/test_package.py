@@ -45,7 +45,7 @@ def test_the_wheel_runs_a_shipped_config_in_an_empty_folder(tmp_path):
     with zipfile.ZipFile(next(Path("dist").glob("*.whl"))) as wheel:
         wheel.extractall("site")
     Path("empty").mkdir()
-    code = "import rogeo.cli.main as m; assert '/site/' in m.__file__; m.main()"
+    code = "import rogeo.cli as m; assert '/site/' in m.__file__; m.main()"
     command = [sys.executable, "-c", code, "run", "quick", "--jobs", "1"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     subprocess.run(command, check=True, cwd="empty", env=environment, capture_output=True)

@@ -10,7 +10,7 @@ import pytest
 import typer
 
 import rogeo
-from rogeo.cli.main import app
+from rogeo.cli import app
 from tests.support.markdown import page
 from tests.support.pages import parsed
 from tests.support.processes import ROOT
@@ -19,7 +19,7 @@ from tests.support.programs import in_browser
 METHODS = {
     "rogeo.trained.model.TrainedModel": ["predict", "predict_proba", "score", "drift", "save"],
     "rogeo.TextbookEnsemble": ["boundary_pairs", "choose", "activation", "fit_weights"],
-    "rogeo.api.finished_run.Run": ["table", "figure", "report", "select", "predictions"],
+    "rogeo.experiment.finished_run.Run": ["table", "figure", "report", "select", "predictions"],
 }
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import rogeo
 from rogeo.evaluation.conditions import training_rows
-from rogeo.report.run.build import build_report
-from rogeo.report.run.summary import ReportOptions
+from rogeo.experiment.report.build import build_report
+from rogeo.experiment.report.summary import ReportOptions
 
 STUDY = """
 datasets: [hab, liv]

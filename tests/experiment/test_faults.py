@@ -13,8 +13,8 @@ from scipy import stats
 
 import rogeo
 from rogeo.experiment.config.file import load_config
-from rogeo.report.run.build import build_report
-from rogeo.report.run.summary import ReportOptions
+from rogeo.experiment.report.build import build_report
+from rogeo.experiment.report.summary import ReportOptions
 from tests.support.processes import started, wait_until
 from tests.support.samples import patients
 

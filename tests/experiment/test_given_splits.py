@@ -11,7 +11,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
 import rogeo
-from rogeo.data.openml_tasks import suite_tasks
+from rogeo.experiment.data.openml_tasks import suite_tasks
 from tests.support.openml_server import deprecated_task, serve, suite, task
 from tests.support.samples import patients
 

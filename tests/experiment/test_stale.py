@@ -146,7 +146,7 @@ def test_every_file_that_a_fold_runs_counts_as_fitting_code():
     ours = {path for path in map(Path, ran) if path.is_relative_to(package)}
     assert len(ours) > 40
     assert ours - set(fitting_files()) == set()
-    assert package / "report/document.py" not in fitting_files()
+    assert set(package.glob("experiment/report/*.py")) - set(fitting_files())
 
 
 @pytest.mark.system

@@ -8,8 +8,8 @@ from collections import Counter
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from rogeo.data.catalogue import CATALOGUE
-from rogeo.data.recipes import bundled_rows
+from rogeo.experiment.data.catalogue import CATALOGUE
+from rogeo.experiment.data.recipes import bundled_rows
 
 _NAMESPACE = 'xmlns:oml="http://openml.org/openml"'
 FILES = {

@@ -1,7 +1,7 @@
 """Finished runs whose records are rewritten, so that a test knows what a report must say."""
 
-from rogeo.api.finished_run import Run
-from rogeo.api.notices import Notices
+from rogeo.experiment.finished_run import Run
+from rogeo.experiment.notices import Notices
 from rogeo.experiment.storage.results import Results
 
 

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
 import rogeo
-from rogeo.report.model.page import model_page
+from rogeo.trained.report.page import model_page
 from tests.support.pages import parsed
 from tests.support.samples import accounts, claims, visits
 

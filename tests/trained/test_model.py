@@ -182,7 +182,7 @@ def test_size_follows_the_nodes_and_a_few_bytes_a_row():
 
 
 def test_memory_stays_flat_at_ten_times_the_rows(monkeypatch):
-    from rogeo.cli.main import invoke
+    from rogeo.cli import invoke
 
     monkeypatch.setattr(cells, "MOST_ROWS_PER_BATCH", 2000)
     peaks = []

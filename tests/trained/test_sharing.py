@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import rogeo
-from rogeo.report.formats import render
-from rogeo.report.model.page import model_page
+from rogeo.documents.formats import render
+from rogeo.trained.report.page import model_page
 from tests.support.pages import parsed
 from tests.support.samples import claims
 

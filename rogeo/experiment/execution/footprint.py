@@ -18,8 +18,8 @@ from rogeo.runtime.files import digest, sha256
 
 Footprint = dict[str, str]
 
-# No fold runs the code in these folders, as the rest of the package never imports it.
-_ABOVE_THE_FOLDS = ("report", "api", "cli")
+# No fold runs the code in folders of these names, which only shows results.
+_PRESENTATION = {"documents", "report", "commands"}
 _OURS = "rogeo's fitting code"
 _INSTALLED_IN = {"site-packages", "dist-packages"}
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -41,7 +41,7 @@ def fitting_files() -> list[Path]:
     """The files of rogeo that a fold could run, and so in which an edit could change its result."""
     package = Path(rogeo.__file__).parent
     files = sorted(package.rglob("*.py"))
-    return [path for path in files if path.relative_to(package).parts[0] not in _ABOVE_THE_FOLDS]
+    return [path for path in files if _PRESENTATION.isdisjoint(path.relative_to(package).parts)]
 
 
 def find_module(name: str, search_path: Iterable[str]) -> ModuleSpec | None:

@@ -8,10 +8,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from rogeo.compat.run_folder import keep_results
 from rogeo.errors import RogeoError, listing
 from rogeo.experiment.storage import results
 from rogeo.experiment.storage.manifest import Extent
+from rogeo.migrations.run_folder import keep_results
 from rogeo.runtime.files import file_sha256, parse_versioned, sha256, write_atomically
 
 Notify = Callable[[str], None]

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from rogeo.compat.run_folder import upgrade
 from rogeo.errors import RogeoError
 from rogeo.evaluation.conditions import NAMES, Condition
 from rogeo.experiment.storage.manifest import Manifest
+from rogeo.migrations.run_folder import upgrade
 from rogeo.runtime.files import parse_versioned, sha256, write_atomically
 
 FORMAT, VERSION = "rogeo run", 4

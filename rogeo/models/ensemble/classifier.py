@@ -141,7 +141,7 @@ class GeometricEnsembleClassifier(PairNetwork):
         _load_kernels()
 
     def scorer(self) -> ProbabilityScorer:
-        # A kernel from `rogeo.compat` has its own scorer.
+        # A kernel from `rogeo.migrations` has its own scorer.
         if not isinstance(self.similarity_, WarpedKernel):
             return self.similarity_.scorer_of(self)
         return KernelScorer(*self._shared_state(), self.similarity_)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from rogeo.compat.trained_model import current_estimate
 from rogeo.errors import counted, listing
+from rogeo.migrations.trained_model import current_estimate
 from rogeo.tables.structure import Protocol
 
 # These are in the order in which they are shown.

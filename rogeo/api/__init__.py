@@ -1,1 +1,0 @@
-"""The workflows: `run_experiment`, `load_run`, and what each command calls."""

@@ -1,0 +1,1 @@
+"""Headings, paragraphs, tables and figures, and the formats that render them."""

@@ -1,0 +1,63 @@
+"""`rogeo compare`: a run whose config is written for one table."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rogeo.errors import counted, listing
+from rogeo.evaluation.date_order import in_date_order
+from rogeo.evaluation.scorers import metric_named
+from rogeo.experiment.commands.proposal import propose
+from rogeo.experiment.config.schema import MetricName, parse_dataset
+from rogeo.experiment.execution.runner import Execution
+from rogeo.experiment.finished_run import Run
+from rogeo.experiment.inputs import load_for_compare
+from rogeo.experiment.job import Job
+from rogeo.experiment.notices import Notices
+from rogeo.experiment.plan import Plan, variants_of
+from rogeo.runtime.cgroups import core_count
+from rogeo.runtime.files import require_writable
+from rogeo.tables.sources.files import table_name
+
+
+def default_folder(table: Path) -> Path:
+    return Path("runs", table_name(table))
+
+
+def compare_on(
+    table: Path,
+    settings: dict[str, Any],
+    out: Path,
+    jobs: int | None,
+    metric: MetricName | None,
+    refit: tuple[str, ...],
+) -> Run:
+    """Compare methods on a table. ``settings`` are its other keys as a config's data set.
+
+    Unlike in a config, a date orders the folds unless ``order`` is False.
+    """
+    require_writable(out / "config.yaml")
+    metric_named(metric or "accuracy")  # This refuses an unknown metric.
+    may_order = settings["order"] is not False
+    asked = parse_dataset(settings | {"path": table, "order": settings["order"] or None})
+    spec, data, copies = load_for_compare(asked, out)
+    if may_order:
+        data = replace(data, dataset=in_date_order(data.dataset, fewest_folds=2))
+        if spec.order is None and data.dataset.structure.order is not None:
+            spec = spec.model_copy(update={"order": data.dataset.first_date})
+    where = Execution(jobs or core_count())
+    proposal = propose(spec, data, where.jobs, metric)
+    plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)
+    for line in data.summary:
+        notices.inform(line)
+    cv, protocol = plan.splittings[0].cv, plan.splittings[0].protocol
+    folds = f"{cv.folds} {protocol} folds, {counted(cv.repeats, 'repeat')}"
+    lighter = ", lighter than usual as the table is large" if proposal.is_light else ""
+    costs = listing(f"{name} {seconds:,.0f}" for name, seconds in proposal.seconds.items())
+    notices.inform(
+        f"Protocol: {'one fixed split' if spec.test else folds + lighter}. Estimated seconds on "
+        f"one core: {costs}."
+    )
+    for name, reason in proposal.config.skipped.items():
+        notices.inform(f"Skipping {name}: {reason}.")
+    return Job(plan, notices, copies=copies).carry_out(out, where, refit)

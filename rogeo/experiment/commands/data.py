@@ -1,0 +1,44 @@
+"""`fetch` and `cbp`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from rogeo.command_options import Codes, DataDir, Format, LocalSource, notify
+from rogeo.experiment.data.catalogue import TWELVE_SETS, look_up
+
+
+def fetch(
+    codes: Codes = None,
+    source: Annotated[
+        Literal["auto", "openml", "bundled"],
+        typer.Option(help="auto tries OpenML and falls back to the bundled copies."),
+    ] = "auto",
+    server: Annotated[
+        str | None,
+        typer.Option(help="OpenML's API.", show_default="ROGEO_OPENML_SERVER, or OpenML"),
+    ] = None,
+    data_dir: DataDir = Path("data"),
+) -> None:
+    """Download, encode and scale data sets into CSV files."""
+    from rogeo.experiment.data.download import server_url
+    from rogeo.experiment.data.fetch import fetch as fetch_sets
+
+    fetched = fetch_sets(codes or TWELVE_SETS, source, server_url(server), data_dir)
+    if fetched.notice:
+        notify(fetched.notice)
+    for code, origin in fetched.sources.items():
+        print(f"{data_dir / code}.csv: {look_up(code).title}; {origin}")
+
+
+def cbp(
+    codes: Codes = None,
+    output_format: Format = "text",
+    data_dir: DataDir = Path("data"),
+    source: LocalSource = "auto",
+) -> None:
+    """Count characteristic boundary points (Table 1)."""
+    from rogeo.experiment.commands.counting import count_boundary_points
+
+    print(count_boundary_points(codes or TWELVE_SETS, data_dir, source, output_format), end="")

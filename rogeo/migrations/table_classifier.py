@@ -1,0 +1,29 @@
+"""Pickles of a `TableClassifier` from releases 1.0.0 to 1.2.0."""
+
+from dataclasses import replace
+from typing import Any
+
+from rogeo.migrations.trained_model import with_one_order
+from rogeo.trained.decision import Decision
+from rogeo.trained.predictor import Origin, SklearnPredictor
+
+# Release 1.0.0 lacked all of these parameters, and 1.1.0 the last.
+_LATER_PARAMETERS = "positive", "threshold", "miss_cost", "recall", "header_row"
+
+
+def current_state(state: dict[str, Any]) -> dict[str, Any]:
+    # Any words in `missing` took the place of the usual ones.
+    later = dict.fromkeys(_LATER_PARAMETERS) | {"default_missing": state["missing"] is None}
+    state = later | state
+    # Around another library's classifier, 1.0.0 and 1.1.0 kept a predictor's parts and no model.
+    preparation, labels = state.pop("_preparation", None), state.pop("_labels", None)
+    decision = state.pop("_decision", Decision())
+    if preparation is None or state["_model"] is not None:
+        return state
+    if state.get("positive_") is not None:  # It was the rarer class, and the sizes were not kept.
+        positive = list(state["classes_"]).index(state["positive_"])
+        decision = replace(decision, positive=labels.spellings[positive])
+    classifier = state["classifier_"]
+    origin = Origin(type(classifier).__name__, {}, None, state["estimate_"], "", 0)
+    model = SklearnPredictor(preparation, labels, origin, classifier, decision=decision)
+    return state | {"_model": with_one_order(model, vars(labels).get("listed", ()))}

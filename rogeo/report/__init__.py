@@ -1,1 +1,0 @@
-"""Reports: `run` and `model` turn finished results into documents, and `formats` renders them."""

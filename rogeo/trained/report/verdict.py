@@ -1,0 +1,95 @@
+"""The figures that `fit` stated beside those that `score` finds, and the verdict on them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rogeo.documents.document import Column, Table, text_column
+from rogeo.errors import counted, in_words
+from rogeo.trained.estimation.estimate import (
+    FIGURES,
+    LOSSES,
+    RECALL_OF,
+    figure_in_words,
+    figure_title,
+    interval_in_words,
+)
+from rogeo.trained.judging import Judgement
+
+_ENDS = "", "_low", "_high"
+
+
+def verdict_in_words(judgement: Judgement) -> Iterator[str]:
+    """Yield the verdict, and then any sentences that help to read it."""
+    verdict, estimate = judgement.verdict, judgement.estimate
+    stated, found = verdict.stated, verdict.found
+    if short := verdict.shortfalls:
+        first, others = short[0], [figure_title(name) for name in short[1:]]
+        yield (
+            f"The model falls short of what `fit` stated: its {figure_title(first)} is "
+            f"{figure_in_words(first, found[first][0])}, against "
+            f"{figure_in_words(first, stated[first][0])}."
+            + f" It is also clearly worse in {in_words(others)}."
+            * bool(others)
+        )
+    elif verdict.judged:
+        yield (
+            "The model is not clearly worse than `fit` stated. The wider the intervals below, the "
+            "larger a change that could go unseen."
+        )
+    else:
+        yield f"There is no verdict, as {judgement.why_no_verdict}."
+    if estimate is None or (positive := judgement.positive) is None:
+        return
+    old, new = estimate.positive_share, float((judgement.everything.truth == positive).mean())
+    if old and (precision := verdict.precision_at(old, new)) is not None:
+        yield (
+            f"The share of {judgement.labels[positive]!r} has gone from {old:.1%} to {new:.1%}, "
+            f"which explains the change in precision: at the old share it would be {precision:.1%}."
+        )
+
+
+def comparison_table(judgement: Judgement, is_whole: bool) -> Table:
+    """A line for each figure. One screen leaves out the recall of each class."""
+    verdict, rows = judgement.verdict, []
+    shortfalls = verdict.shortfalls
+    names = [name for name in FIGURES if name in verdict.found]
+    if is_whole:
+        names += [name for name in verdict.found if name.startswith(RECALL_OF)]
+    for name in names:
+        title = figure_title(name)
+        row: dict[str, Any] = {"figure": name, "verdict": "worse" * (name in shortfalls)}
+        row["title"], scale = title[0].upper() + title[1:], 1 if name in LOSSES else 100
+        for side, figures in (("stated", verdict.stated), ("found", verdict.found)):
+            if figure := figures.get(name):
+                row |= {side + end: scale * at for end, at in zip(_ENDS, figure, strict=False)}
+                row[f"{side}_text"] = interval_in_words(name, figure)
+        rows.append(row)
+    caption = "Stated by `fit`, and found here, with 95% intervals"
+    columns = [
+        Column("Figure", ("title",), is_key=True),
+        Column("Stated", ("stated_text",), "{!s}"),
+        Column("Found", ("found_text",), "{!s}"),
+        *[text_column("Verdict")] * bool(shortfalls),
+    ]
+    return Table("verdict", caption, columns, rows, [" ".join(_notes(judgement))])
+
+
+def comparison_records(judgement: Judgement) -> list[dict[str, Any]]:
+    """The whole comparison as numbers, for CSV."""
+    numbers = [side + end for side in ("stated", "found") for end in _ENDS]
+    rows = comparison_table(judgement, is_whole=True).rows
+    return [{key: row.get(key) for key in ("figure", *numbers, "verdict")} for row in rows]
+
+
+def _notes(judgement: Judgement) -> Iterator[str]:
+    truth, found = judgement.everything.truth, judgement.verdict.found
+    if (positive := judgement.positive) is not None:
+        share = np.mean(truth == positive)
+        yield f"The positive class is {judgement.labels[positive]!r}, with {share:.1%} of the rows."
+    commonest = np.bincount(truth).max() / len(truth)
+    yield f"Always naming the commonest class would give an accuracy of {commonest:.1%}."
+    if "cost" in found:
+        total = counted(round(found["cost"][0] * len(truth), 1), "false alarm")
+        yield f"In all, the misses and false alarms cost as much as {total}."
