@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
+
 from rogeo.errors import RogeoError
 from rogeo.evaluation.scorers import metric_name
 from rogeo.experiment.config.file import find_config, load_config
@@ -20,7 +22,6 @@ from rogeo.experiment.plan import Plan, require_known_sets, variants_of
 from rogeo.experiment.storage import folder
 from rogeo.experiment.storage.selection import datasets_named, methods_named
 from rogeo.models.validation import is_count, require
-from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import digest
 from rogeo.tables.options import as_words
 
@@ -110,7 +111,7 @@ def run_experiment(
     inputs = [load_input(spec, base, Path(data_dir), source == "bundled") for spec in specs]
     _say_how_read(inputs, notices)
     job = Job(Plan.of(settings, variants, inputs), notices, base, path)
-    where = Execution(jobs or core_count(), scheduler, debug)
+    where = Execution(jobs or cpu_count(), scheduler, debug)
     return job.carry_out(None if out is None or debug else Path(out), where, as_words(refit))
 
 

@@ -1,8 +1,7 @@
-"""The limits that Linux's control groups put on this process, as containers and job queues do."""
+"""The caps that Linux's control groups put on this process's memory, as in a container."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from math import ceil
 from pathlib import Path
 
 _MEMBERSHIP, _MOUNT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
@@ -15,7 +14,7 @@ _MEMORY_NAMES = (
 
 def memory_left() -> Iterator[int]:
     """Yield the bytes left under each cap, which all processes of its group share."""
-    for folder in _folders("memory"):
+    for folder in _folders():
         for cap_file, used_file, reclaimable_name in _MEMORY_NAMES:
             with suppress(OSError, ValueError):  # The files are absent, or the cap says "max".
                 cap, used = (int((folder / name).read_text()) for name in (cap_file, used_file))
@@ -30,24 +29,11 @@ def _memory_statistics(folder: Path) -> dict[str, int]:
     return {name: int(count) for name, count in map(str.split, lines)}
 
 
-def core_count() -> int:
-    """The cores that this process may keep busy. joblib alone sees only the top group's quota."""
-    from joblib import cpu_count  # This is slow to import, and predicting does not need it.
-
-    counts = [cpu_count()]
-    for folder in _folders("cpu"):
-        for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
-            with suppress(OSError, ValueError):
-                quota, period = map(int, " ".join((folder / n).read_text() for n in names).split())
-                counts += [ceil(quota / period)] if quota > 0 else []
-    return min(counts)
-
-
-def _folders(controller: str) -> Iterator[Path]:
+def _folders() -> Iterator[Path]:
     """Yield the folders of this process's group and of all above it, whose limits bind it too."""
     with suppress(OSError):
         for line in _MEMBERSHIP.read_text().splitlines():
             _, controllers, group = line.split(":", 2)  # Version 2 names no controller.
-            if not controllers or controller in controllers.split(","):
+            if not controllers or "memory" in controllers.split(","):
                 own = Path(group.lstrip("/"))
                 yield from (_MOUNT / controllers / level for level in (own, *own.parents))

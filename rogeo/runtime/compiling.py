@@ -4,14 +4,12 @@ A newcomer waits for the compiling, so kernels are plain loops over arrays that 
 allocate. An array expression, an allocation or even `min` inside one takes longer to compile than
 the loop.
 
-Two things here rely on names that their libraries do not promise to keep, which is why
-pyproject.toml gives Numba an upper bound. One is the check for a damaged cache, and the other is
-the request for the widest vector instructions.
+The request for the widest vector instructions relies on a detail that llvmlite does not promise to
+keep, which is why pyproject.toml gives Numba an upper bound.
 """
 
 import inspect
 import os
-import pickle
 import sys
 import zlib
 from collections.abc import Callable
@@ -22,7 +20,6 @@ from typing import Any
 
 import numba
 from numba.core import event
-from numba.core.caching import IndexDataCacheFile
 
 from rogeo.errors import RogeoError
 from rogeo.runtime.files import try_writing_in
@@ -54,7 +51,6 @@ def kernel(fastmath: set[str] | bool = False) -> Callable[[Function], Function]:
             if sys.platform == "win32":  # Numba's own check would hang on a folder that is denied.
                 try_writing_in(_cache_folder(function))
             compiled.enable_caching()
-            compiled._cache._cache_file.__class__ = _CheckedCacheFile
         return compiled
 
     return compile_lazily
@@ -70,32 +66,6 @@ def _cache_folder(function: Function) -> Path:
 
 def _refuse_to_interpret(*_: Any) -> None:
     raise RogeoError("rogeo's inner loops run only when compiled; unset NUMBA_DISABLE_JIT")
-
-
-class _CheckedCacheFile(IndexDataCacheFile):
-    """A kernel's cache, in which a damaged or unwritable file only costs another compilation.
-
-    Machine code carries a checksum, since running it with a block of zeros would crash.
-    """
-
-    def save(self, key: Any, data: Any) -> None:
-        with suppress(OSError, ValueError):
-            super().save(key, data)
-
-    def _load_index(self) -> dict[Any, str]:
-        try:
-            return super()._load_index()
-        except Exception:  # A damaged pickle may raise anything.
-            return {}
-
-    def _dump(self, obj: Any) -> bytes:
-        content = super()._dump(obj)
-        return content + zlib.crc32(content).to_bytes(4)
-
-    def _load_data(self, name: str) -> Any:
-        content = b"" if "\0" in name else Path(self._data_path(name)).read_bytes()
-        is_whole = content[:-4] and content[-4:] == zlib.crc32(content[:-4]).to_bytes(4)
-        return pickle.loads(content) if is_whole else None
 
 
 def _widen(_: Any) -> Any:

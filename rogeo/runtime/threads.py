@@ -16,8 +16,6 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from rogeo.runtime.cgroups import core_count
-
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -90,10 +88,12 @@ def thread_count() -> int:
         return 1
     if counts := _counts("blas"):
         return min(counts)
+    from joblib import cpu_count  # This is slow to import, and predicting seldom needs it.
+
     # OMP_NUM_THREADS may list a count for each level of nesting.
     settings = (os.environ.get(name, "").partition(",")[0].strip() for name in THREAD_VARIABLES)
     limits = [int(text) for text in settings if text.isdecimal() and int(text)]
-    return min([core_count(), *limits, *_counts("openmp")])
+    return min([cpu_count(), *limits, *_counts("openmp")])
 
 
 def threaded_map(

@@ -1,7 +1,6 @@
 import sys
 from pathlib import Path
 
-import joblib
 import pytest
 
 from rogeo.runtime import cgroups
@@ -15,18 +14,12 @@ VERSION_2 = {
     "queue/job/step/memory.max": "max",
     "queue/job/step/memory.current": "10",
     "queue/other/memory.max": "1",
-    "queue/cpu.max": "50000 100000",
-    "queue/job/step/cpu.max": "max 100000",
 }
 VERSION_1 = {
     "self": "5:memory:/job/step\n4:cpu,cpuacct:/job\n1:name=systemd:/",
     "memory/job/memory.limit_in_bytes": "4000",
     "memory/job/memory.usage_in_bytes": "3800",
     "memory/job/memory.stat": "inactive_file 1\ntotal_inactive_file 300",
-    "cpu,cpuacct/cpu.cfs_quota_us": "-1",
-    "cpu,cpuacct/cpu.cfs_period_us": "100000",
-    "cpu,cpuacct/job/cpu.cfs_quota_us": "100000",
-    "cpu,cpuacct/job/cpu.cfs_period_us": "100000",
 }
 
 
@@ -38,7 +31,6 @@ def test_the_limits_of_every_group_above_this_process_count(files, monkeypatch):
     monkeypatch.setattr(cgroups, "_MEMBERSHIP", Path("self"))
     monkeypatch.setattr(cgroups, "_MOUNT", Path())
     assert list(cgroups.memory_left()) == ([500] if files else [])
-    assert cgroups.core_count() == (1 if files else joblib.cpu_count())
     if files and sys.platform == "linux":
         monkeypatch.delenv("ROGEO_MAX_MEMORY_GB", raising=False)
         assert memory_limit() == 400

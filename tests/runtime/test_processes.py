@@ -1,6 +1,7 @@
 """What only a process of its own can show: forks, caps, caches and missing libraries."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,7 +34,7 @@ def step(x):
 """
 
 
-def test_compiling_is_announced_cached_and_redone_when_the_cache_is_damaged_or_outdated():
+def test_compiling_is_announced_cached_and_redone_when_the_cache_is_deleted_or_outdated():
     def run():
         ended = python("-B", "own.py", ROGEO_PROGRESS="1", NUMBA_CACHE_DIR=os.path.abspath("cache"))
         return int(ended.stdout), ended.stderr.count("Compiling")
@@ -41,30 +42,20 @@ def test_compiling_is_announced_cached_and_redone_when_the_cache_is_damaged_or_o
     Path("own.py").write_text(KERNEL)
     Path("shared.py").write_text(HELPER.format(1))
     assert run() == (3, 1)
-    for pattern, share_kept in (("*.nbi", 0), ("*.nbc", 0), ("*.nbc", 0.5)):
-        [path] = Path("cache").rglob(pattern)
-        os.truncate(path, int(share_kept * path.stat().st_size))
-        assert run() == (3, 1)
-    for pattern, start, stop in (("*.nbi", 0, 1), ("*.nbc", 0, 1), ("*.nbc", 0.05, 0.2)):
-        [path] = Path("cache").rglob(pattern)
-        content = bytearray(path.read_bytes())
-        zeroed = slice(int(start * len(content)), int(stop * len(content)))
-        content[zeroed] = bytes(len(content[zeroed]))
-        path.write_bytes(content)
-        assert run() == (3, 1)
     assert run() == (3, 0)
+    shutil.rmtree("cache")
+    assert run() == (3, 1)
     Path("shared.py").write_text(HELPER.format(5))
     assert run() == (11, 1)
 
 
 @on_linux
-def test_a_cache_that_cannot_be_written_costs_only_time():
-    Path("own.py").write_text(
-        "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))" + KERNEL
-    )
+def test_with_no_folder_for_a_cache_a_kernel_still_runs():
+    Path("own.py").write_text(KERNEL)
     Path("shared.py").write_text(HELPER.format(1))
-    for folder in (Path("cache").resolve(), "/proc/nowhere"):
-        assert python("-B", "own.py", NUMBA_CACHE_DIR=str(folder)).stdout == "3\n"
+    Path("__pycache__").touch()  # A file in the folder's place stops even root.
+    nowhere = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"), "/proc/nowhere")
+    assert python("-B", "own.py", **nowhere).stdout == "3\n"
 
 
 @on_linux

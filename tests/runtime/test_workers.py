@@ -61,6 +61,32 @@ for _ in worker_map(time.sleep, [1, 600, 600], 2):
     wait_until(lambda: not any(map(is_running, children)), seconds=20)
 
 
+SUSPENDS_ITS_PARENT = """
+import os, signal, time
+from rogeo.runtime.workers.serving import restart_clock
+restart_clock()
+time.sleep(0.3)
+os.kill(os.getppid(), signal.SIGSTOP)
+time.sleep(0.3)
+"""
+
+
+@pytest.mark.system
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no Ctrl-Z")
+def test_a_job_that_ends_while_its_parent_is_suspended_has_not_passed_its_timeout():
+    job = f"exec({SUSPENDS_ITS_PARENT!r}) or bytes(10**7)"  # which takes a moment to arrive
+    code = f"""
+from functools import partial
+from rogeo.runtime.workers.process import Worker
+print(len(Worker().call(partial(eval, {job!r}, dict()), timeout=3)))
+"""
+    parent = psutil.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True)
+    wait_until(lambda: parent.status() == psutil.STATUS_STOPPED)
+    time.sleep(4)
+    parent.resume()
+    assert parent.communicate(timeout=60)[0] == "10000000\n"
+
+
 def test_on_windows_a_worker_gets_a_process_group_that_ctrl_c_does_not_reach(monkeypatch):
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
     if sys.platform == "win32":

@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
+
 from rogeo.errors import counted, listing
 from rogeo.evaluation.date_order import in_date_order
 from rogeo.evaluation.scorers import metric_named
@@ -15,7 +17,6 @@ from rogeo.experiment.inputs import load_for_compare
 from rogeo.experiment.job import Job
 from rogeo.experiment.notices import Notices
 from rogeo.experiment.plan import Plan, variants_of
-from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import require_writable
 from rogeo.tables.sources.files import table_name
 
@@ -45,7 +46,7 @@ def compare_on(
         data = replace(data, dataset=in_date_order(data.dataset, fewest_folds=2))
         if spec.order is None and data.dataset.structure.order is not None:
             spec = spec.model_copy(update={"order": data.dataset.first_date})
-    where = Execution(jobs or core_count())
+    where = Execution(jobs or cpu_count())
     proposal = propose(spec, data, where.jobs, metric)
     plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)
     for line in data.summary:

@@ -7,9 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 import psutil
+from joblib import cpu_count
 
 import rogeo
-from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import sha256
 
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
@@ -29,7 +29,7 @@ def machine() -> str:
         processor = next(line for line in lines if "model name" in line).partition(":")[2].strip()
     memory = psutil.virtual_memory().total / 2**30
     return (
-        f"{processor}, {core_count()} cores, {memory:.0f} GiB, {platform.system()} "
+        f"{processor}, {cpu_count()} cores, {memory:.0f} GiB, {platform.system()} "
         f"[{sha256(platform.node())[:6]}]"
     )
 

@@ -22,6 +22,7 @@ from rogeo.runtime.workers.process_group import ProcessGroup
 from rogeo.runtime.workers.serving import Message, kill_tree, serve
 
 _SECONDS_TO_PREPARE = 120  # A call has this long for imports and compiling, besides its timeout.
+_SECONDS_IN_A_WAIT = 0.1
 _LOG_BYTES = 8000
 
 
@@ -49,20 +50,23 @@ class Worker:
             pickle.dump(pickle.dumps(job), self._process.stdin)
             self._process.stdin.flush()
         allowed = timeout or float("inf")
-        deadline = time.monotonic() + allowed + _SECONDS_TO_PREPARE
-        while time.monotonic() < deadline:
+        # Only the waits are counted, and not the time of day, since Ctrl-Z may suspend this process
+        # while the worker finishes.
+        seconds_left = allowed + _SECONDS_TO_PREPARE
+        while seconds_left > 0:
             try:
-                kind, value = self._messages.get(timeout=0.1)
+                kind, value = self._messages.get(timeout=_SECONDS_IN_A_WAIT)
             except Empty:
                 if (status := self._process.poll()) is not None:
                     self.kill()
                     raise WorkerLost(_ending(status)) from None
+                seconds_left -= _SECONDS_IN_A_WAIT
                 continue
             if kind == Message.RETURNED:
                 return value
             if kind == Message.RAISED:
                 raise value
-            deadline = time.monotonic() + allowed
+            seconds_left = allowed
         if self.is_alive() and hasattr(signal, "SIGUSR1"):
             self._process.send_signal(signal.SIGUSR1)  # It then logs where it is stuck.
             time.sleep(0.2)

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
+
 from rogeo.documents.formats.csv import render_frame
 from rogeo.errors import RogeoError, wrapped
 from rogeo.models.registry import MODELS
-from rogeo.runtime.cgroups import core_count
 from rogeo.runtime.files import require_writable, write_atomically
 from rogeo.tables.sources.readers import readers_of
 from rogeo.trained.classifier import TableClassifier
@@ -38,7 +39,7 @@ def fit_model(
         _require_room_for_predictions(out_of_fold, out)
     asked = TableClassifier(classifier, estimate=True, verbose=True, random_state=seed, **settings)
     training, labels = train_on_table(
-        asked, table, target, test, n_jobs=jobs or core_count(), tests_all=bool(out_of_fold)
+        asked, table, target, test, n_jobs=jobs or cpu_count(), tests_all=bool(out_of_fold)
     )
     fitted = training.model
     assert isinstance(fitted, TrainedModel)
