@@ -31,7 +31,9 @@ def copy_runs(runs: Path, names: list[str]) -> None:
             shutil.copytree(source, target, ignore=unwanted)
             continue
         report = (source / "report.md").read_text("utf-8")
-        kept = ["report.md", "run.json", *["tables/nodes-needed.csv"] * (name == "sizes")]
+        kept = ["report.md", "run.json"]
+        if name == "sizes":
+            kept.append("tables/nodes-needed.csv")
         for path in [*kept, *re.findall(r"figures/[\w-]+\.png", report)]:
             (target / path).parent.mkdir(parents=True, exist_ok=True)
             if path in kept:

@@ -52,7 +52,9 @@ class OwnScorer(str):
         # A scorer shows its function and its sign only in its description.
         made = re.match(r"make_scorer\(\W*(\w+)", repr(scorer))
         name = re.sub(r"\W", "", made[1] if made else getattr(scorer, "__name__", ""), flags=re.A)
-        name = "neg_" * ("greater_is_better=False" in repr(scorer)) + (name or "scorer")
+        name = name or "scorer"
+        if "greater_is_better=False" in repr(scorer):
+            name = f"neg_{name}"
         named = super().__new__(cls, f"own_{name}" if name in (*METRICS, *scorer_names()) else name)
         named.scorer = scorer
         return named

@@ -119,11 +119,12 @@ def _search(task: Task, trainer: Trainer, train: TrainingRows) -> dict[str, Any]
 
 def _figures(model: Any) -> Record:
     """The figures that a fitted model offers, such as its lambda, by the record's column."""
-    return {
-        column: convert(value)
-        for column, (attribute, convert) in _FIGURES.items()
-        if isinstance(value := getattr(model, attribute, None), Real)
-    }
+    figures = {}
+    for column, (attribute, convert) in _FIGURES.items():
+        value = getattr(model, attribute, None)
+        if isinstance(value, Real):
+            figures[column] = convert(value)
+    return figures
 
 
 def _size(classifier: Any) -> int | None:

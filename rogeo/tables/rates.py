@@ -51,11 +51,11 @@ def learn_rates(
         groups, weights = copies.sets, weights / copies.sizes
     units = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]
     folds = np.random.default_rng(0).permutation(units.max() + 1)[units] % _FOLDS
-    found = {
-        source: own
-        for source in sources
-        if (own := _rates_of(values[:, source].astype(int), classes, weights, folds, units))
-    }
+    found = {}
+    for source in sources:
+        rates = _rates_of(values[:, source].astype(int), classes, weights, folds, units)
+        if rates:
+            found[source] = rates
     if not found:
         return Rates()
     tables, own_rows = zip(*found.values(), strict=True)

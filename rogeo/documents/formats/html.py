@@ -57,7 +57,9 @@ def _contents(document: Document) -> list[str]:
         for number, block in enumerate(document.shown)
         if isinstance(block, Heading)
     ]
-    return ['<nav aria-label="Contents"><ol>', *links, "</ol></nav>"] * (len(links) > _FEW_SECTIONS)
+    if len(links) <= _FEW_SECTIONS:
+        return []
+    return ['<nav aria-label="Contents"><ol>', *links, "</ol></nav>"]
 
 
 def _blocks(document: Document) -> list[str]:
@@ -105,11 +107,12 @@ def _table(table: Table) -> str:
 
     bars = _bars(table)
     headers = [column.header for column in table.columns]
+    above_bars = "<th></th>" if any(bars) else ""
     return "\n".join(
         [
             f'<p class="caption">{escape(table.caption)}</p>',
             f'<div class="scroll"><table id="{table.name}">',
-            f"<thead>{row('th', headers, '<th></th>' * any(bars))}</thead><tbody>",
+            f"<thead>{row('th', headers, above_bars)}</thead><tbody>",
             *(row("td", *both) for both in zip(table.cells(), bars, strict=True)),
             "</tbody></table></div>",
             *(f'<p class="note">{escape(note)}</p>' for note in table.notes),

@@ -176,10 +176,10 @@ class DatasetSpec(_ReadableSource):
     def label(self) -> str:
         if self.path is not None:
             return self.name or table_name(Path(self.path))
-        remote = (
-            f"{key.replace('_', '-')}-{n}" for key in _OPENML_SOURCES if (n := getattr(self, key))
-        )
-        return self.name or self.code or next(remote, "frame")
+        for key in _OPENML_SOURCES:
+            if getattr(self, key):
+                return self.name or f"{key.replace('_', '-')}-{getattr(self, key)}"
+        return self.name or self.code or "frame"
 
 
 class Conditions(_Section):

@@ -165,8 +165,13 @@ class Runner:
         plan = self._plan
         places = {data.name: data.dataset.records for data in plan.inputs}
         rows, code = [], {variant.name: dict[str, str]() for variant in plan.variants}
+        failures = []
         for step in plan.steps:
-            if "error" not in (record := self.records[step.key]):
+            record = self.records[step.key]
+            if "error" in record:
+                cause = {"error": record["error"], "traceback": record["traceback"]}
+                failures.append(Failure(**step.place(), **cause))
+            else:
                 source_rows = places[step.dataset][step.task.data.split.test]
                 rows.append(step.place() | record | {"source_rows": source_rows})
                 code[step.method] |= outside_part(record["footprint"])
@@ -178,11 +183,7 @@ class Runner:
             ],
             methods=[variant.describe(code[variant.name]) for variant in plan.variants],
             whole=plan.whole,
-            failures=[
-                Failure(**step.place(), error=record["error"], traceback=record["traceback"])
-                for step in plan.steps
-                if "error" in (record := self.records[step.key])
-            ],
+            failures=failures,
             software=software(),
             clock=CLOCK_NAME,
             finished=datetime.now(UTC).isoformat(timespec="seconds"),

@@ -29,7 +29,7 @@ def sweep_figures(summary: Summary) -> Iterator[Figure]:
     for number, parameter in enumerate(dict.fromkeys(key for key, _ in firsts.values()), 1):
         places = {method: value for method, (key, value) in firsts.items() if key == parameter}
         reference, lines = _gain_lines(summary, places)
-        unit = " (points)" * (summary.metric.unit == "%")
+        unit = " (points)" if summary.metric.unit == "%" else ""
         caption = (
             f"Paired gain in {summary.metric.title} over {reference}, against {parameter}"
             f"{condition_clause(summary.condition)}. Bars are 95% intervals, as in the "
@@ -148,7 +148,7 @@ def loss_figure(search: SizeSearch) -> Figure:
             "on that one set, which includes the luck of the rows, so more repeats would hardly "
             "narrow it."
         )
-    unit = " (points)" * (summary.metric.unit == "%")
+    unit = " (points)" if summary.metric.unit == "%" else ""
     titles = "Nodes", summary.short(f"Loss in {summary.metric.title} to {search.reference}{unit}")
     name, panels = f"{summary.metric_name}-nodes-needed", [(d, d) for d in summary.datasets]
     return panel_figure(

@@ -143,12 +143,12 @@ def _resistance(study: Study) -> Iterator[str]:
     points = members(base.methods, base.reference)
     change = (last.means() - base.means())[points].to_numpy().mean()
     family = last.against(base.reference, list(base.datasets), change_from_mildest(study, last))
+    averaged = " on average" if len(points) > 1 else ""
     if family:
         yield (
             f"From {condition_text(base.condition)} to {condition_text(last.condition)}, "
-            f"{base.reference} changes by {change:+z.{base.decimals}f}"
-            f"{' on average' * (len(points) > 1)}. Against that change: "
-            f"{_verdicts_text(base, family)}."
+            f"{base.reference} changes by {change:+z.{base.decimals}f}{averaged}. "
+            f"Against that change: {_verdicts_text(base, family)}."
         )
 
 

@@ -114,8 +114,9 @@ class Summary(ScoredFolds):
     ) -> dict[Pair, Comparison]:
         """Compare every other method with the reference, which may be a whole sweep."""
         pairs = pairs_with(self.methods, reference)
-        gains = {pair: found for pair in pairs if (found := self.gain(pair, datasets, series_of))}
-        return statistics.compare_family(gains, self.margin)
+        gains = {pair: self.gain(pair, datasets, series_of) for pair in pairs}
+        measured = {pair: gain for pair, gain in gains.items() if gain is not None}
+        return statistics.compare_family(measured, self.margin)
 
     @cached_property
     def pairs(self) -> list[Pair]:

@@ -129,12 +129,12 @@ def infer(
     notes += [note for column in noted[:_MOST_COLUMNS_WITH_NOTES] for note in reader.notes[column]]
     if others := noted[_MOST_COLUMNS_WITH_NOTES:]:
         notes.append(f"such notes also apply to {listing(map(repr, others), 10)}")
-    notes += [
-        f"{column!r} is {why}, so it is no feature, though it is also named as a {kind}; to use it "
-        "as both, copy the column"
-        for column, kind in reader.asked.items()
-        if (why := structural.get(column))
-    ]
+    for column, kind in reader.asked.items():
+        if structural.get(column):
+            notes.append(
+                f"{column!r} is {structural[column]}, so it is no feature, though it is also named "
+                f"as a {kind}; to use it as both, copy the column"
+            )
     if reader.dropped:  # What the user excluded is no guess, and needs no note.
         notes.append(f"dropped {account}")
     notes += _advice_on_dates(batch, dropped, source, options, has_order=bool(order))

@@ -66,7 +66,7 @@ def settle(
     A column's own proof comes first, then the user's option, then the notation stored in training
     unless the file proves another, then what the file's other columns prove, and last ``assume``.
     """
-    proved = {name: notation for name, found in evidence.items() if (notation := found.proved)}
+    proved = {name: found.proved for name, found in evidence.items() if found.proved}
     known = {name: notation for name, notation in stored.items() if notation != NOT_STORED}
     if any(known.get(name) not in (None, notation) for name, notation in proved.items()):
         known = {}

@@ -51,9 +51,10 @@ class Source:
 
     @property
     def all_notes(self) -> list[str]:
+        if not self.repeated:
+            return list(self.notes)
         numbered = listing((in_words(list(map(repr, own)), 3) for own in self.repeated), 5)
-        note = f"columns with the same name are numbered in order: {numbered}"
-        return self.notes + [note] * bool(self.repeated)
+        return [*self.notes, f"columns with the same name are numbered in order: {numbered}"]
 
     def require_named_once(
         self, column: str, role: str, unless_among: Collection[str] = ()

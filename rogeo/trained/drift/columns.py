@@ -212,7 +212,7 @@ class ColumnCheck:
         if old + new > 1:
             side, old, new = "above" if includes_cut else "at least", 1 - old, 1 - new
         value = in_user_unit(self.column, cut) if self.column.kind == Kind.DATE else rounded(cut)
-        among = " of the numbers" * bool(self.column.categories)
+        among = " of the numbers" if self.column.categories else ""
         phrase = f"{per_cent(new)}{among} are {side} {value}, against {per_cent(old)} in training"
         yield Change(excess.max(), is_large, phrase, np.abs(changes).max())
 

@@ -48,10 +48,11 @@ def curve_of(model: ModelContents, attributor: Attributor, name: str) -> Curve:
     index = _position_of(model, str(name))
     column, background = model.schema.columns[index], model.background_values[:, index]
     codes = np.arange(len(column.categories), dtype=float)
+    is_own = model.encoder.source == index
     if column.kind != Kind.CATEGORY:
-        gap = [np.nan] * column.has_gaps
+        gap = [np.nan] if column.has_gaps else []
         codes = np.unique(np.concatenate([background, WORD_STEP * (codes + 1), gap]))
-    elif Feature.LOOKED_UP not in model.encoder.feature[is_own := model.encoder.source == index]:
+    elif Feature.LOOKED_UP not in model.encoder.feature[is_own]:
         codes = codes[model.encoder.category[is_own]]
     return Curve(column, codes, attributor.curve(index, codes))
 

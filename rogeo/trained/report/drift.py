@@ -19,7 +19,8 @@ def drift_document(found: pd.DataFrame, is_whole: bool) -> Document:
     blocks: list[Block] = []
     listed = found if is_whole else drifted[:_SCREEN_COLUMNS]
     columns = [Column("Column", ("column",), is_key=True), text_column("Evidence")]
-    columns[1:1] = [text_column("Drifted")] * is_whole
+    if is_whole:
+        columns.insert(1, text_column("Drifted"))
     notes = []
     if not is_whole and len(rest := drifted.index[_SCREEN_COLUMNS:]):
         notes.append(f"So have {listing(map(repr, rest), room=100)}; --full lists them.")
@@ -38,5 +39,6 @@ def drift_document(found: pd.DataFrame, is_whole: bool) -> Document:
         advice = (
             "This needs no labels, so it cannot see a change in the outcome; `rogeo score` can."
         )
-    few = " So few rows show only a large change." * (n_rows < _FEW_ROWS)
-    return Document(title, [*blocks, Paragraph(advice + few)])
+    if n_rows < _FEW_ROWS:
+        advice += " So few rows show only a large change."
+    return Document(title, [*blocks, Paragraph(advice)])

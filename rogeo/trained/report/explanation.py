@@ -113,10 +113,12 @@ def _effects(explanation: Explanation, n_shown: int | None) -> Table:
         Column("Effect", ("effect",), "{:+.2f}", has_bars=True),
     ]
     is_estimated = leading[0].error is not None
-    columns += [Column("Standard error", ("standard_error",), "{:.2f}", absent="")] * is_estimated
+    if is_estimated:
+        columns.append(Column("Standard error", ("standard_error",), "{:.2f}", absent=""))
     against = f"toward {explanation.rival!r}" if explanation.rival else "away from it"
     score = "the log-odds of" if explanation.is_log_odds else "the score for"
-    predicted, estimated = repr(explanation.prediction), "estimated " * is_estimated
+    predicted = repr(explanation.prediction)
+    estimated = "estimated " if is_estimated else ""
     note = (
         f"A positive effect is toward {predicted}, and a negative one {against}. Together they "
         f"take {score} {predicted} from {explanation.base:+.2f} for an average row to "

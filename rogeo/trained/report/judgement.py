@@ -55,7 +55,8 @@ def _details(judgement: Judgement, form: str, is_whole: bool) -> list[Block]:
         classes = range(known.n_classes) if positive is None else [positive]
         thresholds = _FEWER_THRESHOLDS if positive is None else _THRESHOLDS
         blocks += [_by_threshold(judgement, classes, thresholds), reliability_table(groups, about)]
-        blocks += [reliability_figure(groups, about)] * (form == "html")
+        if form == "html":
+            blocks.append(reliability_figure(groups, about))
     else:
         sizes, expected, seen = np.transpose(groups)
         means = np.average([expected, seen], axis=1, weights=sizes)

@@ -208,7 +208,8 @@ def _draw(
             values = curve.values[on_axis]
             places = as_moments(values) if column.kind == Kind.DATE else values
             (mark,) = panels[0].plot(places, effects[on_axis], color=f"C{colour}")
-            panels[0].set_xlabel(_label(column.name + f" ({column.unit})" * bool(column.unit)))
+            title = f"{column.name} ({column.unit})" if column.unit else column.name
+            panels[0].set_xlabel(_label(title))
         if len(named):
             (mark,) = panels[-1].plot(effects[named], "o", color=f"C{colour}")
         marks.append(mark)

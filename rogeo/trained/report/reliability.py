@@ -38,6 +38,8 @@ def reliability_figure(groups: Groups, about: str, threshold: float | None = Non
     fewest = counted(min(group[0] for group in groups), "test row")
     caption = (
         f"The probability of {about}, in groups of at least {fewest}. On the diagonal, the "
-        "probabilities are right." + " The dotted line is the threshold." * (threshold is not None)
+        "probabilities are right."
     )
+    if threshold is not None:
+        caption += " The dotted line is the threshold."
     return Figure("reliability", caption, (ONE_COLUMN, 2.9), draw)

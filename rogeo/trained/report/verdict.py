@@ -26,13 +26,12 @@ def verdict_in_words(judgement: Judgement) -> Iterator[str]:
     stated, found = verdict.stated, verdict.found
     if short := verdict.shortfalls:
         first, others = short[0], [figure_title(name) for name in short[1:]]
-        yield (
+        text = (
             f"The model falls short of what `fit` stated: its {figure_title(first)} is "
             f"{figure_in_words(first, found[first][0])}, against "
             f"{figure_in_words(first, stated[first][0])}."
-            + f" It is also clearly worse in {in_words(others)}."
-            * bool(others)
         )
+        yield f"{text} It is also clearly worse in {in_words(others)}." if others else text
     elif verdict.judged:
         yield (
             "The model is not clearly worse than `fit` stated. The wider the intervals below, the "
@@ -59,7 +58,7 @@ def comparison_table(judgement: Judgement, is_whole: bool) -> Table:
         names += [name for name in verdict.found if name.startswith(RECALL_OF)]
     for name in names:
         title = figure_title(name)
-        row: dict[str, Any] = {"figure": name, "verdict": "worse" * (name in shortfalls)}
+        row: dict[str, Any] = {"figure": name, "verdict": "worse" if name in shortfalls else ""}
         row["title"], scale = title[0].upper() + title[1:], 1 if name in LOSSES else 100
         for side, figures in (("stated", verdict.stated), ("found", verdict.found)):
             if figure := figures.get(name):
@@ -71,8 +70,9 @@ def comparison_table(judgement: Judgement, is_whole: bool) -> Table:
         Column("Figure", ("title",), is_key=True),
         Column("Stated", ("stated_text",), "{!s}"),
         Column("Found", ("found_text",), "{!s}"),
-        *[text_column("Verdict")] * bool(shortfalls),
     ]
+    if shortfalls:
+        columns.append(text_column("Verdict"))
     return Table("verdict", caption, columns, rows, [" ".join(_notes(judgement))])
 
 

@@ -84,9 +84,11 @@ def _counts(sets: list[DatasetEntry]) -> Iterator[Claim]:
 
 def against_rows(n_rows: int, exact: int, rounded: int, unscaled: int) -> tuple[str, str]:
     """What was measured and the verdict, on the claim that a set has no more CBPs than rows."""
-    others = [f"{rounded} if rounding settles the ties"] * (rounded != exact)
-    others += [f"{unscaled} unscaled"] * (unscaled != exact)
-    measured = "; ".join([f"{exact} CBPs for {n_rows} rows", *others])
+    measured = f"{exact} CBPs for {n_rows} rows"
+    if rounded != exact:
+        measured += f"; {rounded} if rounding settles the ties"
+    if unscaled != exact:
+        measured += f"; {unscaled} unscaled"
     if (exact <= n_rows) != (rounded <= n_rows):
         return measured, "turns on rounding: neither reproduced nor refuted"
     if exact <= n_rows:

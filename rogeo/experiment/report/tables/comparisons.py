@@ -141,7 +141,8 @@ def across_sets_table(summary: Summary) -> Table:
         for pair, row in rows.items():
             row["p_holm"] = ranking.p_between(*pair)
         keys = (*CSV_KEYS[:-1], "p_holm", CSV_KEYS[-1])
-        notes += _ranking_notes(summary, ranking, found) * shows_every_pair(summary)
+        if shows_every_pair(summary):
+            notes += _ranking_notes(summary, ranking, found)
     caption = f"Across the {len(summary.datasets)} data sets: gains in {summary.metric.title}"
     columns = comparison_columns(summary)
     return Table("across-sets", caption, columns, shown, notes, csv_keys=keys, csv_rows=found)

@@ -38,7 +38,7 @@ def nodes_needed_table(search: SizeSearch) -> Table:
     def needed(header: str, prefix: str) -> Column:
         return _NeededColumn(header, (f"{prefix}nodes", f"{prefix}more_than"), "{:,}")
 
-    columns = [DATASET, *[METHOD] * (len(search.curves) > 1)]
+    columns = [DATASET, METHOD] if len(search.curves) > 1 else [DATASET]
     columns += [needed(f"Within {half:g}", ""), ShareColumn("Share", ("share",), "{:.0%}")]
     has_halves = any(
         row[f"{FIRST_HALF}nodes"] or row[f"{FIRST_HALF}more_than"] for row in search.rows

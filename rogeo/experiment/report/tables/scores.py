@@ -67,8 +67,10 @@ def score_tables(summary: Summary) -> list[Table]:
         caption += ": mean ± standard deviation over folds"
     scores = [*rows, *_mean_rows(summary, rows, methods)]
     is_beside = len(methods) <= _MOST_METHODS_BESIDE_NODES and bool(with_nodes)
-    notes = _notes(summary) + ["Nodes are medians over the folds."] * is_beside
-    columns += node_columns * is_beside
+    notes = _notes(summary)
+    if is_beside:
+        columns += node_columns
+        notes.append("Nodes are medians over the folds.")
     csv_keys = tuple(f"{method} nodes" for method in with_nodes)
     table2 = Table("table2", caption, columns, scores, notes, reference, csv_keys)
     if not with_nodes:
