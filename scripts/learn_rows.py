@@ -47,6 +47,7 @@ def forced_errors(rows: np.ndarray, y: np.ndarray) -> int:
 def measure(code: str) -> list[dict]:
     data, records = rogeo.load_dataset(code), []
     n_distinct = len(np.unique(data.X, axis=0))
+    n_forced = forced_errors(data.X, data.y)
     for seed in range(N_DRAWS):
         for kind, (model, outputs) in fitted_networks(data.X, data.y, n_distinct, seed).items():
             records.append(
@@ -60,8 +61,7 @@ def measure(code: str) -> list[dict]:
                     # With the intercept's column, this many rows can have any labels.
                     "rank": np.linalg.matrix_rank(np.column_stack([outputs, np.ones(len(data.y))])),
                     "errors": int((model.predict(data.X) != data.y).sum()),
-                    "forced_by_rows": forced_errors(data.X, data.y),
-                    "forced_by_nodes": forced_errors(outputs, data.y),
+                    "forced_by_rows": n_forced,
                 }
             )
     return records

@@ -44,7 +44,7 @@ class Scorer(ABC):
         return self.classes_of(self.scores(X))
 
     def classes_of(self, scores: np.ndarray) -> np.ndarray:
-        return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+        return winning_classes(scores)
 
     def fitted_attributes(self) -> dict[str, Any]:
         """The state that a subclass adds, under the names that a fitted classifier gives it."""
@@ -79,6 +79,11 @@ class SignScorer(Scorer):
         """
         exponents = np.frexp(np.abs(self.weights).sum(axis=0))[1] - 52
         return np.ldexp(np.round(np.ldexp(self.weights, -exponents)), exponents)
+
+
+def winning_classes(scores: np.ndarray) -> np.ndarray:
+    """Each row's class, from scores of shape (n_rows,) or (n_rows, n_classes)."""
+    return (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
 
 
 def for_each_class(scores: np.ndarray) -> np.ndarray:

@@ -78,23 +78,11 @@ class Comparison:
 
 
 def compare_family(gains: dict[Key, Measurement], margin: float) -> dict[Key, Comparison]:
-    """Judge several methods against one reference, with Holm's correction over all of them.
-
-    Across sets a difference is tested by ranks, since one large loss inflates a t test's error.
-    Where too few sets differ for the ranks' smallest p to pass the correction, it is the t test.
-    """
-    by_ranks, tests = [], []
-    for gain in gains.values():
-        differences = _without_ties(np.array(gain.by_set))
-        smallest_p = 2.0 ** (1 - len(differences))
-        by_ranks.append(len(gains) * smallest_p < ALPHA)
-        if by_ranks[-1]:
-            tests.append(signed_rank_test(differences))
-        else:
-            tests.append((2 * gain.chance_beyond(abs(gain.mean)), gain.mean > 0))
-    corrected, family = holm(np.array([p for p, _ in tests])).tolist(), {}
-    for (key, gain), (p_value, is_ahead), p_corrected, is_by_ranks in zip(
-        gains.items(), tests, corrected, by_ranks, strict=True
+    """Judge several methods against one reference, with Holm's correction over all of them."""
+    tests = [_test_of_difference(gain, len(gains)) for gain in gains.values()]
+    corrected, family = holm(np.array([p for p, _, _ in tests])).tolist(), {}
+    for (key, gain), (p_value, is_ahead, is_by_ranks), p_corrected in zip(
+        gains.items(), tests, corrected, strict=True
     ):
         if gain.is_within(margin):
             verdict = "equivalent"
@@ -105,6 +93,19 @@ def compare_family(gains: dict[Key, Measurement], margin: float) -> dict[Key, Co
         p_equivalence = gain.p_equivalence(margin)
         family[key] = Comparison(gain, p_value, p_corrected, p_equivalence, verdict, is_by_ranks)
     return family
+
+
+def _test_of_difference(gain: Measurement, n_comparisons: int) -> tuple[float, bool, bool]:
+    """The two-sided p, whether the method is ahead, and whether the test was by ranks.
+
+    Across sets a difference is tested by ranks, since one large loss inflates a t test's error.
+    Where too few sets differ for the ranks' smallest p to pass the correction, it is the t test.
+    """
+    differences = _without_ties(np.array(gain.by_set))
+    smallest_p = 2.0 ** (1 - len(differences))
+    if n_comparisons * smallest_p < ALPHA:
+        return *signed_rank_test(differences), True
+    return 2 * gain.chance_beyond(abs(gain.mean)), gain.mean > 0, False
 
 
 def _without_ties(differences: np.ndarray) -> np.ndarray:

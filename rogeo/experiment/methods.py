@@ -76,9 +76,9 @@ def build(method: Method, chosen: dict[str, Any], seed: int) -> Any:
     """Build a new classifier. A parameter ``step__name`` goes to that step before the model."""
     steps = dict(_with_names([_estimator(_as_mapping(step), seed) for step in method.before]))
     params = method.params | chosen
-    _refuse_parts_of_one_value(params)
     prefixes = tuple(f"{step}__" for step in steps)
     of_steps = {k: _value(v, seed) for k, v in params.items() if k.startswith(prefixes)}
+    _refuse_parts_of_one_value(of_steps)
     own = {name: value for name, value in params.items() if name not in of_steps}
     model = _estimator({"model": method.model, "params": own}, seed)
     return (

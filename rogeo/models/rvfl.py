@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import Ridge, RidgeCV
 
+from rogeo.engine.prediction import winning_classes
 from rogeo.engine.weights import class_targets, lambda_bounds
 from rogeo.models.validation import (
     check_lambda,
@@ -115,14 +116,14 @@ class RVFLClassifier(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Scores of shape (n_rows,), positive for ``classes_[1]``, or (n_rows, n_classes)."""
         rows = new_rows(self, X)
-        blocks = spans(len(rows), max(1, _OUTPUTS_PER_BLOCK // self.n_nodes_))
+        blocks = spans(len(rows), _OUTPUTS_PER_BLOCK // self.n_nodes_)
         votes = [self._outputs(rows[block]) @ self.weights_ for block in blocks]
         return np.concatenate(votes) + self.intercept_
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The predicted label of each row."""
         scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        return self.classes_[winning_classes(scores)]
 
     def _draw_nodes(self, X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Draw the hidden weights and biases, with no look at the classes."""

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
+from rogeo.engine.prediction import winning_classes
 from rogeo.engine.search.rejection import count_opposite_pairs, estimate_pair_count
 from rogeo.engine.weights import lambda_bounds, require_nodes
 from rogeo.errors import LimitError
@@ -135,8 +136,8 @@ class TextbookEnsemble(HiddenLayer, ClassifierMixin, BaseEstimator, Ensemble):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The predicted label of each row."""
-        is_positive = self.decision_function(X) > 0
-        return self.classes_[is_positive.astype(int)]
+        scores = self.decision_function(X)
+        return self.classes_[winning_classes(scores)]
 
     def signed_distances(self, X: np.ndarray) -> np.ndarray:
         """Each row's signed distance to each node's hyperplane, with shape (n_rows, n_nodes_)."""

@@ -1,17 +1,13 @@
 """The tables that set our classifiers against others: tuned here, or published elsewhere."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
+from benchmarks.published_folds import OURS, STATED
 from result_tables.common import gain, markdown, mean_scores, times_over
 from rogeo.evaluation.statistics import compare_family, over_sets
 from rogeo.experiment.finished_run import Run
 
-# benchmarks/published_folds.py says whose figures these are.
-STATED = pd.read_csv(Path(__file__).parents[2] / "benchmarks/published_auc.csv", index_col="table")
-OURS = "OGE", "ROGE", "Geometric"
 # These overlap tables that we designed on.
 SEEN_IN_DESIGN = ["australian", "banknote", "breastcancer_original", "haberman", "heart"]
 SEEN_IN_DESIGN += ["ionosphere", "vehicle_vanvsall"]

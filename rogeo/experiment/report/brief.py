@@ -31,9 +31,9 @@ def brief(studies: list[Study]) -> Document:
         return text.render(Document(title, [table, *words]), WIDTH).count("\n") <= _MOST_LINES
 
     by_method = _by_method(studies)
-    candidates = [*_detailed(studies[0]), by_method, *_by_swept_value(studies[0].mildest)]
-    narrow = [own for own in candidates if own is by_method or len(text.parts(own, WIDTH)) == 1]
-    table = next(filter(fits, narrow), by_method)
+    by_value = _by_swept_value(studies[0].mildest)
+    candidates = [*_narrow(_detailed(studies[0])), by_method, *_narrow(by_value)]
+    table = next(filter(fits, candidates), by_method)
     shown = min(len(table.rows), _MOST_LINES)
     while not fits(table) and shown > _FEWEST_ROWS:
         shown -= 1
@@ -41,6 +41,10 @@ def brief(studies: list[Study]) -> Document:
         rows = by_method.rows[:shown]
         table = replace(by_method, rows=rows, notes=[*_notes(studies, rows), note])
     return Document(title, [table, *words])
+
+
+def _narrow(tables: list[Table]) -> list[Table]:
+    return [table for table in tables if len(text.parts(table, WIDTH)) == 1]
 
 
 def _first_part(table: Table) -> Table:

@@ -140,7 +140,7 @@ class Summary(ScoredFolds):
         shared = [name for name in point.swept if name in method.params]
         return f"{self.reference} at the same {listing(shared)}"
 
-    @property
+    @cached_property
     def reference_text(self) -> str:
         """What all the methods are compared with."""
         opponents = dict.fromkeys(map(self.opponent_text, [*self.equal_pairs, *self.pairs]))

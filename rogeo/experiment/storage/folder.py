@@ -58,6 +58,10 @@ def require_nothing_lost(folder: Path, extent: Extent) -> None:
         stored = results.Results.load(folder).manifest.extent
     except RogeoError:  # The folder has no finished run.
         return
+    _require_within(folder, stored, extent)
+
+
+def _require_within(folder: Path, stored: Extent, extent: Extent) -> None:
     lost = [name for name in stored.datasets if name not in extent.datasets]
     lost += [name for name in stored.methods if name not in extent.methods]
     if lost:
@@ -71,8 +75,9 @@ def require_same_run(folder: Path, reported: results.Results) -> None:
     """Refuse to put a report into the folder of a run that has folds which the report lacks."""
     if not (folder / results.MANIFEST).is_file():
         return
-    require_nothing_lost(folder, reported.manifest.extent)
-    if not _fits_in(results.Results.load(folder)) <= _fits_in(reported):
+    stored = results.Results.load(folder)
+    _require_within(folder, stored.manifest.extent, reported.manifest.extent)
+    if not _fits_in(stored) <= _fits_in(reported):
         raise RogeoError(
             f"{folder} holds another run, whose report this would replace; choose another --out"
         )
