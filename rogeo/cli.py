@@ -16,7 +16,6 @@ import rogeo
 from rogeo.command_options import is_closed_pipe, leave_closed_pipe, notify, with_option_groups
 from rogeo.errors import RogeoError, one_line
 from rogeo.experiment.commands import data, runs
-from rogeo.runtime import workers
 from rogeo.runtime.address_space import fit_libraries_to_address_space
 from rogeo.trained.commands import models
 
@@ -61,7 +60,6 @@ def main() -> None:
     gc.set_threshold(100_000)
     if sys.stderr is None:  # It was closed, and `print` would send the notes to standard output.
         sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
-    workers.may_fork = True
     status = invoke(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

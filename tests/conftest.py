@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from rogeo.cli import invoke
-from rogeo.runtime import workers
 from tests.support.processes import ROOT, free_port
 
 
@@ -18,8 +17,6 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("ROGEO_OPENML_SERVER", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.setenv("ROGEO_PROGRESS", "0")
-    # The suite stands in for rogeo's own command, so that most runs need no new interpreter.
-    monkeypatch.setattr(workers, "may_fork", True)
 
 
 @pytest.fixture

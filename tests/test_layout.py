@@ -30,7 +30,7 @@ MAY_IMPORT_MIGRATIONS = {
     "rogeo.trained.predictor",
     "rogeo.experiment.storage.folder",
     "rogeo.experiment.storage.results",
-    "rogeo.experiment.job",
+    "rogeo.experiment.resuming",
 }
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -79,7 +79,7 @@ def test_only_loaders_import_migrations():
 
 def test_no_fold_or_estimator_can_reach_the_code_that_only_shows_results():
     reached = set()
-    waiting = ["rogeo.experiment.execution.worker", "rogeo.trained.classifier"]
+    waiting = ["rogeo.experiment.execution.requests", "rogeo.trained.classifier"]
     while waiting:
         reached.add(module := waiting.pop())
         waiting += IMPORTS[module] - reached - {"rogeo"}

@@ -12,13 +12,13 @@ from rogeo.errors import RogeoError
 from rogeo.evaluation.scorers import metric_name
 from rogeo.experiment.config.file import find_config, load_config
 from rogeo.experiment.config.schema import parse_config
-from rogeo.experiment.execution.runner import Execution, check_own_methods
+from rogeo.experiment.execution.checks import check_own_methods
 from rogeo.experiment.finished_run import Run
 from rogeo.experiment.given_splits import with_suites_expanded
 from rogeo.experiment.inputs import InputData, load_input
-from rogeo.experiment.job import Job
 from rogeo.experiment.notices import Notices
 from rogeo.experiment.plan import Plan, require_known_sets, variants_of
+from rogeo.experiment.runner import Runner
 from rogeo.experiment.storage import folder
 from rogeo.experiment.storage.selection import datasets_named, methods_named
 from rogeo.models.validation import is_count, require
@@ -97,22 +97,31 @@ def run_experiment(
         raise RogeoError(f"config must be a path, a name or a dict, not {type(config).__name__}")
     if metric is not None:
         settings = settings.with_metric(metric_name(metric))
-    base, notices = path.parent if path else Path(), Notices(verbose)
+    base = path.parent if path else Path()
+    notices = Notices(verbose)
     variants = variants_of(settings)
     chosen = {variant.name for variant in methods_named(variants, as_words(methods), "config")}
     variants = [variant for variant in variants if variant.name in chosen]
     check_own_methods(variants, {})  # A wrong method is named before any download starts.
-    skipped, settings = settings.skipped, with_suites_expanded(settings, Path(data_dir))
-    for name in (name for name in settings.skipped if name not in skipped):
-        notices.alert(f"Skipping {name}: {settings.skipped[name]}.")
+    skipped_by_user = settings.skipped
+    settings = with_suites_expanded(settings, Path(data_dir))
+    for name, reason in settings.skipped.items():
+        if name not in skipped_by_user:
+            notices.alert(f"Skipping {name}: {reason}.")
     require_known_sets(settings)
     labels = datasets_named([s.label for s in settings.datasets], as_words(datasets), "config")
     specs = [spec for spec in settings.datasets if spec.label in labels]
     inputs = [load_input(spec, base, Path(data_dir), source == "bundled") for spec in specs]
     _say_how_read(inputs, notices)
-    job = Job(Plan.of(settings, variants, inputs), notices, base, path)
-    where = Execution(jobs or cpu_count(), scheduler, debug)
-    return job.carry_out(None if out is None or debug else Path(out), where, as_words(refit))
+    runner = Runner(
+        plan=Plan.of(settings, variants, inputs),
+        notices=notices,
+        jobs=jobs or cpu_count(),
+        scheduler=scheduler,
+        debug=debug,
+        config_path=path,
+    )
+    return runner.run(None if out is None or debug else Path(out), as_words(refit))
 
 
 def default_folder(config: str, part: list[str]) -> Path:

@@ -20,7 +20,7 @@ from rogeo.rows.overlap import SeenRows, row_hashes
 from rogeo.runtime.limits import memory_limit
 from rogeo.runtime.progress import progress
 from rogeo.runtime.threads import one_thread
-from rogeo.runtime.workers.pool import worker_map
+from rogeo.runtime.workers.pool import do_jobs
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder
 from rogeo.trained.contents import NamedRows
@@ -143,12 +143,9 @@ def _fit_all(
         n_processes = min(n_jobs, int(memory_limit() // n_bytes))
         # They are compiled here once, and not by each worker.
         classifier.load_kernels(n_rows, n_columns)
-    jobs, found = [None, *folds], []
+    jobs = [None, *folds]
     with progress("Fitting, and estimating accuracy", len(jobs)) as show:
-        for outcome in worker_map(_Fits(data, classifier, weights, may_share), jobs, n_processes):
-            found.append(outcome)
-            show(len(found))
-    return found
+        return do_jobs(_Fits(data, classifier, weights, may_share), jobs, n_processes, show)
 
 
 def _as_model(data: Dataset, encoder: Encoder, fitted: Any, decision: Decision) -> Predictor:

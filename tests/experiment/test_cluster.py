@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import rogeo
 from rogeo.experiment.execution import cluster as remote
-from rogeo.experiment.execution.worker import TrialBuild, WorkerSettings
+from rogeo.experiment.execution.requests import TrialBuild, WorkerSettings
 from rogeo.experiment.methods import Method
 from tests.experiment.test_runner import SLOW, accuracies, records
 from tests.support.processes import ROOT, free_port, started, wait_until
@@ -114,7 +114,7 @@ def test_a_scheduler_without_dask_names_the_extra(run_yaml, monkeypatch):
 
 
 def test_what_a_dask_worker_is_sent_answers_with_its_own_pool():
-    sent = pickle.loads(pickle.dumps(remote._Remote("a run", WorkerSettings((), None))))
+    sent = pickle.loads(pickle.dumps(remote._Remote("a run", WorkerSettings(".", None))))
     good, bad = (TrialBuild(Method("oge", {"lam": lam}), []) for lam in (1, -1))
     with closing(sent):
         assert "error" not in sent.call(good)
@@ -150,7 +150,7 @@ def test_a_fold_on_a_dask_worker_has_the_runs_own_environment(monkeypatch):
     )
     monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
     monkeypatch.setenv("PYTHONHASHSEED", "7")
-    sent = pickle.dumps(remote._Remote("a run", WorkerSettings((str(Path.cwd()),), None)))
+    sent = pickle.dumps(remote._Remote("a run", WorkerSettings(str(Path.cwd()), None)))
     monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")  # as Dask's nanny does
     monkeypatch.setenv("PYTHONHASHSEED", "6640")
     with closing(pickle.loads(sent)) as on_worker:

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from rogeo.experiment.config.schema import parse_config
-from rogeo.experiment.execution.local import as_finished
+from rogeo.experiment.execution.workplace import as_finished
 from rogeo.experiment.inputs import load_input
 from rogeo.experiment.plan import Plan, variants_of
 
 
-def first_started(timed_folds, n_workers):
+def first_started(timed_folds, n_workers, other="roge", **options):
     """The fold and model of each task that starts at once. All must end, and only once."""
-    methods = {"OGE": "oge", "ROGE": "roge"}
+    methods = {"OGE": "oge", "Other": other}
     settings = {"datasets": ["hab"], "cv": {"folds": 3, "repeats": 1}, "methods": methods}
     config = parse_config(settings | {"timed_folds": timed_folds}, "a test")
     inputs = [load_input(spec, Path(), Path(), bundled_only=True) for spec in config.datasets]
@@ -25,7 +25,7 @@ def first_started(timed_folds, n_workers):
         future.set_result({})
         return future
 
-    ended = [step.key for step, _ in as_finished(submit, steps, n_workers)]
+    ended = [step.key for step, _ in as_finished(submit, steps, n_workers, **options)]
     assert sorted(ended) == sorted(step.key for step in steps)
     return started[:n_workers]
 
@@ -40,3 +40,8 @@ def first_started(timed_folds, n_workers):
 )
 def test_a_timed_folds_oge_and_roge_run_one_after_the_other(timed_folds, n_workers, expected):
     assert first_started(timed_folds, n_workers) == expected
+
+
+def test_a_worker_that_has_loaded_a_method_begins_with_its_folds():
+    started = first_started(0, 2, other="mine.Mine", loaded_code=("mine",))
+    assert started == [(0, "mine.Mine"), (0, "oge")]

@@ -114,7 +114,7 @@ def test_a_stopped_run_resumes_to_the_same_accuracies(run_yaml, stop):
     run_yaml(SLOW, out="whole")
     with started("rogeo", "run", "config.yaml", "--out", "out", "--jobs", 2) as process:
         wait_until(lambda: len(records()) >= 4)
-        workers = psutil.Process(process.pid).children()
+        workers = psutil.Process(process.pid).children(recursive=True)
         (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
         error = process.communicate(timeout=60)[1]
     assert process.returncode == (130 if stop == signal.SIGINT else -9)

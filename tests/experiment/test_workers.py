@@ -1,4 +1,4 @@
-"""A run leaves its caller alone, and a fork of the command gives what a new interpreter does."""
+"""A run leaves its caller alone, and keeps each method's code from the others."""
 
 import sys
 from pathlib import Path
@@ -6,12 +6,11 @@ from pathlib import Path
 import pytest
 
 import rogeo
-from rogeo.runtime import workers
 from tests.support.processes import python
 
 pytestmark = pytest.mark.system
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
 
 SMALL = {"datasets": ["hab"], "cv": {"folds": 2, "repeats": 1}, "timed_folds": 0}
 NOTE_FORKS = """
@@ -45,13 +44,37 @@ print(len(run.folds), os.path.isdir(path), modules.items() <= sys.modules.items(
     assert "forked" not in ended.stderr
 
 
-@on_linux
-def test_the_command_forks_only_for_its_own_methods():
-    command = NOTE_FORKS + "from rogeo.__main__ import main; main()"
-    for model, n_forks in (("oge", 2), ("tests.support.classifiers.Slow", 0)):
-        Path("c.yaml").write_text(str(SMALL | {"methods": {"A": model}}))
-        ended = python("-c", command, "run", "c.yaml", "--jobs", "2")
-        assert ended.stderr.count("forked") == n_forks
+def test_a_file_named_like_a_standard_module_is_not_run_from_the_current_folder():
+    for name in ("random", "select", "joblib"):
+        Path(f"{name}.py").write_text("open('ran', 'w')")
+    Path("configs").mkdir()
+    Path("configs/c.yaml").write_text(str(SMALL | {"methods": {"A": "oge"}}))
+    python("-P", "-m", "rogeo", "run", "configs/c.yaml")
+    assert not Path("ran").exists()
+
+
+def test_a_run_leaves_the_callers_joblib_working():
+    code = f"""
+import joblib, numpy, rogeo
+rogeo.run_experiment({SMALL} | dict(methods=dict(A="oge")), jobs=1)
+large = numpy.ones(10**6)  # which joblib shares through a file
+print(sum(joblib.Parallel(2)(joblib.delayed(len)(large) for _ in range(4))))
+"""
+    ended = python("-c", code)
+    assert (ended.stdout, ended.stderr) == ("4000000\n", "")
+
+
+def test_a_run_works_in_a_daemon_such_as_a_dask_worker():
+    code = f"""
+import multiprocessing, rogeo
+def count_folds():
+    return len(rogeo.run_experiment({SMALL} | dict(methods=dict(A="oge")), jobs=1).folds)
+if __name__ == "__main__":
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        print(pool.apply(count_folds))
+"""
+    Path("script.py").write_text(code)
+    assert python("script.py").stdout == "2\n"
 
 
 @on_linux
@@ -79,33 +102,32 @@ os.execv(sys.executable, [sys.executable, "-m", "rogeo", "run", "c.yaml", "--job
     assert len(rogeo.load_run("runs/c").folds) == 2
 
 
-@on_linux
-def test_forks_and_new_interpreters_give_the_same_records(monkeypatch):
-    methods = {"OGE": "oge", "ROGE": "roge", "Other": "sklearn.linear_model.LogisticRegression"}
-    found = []
-    for may_fork in (True, False):
-        monkeypatch.setattr(workers, "may_fork", may_fork)
-        run = rogeo.run_experiment(SMALL | {"methods": methods}, jobs=2)
-        found.append(run.folds[["accuracy", "lam", "nodes"]])
-    assert len(found[0]) == 6
-    assert found[0].equals(found[1])
+def test_one_methods_import_changes_no_other_method():
+    Path("meddler.py").write_text("""
+import rogeo
+from sklearn.dummy import DummyClassifier
+rogeo.OGEClassifier.fit = None
+class Mine(DummyClassifier): pass
+""")
+    config = SMALL | {"methods": {"A": "meddler.Mine", "B": "oge"}}
+    for jobs in (1, 2):
+        run = rogeo.run_experiment(config, jobs=jobs)
+        assert len(run.folds) == 4
 
 
-@pytest.mark.parametrize("may_fork", [True, False])
-def test_a_worker_has_one_thread_and_its_parent_keeps_its_own(may_fork):
-    code = f"""
-import sklearn.ensemble
+def test_a_worker_has_one_thread_and_its_parent_keeps_its_own():
+    code = """
+from contextlib import closing
 from threadpoolctl import threadpool_info
-from rogeo.runtime import workers
-from rogeo.runtime.workers.pool import worker_map
+import sklearn.ensemble
+from rogeo.runtime.workers.worker import Worker
 
-workers.may_fork = {may_fork}
-job = "__import__('sklearn.ensemble') and __import__('threadpoolctl').threadpool_info()"
-for pools in (*worker_map(eval, [job, job], 2), threadpool_info()):
-    print(*{{pool["num_threads"] for pool in pools}})
+with closing(Worker("sklearn.ensemble", {})) as worker:
+    for pools in (worker.call(threadpool_info), threadpool_info()):
+        print(*{pool["num_threads"] for pool in pools})
 """
     ended = python("-c", code, OPENBLAS_NUM_THREADS="2", OMP_NUM_THREADS="2")
-    assert ended.stdout.split() == ["1", "1", "2"]
+    assert ended.stdout.split() == ["1", "2"]
 
 
 def test_a_module_that_the_caller_imported_is_read_again_and_noted(run_yaml, monkeypatch):

@@ -11,12 +11,11 @@ from rogeo.evaluation.date_order import in_date_order
 from rogeo.evaluation.scorers import metric_named
 from rogeo.experiment.commands.proposal import propose
 from rogeo.experiment.config.schema import MetricName, parse_dataset
-from rogeo.experiment.execution.runner import Execution
 from rogeo.experiment.finished_run import Run
 from rogeo.experiment.inputs import load_for_compare
-from rogeo.experiment.job import Job
 from rogeo.experiment.notices import Notices
 from rogeo.experiment.plan import Plan, variants_of
+from rogeo.experiment.runner import Runner
 from rogeo.runtime.files import require_writable
 from rogeo.tables.sources.files import table_name
 
@@ -46,9 +45,10 @@ def compare_on(
         data = replace(data, dataset=in_date_order(data.dataset, fewest_folds=2))
         if spec.order is None and data.dataset.structure.order is not None:
             spec = spec.model_copy(update={"order": data.dataset.first_date})
-    where = Execution(jobs or cpu_count())
-    proposal = propose(spec, data, where.jobs, metric)
-    plan, notices = Plan.of(proposal.config, variants_of(proposal.config), [data]), Notices(True)
+    jobs = jobs or cpu_count()
+    proposal = propose(spec, data, jobs, metric)
+    plan = Plan.of(proposal.config, variants_of(proposal.config), [data])
+    notices = Notices(verbose=True)
     for line in data.summary:
         notices.inform(line)
     cv, protocol = plan.splittings[0].cv, plan.splittings[0].protocol
@@ -61,4 +61,4 @@ def compare_on(
     )
     for name, reason in proposal.config.skipped.items():
         notices.inform(f"Skipping {name}: {reason}.")
-    return Job(plan, notices, copies=copies).carry_out(out, where, refit)
+    return Runner(plan=plan, notices=notices, jobs=jobs, copies=copies).run(out, refit)

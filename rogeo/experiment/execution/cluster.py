@@ -14,8 +14,8 @@ from functools import partial
 from typing import Any
 
 from rogeo.errors import RogeoError, one_line
-from rogeo.experiment.execution.local import Finished, as_finished
-from rogeo.experiment.execution.worker import Request, TrialBuild, WorkerSettings
+from rogeo.experiment.execution.requests import Request, TrialBuild, WorkerSettings, new_pool
+from rogeo.experiment.execution.workplace import Finished, LocalCores, as_finished
 from rogeo.experiment.plan import Step
 from rogeo.experiment.task import Record
 from rogeo.runtime.workers.pool import Pool
@@ -45,8 +45,9 @@ class _Remote:
             if self.name not in _pools:
                 for other in _pools.values():  # A run that was killed leaves its workers behind.
                     other.close_idle()
-                rest = {k: v for k, v in os.environ.items() if k not in _SET_BY_DASK}
-                _pools[self.name] = Pool(rest | self.variables)
+                for name in _SET_BY_DASK:  # They took effect when this process started.
+                    os.environ.pop(name, None)
+                _pools[self.name] = new_pool(self.variables)
             pool = _pools[self.name]
         return self.settings.ask(pool, request)
 
@@ -67,7 +68,9 @@ class Cluster:
             ) from error
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", message="Sending large graph")
-        self._address, self._remote = address, _Remote(uuid.uuid4().hex, settings)
+        self._address = address
+        self._remote = _Remote(uuid.uuid4().hex, settings)
+        self._here = LocalCores(settings, jobs=1)
         connect = partial(Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
         try:
             self._client = _within(SILENT_SECONDS, connect)
@@ -78,7 +81,10 @@ class Cluster:
             ) from error
         self._last_seen = time.monotonic()
 
-    def check(self, request: TrialBuild) -> dict[str, Record]:
+    def build_here(self, request: TrialBuild) -> Record:
+        return self._here.build_here(request)
+
+    def build_elsewhere(self, request: TrialBuild) -> dict[str, Record]:
         while not (workers := self._workers()):
             time.sleep(0.5)
         futures = {
@@ -104,6 +110,7 @@ class Cluster:
             raise self._lost() from error
 
     def close(self) -> None:
+        self._here.close()
         for tidy in (partial(self._client.run, self._remote.close), self._client.close):
             # The scheduler may be gone, and the results are already safe.
             with suppress(Exception):

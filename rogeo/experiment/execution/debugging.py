@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from rogeo.errors import RogeoError, raised_by_method
 from rogeo.experiment.execution.footprint import is_installed, is_standard
-from rogeo.experiment.execution.local import Finished
-from rogeo.experiment.execution.worker import TrialBuild
+from rogeo.experiment.execution.requests import TrialBuild
+from rogeo.experiment.execution.workplace import Finished
 from rogeo.experiment.methods import check_method
 from rogeo.experiment.plan import Step
 from rogeo.experiment.storage.provenance import machine
@@ -24,18 +24,19 @@ from rogeo.runtime.progress import silenced
 class ThisProcess:
     """A `Workplace` that catches nothing: the first exception ends the run."""
 
-    def build(self, request: TrialBuild) -> Record:
+    def build_here(self, request: TrialBuild) -> Record:
         """Answer as a worker does for a mistake in the config, but raise a method's own error."""
         try:
             check_method(request.method, request.label_sets)
         except RogeoError as error:
-            if isinstance(cause := _first_cause(error), RogeoError | ModuleNotFoundError):
+            cause = _first_cause(error)
+            if isinstance(cause, RogeoError | ModuleNotFoundError):
                 return {"error": str(error)}
             with raised_by_method("building a method"):
                 raise cause from None
         return {}
 
-    def check(self, request: TrialBuild) -> dict[str, Record]:
+    def build_elsewhere(self, request: TrialBuild) -> dict[str, Record]:
         return {}
 
     def run(self, steps: Sequence[Step]) -> Finished:
@@ -48,24 +49,24 @@ class ThisProcess:
                     record = run_task(step.task)
             yield step, record | {"footprint": {}, "machine": machine()}
 
-    def close(self) -> None:
-        pass
-
 
 @contextmanager
-def borrowed_process(module_folders: list[str]) -> Iterator[ThisProcess]:
+def borrowed_process(module_folder: str) -> Iterator[ThisProcess]:
     """Let the methods use this process, and then put back what a run changes in it."""
-    path, modules, writes_no_bytecode = sys.path.copy(), set(sys.modules), sys.dont_write_bytecode
-    states = random.getstate(), np.random.get_state()
-    sys.path[:0], sys.dont_write_bytecode = module_folders, True
+    path, modules = sys.path.copy(), set(sys.modules)
+    writes_no_bytecode = sys.dont_write_bytecode
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    sys.path.insert(0, module_folder)
+    sys.dont_write_bytecode = True
     invalidate_caches()
     try:
         with silenced():  # A progress bar would draw over the debugger's prompt.
             yield ThisProcess()
     finally:
-        sys.path[:], sys.dont_write_bytecode = path, writes_no_bytecode
-        random.setstate(states[0])
-        np.random.set_state(states[1])
+        sys.path[:] = path
+        sys.dont_write_bytecode = writes_no_bytecode
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
         for name in sys.modules.keys() - modules:
             if _is_users(name):  # The next run should read the file as it is then.
                 del sys.modules[name]

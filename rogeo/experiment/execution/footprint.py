@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import rogeo
+from rogeo.errors import listing
 from rogeo.experiment.storage.provenance import library_versions
 from rogeo.runtime.files import digest, sha256
 
@@ -28,7 +29,8 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 @cache
 def own_footprint() -> Footprint:
     """The part that every fold has: rogeo's fitting code, and the numerical libraries' versions."""
-    return {_OURS: _hash_files(fitting_files())} | library_versions()
+    versions = library_versions() | {"pandas": metadata.version("pandas")}
+    return {_OURS: _hash_files(fitting_files())} | versions
 
 
 def outside_part(footprint: Footprint) -> Footprint:
@@ -69,6 +71,12 @@ class CurrentCode:
     def changed(self, footprint: Footprint) -> list[str]:
         return [name for name, then in footprint.items() if self.hash_of(name) != then]
 
+    def mismatch(self, footprint: Footprint) -> str | None:
+        """How the code that a worker has just run differs from this, if it does."""
+        # A file that was loaded by its path may be a worker's own temporary one.
+        names = [name for name in self.changed(footprint) if not os.path.isabs(name)]
+        return f"the worker's {listing(names, 3)} differs from this machine's" if names else None
+
     def hash_of(self, name: str) -> str | None:
         """The hash of a module, or of a file that was loaded by its path, or None if it is gone."""
         if name not in self._hashes:
@@ -96,7 +104,7 @@ class Recorder:
     """Records the footprint of all code that a worker loads after this is made."""
 
     def __init__(self) -> None:
-        self._ignored = {name.partition(".")[0] for name in sys.modules} - {"pandas"}
+        self._ignored = {name.partition(".")[0] for name in sys.modules}
         self._current = CurrentCode(sys.path.copy())
         self._search_path = sys.path.copy()
         self._footprint: Footprint = {}

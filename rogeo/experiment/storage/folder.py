@@ -98,8 +98,8 @@ def _stored_version(folder: Path) -> int | None:
         return None
 
 
-def keep_earlier_version(folder: Path) -> Path | None:
-    """Set aside the results of an earlier format, if there are any, and say where."""
+def set_aside_other_format(folder: Path) -> Path | None:
+    """Copy any results of another format than a new run would write, and say where they are."""
     version = _stored_version(folder)
     if version is None or version >= results.VERSION:
         return None

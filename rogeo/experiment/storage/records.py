@@ -10,8 +10,8 @@ VERSION = 2
 
 
 class RecordStore:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, run_folder: Path) -> None:
+        self._folder = run_folder / "records"
 
     def get(self, key: str) -> Record | None:
         """The stored record, or None if it is absent, damaged or another task's."""

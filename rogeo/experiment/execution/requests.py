@@ -14,9 +14,9 @@ from rogeo.experiment.execution.footprint import Recorder, own_footprint
 from rogeo.experiment.methods import Method, check_method
 from rogeo.experiment.storage.provenance import machine
 from rogeo.experiment.task import Record, Task, prepare, run_task
+from rogeo.runtime.workers.child import restart_clock
 from rogeo.runtime.workers.pool import Pool
-from rogeo.runtime.workers.process import WorkerLost
-from rogeo.runtime.workers.serving import restart_clock
+from rogeo.runtime.workers.worker import WorkerLost
 from rogeo.tables.labels import Labels
 
 
@@ -31,21 +31,26 @@ class TrialBuild:
 Request = Task | TrialBuild
 
 
+def new_pool(environment: dict[str, str] | None = None) -> Pool:
+    """A pool whose workers load this module, and with it all that a request needs."""
+    return Pool(__name__, environment)
+
+
 @dataclass(frozen=True)
 class WorkerSettings:
     """Where a run's workers find the user's modules, and how long each fit may take."""
 
-    module_folders: tuple[str, ...]
+    module_folder: str
     timeout: float | None
 
     def ask(self, pool: Pool, request: Request) -> Record:
         """Have a worker answer: with a record, or ``{"error": cause, "traceback": text}``.
 
-        A worker serves only methods with the same outside code, so what it has loaded is theirs.
+        Methods with different outside code never share a worker, so what it has loaded is theirs.
         """
         with pool.worker(request.method.outside_code) as worker:
             try:
-                record = worker.call(partial(_answer, request, self.module_folders), self.timeout)
+                record = worker.call(partial(_answer, request, self.module_folder), self.timeout)
             except WorkerLost as error:
                 record = {"error": str(error), "traceback": ""}
             if "error" in record and (printed := worker.printed()):
@@ -53,10 +58,10 @@ class WorkerSettings:
         return record | {"machine": machine()}
 
 
-def _answer(request: Request, module_folders: tuple[str, ...]) -> Record:
+def _answer(request: Request, module_folder: str) -> Record:
     """In the worker, answer a request and add the footprint of the code that has run."""
     own = own_footprint()  # This is taken before the fit, in case a file is edited during it.
-    recorder = _recorder(module_folders) if request.method.outside_code else None
+    recorder = _recorder(module_folder) if request.method.outside_code else None
     record: Record = {}
     try:
         if isinstance(request, TrialBuild):
@@ -71,9 +76,9 @@ def _answer(request: Request, module_folders: tuple[str, ...]) -> Record:
 
 
 @cache
-def _recorder(module_folders: tuple[str, ...]) -> Recorder:
+def _recorder(module_folder: str) -> Recorder:
     """Once in each worker, make the user's modules importable and start noting what is loaded."""
-    sys.path[:0] = module_folders
+    sys.path.insert(0, module_folder)
     return Recorder()
 
 
