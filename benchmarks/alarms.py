@@ -14,7 +14,7 @@ import rogeo
 from benchmarks.suites import GROUPED, LARGE, MID_SIZED, MORE_MID_SIZED, REPORTED_SEED, tables
 from benchmarks.tools import details, table
 from rogeo.tables.options import ReadOptions
-from rogeo.trained.judging import judge
+from rogeo.trained.scoring import score_table
 
 SIZES, N_SAMPLES = (30, 100, 300, 1000, 3000, 10_000), 4
 USUAL_ROWS, LARGE_ROWS, RECALL = 2000, 10_000, 0.8
@@ -54,7 +54,7 @@ def on_fresh_rows(model: rogeo.TableClassifier, rest: pd.DataFrame, group: str) 
     kinds = {column.name: column.kind for column in model._model.schema.columns}
     for size, rows in samples(rest):
         drifted = model.drift(rows)["drifted"]
-        verdict = judge(model._model, rows, None, ReadOptions(), False, lambda note: None).verdict
+        verdict = score_table(model._model, rows, ReadOptions(), lambda note: None).check
         for subgroup in (ALL, f"{group} tables", f"{size:,} rows"):
             yield "`drift` on fresh rows", subgroup, drifted.any()
             yield "`score --check` on fresh rows", subgroup, bool(verdict.shortfalls)

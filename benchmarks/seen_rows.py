@@ -12,7 +12,7 @@ import rogeo
 from benchmarks.suites import MID_SIZED, MORE_MID_SIZED, REPORTED_SEED, tables
 from benchmarks.tools import table
 from rogeo.tables.options import ReadOptions
-from rogeo.trained.judging import judge
+from rogeo.trained.scoring import score_table
 
 TRAINING_SHARES, N_SPLITS = (0.2, 0.5, 0.8), 3
 OUTCOMES = "Every row scored", "Training rows left out", "Refused"
@@ -38,12 +38,12 @@ def trials(train: pd.DataFrame, new: pd.DataFrame) -> Iterator[tuple[str, pd.Dat
 def outcome(model: rogeo.TableClassifier, rows: pd.DataFrame) -> str:
     shuffled = rows.sample(frac=1, random_state=REPORTED_SEED)
     try:
-        judgement = judge(model._model, shuffled, None, ReadOptions(), False, lambda note: None)
+        scored = score_table(model._model, shuffled, ReadOptions(), lambda note: None)
     except rogeo.RogeoError as error:
         if "training rows" not in str(error):
             raise
         return OUTCOMES[2]
-    return OUTCOMES[len(judgement.everything.truth) < len(rows)]
+    return OUTCOMES[len(scored.everything.truth) < len(rows)]
 
 
 def on_table(frame: pd.DataFrame, seed: int) -> list[tuple[str, str]]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from rogeo.models.rvfl import RVFLClassifier
     from rogeo.models.textbook import TextbookEnsemble
     from rogeo.trained.classifier import TableClassifier
-    from rogeo.trained.model import load_model
+    from rogeo.trained.file.reading import load_model
 
 __version__ = "2.0.0"
 
@@ -61,7 +61,7 @@ _MODULES = {
     "TextbookEnsemble": "models.textbook",
     "boundary_pairs": "models.boundary_pairs",
     "load_dataset": "experiment.data.datasets",
-    "load_model": "trained.model",
+    "load_model": "trained.file.reading",
     "load_run": "experiment.finished_run",
     "run_experiment": "experiment.running",
     "sample_boundary_pairs": "models.boundary_pairs",

@@ -55,11 +55,9 @@ NoOrder = Annotated[
 ]
 
 
-def with_order(roles: Roles, no_order: bool) -> dict[str, Any]:
-    """The roles by name, with False as the order if that is asked for."""
+def require_one_order(roles: Roles, no_order: bool) -> None:
     if no_order and roles.order is not None:
         raise RogeoError("--order and --no-order contradict each other; give one")
-    return vars(roles) | ({"order": False} if no_order else {})
 
 
 def notify(message: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from rogeo.evaluation.conditions import Condition, training_rows
 from rogeo.evaluation.metrics import Predictions
 from rogeo.evaluation.splits import Split
-from rogeo.evaluation.trainer import Fitted, TrainingRows
+from rogeo.evaluation.trainer import FittedClassifier, TrainingRows
 from rogeo.runtime.clock import clock
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.encoding import Encoder
@@ -48,7 +48,7 @@ class FoldOutcome:
 
     train: TrainingRows
     X_test: np.ndarray
-    fitted: Fitted
+    fitted: FittedClassifier
     predictions: Predictions
     fit_seconds: float
     predict_seconds: float
@@ -64,7 +64,7 @@ def encode(
     return encoder, replace(rows, X=encoder.transform(rows.X, rates.cross_fitted))
 
 
-def fit_and_test(data: FoldData, fit: Callable[[TrainingRows], Fitted]) -> FoldOutcome:
+def fit_and_test(data: FoldData, fit: Callable[[TrainingRows], FittedClassifier]) -> FoldOutcome:
     """Learn the encoding from the training rows, call ``fit`` on them, and predict the rest."""
     rows, y = training_rows(data.condition, data.split.train, data.classes, data.condition_seed)
     weights = None if data.weights is None else data.weights[rows]

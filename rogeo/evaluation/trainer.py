@@ -48,15 +48,15 @@ class Trainer:
             self.build(chosen), lambda _, given: {codes[c]: given[c] for c in given if c in codes}
         )
 
-    def fit(self, chosen: dict[str, Any], train: TrainingRows) -> "Fitted":
+    def fit(self, chosen: dict[str, Any], train: TrainingRows) -> "FittedClassifier":
         present, codes = np.unique(train.y, return_inverse=True)
         classifier = self.unfitted(chosen, present)
         classifier.fit(train.X, codes, **train.keywords_for(classifier))
-        return Fitted(classifier, present, self.n_classes, chosen)
+        return FittedClassifier(classifier, present, self.n_classes, chosen)
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedClassifier:
     """A fitted classifier, whose outputs cover all classes, those that it never saw included."""
 
     classifier: Any

@@ -12,7 +12,7 @@ from sklearn.model_selection import ParameterGrid
 from rogeo.errors import RogeoError
 from rogeo.evaluation.metrics import Metric, Predictions
 from rogeo.evaluation.splits import Split, inner_splits
-from rogeo.evaluation.trainer import Fitted, Trainer, TrainingRows
+from rogeo.evaluation.trainer import FittedClassifier, Trainer, TrainingRows
 
 
 def search(
@@ -58,7 +58,9 @@ def is_range(values: list[Any]) -> bool:
     return len(values) > 2 and all(type(value) in (int, float) for value in values)
 
 
-def calibrated(fitted: Fitted, trainer: Trainer, train: TrainingRows, seed: int) -> Fitted:
+def calibrated(
+    fitted: FittedClassifier, trainer: Trainer, train: TrainingRows, seed: int
+) -> FittedClassifier:
     """Add probabilities by Platt's scaling, learnt on scores of rows held out from their fit."""
     X, codes, n_present = train.X, np.searchsorted(fitted.present, train.y), len(fitted.present)
     splits = inner_splits(codes, train.structure, seed)
@@ -78,7 +80,7 @@ def calibrated(fitted: Fitted, trainer: Trainer, train: TrainingRows, seed: int)
     platt = CalibratedClassifierCV(
         FrozenEstimator(_GivenScores().fit(held_out, codes[tested])), cv=[(everything, everything)]
     ).fit(held_out, codes[tested])
-    return Fitted(_Calibrated(fitted.classifier, platt), fitted.present, fitted.n_classes)
+    return FittedClassifier(_Calibrated(fitted.classifier, platt), fitted.present, fitted.n_classes)
 
 
 def _raw_scores(classifier: Any, X: np.ndarray) -> np.ndarray:

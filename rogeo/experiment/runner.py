@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -46,7 +46,7 @@ class Runner:
     config_path: Path | None = None
     copies: dict[str, bytes] = field(default_factory=dict)  # The run's folder keeps these files.
 
-    def run(self, out: Path | None, refit: tuple[str, ...]) -> Run:
+    def run(self, out: Path | None, refit: Collection[str]) -> Run:
         refitted = methods_to_refit(self.plan.variants, refit)
         with self._workplace() as workplace:
             check_methods(self.plan, workplace, self._code)

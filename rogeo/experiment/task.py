@@ -15,7 +15,7 @@ from rogeo.evaluation.costs import least_seconds, refit_costs
 from rogeo.evaluation.fold import FoldData, fit_and_test
 from rogeo.evaluation.scorers import metric_named
 from rogeo.evaluation.splits import subsample
-from rogeo.evaluation.trainer import Fitted, Trainer, TrainingRows
+from rogeo.evaluation.trainer import FittedClassifier, Trainer, TrainingRows
 from rogeo.experiment.methods import Method, build, last_step, parts_of
 from rogeo.experiment.objects import Packed, as_plain
 from rogeo.models.base import PairNetwork
@@ -60,7 +60,7 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
     random.seed(seed)  # A method may draw from the global generators.
     np.random.seed(seed)
 
-    def search_and_fit(train: TrainingRows) -> Fitted:
+    def search_and_fit(train: TrainingRows) -> FittedClassifier:
         return trainer.fit(_search(task, trainer, train), train)
 
     outcome = fit_and_test(task.data, search_and_fit)

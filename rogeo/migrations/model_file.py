@@ -1,4 +1,4 @@
-"""Model files of format versions 1 and 2."""
+"""The header and the arrays of a model file of any version, in today's form."""
 
 from dataclasses import asdict, fields
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rogeo.engine.prediction import Scorer, SharedState
+from rogeo.migrations.estimate import current_estimate
 from rogeo.migrations.old_similarity import Similarity, SoftScorer, Space
 from rogeo.tables.encoding import Feature
 from rogeo.tables.parsing.words import MISSING_WORDS
@@ -19,6 +20,30 @@ OLD_SIMILARITY_ARRAYS: dict[str, tuple[Any, ...]] = {
     "ranks": ("f", "features", "knots"),
     "scales": ("f", "terms", 4),
 }
+
+
+# These are the values that an earlier version meant where it had no key.
+_HEADER: dict[str, Any] = {
+    "predictions": None,
+    "doubts": (),
+    "training_file": None,
+    "training_sha256": None,
+    "decision": {},
+    "shareable": None,
+    "listed_classes": (),  # Today's version has no such key.
+}
+_SCHEMA = {"subheaders": (), "headers": None, "encoding": "cp1252"}
+_COLUMN = {"bands": ()}
+
+
+def upgrade(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
+    if header["version"] == 1:
+        header, arrays = _from_version_1(header, arrays)
+    columns = [_COLUMN | column for column in header["schema"]["columns"]]
+    header = _HEADER | header | {"schema": _SCHEMA | header["schema"] | {"columns": columns}}
+    if header["estimate"]:
+        header["estimate"] = current_estimate(header["estimate"])
+    return header, arrays
 
 
 def old_scorer(
@@ -38,7 +63,7 @@ def add_old_similarity(scorer: Scorer, header: dict[str, Any], arrays: dict[str,
         arrays |= asdict(scorer.similarity)
 
 
-def from_version_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
+def _from_version_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
     """Add what version 1 lacks: it had no dates, no notations, and fixed words for a gap."""
     schema = header["schema"]
     columns = [_column(old) for old in schema["columns"]]

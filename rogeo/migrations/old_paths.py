@@ -41,9 +41,14 @@ MOVED = {
     "paper.sampling": ["models.boundary_pairs"],
     "tables.words": ["tables.parsing.words"],
     "trained.attributions": ["trained.explanation.attributions"],
-    "trained.contents": ["trained.predictor"],
+    "trained.contents": ["migrations.old_origin"],
     "trained.estimate": ["trained.estimation.estimate"],
-    "trained.model": ["trained.contents", "trained.estimation.estimate", "trained.predictor"],
+    "trained.model": [
+        "migrations.old_origin",
+        "trained.estimation.estimate",
+        "trained.file.reading",
+    ],
+    "trained.predictor": ["migrations.old_origin"],
 }
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from rogeo.migrations.trained_model import with_one_order
+from rogeo.migrations.trained_model import upgrade
 from rogeo.trained.decision import Decision
-from rogeo.trained.predictor import Origin, SklearnPredictor
+from rogeo.trained.predictor import Provenance, SklearnPredictor
 
 # Release 1.0.0 lacked all of these parameters, and 1.1.0 the last.
 _LATER_PARAMETERS = "positive", "threshold", "miss_cost", "recall", "header_row"
@@ -24,6 +24,23 @@ def current_state(state: dict[str, Any]) -> dict[str, Any]:
         positive = list(state["classes_"]).index(state["positive_"])
         decision = replace(decision, positive=labels.spellings[positive])
     classifier = state["classifier_"]
-    origin = Origin(type(classifier).__name__, {}, None, state["estimate_"], "", 0)
-    model = SklearnPredictor(preparation, labels, origin, classifier, decision=decision)
-    return state | {"_model": with_one_order(model, vars(labels).get("listed", ()))}
+    provenance = Provenance(
+        model=type(classifier).__name__,
+        params={},
+        class_sizes=None,
+        training_file=None,
+        training_sha256=None,
+        written_by="",
+        version=0,
+    )
+    model = SklearnPredictor(
+        preparation=preparation,
+        target_labels=labels,
+        decision=decision,
+        provenance=provenance,
+        estimate_=state["estimate_"],
+        doubts=(),
+        prediction_profile=None,
+        classifier=classifier,
+    )
+    return state | {"_model": upgrade(model, vars(labels).get("listed", ()))}

@@ -58,7 +58,7 @@ class SignNetwork(HiddenLayer, PairNetwork):
 
     lam: float | str
     fit_intercept: bool | str
-    clip_weights = False  # A subclass may not take this parameter, and an older pickle lacks it.
+    clip_weights = False  # A subclass may not take this parameter.
 
     def check_parameters(self) -> None:
         check_weight_parameters(self)

@@ -26,3 +26,8 @@ NAMED_MODELS = PAIR_MODELS | {
     "rbf-svm": ScaledSVC,
     "boosting": StoppedBoosting,
 }
+
+
+def name_of(classifier: object) -> str | None:
+    """Its name among the `MODELS`, which can be saved and explained. A subclass has none."""
+    return next((name for name, cls in MODELS.items() if type(classifier) is cls), None)

@@ -112,8 +112,8 @@ class ROGEClassifier(SignNetwork):
     (128, True)
     """
 
-    # An older pickle lacks these, and a model's file does not hold the last two.
-    disagreement = DISAGREEMENT
+    disagreement = DISAGREEMENT  # A subclass may not take this parameter.
+    # A model's file does not hold these two.
     disagreement_: float | None = None
     _stopped_by: str | None = None
 

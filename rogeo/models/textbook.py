@@ -101,9 +101,8 @@ class TextbookEnsemble(HiddenLayer, ClassifierMixin, BaseEstimator, Ensemble):
     407
     """
 
-    # An older pickle lacks these.
-    disagreement = DISAGREEMENT
-    disagreement_ = None
+    disagreement = DISAGREEMENT  # A subclass may not take this parameter.
+    disagreement_ = None  # Only "auto" gives an estimate.
 
     def __init__(
         self,

@@ -57,19 +57,23 @@ class SeenRows:
     # Where only some of the training rows are known, these are their positions, counted from 0.
     positions: np.ndarray | None = None
 
+    @property
+    def is_whole(self) -> bool:
+        return self.positions is None
+
     def overlap_with(self, hashes: np.ndarray, classes: np.ndarray) -> Overlap | None:
         """The training rows among a table's labelled rows, or None if it shows no sign of any."""
         # Equal rows get one code.
         codes = np.unique(np.concatenate([self.hashes, hashes]), return_inverse=True)[1]
         old, new = np.split(codes, [len(self.hashes)])
         n_old, n_new = (np.bincount(side, minlength=codes.max() + 1) for side in (old, new))
-        is_equal, is_whole = n_old[new] > 0, self.positions is None
+        is_equal = n_old[new] > 0
 
         if not self._stand_in_place(hashes, classes):
-            shares_too_many = _shares_too_many if is_whole else _too_many_occur_once
+            shares_too_many = _shares_too_many if self.is_whole else _too_many_occur_once
             if not shares_too_many(n_old, n_new) or self._labels_are_new(old, new, classes):
                 return None
-        if not is_whole:
+        if not self.is_whole:
             return Overlap(is_equal, is_exact=False)
         if np.mean(n_old[old] > 1) < _RARELY_REPEATED:
             return Overlap(is_equal, is_exact=True)

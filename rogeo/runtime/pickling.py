@@ -11,7 +11,7 @@ class WithoutCaches:
         return _fields_among(self, vars(self))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(_fields_among(self, state))  # Release 1.0.0 also pickled the caches.
+        vars(self).update(_fields_among(self, state))
 
 
 def _fields_among(instance: Any, state: dict[str, Any]) -> dict[str, Any]:

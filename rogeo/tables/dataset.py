@@ -75,6 +75,11 @@ class Dataset:
         )
 
     def summary(self) -> Iterator[str]:
+        """Yield the `account`, and then the notes."""
+        yield from self.account()
+        yield from (f"Note: {note}." for note in self.notes)
+
+    def account(self) -> Iterator[str]:
         """Yield sentences that say how the table was read."""
         columns = self.schema.columns
         names = {kind: [c.name for c in columns if c.kind == kind] for kind in Kind}
@@ -95,4 +100,3 @@ class Dataset:
         if gappy := [repr(c.name) for c in columns if c.has_gaps and c.kind != Kind.CATEGORY]:
             named = listing(gappy, 10, _ROOM // 2)
             yield f"Gaps in {named} get the median, and a feature that marks them."
-        yield from (f"Note: {note}." for note in self.notes)

@@ -1,6 +1,6 @@
 """The schema: how training read each column. It is plain data, which the model file stores."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ class Kind(StrEnum):
     DATE = "date"  # Its value is the number of days since 1970.
 
 
-# A model file of version 1 did not store a column's notation, so its columns have this one.
+# A column has this notation if the model does not say which it had in training.
 NOT_STORED = "not stored"
 
 LARGEST_NUMBER = 1e150
@@ -86,7 +86,7 @@ class Schema:
     subheaders: tuple[str, ...] = ()  # the words of the header's lower rows, and "---" for a rule
     # If the header had several rows, this gives each column's cells of it.
     headers: dict[str, tuple[str, ...]] | None = None
-    # Only a text file has an encoding. A model that stored none knew this one beside Unicode.
+    # A new file is read as Unicode or in this encoding. Only a text file has one in training.
     encoding: str | None = "cp1252"
 
     @property
@@ -127,20 +127,20 @@ class Schema:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Schema":
-        def column(plain: dict[str, Any]) -> InputColumn:
-            return replace(
-                InputColumn(**plain),
-                kind=Kind(plain["kind"]),
-                missing=tuple(plain["missing"]),
-                categories=tuple(plain["categories"]),
-                bands=tuple(map(tuple, plain.get("bands", ()))),
-            )
-
-        columns, subheaders = map(column, stored["columns"]), stored.get("subheaders", ())
-        headers = {name: tuple(cells) for name, cells in (stored.get("headers") or {}).items()}
-        return replace(
-            cls(**stored),
-            columns=list(columns),
-            subheaders=tuple(subheaders),
-            headers=headers or None,
-        )
+        """Undo JSON's conversion of tuples to lists."""
+        columns = []
+        for plain in stored["columns"]:
+            converted: dict[str, Any] = {
+                "kind": Kind(plain["kind"]),
+                "missing": tuple(plain["missing"]),
+                "categories": tuple(plain["categories"]),
+                "bands": tuple(map(tuple, plain["bands"])),
+            }
+            columns.append(InputColumn(**(plain | converted)))
+        headers = {name: tuple(cells) for name, cells in (stored["headers"] or {}).items()}
+        converted = {
+            "columns": columns,
+            "subheaders": tuple(stored["subheaders"]),
+            "headers": headers or None,
+        }
+        return cls(**(stored | converted))

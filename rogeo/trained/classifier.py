@@ -14,18 +14,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from rogeo.errors import RogeoError
 from rogeo.migrations.table_classifier import current_state
-from rogeo.models.ensemble.classifier import (
-    GeometricEnsembleClassifier,
-)
-from rogeo.trained.from_table import train_on_table, unfitted_classifier
+from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
+from rogeo.tables.options import options_of
+from rogeo.trained.decision import DecisionOptions
+from rogeo.trained.from_table import read_training_table
 from rogeo.trained.model import TrainedModel
+from rogeo.trained.options import FitOptions
 from rogeo.trained.predictor import Predictor
+from rogeo.trained.training import train
 
 
 def _classifier_has(method: str) -> Callable[["TableClassifier"], bool]:
     def has_it(self: "TableClassifier") -> bool:
         is_fitted = hasattr(self, "classifier_")
-        return hasattr(self.classifier_ if is_fitted else unfitted_classifier(self), method)
+        return hasattr(self.classifier_ if is_fitted else self._unfitted_classifier(), method)
 
     return has_it
 
@@ -189,15 +191,22 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         search gets the weights, and a search uses the groups only if its own ``cv`` is by group.
         With scikit-learn's metadata routing switched on, both go where they are requested.
         """
-        training, classes = train_on_table(self, X, y, test, sample_weight, groups)
-        model, held_out = training.model, training.held_out
-        out_of_fold = held_out.frame(classes) if held_out else None
+        options = self._fit_options()
+        table = read_training_table(
+            X, y, options, test=test, sample_weight=sample_weight, groups=groups
+        )
+        result = train(table, options)
 
         # These are set together at the end, so that a fit that fails leaves the earlier one whole.
-        self._model, self.classifier_, self.classes_ = model, training.classifier, classes
-        self.estimate_, self.out_of_fold_ = model.origin.estimate, out_of_fold
-        self.positive_ = None if model.positive_class is None else classes[model.positive_class]
-        self.threshold_, self.n_features_in_ = model.threshold_, model.n_features_in_
+        self._model = model = result.model
+        self.classifier_ = result.classifier
+        self.classes_ = table.classes
+        self.estimate_ = model.estimate_
+        self.out_of_fold_ = result.out_of_fold
+        positive = model.positive_class
+        self.positive_ = None if positive is None else table.classes[positive]
+        self.threshold_ = model.threshold_
+        self.n_features_in_ = model.n_features_in_
         self.__dict__.pop("feature_names_in_", None)
         if model.schema.has_header:
             self.feature_names_in_ = model.feature_names_in_
@@ -276,6 +285,29 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(current_state(state))
+
+    def _unfitted_classifier(self) -> Any:
+        if self.classifier is None:
+            return GeometricEnsembleClassifier(random_state=self.random_state)
+        return self.classifier
+
+    def _fit_options(self) -> FitOptions:
+        roles, reading = options_of(self)
+        return FitOptions(
+            classifier=self._unfitted_classifier(),
+            roles=roles,
+            reading=reading,
+            decision=DecisionOptions(
+                positive=self.positive,
+                threshold=self.threshold,
+                miss_cost=self.miss_cost,
+                recall=self.recall,
+            ),
+            may_order_by_date=self.order is not False,
+            cross_validates=self.estimate,
+            seed=self.random_state,
+            verbose=self.verbose,
+        )
 
     def _predictor_for(self, X: Any) -> Predictor:
         """The fitted model, once an array has been checked in the way that scikit-learn expects."""

@@ -1,8 +1,9 @@
-"""Read a training table, check what the user asks for, and train. `rogeo fit` calls this too."""
+"""Read a training table, and check it against what the user asks for."""
 
 import sys
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,82 +18,101 @@ from rogeo.models.ensemble.classifier import (
     GeometricEnsembleClassifier,
     require_weight_on_each_class,
 )
-from rogeo.models.roge import ROGEClassifier
+from rogeo.models.registry import name_of
 from rogeo.models.validation import group_codes, row_weights
 from rogeo.runtime.files import file_sha256
+from rogeo.runtime.permissions import Readers
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer.table import GivenLabels, read_dataset
-from rogeo.tables.options import options_of
 from rogeo.tables.sources.files import is_stream
 from rogeo.tables.sources.frames import as_pandas
 from rogeo.tables.sources.readers import readers_of
 from rogeo.trained.decision import Decision
 from rogeo.trained.estimation.doubts import doubts_about
 from rogeo.trained.given_labels import exact_labels, labels_in
-from rogeo.trained.model import TrainedModel
+from rogeo.trained.options import FitOptions
 from rogeo.trained.preparation import warn
-from rogeo.trained.training import Testing, Training, is_ours, train
-
-Settings = Any  # This is a `TableClassifier`, of which only the parameters are read.
 
 
-def train_on_table(
-    settings: Settings,
+@dataclass(frozen=True, kw_only=True)
+class TrainingTable:
+    """A table that is ready to be trained on."""
+
+    data: Dataset
+    with_test_rows: Dataset | None  # the same with a test table appended, in place of folds
+    weights: np.ndarray | None
+    classes: np.ndarray  # the labels, in the type that the caller gave them
+    decision: Decision  # The threshold for a recall is still to be found.
+    doubts: tuple[str, ...]
+    file_name: str | None
+    sha256: str | None
+    readers: Readers
+
+
+def read_training_table(
     X: Any,
     y: Any,
+    options: FitOptions,
+    *,
     test: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
-    n_jobs: int = 1,
-    tests_all: bool = False,
-) -> tuple[Training, np.ndarray]:
-    """Do `TableClassifier.fit`. The labels are returned too, in the type that the caller gave them.
-
-    ``n_jobs`` and ``tests_all`` are as in `Testing`.
-    """
-    classifier = unfitted_classifier(settings)
+) -> TrainingTable:
+    """Read the arguments of `TableClassifier.fit`, and say how they were read."""
+    classifier = options.classifier
     if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
         raise RogeoError(f"classifier must be a scikit-learn classifier, not {classifier!r}")
-    is_tested = settings.estimate or settings.recall is not None or test is not None
-    whole, given_labels = _read(settings, X, y, seeks_subjects=is_tested or is_ours(classifier))
-    whole = _with_groups(whole, groups)
-    data, weights = _with_weights(whole, sample_weight, classifier)
+    is_tested = options.cross_validates or options.decision.recall is not None or test is not None
+    can_be_shared = name_of(classifier) is not None
+
+    data, given_labels = _read(X, y, options, seeks_subjects=is_tested or can_be_shared)
+    data = _with_groups(data, groups)
+    data, weights = _with_weights(data, sample_weight, classifier)
     data, positive = _with_sorted_classes(data, is_sorted=given_labels is not None)
-    if is_tested and test is None and settings.order is not False:
+    if is_tested and test is None and options.may_order_by_date:
         data = in_date_order(data, fewest_folds=1)
-    both = None if test is None else with_test_rows(data, test, options_of(settings)[1])
-    rule = {name: getattr(settings, name) for name in ("threshold", "miss_cost", "recall")}
-    decision = Decision.of(data.labels, positive, settings.positive, **rule)
+    both = None if test is None else with_test_rows(data, test, options.reading)
+
+    decision = options.decision.for_classes(data.labels, positive)
     decision.require_support(classifier)
     doubts = tuple(doubts_about(data)) if is_tested else ()
-    _say_how_read(replace(data, notes=[*(both or data).notes, *doubts]), settings.verbose)
-    testing = Testing(both, settings.estimate, tests_all, settings.random_state, n_jobs)
-    (name, checksum), readers = _name_and_checksum(X), readers_of(X)
-    training = train(data, classifier, weights, decision, testing)
-    _say_if_stopped(training.classifier, settings.verbose)
-    model = training.model
-    origin = replace(model.origin, doubts=doubts, training_file=name, training_sha256=checksum)
-    model = replace(model, origin=origin)
-    if isinstance(model, TrainedModel):
-        model = replace(model, readers=readers)
-    labels = data.labels.values() if given_labels is None else given_labels
-    return replace(training, model=model), labels
+    if options.verbose:
+        print(*map(wrapped, data.account()), sep="\n", file=sys.stderr, flush=True)
+    for note in (*(both or data).notes, *doubts):
+        give_note(note, options.verbose)
+
+    file_name, checksum = _name_and_checksum(X)
+    return TrainingTable(
+        data=data,
+        with_test_rows=both,
+        weights=weights,
+        classes=data.labels.values() if given_labels is None else given_labels,
+        decision=decision,
+        doubts=doubts,
+        file_name=file_name,
+        sha256=checksum,
+        readers=readers_of(X),
+    )
 
 
-def unfitted_classifier(settings: Settings) -> Any:
-    if settings.classifier is None:
-        return GeometricEnsembleClassifier(random_state=settings.random_state)
-    return settings.classifier
+def give_note(note: str, is_verbose: bool) -> None:
+    if is_verbose:
+        print(wrapped(f"Note: {note}."), file=sys.stderr, flush=True)
+    else:
+        warn(f"Note: {note}.")
 
 
 def _read(
-    settings: Settings, X: Any, y: Any, seeks_subjects: bool
+    X: Any, y: Any, options: FitOptions, seeks_subjects: bool
 ) -> tuple[Dataset, np.ndarray | None]:
     """Read the table. If ``y`` is no column's name, its sorted labels are returned too."""
-    X, (roles, options) = as_pandas(X), options_of(settings)
+    X = as_pandas(X)
+    read = partial(
+        read_dataset, roles=options.roles, options=options.reading, seeks_subjects=seeks_subjects
+    )
     if isinstance(y, str):
-        data = read_dataset(X, y, roles, options, seeks_subjects=seeks_subjects)
+        data = read(X, y)
         if isinstance(X, pd.DataFrame):
             column = X.iloc[data.records, data.schema.all_columns.index(data.schema.target)]
             data = replace(data, labels=labels_in(column, data.labels, data.classes))
@@ -103,7 +123,7 @@ def _read(
     is_in_frame = isinstance(X, pd.DataFrame) and name is not None and name in X.columns
     is_column = is_in_frame and np.array_equal(X[name], y)
     given = GivenLabels("label" if name is None else str(name), labels, classes, is_column)
-    return read_dataset(X, given, roles, options, seeks_subjects=seeks_subjects), distinct
+    return read(X, given), distinct
 
 
 def _with_sorted_classes(data: Dataset, is_sorted: bool) -> tuple[Dataset, int | None]:
@@ -121,13 +141,16 @@ def _with_sorted_classes(data: Dataset, is_sorted: bool) -> tuple[Dataset, int |
 
 def _for_labelled_rows(data: Dataset, given: Any, checked: Callable[[Any, int], Any]) -> Any:
     """Validate an argument that has an entry for each row, and drop those of unlabelled rows."""
-    if given is None or data.is_labelled is None:
-        return None if given is None else checked(given, len(data.classes))
+    if given is None:
+        return None
+    if data.is_labelled is None:
+        return checked(given, len(data.classes))
     return checked(given, len(data.is_labelled))[data.is_labelled]
 
 
 def _with_groups(data: Dataset, given: Any) -> Dataset:
-    if (groups := _for_labelled_rows(data, given, group_codes)) is None:
+    groups = _for_labelled_rows(data, given, group_codes)
+    if groups is None:
         return data
     if data.structure.groups is not None:
         raise RogeoError("give either the column `group` or `groups` in fit, not both")
@@ -148,25 +171,9 @@ def _with_weights(data: Dataset, given: Any, classifier: Any) -> tuple[Dataset, 
 
 def _name_and_checksum(table: Any) -> tuple[str | None, str | None]:
     """A file's name, without its folders, and its SHA-256. A pipe has neither, a folder a name."""
-    if not isinstance(table, str | PathLike) or is_stream(path := Path(table)):
+    if not isinstance(table, str | PathLike) or is_stream(Path(table)):
         return None, None
+    path = Path(table)
     if not path.is_file():
         return path.resolve().name, None
     return path.name, file_sha256(path)
-
-
-def _say_how_read(data: Dataset, is_verbose: bool) -> None:
-    if is_verbose:
-        print(*map(wrapped, data.summary()), sep="\n", file=sys.stderr, flush=True)
-    else:
-        for note in data.notes:
-            warn(f"Note: {note}.")
-
-
-def _say_if_stopped(classifier: Any, is_verbose: bool) -> None:
-    """Pass on that a limit kept ROGE from the size that it needs."""
-    caution = classifier.size_caution() if isinstance(classifier, ROGEClassifier) else None
-    if caution and is_verbose:
-        print(wrapped(f"Note: {caution}."), file=sys.stderr, flush=True)
-    elif caution:
-        warn(f"Note: {caution}.")

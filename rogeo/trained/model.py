@@ -1,21 +1,28 @@
-"""A loaded model: tables go in, and the user's own labels come out."""
+"""One of our own models, which can be explained and saved as well as used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from rogeo.engine.prediction import Scorer
 from rogeo.errors import RogeoError
+from rogeo.models.ensemble.scorer import ProbabilityScorer
+from rogeo.rows.overlap import SeenRows
+from rogeo.runtime.permissions import Readers
 from rogeo.runtime.threads import spans
 from rogeo.tables.options import ReadOptions
-from rogeo.trained.contents import ModelContents
+from rogeo.trained.contents import NamedRows, Shareable
 from rogeo.trained.explanation.attributions import Attributor, importances
 from rogeo.trained.explanation.effects import curve_of
-from rogeo.trained.explanation.pair_terms import pair_terms
-from rogeo.trained.file import read_model, save_model
+from rogeo.trained.explanation.pair_terms import PairTerms, pair_terms
+from rogeo.trained.file.archive import write_archive
+from rogeo.trained.file.writing import as_plain_array, stored_form
+from rogeo.trained.predictor import Outputs, Predictor
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,8 +33,8 @@ if TYPE_CHECKING:
 _ROWS_PER_BLOCK = 1024
 
 
-@dataclass(frozen=True)
-class TrainedModel(ModelContents):
+@dataclass(frozen=True, kw_only=True)
+class TrainedModel(Predictor):
     """A model that `load_model` has opened.
 
     Each method takes a DataFrame, a list of dicts, a file's path, or one row as a dict or a Series,
@@ -41,8 +48,8 @@ class TrainedModel(ModelContents):
     classes_ : ndarray of shape (n_classes,)
         The labels, in the order of `predict_proba` and of the commands' output. They are sorted as
         by `numpy.unique`, which scikit-learn's metrics assume, so "Malignant" comes before
-        "benign". A model from release 1.0.0 keeps its own order, and scikit-learn's scorers refuse
-        it where that differs.
+        "benign". A file that has them in another order keeps it, and scikit-learn's scorers
+        refuse that model.
 
     Examples
     --------
@@ -56,12 +63,29 @@ class TrainedModel(ModelContents):
     ['dose', 'site', 'base']
     """
 
+    scorer: Scorer
+    named_rows: NamedRows
+    seen_rows: SeenRows
+    shareable: Shareable | None  # Without it, a page shows only what the named rows vouch for.
+    # These may read the table or the model file that this came from. No file stores them.
+    readers: Readers = field(default=Readers(), compare=False)
+
+    def outputs(self, X: np.ndarray) -> Outputs:
+        return self.outputs_from(self.scorer.scores(X))
+
+    def outputs_from(self, scores: np.ndarray) -> Outputs:
+        return _ScorerOutputs(self.scorer, scores)
+
+    @property
+    def has_probabilities(self) -> bool:
+        return isinstance(self.scorer, ProbabilityScorer)
+
     @cached_property
     def classifier(self) -> "PairNetwork":
         """The scikit-learn classifier that takes the encoder's features."""
         from rogeo.models.registry import MODELS
 
-        return MODELS[self.origin.model](**self.origin.params).restore(self.scorer)
+        return MODELS[self.provenance.model](**self.provenance.params).restore(self.scorer)
 
     def explain(self, table: Any, top: int | None = 5, **reading: Any) -> "pd.DataFrame":
         """Split each score among its ``top`` pairs (None for all), the rest and the intercept.
@@ -74,12 +98,14 @@ class TrainedModel(ModelContents):
         import pandas as pd
 
         batches = self.preparation.rows(table, ReadOptions(**reading))
-        records = [
-            {"row": index} | record
-            for index, values in enumerate(values for rows in batches for values in rows.values)
-            for record in pair_terms(self, values, top).records()
-        ]
+        all_rows = chain.from_iterable(rows.values for rows in batches)
+        records = []
+        for index, values in enumerate(all_rows):
+            records += [{"row": index} | term for term in self.pair_terms(values, top).records()]
         return pd.DataFrame(records)
+
+    def pair_terms(self, values: np.ndarray, top: int | None) -> PairTerms:
+        return pair_terms(self, self.scorer, self.named_rows, values, top)
 
     def attributions(self, table: Any, **reading: Any) -> "pd.DataFrame":
         """Each column's Shapley value in each row's score, and the "base" that they add to.
@@ -91,7 +117,8 @@ class TrainedModel(ModelContents):
         """
         import pandas as pd
 
-        names, base = [column.name for column in self.schema.columns], "base"
+        names = [column.name for column in self.schema.columns]
+        base = "base"
         while base in names:
             base += "_"
         parts, error = [np.empty((0, len(names) + 1))], 0.0
@@ -99,7 +126,8 @@ class TrainedModel(ModelContents):
             for block in spans(len(rows.values), _ROWS_PER_BLOCK):
                 shapley = self.attributor.shapley_values(rows.values[block])
                 parts.append(np.column_stack([shapley.values, shapley.base]))
-                error = error if shapley.errors is None else max(error, float(shapley.errors.max()))
+                if shapley.errors is not None:
+                    error = max(error, float(shapley.errors.max()))
         index = table.index if isinstance(table, pd.DataFrame) else None
         found = pd.DataFrame(np.concatenate(parts), index, [*names, base])
         found.attrs = {"background": self.attributor.background, "standard_error": error}
@@ -128,18 +156,55 @@ class TrainedModel(ModelContents):
 
     @cached_property
     def importances(self) -> np.ndarray:
-        return importances(self)
+        return importances(self, self.scorer, self.named_rows.values)
 
     @cached_property
     def attributor(self) -> Attributor:
-        return Attributor(self)
+        return Attributor(self, self.scorer)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file, in the current format. Only an earlier model is ever replaced.
 
         It holds training rows, so it is no more readable than the file that the model came from.
         """
-        save_model(self, Path(path))
+        model, labels = self, self.target_labels
+        if labels.typed is not None and as_plain_array(labels.typed) is None:
+            # Such labels are stored as text, which sorts in another way.
+            model = replace(self, target_labels=replace(labels, typed=None)).with_sorted_classes()
+        header, arrays = stored_form(
+            model, model.scorer, model.named_rows, model.seen_rows, model.shareable
+        )
+        write_archive(Path(path), header, arrays, self.readers)
+
+    def with_sorted_classes(self) -> Self:
+        order = np.argsort(self.target_labels.values())
+        if (order == np.arange(len(order))).all():
+            return self
+        position = np.argsort(order)
+
+        scorer = self.scorer
+        if len(order) == 2:  # Two classes share one score, which favours the second.
+            weights, intercept = -scorer.weights, -scorer.intercept
+        else:
+            weights, intercept = scorer.weights.take(order, axis=1), scorer.intercept[order]
+        sizes, shareable = self.provenance.class_sizes, self.shareable
+        predictions = self.prediction_profile
+        if sizes:
+            sizes = [sizes[code] for code in order]
+        if shareable:
+            shareable = replace(shareable, classes=sorted(position[shareable.classes].tolist()))
+        if predictions:
+            predictions = predictions.with_classes_in(order)
+        return replace(
+            self,
+            target_labels=self.target_labels.reordered(order),
+            provenance=replace(self.provenance, class_sizes=sizes),
+            prediction_profile=predictions,
+            scorer=replace(scorer, weights=weights, intercept=intercept),
+            named_rows=replace(self.named_rows, classes=position[self.named_rows.classes]),
+            seen_rows=replace(self.seen_rows, classes=position[self.seen_rows.classes]),
+            shareable=shareable,
+        )
 
     def fit(self, X: Any, y: Any = None) -> None:
         """Refuse. scikit-learn's tools ask that an estimator has this method."""
@@ -153,35 +218,28 @@ class TrainedModel(ModelContents):
 
         if self.classes_.tolist() != np.sort(self.classes_).tolist():
             raise RogeoError(
-                "scikit-learn assumes sorted classes, and a model from release 1.0.0 keeps its own "
-                "order; fit it again"
+                "scikit-learn assumes sorted classes, and this model keeps its own order; fit it "
+                "again"
             )
         takes = InputTags(allow_nan=True, string=True, categorical=True)
-        return Tags("classifier", TargetTags(True), None, ClassifierTags(), input_tags=takes)
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+            input_tags=takes,
+        )
 
 
-def load_model(path: str | PathLike[str]) -> TrainedModel:
-    """Open a model file. Loading runs no code from the file.
+@dataclass(frozen=True)
+class _ScorerOutputs:
+    scorer: Scorer
+    scores: np.ndarray
 
-    Parameters
-    ----------
-    path : path
-        A file written by ``rogeo fit`` or `TableClassifier.save`, in this or an earlier release.
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        assert isinstance(self.scorer, ProbabilityScorer)
+        return self.scorer.probabilities_of(self.scores)
 
-    Returns
-    -------
-    TrainedModel
-        With `predict`, `predict_proba`, `cautions`, `score`, `attributions`, `effects`, `explain`
-        and `drift`.
-
-    Examples
-    --------
-    >>> import rogeo
-    >>> import pandas as pd
-    >>> table = pd.DataFrame({"dose": [1.5, 2.5, None, 7.5, 8.5, 9.5], "site": list("ababab")})
-    >>> table["outcome"] = ["well"] * 3 + ["sick"] * 3
-    >>> rogeo.TableClassifier().fit(table, "outcome").save("trial.rogeo")
-    >>> rogeo.load_model("trial.rogeo").classes_.tolist()
-    ['sick', 'well']
-    """
-    return read_model(Path(path), TrainedModel)
+    @property
+    def likeliest_classes(self) -> np.ndarray:
+        return self.scorer.classes_of(self.scores)

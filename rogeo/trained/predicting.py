@@ -1,6 +1,6 @@
 """Predict a table a batch at a time, with any probabilities, reasons and cautions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,16 @@ from rogeo.trained.explanation.attributions import toward
 from rogeo.trained.model import TrainedModel
 
 _ROWS_PER_BLOCK = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputColumns:
+    """What is wanted beside each prediction."""
+
+    kept: Sequence[str] = ()  # the table's own columns to copy
+    probabilities: bool = False
+    n_reasons: int = 0
+    cautions: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,28 +43,28 @@ class PredictedRows:
 
 
 def predict_batches(
-    model: TrainedModel,
-    batches: Iterable[ParsedRows],
-    with_probabilities: bool,
-    n_reasons: int,
-    with_cautions: bool,
+    model: TrainedModel, batches: Iterable[ParsedRows], columns: OutputColumns
 ) -> Iterator[PredictedRows]:
-    """Yield the predictions. Reasons take far longer, so they come in smaller batches."""
-    if with_probabilities:
+    if columns.probabilities:
         model.require_probabilities()
     for batch in batches:
-        for block in spans(len(batch.values), _ROWS_PER_BLOCK) if n_reasons else [None]:
-            rows = batch if block is None else batch.part(block)
-            scores = model.preparation.on_values(model.scorer.scores, rows.values)
-            outputs = model.outputs_from(scores)
-            classes = model.classes_of(outputs)
-            yield PredictedRows(
-                rows.kept,
-                classes,
-                outputs.probabilities if with_probabilities else None,
-                _reasons(model, rows, classes, n_reasons) if n_reasons else None,
-                model.preparation.cautions(rows) if with_cautions else None,
-            )
+        if columns.n_reasons:  # Reasons take far longer, so they come in smaller batches.
+            for block in spans(len(batch.values), _ROWS_PER_BLOCK):
+                yield _predicted(model, batch.part(block), columns)
+        else:
+            yield _predicted(model, batch, columns)
+
+
+def _predicted(model: TrainedModel, rows: ParsedRows, columns: OutputColumns) -> PredictedRows:
+    outputs = model.outputs_from(model.preparation.on_values(model.scorer.scores, rows.values))
+    classes = model.classes_of(outputs)
+    return PredictedRows(
+        kept=rows.kept,
+        classes=classes,
+        probabilities=outputs.probabilities if columns.probabilities else None,
+        reasons=_reasons(model, rows, classes, columns.n_reasons) if columns.n_reasons else None,
+        cautions=model.preparation.cautions(rows) if columns.cautions else None,
+    )
 
 
 def _reasons(model: TrainedModel, rows: ParsedRows, classes: np.ndarray, count: int) -> Reasons:

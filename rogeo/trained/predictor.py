@@ -2,20 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
 from rogeo.errors import RogeoError
-from rogeo.migrations.trained_model import with_one_order
+from rogeo.migrations.trained_model import restore_predictor
 from rogeo.runtime.pickling import WithoutCaches
 from rogeo.tables.encoding import Encoder
 from rogeo.tables.labels import NO_LABEL, Labels, label_cells
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Schema
-from rogeo.trained.decision import Decision
+from rogeo.trained.decision import Decision, DecisionOptions
 from rogeo.trained.drift.prediction_profile import PredictionProfile, events
 from rogeo.trained.drift.profile import Profile
 from rogeo.trained.estimation.estimate import Estimate
@@ -42,35 +42,37 @@ class Outputs(Protocol):
     def likeliest_classes(self) -> np.ndarray: ...
 
 
-@dataclass(frozen=True)
-class Origin:
-    """How a model was made."""
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """What a model was made from, and by which release."""
 
     model: str  # This is its name in the registry, or the name of another library's class.
     params: dict[str, Any]
-    class_sizes: list[int] | None  # A file of version 1 has none.
-    estimate: Estimate | None
+    class_sizes: list[int] | None  # None means that they were not recorded.
+    training_file: str | None  # This is its name, if the table came from a file.
+    training_sha256: str | None
     written_by: str
     version: int  # This is the version of the file's format.
-    # A file before version 5 has none of the rest.
-    predictions: PredictionProfile | None = None
-    doubts: tuple[str, ...] = ()  # These are reasons why new rows may fall short of the estimate.
-    training_file: str | None = None  # This is its name, if the table came from a file.
-    training_sha256: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Predictor(WithoutCaches, ABC):
-    """Reads a table, encodes it, applies a classifier and any threshold, and names the classes."""
+    """Reads a table, encodes it, applies a classifier and any threshold, and names the classes.
+
+    It is a `TrainedModel` if the classifier is ours, and else a `SklearnPredictor`.
+    """
 
     preparation: Preparation
     target_labels: Labels
-    origin: Origin
-    decision: Decision = field(default=Decision(), kw_only=True)
+    decision: Decision
+    provenance: Provenance
+    # These three come from testing the model, if that was done.
+    estimate_: Estimate | None
+    doubts: tuple[str, ...]  # reasons why new rows may fall short of the estimate
+    prediction_profile: PredictionProfile | None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        vars(self).update(vars(with_one_order(self, vars(self.target_labels).get("listed", ()))))
+        restore_predictor(self, state)
 
     @abstractmethod
     def outputs(self, X: np.ndarray) -> Outputs: ...
@@ -99,17 +101,12 @@ class Predictor(WithoutCaches, ABC):
 
     @property
     def positive_class(self) -> int | None:
-        positive = self.decision.positive
-        return None if positive is None else self.labels.index(positive)
+        return self.decision.positive_class(self.target_labels)
 
     @property
     def positive_(self) -> Any:
         positive = self.positive_class
         return None if positive is None else self.classes_[positive]
-
-    @property
-    def estimate_(self) -> Estimate | None:
-        return self.origin.estimate
 
     @property
     def threshold_(self) -> float | None:
@@ -139,7 +136,7 @@ class Predictor(WithoutCaches, ABC):
     def require_probabilities(self) -> None:
         if not self.has_probabilities:
             raise NoProbabilitiesError(
-                f"{self.origin.model} gives no probabilities; fit with --model geometric"
+                f"{self.provenance.model} gives no probabilities; fit with --model geometric"
             )
 
     def overruled(self, threshold: float | None, positive: str | None = None) -> Self:
@@ -149,9 +146,8 @@ class Predictor(WithoutCaches, ABC):
         if threshold is not None:
             self.require_probabilities()
         saved = self.decision
-        decision = Decision.of(
-            self.target_labels, self.positive_class, positive, threshold=threshold
-        )
+        asked = DecisionOptions(positive=positive, threshold=threshold)
+        decision = asked.for_classes(self.target_labels, self.positive_class)
         if threshold is not None or saved.threshold is None:
             return replace(self, decision=decision)
         if decision.positive != saved.positive:
@@ -200,21 +196,23 @@ class Predictor(WithoutCaches, ABC):
         A row with no label is left out, and one with an unknown label counts as a miss. As in
         scikit-learn, any training rows count too.
         """
-        is_column, labels = y is None or isinstance(y, str), self.target_labels
-        column = [y or self.schema.target] if is_column else []
-        options = ReadOptions(**reading)
+        labels, options = self.target_labels, ReadOptions(**reading)
         missing = self.schema.missing_labels(options)
-        predicted_parts = [np.zeros(0, int)]
-        true_parts = [np.zeros(0, int) if is_column else labels.classes_of(label_cells(y), missing)]
-        for rows in self.preparation.rows(table, options, keep=column):
+        predicted_parts, true_parts = [np.zeros(0, int)], [np.zeros(0, int)]
+        label_columns = []
+        if y is None or isinstance(y, str):
+            label_columns.append(y or self.schema.target)
+        else:
+            true_parts.append(labels.classes_of(label_cells(y), missing))
+        for rows in self.preparation.rows(table, options, keep=label_columns):
             predicted_parts.append(self.preparation.on_values(self.classify, rows.values))
-            true_parts += [
-                labels.classes_of(rows.kept[name], missing) for name in rows.kept.columns
-            ]
+            for name in rows.kept.columns:
+                true_parts.append(labels.classes_of(rows.kept[name], missing))
         predicted, truth = np.concatenate(predicted_parts), np.concatenate(true_parts)
         if len(truth) != len(predicted):
             raise RogeoError(f"the table has {len(predicted):,} rows, but y has {len(truth):,}")
-        if not (is_labelled := truth != NO_LABEL).any():
+        is_labelled = truth != NO_LABEL
+        if not is_labelled.any():
             raise RogeoError("no row has a label to score against")
         weights = is_labelled if sample_weight is None else is_labelled * np.asarray(sample_weight)
         return float(np.average(predicted == truth, weights=weights))
@@ -241,14 +239,21 @@ class Predictor(WithoutCaches, ABC):
     ) -> "pd.DataFrame":
         # These import pandas and SciPy, which are slow.
         from rogeo.trained.drift.comparison import drift_of
-        from rogeo.trained.drift.predictions import Predicting
+        from rogeo.trained.drift.predictions import TestedModel
 
-        predicting = None
-        if tested := self.prediction_profile:
-            predicting = Predicting(
-                tested, self.prediction_shares, self.labels, self.positive_class
+        tested = None
+        if self.prediction_profile:
+            tested = TestedModel(
+                self.prediction_profile, self.prediction_shares, self.labels, self.positive_class
             )
-        return drift_of(self.preparation, self.profile, predicting, table, options, notify)
+        return drift_of(
+            table,
+            options,
+            notify,
+            preparation=self.preparation,
+            profile=self.profile,
+            tested=tested,
+        )
 
     def prediction_shares(self, values: np.ndarray) -> np.ndarray:
         """The shares that a `PredictionProfile` has, in the predictions for these rows."""
@@ -262,26 +267,14 @@ class Predictor(WithoutCaches, ABC):
         return self.preparation.on_values(of_features, values).mean(axis=0)
 
     @property
-    def prediction_profile(self) -> PredictionProfile | None:
-        """What the model keeps of its predictions in testing, or as much as an older model does."""
-        estimate, positive = self.estimate_, self.positive_class
-        if self.origin.predictions or estimate is None or positive is None:
-            return self.origin.predictions
-        if "flagged" not in estimate.intervals:
-            return None
-        return PredictionProfile.of_share_flagged(
-            estimate.intervals["flagged"], positive, estimate.n_tested
-        )
-
-    @property
     def profile(self) -> Profile:
         """What the model keeps of its training columns."""
         if self.preparation.profile is None:
-            raise RogeoError("a model from release 1.0.0 has nothing to check by; fit it again")
+            raise RogeoError("this model holds no profile of its columns to check by; fit it again")
         return self.preparation.profile
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SklearnPredictor(Predictor):
     """The predictor around a classifier that is not ours, which cannot be saved or explained."""
 

@@ -42,7 +42,7 @@ class Preparation:
 
     schema: Schema
     encoder: Encoder
-    profile: Profile | None = None  # A pickle from release 1.0.0 lacks the profile.
+    profile: Profile | None = None  # Without it, no drift can be checked.
 
     def rows(
         self,

@@ -4,17 +4,16 @@ Only training sees all the rows and their subjects, so it decides, and the model
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
 from rogeo.evaluation.metrics import reliability
-from rogeo.rows.crowds import FEWEST_ROWS, Crowds
-from rogeo.tables.dataset import GROUP, Dataset
+from rogeo.rows.crowds import Crowds
+from rogeo.tables.dataset import Dataset
 from rogeo.tables.infer.subjects import FEWEST_SUBJECTS, has_personal_names, likely_subjects
 from rogeo.tables.schema import LARGEST_NUMBER, InputColumn, Kind
 from rogeo.tables.structure import Protocol
-from rogeo.trained.contents import ModelContents, Shareable
+from rogeo.trained.contents import Shareable
 from rogeo.trained.estimation.estimate import RECALL_OF, Estimate
 from rogeo.trained.estimation.held_out import HeldOut
 
@@ -23,84 +22,56 @@ _MOST_POINTS, _MOST_ROWS = 60, 100_000  # A curve's points are found among this 
 _OF_FLAGGED_ROWS = "precision", "flagged", "cost"
 
 
-def shareable_of(model: ModelContents, data: Dataset, held_out: HeldOut | None) -> Shareable:
+def shareable_of(
+    data: Dataset, positive: int | None, held_out: HeldOut | None, estimate: Estimate | None
+) -> Shareable:
     """What may be shown of a model that was trained on ``data``."""
-    subjects = _subject_columns(data)
+    subjects = subject_columns(data)
     crowds = _crowds(data, subjects)
-    shareable = _of_rows(data, subjects, crowds, model.positive_class)
-    if held_out is None or model.estimate_ is None:
-        return shareable
+    classes = [
+        code
+        for code in range(len(data.labels))
+        if crowds.is_crowd(np.flatnonzero(data.classes == code))
+    ]
+    values = _shown_values(data, subjects, crowds, positive)
+    if held_out is None or estimate is None:
+        return Shareable(classes, values)
+
     tested = held_out.pooled(held_out.is_new)
     if held_out.data.structure.protocol == Protocol.FIXED:
         crowds = Crowds(() if held_out.groups is None else (held_out.groups,))
     else:
         crowds = crowds.among(held_out.new_rows)
     is_crowd = {
-        held_out.data.labels.spellings[code]: code in shareable.classes
+        held_out.data.labels.spellings[code]: code in classes
         and crowds.is_crowd(np.flatnonzero(tested.truth == code))
         for code in np.unique(tested.truth).tolist()
     }
-    flags_a_crowd = crowds.is_crowd(np.flatnonzero(tested.predicted == model.positive_class))
-    figures, groups = _figures(model.estimate_, is_crowd, flags_a_crowd), []
+    flags_a_crowd = crowds.is_crowd(np.flatnonzero(tested.predicted == positive))
+    figures = shown_figures(estimate, is_crowd, flags_a_crowd)
+    groups = []
     if "log_loss" in figures:
         is_scored = held_out.is_scored[held_out.is_new]
         # A test table may have further classes, whose rows are not scored.
-        probabilities = tested.by_class()[is_scored, : len(model.labels)]
+        probabilities = tested.by_class()[is_scored, : len(data.labels)]
         truth = tested.truth[is_scored]
-        if model.positive_class == 0:  # The curve is that of the second class.
+        if positive == 0:  # The curve is that of the second class.
             probabilities, truth = probabilities[:, ::-1], 1 - truth
         groups = reliability(probabilities, truth, crowds.among(is_scored))
-    return replace(shareable, figures=figures, reliability=[list(map(float, g)) for g in groups])
+    return Shareable(classes, values, figures, [list(map(float, group)) for group in groups])
 
 
-def shareable_of_held_rows(model: ModelContents) -> Shareable:
-    """What may be shown of a model whose file does not say, as far as the rows in it can tell."""
-    named, estimate = model.named_rows, model.estimate_
-    data = Dataset(
-        model.schema, named.values, named.classes, model.target_labels, named.numbers, named.numbers
-    )
-    subjects = _subject_columns(data)
-    had_subjects = (
-        GROUP in model.schema.dropped.values()
-        or any("--group" in doubt for doubt in model.origin.doubts)
-        or (estimate is not None and estimate.protocol == Protocol.GROUPED)
-    )
-    shareable = _of_rows(data, subjects, _crowds(data, subjects), model.positive_class)
-    if had_subjects:  # The file does not say which rows were whose.
-        shareable = replace(shareable, values=[[] for _ in shareable.values])
-    sizes = model.origin.class_sizes
-    if sizes is None:
-        return shareable
-    classes = [code for code, size in enumerate(sizes) if size >= FEWEST_ROWS]
-    if estimate is None:
-        return replace(shareable, classes=classes)
-    shares = np.array(sizes) / sum(sizes)
-    if estimate.positive_share is not None:
-        is_positive = np.array(model.labels) == estimate.positive
-        shares = np.where(is_positive, estimate.positive_share, 1 - estimate.positive_share)
-    is_crowd = {
-        label: code in classes and shares[code] * estimate.n_tested >= FEWEST_ROWS
-        for code, label in enumerate(model.labels)
-    }
-    n_flagged = estimate.intervals.get("flagged", [0])[0] * estimate.n_tested
-    figures = _figures(estimate, is_crowd, n_flagged >= FEWEST_ROWS)
-    groups = [group for group in estimate.reliability or () if group[0] >= FEWEST_ROWS]
-    if had_subjects or subjects or not figures:
-        groups = []
-    return replace(shareable, classes=classes, figures=figures, reliability=groups)
-
-
-def _subject_columns(data: Dataset) -> list[str]:
+def subject_columns(data: Dataset) -> list[str]:
     personal = [column.name for column in data.schema.columns if has_personal_names(column)]
     return list(dict.fromkeys([*likely_subjects(data), *personal]))
 
 
-def _crowds(data: Dataset, subject_columns: Iterable[str]) -> Crowds:
+def _crowds(data: Dataset, names: Iterable[str]) -> Crowds:
     subjects = [] if data.structure.groups is None else [data.structure.groups]
     features = {
         c.name: values for c, values in zip(data.schema.columns, data.values.T, strict=True)
     }
-    for name in subject_columns:
+    for name in names:
         values = features[name] if name in features else data.identifiers[name]
         _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
         if len(sizes) >= FEWEST_SUBJECTS:
@@ -110,13 +81,10 @@ def _crowds(data: Dataset, subject_columns: Iterable[str]) -> Crowds:
     return Crowds(tuple(subjects))
 
 
-def _of_rows(data: Dataset, subjects: list[str], crowds: Crowds, positive: int | None) -> Shareable:
-    """The classes and the columns' values that may be shown."""
-    classes = [
-        code
-        for code in range(len(data.labels))
-        if crowds.is_crowd(np.flatnonzero(data.classes == code))
-    ]
+def _shown_values(
+    data: Dataset, subjects: list[str], crowds: Crowds, positive: int | None
+) -> list[list[float | None]]:
+    """Each column's values that may be shown."""
     # Half of a curve's points follow the positive rows, which may lie beyond most others.
     is_positive = data.classes == positive
     weights = 1 / len(is_positive) + is_positive / max(1, is_positive.sum())
@@ -129,7 +97,7 @@ def _of_rows(data: Dataset, subjects: list[str], crowds: Crowds, positive: int |
         numbers = some[:0] if column.kind == Kind.CATEGORY else some[values[some] <= LARGEST_NUMBER]
         points = _points(values, numbers, weights, crowds)
         shown.append([*points, *_commonest(column, values, crowds)])
-    return Shareable(classes, shown)
+    return shown
 
 
 def _points(
@@ -167,7 +135,7 @@ def _commonest(column: InputColumn, values: np.ndarray, crowds: Crowds) -> list[
     return found
 
 
-def _figures(estimate: Estimate, is_crowd: dict[str, bool], flags_a_crowd: bool) -> list[str]:
+def shown_figures(estimate: Estimate, is_crowd: dict[str, bool], flags_a_crowd: bool) -> list[str]:
     """The figures that may be shown, given whether each class's test rows are a crowd."""
     if sum(is_crowd.values()) < 2:
         return []

@@ -18,6 +18,7 @@ from rogeo.command_options import is_closed_pipe
 from rogeo.runtime.files import require_writable
 from rogeo.tables.options import ReadOptions
 from rogeo.trained.commands.saved_models import predict_table
+from rogeo.trained.predicting import OutputColumns
 from tests.support.pages import parsed
 from tests.support.processes import started
 from tests.support.samples import claims, patients
@@ -88,7 +89,7 @@ def test_a_kept_cell_has_its_carriage_returns(line_end):
     lines = ["note,age,dose,site", *(f"{cell},30,2.5,York" for cell in typed), ""]
     Path("new.csv").write_bytes(line_end.join(lines).encode())
     model, printed = rogeo.load_model("m"), io.StringIO(newline="")
-    predict_table(model, Path("new.csv"), ReadOptions(), ["note"], False, 0, False, printed, print)
+    predict_table(model, Path("new.csv"), ReadOptions(), OutputColumns(kept=["note"]), printed)
     printed.seek(0)
     assert [row[0] for row in csv.reader(printed)] == ["note", *cells]
 

@@ -153,7 +153,8 @@ def test_a_column_of_codes_is_asked_about_and_not_called_a_subject():
 def test_the_pages_curve_covers_the_positive_rows_in_log_odds():
     frame, small = accounts(3000), rogeo.GeometricEnsembleClassifier(max_nodes=300, random_state=0)
     rogeo.TableClassifier(small).fit(frame, "default").save("m")
-    (axes,) = model_page(rogeo.load_model("m")).figures[0].drawn().axes
+    model = rogeo.load_model("m")
+    (axes,) = model_page(model, model.shareable).figures[0].drawn().axes
     places = axes.lines[0].get_xdata()
     assert axes.get_ylabel() == "Effect (log-odds)"
     # The page must leave out the highest ten rows or more, which are mostly positive ones.

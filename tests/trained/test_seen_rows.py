@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import rogeo
+from rogeo.migrations.trained_model import seen_among
 from rogeo.rows.overlap import SeenRows, _matched, row_hashes
 from tests.support.printed import figures
 from tests.support.samples import accounts
@@ -123,7 +124,9 @@ def test_a_table_is_refused_if_its_new_rows_cannot_be_told_apart(refusal):
 
 
 def test_a_file_that_holds_only_some_rows_refuses_a_cumulative_export(cli, refusal, fitted):
-    replace(fitted._model, all_seen_rows=None, shareable=None).save("m")
+    model = fitted._model
+    some = seen_among(model.named_rows, model.scorer.nodes.end_rows, model.provenance.class_sizes)
+    replace(model, seen_rows=some, shareable=None).save("m")
     pd.concat([TRAIN, QUARTER]).sample(frac=1, random_state=0).to_csv("t.csv", index=False)
     assert "cannot be told apart" in refusal(*SCORE)
     QUARTER.to_csv("t.csv", index=False)

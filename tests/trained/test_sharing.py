@@ -9,6 +9,7 @@ import pytest
 
 import rogeo
 from rogeo.documents.formats import render
+from rogeo.migrations.model_page import shareable_of_named_rows
 from rogeo.trained.report.page import model_page
 from tests.support.pages import parsed
 from tests.support.samples import claims
@@ -25,7 +26,8 @@ class Page:
         small = rogeo.GeometricEnsembleClassifier(max_nodes=len(frame), random_state=0)
         rogeo.TableClassifier(small, estimate=True, **settings).fit(frame, "y", test).save("m")
         self.model = rogeo.load_model("m")
-        document = model_page(replace(self.model, shareable=None) if is_older else self.model)
+        model = replace(self.model, shareable=None) if is_older else self.model
+        document = model_page(model, model.shareable or shareable_of_named_rows(model))
         self.tables = {table.name: pd.DataFrame(table.rows) for table in document.tables}
         self.text = parsed(render(document, "html")).get_text(" ")
         self.numbers, self.names = {}, {}

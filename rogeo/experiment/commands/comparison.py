@@ -1,8 +1,8 @@
 """`rogeo compare`: a run whose config is written for one table."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from joblib import cpu_count
 
@@ -10,7 +10,7 @@ from rogeo.errors import counted, listing
 from rogeo.evaluation.date_order import in_date_order
 from rogeo.evaluation.scorers import metric_named
 from rogeo.experiment.commands.proposal import propose
-from rogeo.experiment.config.schema import MetricName, parse_dataset
+from rogeo.experiment.config.schema import DatasetSpec, MetricName
 from rogeo.experiment.finished_run import Run
 from rogeo.experiment.inputs import load_for_compare
 from rogeo.experiment.notices import Notices
@@ -25,23 +25,19 @@ def default_folder(table: Path) -> Path:
 
 
 def compare_on(
-    table: Path,
-    settings: dict[str, Any],
+    asked: DatasetSpec,
     out: Path,
+    *,
+    may_order_by_date: bool,
     jobs: int | None,
     metric: MetricName | None,
-    refit: tuple[str, ...],
+    refit: Collection[str],
 ) -> Run:
-    """Compare methods on a table. ``settings`` are its other keys as a config's data set.
-
-    Unlike in a config, a date orders the folds unless ``order`` is False.
-    """
+    """Compare methods on a table. Unlike in a config, a date may order the folds unasked."""
     require_writable(out / "config.yaml")
     metric_named(metric or "accuracy")  # This refuses an unknown metric.
-    may_order = settings["order"] is not False
-    asked = parse_dataset(settings | {"path": table, "order": settings["order"] or None})
     spec, data, copies = load_for_compare(asked, out)
-    if may_order:
+    if may_order_by_date:
         data = replace(data, dataset=in_date_order(data.dataset, fewest_folds=2))
         if spec.order is None and data.dataset.structure.order is not None:
             spec = spec.model_copy(update={"order": data.dataset.first_date})

@@ -94,11 +94,15 @@ def compare(
 ) -> None:
     """Compare the model of `fit` with OGE, ROGE and tuned baselines."""
     from rogeo.experiment.commands.comparison import compare_on, default_folder
+    from rogeo.experiment.config.schema import parse_dataset
 
     out = out or default_folder(file)
-    settings = {"target": target, "test": test, "fold": fold}
-    settings |= options.with_order(roles, no_order) | vars(reading)
-    finished = compare_on(file, settings, out, jobs, metric, tuple(refit or ()))
+    options.require_one_order(roles, no_order)
+    settings = {"path": file, "target": target, "test": test, "fold": fold}
+    spec = parse_dataset(settings | vars(roles) | vars(reading))
+    finished = compare_on(
+        spec, out, may_order_by_date=not no_order, jobs=jobs, metric=metric, refit=refit or ()
+    )
     _show(finished, out, full, f"To change it, edit and `rogeo run` {out / 'config.yaml'}")
 
 

@@ -27,7 +27,7 @@ Parsed = TypeVar("Parsed")
 DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 FORMAT, VERSION = "rogeo OpenML download", 1
 _KIND_WORDS = {"data": "OpenML id", "splits": "the splits of OpenML task"}
-_BESIDE = ("status", "title")  # These are kept outside "download", whose keys version 1 fixes.
+_BESIDE = ("status", "title")  # These are optional, so they are kept outside "download".
 # An id from a config gets a long wait, since it has no bundled copy to fall back on.
 STALL_SECONDS = 60
 

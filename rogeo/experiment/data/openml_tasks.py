@@ -34,7 +34,7 @@ def suite_tasks(suite: int | str, data_dir: Path) -> list[int]:
     """The tasks of a suite, by its id or its alias. They can change while it is in preparation."""
 
     def may_change(reply: Reply) -> bool:
-        return reply.get("status") in ("in_preparation", None)  # Earlier releases kept no status.
+        return reply.get("status") in ("in_preparation", None)  # None is an unknown status.
 
     return ask_once("suite", suite, data_dir, lambda reply: reply["tasks"], may_change=may_change)
 

@@ -13,8 +13,8 @@ def predictions_of(results: Results, has_seeds: bool) -> pd.DataFrame:
     (data,), methods = results.manifest.datasets, results.manifest.methods
     if results.table["source_rows"].null_count:
         raise RogeoError(
-            f"an earlier release made this run, and did not note which rows of {data.name} it "
-            "dropped; repeat the run to get its predictions"
+            f"this run did not note which rows of {data.name} it dropped; repeat the run to get "
+            "its predictions"
         )
     folds = results.table.to_pandas()
     position = folds["method"].map({method.name: index for index, method in enumerate(methods)})

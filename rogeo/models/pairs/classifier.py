@@ -89,7 +89,7 @@ class PairEnsembleClassifier(SignNetwork):
     (16, 2)
     """
 
-    choose_params = None  # An older pickle lacks this parameter.
+    choose_params = None  # A subclass may not take this parameter.
 
     def __init__(
         self,
@@ -161,7 +161,7 @@ class NodeFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     [-1.0, 0.0, 1.0]
     """
 
-    choose_params = None  # An older pickle lacks this parameter.
+    choose_params = None  # A subclass may not take this parameter.
 
     def __init__(
         self,

@@ -72,7 +72,7 @@ def _with_width(main: Row, later: Sequence[Row], table: str) -> tuple[Row, int]:
 
 
 def _was_named_by_one_row(schema: Schema, words: tuple[str, ...]) -> bool:
-    """Whether the model has only one row's names for such a header, as before file version 6.
+    """Whether the model has only one row's names for such a header, and not its cells.
 
     It has the other rows' words in their order, which must not have changed.
     """

@@ -3,60 +3,51 @@
 from pathlib import Path
 from typing import Any
 
-from joblib import cpu_count
-
 from rogeo.documents.formats.csv import render_frame
 from rogeo.errors import RogeoError, wrapped
 from rogeo.models.registry import MODELS
 from rogeo.runtime.files import require_writable, write_atomically
 from rogeo.tables.sources.readers import readers_of
-from rogeo.trained.classifier import TableClassifier
-from rogeo.trained.file import require_replaceable
-from rogeo.trained.from_table import train_on_table
+from rogeo.trained.file.archive import require_replaceable
+from rogeo.trained.from_table import read_training_table
 from rogeo.trained.model import TrainedModel
+from rogeo.trained.options import FitOptions
 from rogeo.trained.report.estimate import advice_on_missed_classes, expectations, leading_columns
+from rogeo.trained.training import train
 
 _OUT_OF_FOLD_HEADER = b"repeat,fold,row,truth,prediction"
 
 
-def fit_model(
+def fit_and_save(
     table: Path,
     target: str,
+    options: FitOptions,
+    *,
     test: Path | None,
-    settings: dict[str, Any],
     out: Path,
-    model: str,
-    seed: int,
-    balanced: bool,
-    nodes: str | None,
-    jobs: int | None,
     out_of_fold: Path | None,
 ) -> str:
-    """Fit and save, and return what to expect. ``settings`` go to `TableClassifier`."""
-    classifier = _classifier(model, seed, balanced, nodes)
+    """Write the model and any test predictions, and return what to expect of the model."""
     require_replaceable(out)
     if out_of_fold:
         _require_room_for_predictions(out_of_fold, out)
-    asked = TableClassifier(classifier, estimate=True, verbose=True, random_state=seed, **settings)
-    training, labels = train_on_table(
-        asked, table, target, test, n_jobs=jobs or cpu_count(), tests_all=bool(out_of_fold)
-    )
-    fitted = training.model
-    assert isinstance(fitted, TrainedModel)
-    fitted.save(out)
-    lines = [*expectations(fitted, is_whole=False), *advice_on_missed_classes(fitted)]
-    lines.append(leading_columns([c.name for c in fitted.schema.columns], fitted.importances))
+
+    result = train(read_training_table(table, target, options, test=test), options)
+    model = result.model
+    assert isinstance(model, TrainedModel)
+    model.save(out)
+
+    lines = [*expectations(model, is_whole=False), *advice_on_missed_classes(model)]
+    lines.append(leading_columns([c.name for c in model.schema.columns], model.importances))
     lines.append(
-        f"Saved {out}. Anyone who opens it can read {len(fitted.named_rows.values):,} of the "
+        f"Saved {out}. Anyone who opens it can read {len(model.named_rows.values):,} of the "
         "training rows, so keep it as private as the table."
     )
-    if out_of_fold and training.held_out:
-        predictions = training.held_out.frame(labels)
-        write_atomically(
-            out_of_fold.resolve(), render_frame(predictions), fitted.readers & readers_of(test)
-        )
-        rows = "rows of the test table" if test else "rows"
-        lines.append(f"Wrote {out_of_fold}: the predictions for {len(predictions):,} {rows}.")
+    if out_of_fold and result.out_of_fold is not None:
+        readers = model.readers & readers_of(test)
+        write_atomically(out_of_fold.resolve(), render_frame(result.out_of_fold), readers)
+        rows = f"{len(result.out_of_fold):,} rows" + (" of the test table" if test else "")
+        lines.append(f"Wrote {out_of_fold}: the predictions for {rows}.")
     return wrapped("\n".join(lines))
 
 
@@ -76,7 +67,7 @@ def _require_room_for_predictions(path: Path, model: Path) -> None:
         )
 
 
-def _classifier(model: str, seed: int, balanced: bool, nodes: str | None) -> Any:
+def named_classifier(model: str, *, seed: int, balanced: bool, nodes: str | None) -> Any:
     if balanced and model != "geometric":
         raise RogeoError(f"{model} weighs all rows equally; --balanced needs --model geometric")
     params: dict[str, Any] = {} if model == "oge" else {"random_state": seed}

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from rogeo import command_options as options
-from rogeo.command_options import notify, notify_wrapped, show
+from rogeo.command_options import notify_wrapped, show
 from rogeo.errors import RogeoError
 from rogeo.tables.options import ReadOptions, Roles
 
@@ -81,20 +81,28 @@ def fit(
     ] = None,
 ) -> None:
     """Train a model on a table, estimate its accuracy and save it."""
-    from rogeo.trained.commands.fitting import fit_model
+    from joblib import cpu_count
 
-    choice = {
-        "positive": positive,
-        "threshold": threshold,
-        "miss_cost": miss_cost,
-        "recall": recall,
-    }
-    settings = options.with_order(roles, no_order) | vars(reading) | choice
-    print(
-        fit_model(
-            file, target, test, settings, out, model, seed, balanced, nodes, jobs, out_of_fold
-        )
+    from rogeo.trained.commands.fitting import fit_and_save, named_classifier
+    from rogeo.trained.decision import DecisionOptions
+    from rogeo.trained.options import FitOptions
+
+    options.require_one_order(roles, no_order)
+    asked = FitOptions(
+        classifier=named_classifier(model, seed=seed, balanced=balanced, nodes=nodes),
+        roles=roles,
+        reading=reading,
+        decision=DecisionOptions(
+            positive=positive, threshold=threshold, miss_cost=miss_cost, recall=recall
+        ),
+        may_order_by_date=not no_order,
+        cross_validates=True,
+        tests_every_fold=out_of_fold is not None,
+        seed=seed,
+        jobs=jobs or cpu_count(),
+        verbose=True,
     )
+    print(fit_and_save(file, target, asked, test=test, out=out, out_of_fold=out_of_fold))
 
 
 def predict(
@@ -122,12 +130,17 @@ def predict(
     ] = False,
 ) -> None:
     """Print CSV with one prediction for each row."""
-    from rogeo.trained.commands.saved_models import overruled_model, predict_table
+    from rogeo.trained.commands.saved_models import predict_table
+    from rogeo.trained.file.reading import load_model
+    from rogeo.trained.predicting import OutputColumns
 
-    opened = overruled_model(model, threshold, positive)
+    opened = load_model(model).overruled(threshold, positive)
     if positive is not None and opened.threshold_ is None:
         raise RogeoError("--positive names the class for --threshold; give that too")
-    predict_table(opened, file, reading, keep or (), proba, reasons, caution, sys.stdout, notify)
+    columns = OutputColumns(
+        kept=keep or (), probabilities=proba, n_reasons=reasons, cautions=caution
+    )
+    predict_table(opened, file, reading, columns, sys.stdout)
 
 
 def score(
@@ -147,21 +160,26 @@ def score(
     ] = False,
 ) -> None:
     """Judge a model on new labelled rows, against what `fit` stated."""
-    from rogeo.trained.commands.saved_models import overruled_model, score_table
+    from rogeo.trained.file.reading import load_model
+    from rogeo.trained.report.scores import render_scores
+    from rogeo.trained.scoring import score_table
 
-    account, falls_short = score_table(
-        overruled_model(model, threshold, positive),
+    notes: list[str] = []  # They wait, so that a refusal is one line.
+    scored = score_table(
+        load_model(model).overruled(threshold, positive),
         file,
         reading,
-        target,
-        output_format,
-        full,
-        threshold is not None,
-        check,
-        notify_wrapped,
+        notes.append,
+        target=target,
+        has_other_threshold=threshold is not None,
     )
-    show(account)
-    raise typer.Exit(int(check and falls_short))
+    if check and not scored.check.judged:
+        raise RogeoError(f"--check has nothing to go by, as {scored.why_no_verdict}")
+    for note in notes:
+        notify_wrapped(note)
+    show(render_scores(scored, output_format, full))
+    if check and scored.check.shortfalls:
+        raise typer.Exit(1)
 
 
 def explain(
@@ -184,10 +202,12 @@ def explain(
     full: options.Full = False,
 ) -> None:
     """Show what moved one prediction, and similar training rows."""
-    from rogeo.trained.commands.saved_models import explain_table_row, overruled_model
+    from rogeo.trained.commands.saved_models import explain_one, read_row
+    from rogeo.trained.file.reading import load_model
 
-    opened = overruled_model(model, threshold, positive)
-    show(explain_table_row(opened, file, reading, row, top, output_format, full, notify_wrapped))
+    opened = load_model(model).overruled(threshold, positive)
+    found = read_row(opened, file, reading, row)
+    show(explain_one(opened, found, number=row, top=top, form=output_format, is_full=full))
 
 
 def drift(
@@ -199,11 +219,14 @@ def drift(
     full: options.Full = False,
 ) -> None:
     """Name the columns that have changed since training; exit 1 if any."""
-    from rogeo.trained.commands.saved_models import check_drift
+    from rogeo.documents.formats import render
+    from rogeo.trained.file.reading import load_model
+    from rogeo.trained.report.drift import drift_document
 
-    account, has_drifted = check_drift(model, file, reading, output_format, full, notify_wrapped)
-    show(account)
-    raise typer.Exit(int(has_drifted))
+    found = load_model(model).drift_of(file, reading, notify_wrapped)
+    show(render(drift_document(found, is_whole=full or output_format == "csv"), output_format))
+    if found["drifted"].any():
+        raise typer.Exit(1)
 
 
 def info(
@@ -217,6 +240,15 @@ def info(
     full: options.Full = False,
 ) -> None:
     """Show a model's target, estimate, columns and their importance."""
-    from rogeo.trained.commands.saved_models import describe_saved_model
+    from rogeo.documents.formats import render
+    from rogeo.migrations.model_page import shareable_of_named_rows
+    from rogeo.trained.file.reading import load_model
+    from rogeo.trained.report.info import describe_model
+    from rogeo.trained.report.page import model_page
 
-    show(describe_saved_model(model, output_format, full))
+    opened = load_model(model)
+    if output_format == "text":
+        show(describe_model(opened, is_whole=full))
+    else:
+        page = model_page(opened, opened.shareable or shareable_of_named_rows(opened))
+        show(render(page, output_format))

@@ -132,7 +132,7 @@ class ColumnCheck:
 
     @property
     def is_coarse(self) -> bool:
-        """Whether the column has too many categories to judge by an older file's quantiles."""
+        """Whether the column has too many categories to judge by quantiles, with no counts."""
         return self.profile.counts is None and len(self.column.categories) >= MOST_CATEGORIES
 
     @cached_property
@@ -154,7 +154,7 @@ class ColumnCheck:
         """Compare the share of the rows that `predict` cautions with what training suggests."""
         counts, old = self.cautioned.counts, self.profile.novel[self.index]
         n_cautioned = counts.total()
-        # An older model file may have forgotten the rarer categories, which then look unseen.
+        # If the model kept only the commoner categories, the rarer ones look unseen.
         if self.column.kind == Kind.CATEGORY and self._quantiles.counts[0]:
             n_cautioned, old = counts[Cause.GAP], 0
         new = n_cautioned / self.new.n_rows

@@ -11,7 +11,7 @@ from rogeo.errors import RogeoError, listing
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.schema import Kind
 from rogeo.trained.drift.columns import Cautioned, ColumnCheck, Tally
-from rogeo.trained.drift.predictions import Predicting, PredictionCheck
+from rogeo.trained.drift.predictions import PredictionCheck, TestedModel
 from rogeo.trained.drift.profile import Basis, Profile
 from rogeo.trained.drift.shares import evidence_of_change
 from rogeo.trained.drift.units import UnitChange, log_sums
@@ -32,22 +32,21 @@ _UNCHECKED = {
 
 
 def drift_of(
-    preparation: Preparation,
-    profile: Profile,
-    predicting: Predicting | None,
     table: Any,
     options: ReadOptions,
     notify: Callable[[str], None],
+    *,
+    preparation: Preparation,
+    profile: Profile,
+    tested: TestedModel | None,
 ) -> pd.DataFrame:
     """A line for each column that the model uses. The table is read a batch at a time."""
     checks, sample = _read(preparation, profile, table, options, notify)
-    for note in _left_out(profile, predicting, checks):
+    for note in _left_out(profile, tested, checks):
         notify(f"Note: {note}.")
     lines, on_predictions = [check.line() for check in checks], ""
-    if predicting:
-        on_predictions = _blame(
-            PredictionCheck(predicting, sample, profile.quantiles), checks, lines
-        )
+    if tested:
+        on_predictions = _blame(PredictionCheck(tested, sample, profile.quantiles), checks, lines)
     found = pd.DataFrame(lines, pd.Index([check.column.name for check in checks], name="column"))
     found.attrs = {
         "rows": checks[0].new.n_rows,
@@ -104,7 +103,7 @@ def _can_tell_if_empty(profile: Profile, n_rows: int) -> np.ndarray:
 
 
 def _left_out(
-    profile: Profile, predicting: Predicting | None, checks: list[ColumnCheck]
+    profile: Profile, tested: TestedModel | None, checks: list[ColumnCheck]
 ) -> Iterator[str]:
     """Say what this model does not allow to be checked."""
     if profile.basis in _UNCHECKED:
@@ -115,12 +114,12 @@ def _left_out(
             f"this model file does not count each category of {listing(many, 10, room=100)}, so "
             "unseen or vanished ones could not be checked in full; fit it again for that"
         )
-    if predicting is None:
+    if tested is None:
         yield (
             "the predictions could not be checked, as the model holds none from an estimate; fit "
             "it again with `rogeo fit`, or with estimate=True"
         )
-    elif predicting.profile.trained is None:
+    elif tested.profile.trained is None:
         yield (
             "of its test predictions this model file holds only the share flagged, so their "
             "spread could not be checked, nor a move that no column explains; fit it again for that"

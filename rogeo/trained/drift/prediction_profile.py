@@ -30,16 +30,6 @@ class PredictionProfile:
         shares = tested.mean(axis=1).tolist(), trained[: len(tested)].tolist()
         return cls(*shares, tested.shape[1], effects)
 
-    @classmethod
-    def of_share_flagged(
-        cls, flagged: list[float], positive: int, n_tested: int
-    ) -> "PredictionProfile":
-        """What an older file allows: the share flagged, and the ends of its 95% interval."""
-        share, low, high = flagged
-        variance = ((high - low) / 4) ** 2
-        effect = max(1, variance * n_tested / max(share * (1 - share), 1 / n_tested))
-        return cls([share, 1 - share][:: -1 if positive else 1], None, n_tested, [effect] * 2)
-
     def with_classes_in(self, order: np.ndarray) -> "PredictionProfile":
         def reordered(shares: list[float]) -> list[float]:
             return [shares[code] for code in order] + shares[len(order) :]

@@ -25,8 +25,8 @@ _LEAST_PART_SEEN = 0.5
 _FALSE_ALARMS = 0.01
 
 
-class Predicting(NamedTuple):
-    """What the check needs of a model."""
+class TestedModel(NamedTuple):
+    """What the check needs of a model that has an estimate."""
 
     profile: PredictionProfile
     shares_for: Callable[[np.ndarray], np.ndarray]  # It gives the profile's shares for some values.
@@ -47,7 +47,7 @@ class Move(NamedTuple):
 class PredictionCheck:
     """A sample of the new rows, beside the model's predictions in testing."""
 
-    model: Predicting
+    model: TestedModel
     values: np.ndarray
     quantiles: np.ndarray  # These are of the training columns.
 

@@ -16,7 +16,7 @@ STORED_ARRAYS = ("gaps", "novel", "logs", "extremes", "design_effects")
 
 
 class Basis(Enum):
-    """The rows that a profile describes. An older model file allows only the last two."""
+    """The rows that a profile describes. A fit's own profile has them all."""
 
     ALL_ROWS, QUANTILES, NAMED_ROWS = range(3)
 
@@ -48,7 +48,7 @@ class Profile:
     extremes: np.ndarray  # the least and the greatest number
     design_effects: np.ndarray  # how many grouped rows say as much as one independent row
     basis: Basis = Basis.ALL_ROWS
-    counts: list[np.ndarray] | None = None  # each column's `category_counts`, since file version 5
+    counts: list[np.ndarray] | None = None  # each column's `category_counts`, if they are known
 
     @classmethod
     def of(
@@ -73,8 +73,17 @@ class Profile:
             effects = np.array([_column_design_effect(column, groups) for column in values.T])
         logs = np.sum(list(map(log_sums, blocks)), axis=0)
         counts = list(map(category_counts, columns, values.T)) if basis == Basis.ALL_ROWS else None
-        arrays = quantiles_of(values), gaps, novel, logs, extremes, effects
-        return cls(len(values), *arrays, basis, counts)
+        return cls(
+            n_rows=len(values),
+            quantiles=quantiles_of(values),
+            gaps=gaps,
+            novel=novel,
+            logs=logs,
+            extremes=extremes,
+            design_effects=effects,
+            basis=basis,
+            counts=counts,
+        )
 
     def needed_evidence(self, n_comparisons: int = 1) -> float:
         """The log likelihood ratio that a check must reach, by Bonferroni's rule.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rogeo.errors import counted, listing
-from rogeo.migrations.trained_model import current_estimate
+from rogeo.migrations.estimate import current_estimate
 from rogeo.tables.structure import Protocol
 
 # These are in the order in which they are shown.
@@ -41,7 +41,7 @@ def interval_in_words(name: str, figure: list[float]) -> str:
     return f"{value} ({' to '.join(ends)})" if ends else value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Estimate:
     accuracy: float
     balanced_accuracy: float
@@ -52,17 +52,16 @@ class Estimate:
     protocol: str = Protocol.STRATIFIED
     # Folds that lack a class in their training rows leave this many test rows with no scores.
     n_unscored: int = 0
-    # A model file before version 3 has none of these.
+    # Each of the rest is None or empty if it was not measured.
     auc: float | None = None
     log_loss: float | None = None
     recalls: dict[str, float] = field(default_factory=dict)
     never_predicted: list[str] = field(default_factory=list)
-    # A model file before version 4 has none of the rest.
     # This is the log loss of giving every row the classes' shares in training.
     shares_log_loss: float | None = None
     # This says whether the model's log loss is lower than that by more than chance.
     is_better: bool | None = None
-    # Files of versions 4 and 5 have the groups of `Shareable.reliability` here, small ones too.
+    # A model with no `Shareable` may have its groups of test rows here, small ones too.
     reliability: list[list[float]] | None = None
     # Of two classes, the positive one is the one that was named, or else the rarer.
     positive: str | None = None
@@ -72,7 +71,7 @@ class Estimate:
     n_repeated: int = 0
     repeated_accuracy: float | None = None
     repeated_log_loss: float | None = None
-    # Each figure has its value and the ends of its 95% interval. Older files have only a few.
+    # Each figure here has its value and the ends of its 95% interval.
     intervals: dict[str, list[float]] = field(default_factory=dict)
 
     def __setstate__(self, state: dict[str, Any]) -> None:

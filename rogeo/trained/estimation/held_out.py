@@ -11,7 +11,7 @@ from rogeo.errors import RogeoError
 from rogeo.evaluation.fold import FoldData, fit_and_test
 from rogeo.evaluation.metrics import Predictions
 from rogeo.evaluation.splits import Split
-from rogeo.evaluation.trainer import Fitted, Trainer, TrainingRows
+from rogeo.evaluation.trainer import FittedClassifier, Trainer, TrainingRows
 from rogeo.tables.dataset import Dataset
 from rogeo.trained.decision import Decision, threshold_for_recall
 from rogeo.trained.estimation.folds import Fold, fold_of
@@ -29,7 +29,7 @@ def predict_fold(
 ) -> TestedFold:
     """Fit and test the whole procedure, encoding included. Weights count in training only."""
 
-    def fit(train: TrainingRows) -> Fitted:
+    def fit(train: TrainingRows) -> FittedClassifier:
         # With constant features, all that can be learnt is which class is commonest.
         if not np.ptp(train.X, axis=0).any():
             train = train[np.flatnonzero(train.y == np.bincount(train.y).argmax())]
@@ -46,7 +46,9 @@ class HeldOut:
     n_folds: int  # The rows were cut into this many folds, which may be more than were tested.
 
     @classmethod
-    def of_test_rows(cls, data: Dataset, preparation: Preparation, fitted: Fitted) -> "HeldOut":
+    def of_test_rows(
+        cls, data: Dataset, preparation: Preparation, fitted: FittedClassifier
+    ) -> "HeldOut":
         """Test the finished model on the rows of a test table, which ``data`` marks."""
         fitted = replace(fitted, n_classes=len(data.labels), scores_by_probability=True)
         is_test = np.asarray(data.structure.is_test)

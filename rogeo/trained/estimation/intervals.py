@@ -31,6 +31,7 @@ def intervals_of(
     groups: np.ndarray | None,
     positive: int | None,
     miss_cost: float | None,
+    *,
     is_scored: np.ndarray | None = None,
 ) -> dict[str, Interval]:
     """Each figure that these predictions allow, by name. Shares and the AUC lie from 0 to 1.

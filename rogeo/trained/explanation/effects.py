@@ -9,9 +9,9 @@ from rogeo.errors import RogeoError, listing
 from rogeo.tables.encoding import Feature
 from rogeo.tables.parsing.words import name_key
 from rogeo.tables.schema import WORD_STEP, InputColumn, Kind
-from rogeo.trained.contents import ModelContents
 from rogeo.trained.explanation.attributions import Attributor
 from rogeo.trained.explanation.user_values import in_user_unit
+from rogeo.trained.predictor import Predictor
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,13 +40,13 @@ class Curve:
         return pd.concat(parts, ignore_index=True)
 
 
-def curve_of(model: ModelContents, attributor: Attributor, name: str) -> Curve:
+def curve_of(model: Predictor, attributor: Attributor, name: str) -> Curve:
     """The effect of each category, or of each quantile and word, and of a gap if there were any.
 
     Categories that the model cannot tell apart, as they are too rare for a feature, are left out.
     """
     index = _position_of(model, str(name))
-    column, background = model.schema.columns[index], model.background_values[:, index]
+    column, background = model.schema.columns[index], model.profile.quantiles[:, index]
     codes = np.arange(len(column.categories), dtype=float)
     is_own = model.encoder.source == index
     if column.kind != Kind.CATEGORY:
@@ -57,7 +57,7 @@ def curve_of(model: ModelContents, attributor: Attributor, name: str) -> Curve:
     return Curve(column, codes, attributor.curve(index, codes))
 
 
-def _position_of(model: ModelContents, name: str) -> int:
+def _position_of(model: Predictor, name: str) -> int:
     schema, names = model.schema, [column.name for column in model.schema.columns]
     if name in names:
         return names.index(name)

@@ -5,8 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from rogeo.trained.contents import ModelContents
+from rogeo.engine.prediction import Scorer
+from rogeo.trained.contents import NamedRows
 from rogeo.trained.explanation.user_values import TrainingRow
+from rogeo.trained.predictor import Predictor
+
+_SIDES = {1: "first", -1: "second", 0: "neither"}  # The key is the sign of a node's output.
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,11 @@ class PairTerms:
         return [whole | term for term in terms]
 
 
-def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> PairTerms:
+def pair_terms(
+    model: Predictor, scorer: Scorer, named_rows: NamedRows, values: np.ndarray, top: int | None
+) -> PairTerms:
     """Split a row's score, or its predicted class's score, among its ``top`` pairs."""
-    scorer, X = model.scorer, model.encoder.transform(values[None])
+    X = model.encoder.transform(values[None])
     predicted = int(model.classify(X)[0])
     output, favoured = (0, 1) if len(model.labels) == 2 else (predicted, predicted)
     sides = scorer.outputs(X)[0]
@@ -51,15 +57,15 @@ def pair_terms(model: ModelContents, values: np.ndarray, top: int | None) -> Pai
     by_size = np.argsort(-np.abs(contributions), kind="stable")
     shown = by_size[:top]
 
-    pairs = [
-        PairTerm(
-            first=model.training_row(scorer.nodes.pairs[node, 0]),
-            second=model.training_row(scorer.nodes.pairs[node, 1]),
-            side="first" if sides[node] > 0 else "second" if sides[node] < 0 else "neither",
-            contribution=float(contributions[node]),
+    pairs = []
+    for node in shown:
+        first, second = (
+            named_rows.row(end, model.schema.columns, model.labels)
+            for end in scorer.nodes.pairs[node]
         )
-        for node in shown
-    ]
+        pairs.append(
+            PairTerm(first, second, _SIDES[np.sign(sides[node])], float(contributions[node]))
+        )
     return PairTerms(
         prediction=model.labels[predicted],
         score_for=model.labels[favoured],

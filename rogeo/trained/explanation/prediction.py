@@ -60,7 +60,7 @@ def explain_row(model: TrainedModel, row: ParsedRows) -> Explanation:
     nearest = _by_similarity(model, X)
     is_alike = model.named_rows.classes[nearest] == predicted
     alike, unlike = (
-        [model.training_row(end) for end in nearest[side][:_NEIGHBOURS]]
+        [model.named_rows.row(end, columns, labels) for end in nearest[side][:_NEIGHBOURS]]
         for side in (is_alike, ~is_alike)
     )
     unseen = {
@@ -104,4 +104,4 @@ def _typical(model: TrainedModel) -> np.ndarray:
             return codes[counts.argmax()]
         return np.sort(values)[np.count_nonzero(~np.isnan(values)) // 2]
 
-    return np.array(list(map(of_column, model.background_values.T, model.schema.kinds)))
+    return np.array(list(map(of_column, model.profile.quantiles.T, model.schema.kinds)))

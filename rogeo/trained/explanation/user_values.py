@@ -14,7 +14,7 @@ Values = dict[str, float | str | None]  # A missing value is None.
 @dataclass(frozen=True)
 class TrainingRow:
     number: int  # The table's source numbers its rows so. A text file counts its lines.
-    position: int | None  # This counts the rows of data, as `--row` does. Older files lack it.
+    position: int | None  # This counts the rows of data, as `--row` does, if that is known.
     label: str
     values: Values
 

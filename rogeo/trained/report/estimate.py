@@ -15,7 +15,7 @@ SHORT_OF_RECALL = "New rows will fall short of the recall asked for about half o
 
 
 def is_weighted(model: Predictor) -> bool:
-    return model.origin.params.get("class_weight") is not None
+    return model.provenance.params.get("class_weight") is not None
 
 
 def leading_figures(model: Predictor) -> list[str]:

@@ -4,15 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from rogeo.documents.document import Column, Document, Table, text_column
 from rogeo.documents.formats import text
 from rogeo.errors import counted, listing, wrapped
 from rogeo.tables.parsing import durations
 from rogeo.tables.parsing.words import MISSING_WORDS
 from rogeo.tables.schema import NOT_STORED, InputColumn, Kind
-from rogeo.trained.contents import ModelContents
+from rogeo.trained.model import TrainedModel
 from rogeo.trained.report.estimate import expectations
 
 # One screen has this many columns, and this many characters for the classes and for the categories.
@@ -26,44 +24,45 @@ MODEL_NAMES = {
 _NOTATIONS = {".": "decimal point", ",": "decimal comma", NOT_STORED: "decimal mark not stored"}
 
 
-def describe_model(model: ModelContents, importances: np.ndarray, is_whole: bool) -> str:
+def describe_model(model: TrainedModel, is_whole: bool) -> str:
     """One screen, or with ``is_whole`` every class and column."""
     lines = [*_facts(model, is_whole), *expectations(model, is_whole)]
-    lines += [*doubts(model), *provenance(model)]
-    table = _columns_table(model, importances, is_whole)
+    lines += [*doubts(model), *provenance_lines(model)]
+    table = _columns_table(model, is_whole)
     return wrapped("\n".join(lines)) + text.render(Document("", [table]), 80)
 
 
-def _facts(model: ModelContents, is_whole: bool) -> Iterator[str]:
-    origin, n_named = model.origin, len(model.named_rows.values)
+def _facts(model: TrainedModel, is_whole: bool) -> Iterator[str]:
+    provenance, n_named = model.provenance, len(model.named_rows.values)
     yield (
-        f"Model: {MODEL_NAMES.get(origin.model, origin.model)}, with "
+        f"Model: {MODEL_NAMES.get(provenance.model, provenance.model)}, with "
         f"{counted(len(model.scorer.nodes), 'node')}. {counted(n_named, 'training row')} can be "
         "read from this file."
     )
-    yield f"Parameters: {listing(f'{name}={value!r}' for name, value in origin.params.items())}."
+    parameters = (f"{name}={value!r}" for name, value in provenance.params.items())
+    yield f"Parameters: {listing(parameters)}."
     yield f"Target: {model.schema.target!r}."
-    classes, sizes = model.labels, origin.class_sizes
+    classes, sizes = model.labels, provenance.class_sizes
     if sizes:
         classes = [f"{label} ({size:,})" for label, size in zip(classes, sizes, strict=True)]
     yield f"Classes: {listing(classes, len(classes), math.inf if is_whole else _SCREEN_CLASSES)}."
     yield f"Training rows: {sum(sizes):,}." if sizes else "Training rows: not recorded."
 
 
-def doubts(model: ModelContents) -> list[str]:
-    return [f"Caution: {doubt}." for doubt in model.origin.doubts]
+def doubts(model: TrainedModel) -> list[str]:
+    return [f"Caution: {doubt}." for doubt in model.doubts]
 
 
-def provenance(model: ModelContents) -> Iterator[str]:
-    origin = model.origin
-    if origin.training_file:
-        yield f"Training file: {origin.training_file!r}."
-    if origin.training_sha256:
-        yield f"SHA-256: {origin.training_sha256}"
-    yield f"File: format version {origin.version}, written by rogeo {origin.written_by}."
+def provenance_lines(model: TrainedModel) -> Iterator[str]:
+    provenance = model.provenance
+    if provenance.training_file:
+        yield f"Training file: {provenance.training_file!r}."
+    if provenance.training_sha256:
+        yield f"SHA-256: {provenance.training_sha256}"
+    yield f"File: format version {provenance.version}, written by rogeo {provenance.written_by}."
 
 
-def _columns_table(model: ModelContents, importances: np.ndarray, is_whole: bool) -> Table:
+def _columns_table(model: TrainedModel, is_whole: bool) -> Table:
     """The columns by importance, with how each is read, and then those that were dropped."""
     schema, room = model.schema, math.inf if is_whole else _SCREEN_CATEGORIES
     rows: list[dict[str, Any]] = [
@@ -73,7 +72,7 @@ def _columns_table(model: ModelContents, importances: np.ndarray, is_whole: bool
             "kind": c.kind,
             "details": "; ".join(_details(c, room)),
         }
-        for c, share in zip(schema.columns, importances, strict=True)
+        for c, share in zip(schema.columns, model.importances, strict=True)
     ]
     rows.sort(key=lambda row: -row["importance"])
     rows += [

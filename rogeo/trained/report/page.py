@@ -32,9 +32,8 @@ from rogeo.trained.explanation.effects import Curve
 from rogeo.trained.explanation.user_values import in_user_unit, shown
 from rogeo.trained.model import TrainedModel
 from rogeo.trained.report.estimate import SHORT_OF_RECALL, is_weighted, leading_figures
-from rogeo.trained.report.info import MODEL_NAMES, doubts, provenance
+from rogeo.trained.report.info import MODEL_NAMES, doubts, provenance_lines
 from rogeo.trained.report.reliability import reliability_figure
-from rogeo.trained.sharing import shareable_of_held_rows
 
 _MOST_CURVES, _MOST_CLASSES, _LONGEST_LABEL = 6, 5, 30
 _SAFE_TO_SHARE = Paragraph(
@@ -44,8 +43,7 @@ _SAFE_TO_SHARE = Paragraph(
 )
 
 
-def model_page(model: TrainedModel) -> Document:
-    shareable = model.shareable or shareable_of_held_rows(model)
+def model_page(model: TrainedModel, shareable: Shareable) -> Document:
     blocks: list[Block] = [Paragraph(" ".join(_facts(model, shareable))), _SAFE_TO_SHARE]
     if len(shareable.classes) < 2:
         blocks.append(Paragraph("The classes have too few rows or subjects for any figure."))
@@ -53,12 +51,13 @@ def model_page(model: TrainedModel) -> Document:
         blocks += [Heading("What to expect"), *_expectations(model, shareable)]
         blocks += [Heading("What the model goes by"), *_effects(model, shareable)]
     blocks.append(_columns_table(model, shareable))
-    blocks += map(Paragraph, provenance(model))
+    blocks += map(Paragraph, provenance_lines(model))
     return Document(f"A model of {model.schema.target!r}", blocks)
 
 
 def _facts(model: TrainedModel, shareable: Shareable) -> Iterator[str]:
-    name, sizes = MODEL_NAMES.get(model.origin.model, model.origin.model), model.origin.class_sizes
+    name = MODEL_NAMES.get(model.provenance.model, model.provenance.model)
+    sizes = model.provenance.class_sizes
     trained = f", trained on {sum(sizes):,} rows" if sizes and sum(sizes) >= FEWEST_ROWS else ""
     yield f"The model is {name}{trained}."
     classes = [repr(model.labels[code]) for code in shareable.classes]

@@ -173,7 +173,7 @@ def test_a_model_with_a_function_is_saved_without_it():
     fitted.save("m.rogeo")
     model = rogeo.load_model("m.rogeo")
     np.testing.assert_array_equal(model.decision_function(frame), fitted.decision_function(frame))
-    assert model.origin.params["choose"] == "<all_nodes>"
+    assert model.provenance.params["choose"] == "<all_nodes>"
 
 
 def every_kth(X, classes, n_nodes, rng, k, seen=None):

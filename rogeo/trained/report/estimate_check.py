@@ -15,16 +15,16 @@ from rogeo.trained.estimation.estimate import (
     figure_title,
     interval_in_words,
 )
-from rogeo.trained.judging import Judgement
+from rogeo.trained.scoring import ScoredTable
 
 _ENDS = "", "_low", "_high"
 
 
-def verdict_in_words(judgement: Judgement) -> Iterator[str]:
+def verdict_in_words(scored: ScoredTable) -> Iterator[str]:
     """Yield the verdict, and then any sentences that help to read it."""
-    verdict, estimate = judgement.verdict, judgement.estimate
-    stated, found = verdict.stated, verdict.found
-    if short := verdict.shortfalls:
+    check, estimate = scored.check, scored.estimate
+    stated, found = check.stated, check.found
+    if short := check.shortfalls:
         first, others = short[0], [figure_title(name) for name in short[1:]]
         text = (
             f"The model falls short of what `fit` stated: its {figure_title(first)} is "
@@ -32,35 +32,35 @@ def verdict_in_words(judgement: Judgement) -> Iterator[str]:
             f"{figure_in_words(first, stated[first][0])}."
         )
         yield f"{text} It is also clearly worse in {in_words(others)}." if others else text
-    elif verdict.judged:
+    elif check.judged:
         yield (
             "The model is not clearly worse than `fit` stated. The wider the intervals below, the "
             "larger a change that could go unseen."
         )
     else:
-        yield f"There is no verdict, as {judgement.why_no_verdict}."
-    if estimate is None or (positive := judgement.positive) is None:
+        yield f"There is no verdict, as {scored.why_no_verdict}."
+    if estimate is None or (positive := scored.positive) is None:
         return
-    old, new = estimate.positive_share, float((judgement.everything.truth == positive).mean())
-    if old and (precision := verdict.precision_at(old, new)) is not None:
+    old, new = estimate.positive_share, float((scored.everything.truth == positive).mean())
+    if old and (precision := check.precision_at(old, new)) is not None:
         yield (
-            f"The share of {judgement.labels[positive]!r} has gone from {old:.1%} to {new:.1%}, "
+            f"The share of {scored.labels[positive]!r} has gone from {old:.1%} to {new:.1%}, "
             f"which explains the change in precision: at the old share it would be {precision:.1%}."
         )
 
 
-def comparison_table(judgement: Judgement, is_whole: bool) -> Table:
+def comparison_table(scored: ScoredTable, is_whole: bool) -> Table:
     """A line for each figure. One screen leaves out the recall of each class."""
-    verdict, rows = judgement.verdict, []
-    shortfalls = verdict.shortfalls
-    names = [name for name in FIGURES if name in verdict.found]
+    check, rows = scored.check, []
+    shortfalls = check.shortfalls
+    names = [name for name in FIGURES if name in check.found]
     if is_whole:
-        names += [name for name in verdict.found if name.startswith(RECALL_OF)]
+        names += [name for name in check.found if name.startswith(RECALL_OF)]
     for name in names:
         title = figure_title(name)
         row: dict[str, Any] = {"figure": name, "verdict": "worse" if name in shortfalls else ""}
         row["title"], scale = title[0].upper() + title[1:], 1 if name in LOSSES else 100
-        for side, figures in (("stated", verdict.stated), ("found", verdict.found)):
+        for side, figures in (("stated", check.stated), ("found", check.found)):
             if figure := figures.get(name):
                 row |= {side + end: scale * at for end, at in zip(_ENDS, figure, strict=False)}
                 row[f"{side}_text"] = interval_in_words(name, figure)
@@ -73,21 +73,21 @@ def comparison_table(judgement: Judgement, is_whole: bool) -> Table:
     ]
     if shortfalls:
         columns.append(text_column("Verdict"))
-    return Table("verdict", caption, columns, rows, [" ".join(_notes(judgement))])
+    return Table("verdict", caption, columns, rows, [" ".join(_notes(scored))])
 
 
-def comparison_records(judgement: Judgement) -> list[dict[str, Any]]:
+def comparison_records(scored: ScoredTable) -> list[dict[str, Any]]:
     """The whole comparison as numbers, for CSV."""
     numbers = [side + end for side in ("stated", "found") for end in _ENDS]
-    rows = comparison_table(judgement, is_whole=True).rows
+    rows = comparison_table(scored, is_whole=True).rows
     return [{key: row.get(key) for key in ("figure", *numbers, "verdict")} for row in rows]
 
 
-def _notes(judgement: Judgement) -> Iterator[str]:
-    truth, found = judgement.everything.truth, judgement.verdict.found
-    if (positive := judgement.positive) is not None:
+def _notes(scored: ScoredTable) -> Iterator[str]:
+    truth, found = scored.everything.truth, scored.check.found
+    if (positive := scored.positive) is not None:
         share = np.mean(truth == positive)
-        yield f"The positive class is {judgement.labels[positive]!r}, with {share:.1%} of the rows."
+        yield f"The positive class is {scored.labels[positive]!r}, with {share:.1%} of the rows."
     commonest = np.bincount(truth).max() / len(truth)
     yield f"Always naming the commonest class would give an accuracy of {commonest:.1%}."
     if "cost" in found:

@@ -10,8 +10,8 @@ from sklearn import metrics
 
 import rogeo
 from rogeo.tables.options import ReadOptions
-from rogeo.trained.judging import judge
-from rogeo.trained.report.judgement import judgement_document
+from rogeo.trained.report.scores import scores_document
+from rogeo.trained.scoring import score_table
 from tests.support.pages import parsed
 from tests.support.printed import figures, on_one_line, stated
 from tests.support.processes import ROOT
@@ -117,10 +117,10 @@ def test_score_agrees_with_scikit_learn(cli, model):
         "log_loss": metrics.log_loss(truth, well),
     }
     assert found["found"][list(expected)].to_dict() == pytest.approx(expected)
-    judgement = judge(rogeo.load_model("m"), "new.csv", None, ReadOptions(), False, print)
+    scored = score_table(rogeo.load_model("m"), "new.csv", ReadOptions(), print)
     tables = {
         table.name: pd.DataFrame(table.rows)
-        for table in judgement_document(judgement, "text", is_whole=True).tables
+        for table in scores_document(scored, "text", is_whole=True).tables
     }
     confusion = tables["confusion"][["predicted_sick", "predicted_well"]]
     np.testing.assert_array_equal(confusion, metrics.confusion_matrix(truth, predicted))

@@ -16,14 +16,16 @@ from rogeo.tables.labels import NO_LABEL
 from rogeo.tables.options import ReadOptions
 from rogeo.tables.structure import Protocol
 from rogeo.trained.decision import Decision
+from rogeo.trained.estimate_check import EstimateCheck, stated_figures
 from rogeo.trained.estimation.estimate import Estimate
 from rogeo.trained.estimation.intervals import intervals_of, intervals_of_scores
 from rogeo.trained.model import TrainedModel
-from rogeo.trained.verdict import Verdict, stated_figures
 
 
 @dataclass(frozen=True)
-class Judgement:
+class ScoredTable:
+    """What `rogeo score` reports."""
+
     labels: list[str]  # The model's labels come first, and then any that only the table has.
     everything: Predictions
     # These are for the rows of the model's classes, with scores and any probabilities.
@@ -31,7 +33,7 @@ class Judgement:
     positive: int | None  # the class to speak of, if there are two
     decision: Decision
     estimate: Estimate | None
-    verdict: Verdict
+    check: EstimateCheck
 
     @property
     def why_no_verdict(self) -> str:
@@ -40,14 +42,15 @@ class Judgement:
         return "`fit` stated no interval for a figure that these rows and options give"
 
 
-def judge(
+def score_table(
     model: TrainedModel,
     table: Any,
-    target: str | None,
     options: ReadOptions,
-    has_other_threshold: bool,
     notify: Callable[[str], None],
-) -> Judgement:
+    *,
+    target: str | None = None,
+    has_other_threshold: bool = False,
+) -> ScoredTable:
     """Predict a labelled table, and set the predictions beside its true classes.
 
     Rows that the model was trained on are left out.
@@ -66,8 +69,10 @@ def judge(
     label_column, *group_column = (batch[name] for name in batch.columns)
     missing = model.schema.missing_labels(options)
     labels, truth = classes_in_test(model.target_labels, label_column, missing)
-    is_judged, n_known = truth != NO_LABEL, len(model.labels)
-    if n_left_out := int((~is_judged).sum()):
+    n_known = len(model.labels)
+    is_judged = truth != NO_LABEL
+    n_left_out = int((~is_judged).sum())
+    if n_left_out:
         notify(f"Note: left out {counted(n_left_out, 'row')} with no label.")
     if is_judged.any():
         is_judged[is_judged] = _is_new(
@@ -92,11 +97,19 @@ def judge(
     found = intervals_of(everything, names, groups, positive, model.decision.miss_cost)
     found |= intervals_of_scores(known, None if groups is None else groups[is_known], positive)
     label = None if positive is None else names[positive]
-    verdict = Verdict(stated_figures(estimate, label, has_other_threshold), found)
+    check = EstimateCheck(stated_figures(estimate, label, has_other_threshold), found)
     if estimate:
         lacks_groups = groups is None and bool(group or estimate.protocol == Protocol.GROUPED)
-        verdict = _allowing_for_what_is_unknown(verdict, estimate, lacks_groups, len(truth), notify)
-    return Judgement(names, everything, known, positive, model.decision, estimate, verdict)
+        check = _allowing_for_what_is_unknown(check, estimate, lacks_groups, len(truth), notify)
+    return ScoredTable(
+        labels=names,
+        everything=everything,
+        known=known,
+        positive=positive,
+        decision=model.decision,
+        estimate=estimate,
+        check=check,
+    )
 
 
 def _is_new(
@@ -105,7 +118,7 @@ def _is_new(
     """Mark the rows that are no training rows, or refuse a table in which that is unclear."""
     overlap = seen.overlap_with(hashes, truth)
     if overlap is None:
-        if seen.positions is not None:
+        if not seen.is_whole:
             notify(
                 "Note: this model file knows only some of its training rows, so a few of them "
                 "here could go unseen; fit it again for the whole check."
@@ -126,21 +139,21 @@ def _is_new(
 
 
 def _allowing_for_what_is_unknown(
-    verdict: Verdict,
+    check: EstimateCheck,
     estimate: Estimate,
     lacks_groups: bool,
     n_rows: int,
     notify: Callable[[str], None],
-) -> Verdict:
+) -> EstimateCheck:
     if estimate.figures.keys() - estimate.intervals.keys():
         notify(
             "Note: this model file has intervals for only some figures, so the others are not "
             "judged; fit it again for those."
         )
     if not lacks_groups:
-        return verdict
+        return check
     notify(
         "Note: the model was tested by group, and no column here gives the groups, so these rows "
         "are taken to be as alike as those were."
     )
-    return verdict.with_unknown_groups(n_rows / estimate.n_tested)
+    return check.with_unknown_groups(n_rows / estimate.n_tested)

@@ -15,11 +15,17 @@ from rogeo.documents.document import (
     number_column,
     text_column,
 )
+from rogeo.documents.formats import render
+from rogeo.documents.formats.csv import render_records
 from rogeo.errors import counted
 from rogeo.evaluation.metrics import reliability
-from rogeo.trained.judging import Judgement
+from rogeo.trained.report.estimate_check import (
+    comparison_records,
+    comparison_table,
+    verdict_in_words,
+)
 from rogeo.trained.report.reliability import reliability_figure, reliability_table
-from rogeo.trained.report.verdict import comparison_table, verdict_in_words
+from rogeo.trained.scoring import ScoredTable
 
 _MOST_IN_MATRIX, _MOST_CLASSES = 4, 10  # One screen has room for this many classes.
 _THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
@@ -32,19 +38,25 @@ _RATES = [
 ]
 
 
-def judgement_document(judgement: Judgement, form: str, is_whole: bool) -> Document:
+def render_scores(scored: ScoredTable, form: str, is_full: bool) -> str:
+    if form == "csv":
+        return render_records(comparison_records(scored))
+    return render(scores_document(scored, form, is_whole=is_full or form != "text"), form)
+
+
+def scores_document(scored: ScoredTable, form: str, is_whole: bool) -> Document:
     """The scores for the format ``form``: all of them if ``is_whole``, and else one screen."""
-    opening: list[Block] = [Paragraph(" ".join(verdict_in_words(judgement)))]
-    if judgement.decision.threshold is not None:
-        opening.append(Paragraph(str(judgement.decision)))
-    blocks = [*opening, comparison_table(judgement, is_whole), *_details(judgement, form, is_whole)]
-    return Document(f"Scores on {counted(len(judgement.everything.truth), 'row')}", blocks)
+    opening: list[Block] = [Paragraph(" ".join(verdict_in_words(scored)))]
+    if scored.decision.threshold is not None:
+        opening.append(Paragraph(str(scored.decision)))
+    blocks = [*opening, comparison_table(scored, is_whole), *_details(scored, form, is_whole)]
+    return Document(f"Scores on {counted(len(scored.everything.truth), 'row')}", blocks)
 
 
-def _details(judgement: Judgement, form: str, is_whole: bool) -> list[Block]:
-    known, positive, labels = judgement.known, judgement.positive, judgement.labels
+def _details(scored: ScoredTable, form: str, is_whole: bool) -> list[Block]:
+    known, positive, labels = scored.known, scored.positive, scored.labels
     blocks: list[Block] = (
-        [_confusion(judgement), _by_class(judgement)] if is_whole else [_in_brief(judgement)]
+        [_confusion(scored), _by_class(scored)] if is_whole else [_in_brief(scored)]
     )
     if known.probabilities is None:
         return [*blocks, Paragraph("This model gives no probabilities, so it has no thresholds.")]
@@ -54,7 +66,7 @@ def _details(judgement: Judgement, form: str, is_whole: bool) -> list[Block]:
     if is_whole:
         classes = range(known.n_classes) if positive is None else [positive]
         thresholds = _FEWER_THRESHOLDS if positive is None else _THRESHOLDS
-        blocks += [_by_threshold(judgement, classes, thresholds), reliability_table(groups, about)]
+        blocks += [_by_threshold(scored, classes, thresholds), reliability_table(groups, about)]
         if form == "html":
             blocks.append(reliability_figure(groups, about))
     else:
@@ -69,14 +81,14 @@ def _details(judgement: Judgement, form: str, is_whole: bool) -> list[Block]:
     return blocks
 
 
-def _confusion(judgement: Judgement) -> Table:
-    found, named = judgement.everything, judgement.labels[: judgement.known.n_classes]
+def _confusion(scored: ScoredTable) -> Table:
+    found, named = scored.everything, scored.labels[: scored.known.n_classes]
     counts = np.zeros((found.n_classes, len(named)), dtype=int)
     np.add.at(counts, (found.truth, found.predicted), 1)
     keys = [f"predicted_{label}" for label in named]
     rows = [
         {"class": label} | dict(zip(keys, own, strict=True))
-        for label, own in zip(judgement.labels, counts.tolist(), strict=True)
+        for label, own in zip(scored.labels, counts.tolist(), strict=True)
     ]
     columns = [Column("True class", ("class",), is_key=True), *map(number_column, named, keys)]
     return Table("confusion", "Confusion matrix: a column for each prediction", columns, rows)
@@ -92,11 +104,11 @@ def _rates(is_true: np.ndarray, is_named: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _by_class(judgement: Judgement) -> Table:
-    found = judgement.everything
+def _by_class(scored: ScoredTable) -> Table:
+    found = scored.everything
     rows = [
         {"class": label} | _rates(found.truth == code, found.predicted == code)
-        for code, label in enumerate(judgement.labels)
+        for code, label in enumerate(scored.labels)
     ]
     note = (
         "Recall is the share of a class's rows that are found. Precision is the share of the "
@@ -106,9 +118,9 @@ def _by_class(judgement: Judgement) -> Table:
     return Table("classes", "By class", columns, rows, [note])
 
 
-def _in_brief(judgement: Judgement) -> Table:
+def _in_brief(scored: ScoredTable) -> Table:
     """The classes' rates, with the confusion matrix or, for many classes, the commonest mistake."""
-    confusion, by_class = _confusion(judgement), _by_class(judgement)
+    confusion, by_class = _confusion(scored), _by_class(scored)
     rows = [counts | rates for counts, rates in zip(confusion.rows, by_class.rows, strict=True)]
     if len(rows) <= _MOST_IN_MATRIX:
         return replace(confusion, columns=confusion.columns + _RATES[1:], rows=rows)
@@ -127,11 +139,11 @@ def _in_brief(judgement: Judgement) -> Table:
 
 
 def _by_threshold(
-    judgement: Judgement, classes: Sequence[int], thresholds: Sequence[float]
+    scored: ScoredTable, classes: Sequence[int], thresholds: Sequence[float]
 ) -> Table:
-    known = judgement.known
+    known = scored.known
     rows = [
-        {"class": judgement.labels[code], "threshold": threshold}
+        {"class": scored.labels[code], "threshold": threshold}
         | _rates(known.truth == code, known.by_class()[:, code] >= threshold)
         for code in classes
         for threshold in thresholds

@@ -17,8 +17,10 @@ _MARGIN = 0.01
 
 
 @dataclass(frozen=True)
-class Verdict:
-    stated: dict[str, Interval]  # A figure from an older model file may have no interval's ends.
+class EstimateCheck:
+    """Whether a model's estimate holds on new rows."""
+
+    stated: dict[str, Interval]  # A figure here may have its value alone, and is then not judged.
     found: dict[str, Interval]
 
     @property
@@ -38,7 +40,7 @@ class Verdict:
             if self._is_clear(name, self.found[name], is_rise=name in LOSSES)
         ]
 
-    def with_unknown_groups(self, ratio_of_rows: float) -> "Verdict":
+    def with_unknown_groups(self, ratio_of_rows: float) -> "EstimateCheck":
         """Widen each interval found to what the stated one would be on this many times its rows."""
         found = dict(self.found)
         for name in self._with_both_intervals:
@@ -46,7 +48,7 @@ class Verdict:
             ends = value + (stated[1:] - stated[0]) / np.sqrt(ratio_of_rows)
             ends = np.clip(ends, 0, np.inf if name in LOSSES else 1).tolist()
             found[name] = [value, min(low, ends[0]), max(high, ends[1])]
-        return Verdict(self.stated, found)
+        return EstimateCheck(self.stated, found)
 
     def precision_at(self, old_share: float, new_share: float) -> float | None:
         """The precision that the old share of positives would give, if that explains its change.

@@ -11,8 +11,8 @@ from sklearn import metrics
 
 import rogeo
 from rogeo.evaluation.metrics import Predictions, reliability, weighted_average_precision
+from rogeo.trained.estimate_check import EstimateCheck
 from rogeo.trained.estimation.intervals import intervals_of, standard_error
-from rogeo.trained.verdict import Verdict
 from tests.support.printed import figures
 from tests.support.processes import ROOT
 from tests.support.samples import accounts, claims, visits
@@ -170,7 +170,7 @@ def test_the_same_rule_seldom_falls_short_and_a_much_worse_one_does(n_stated, n_
         pairs = (
             (simulated(n_stated, rng), simulated(n_found, rng, gap=gap)) for _ in range(n_trials)
         )
-        return np.mean([bool(Verdict(*pair).shortfalls) for pair in pairs])
+        return np.mean([bool(EstimateCheck(*pair).shortfalls) for pair in pairs])
 
     assert share_short(2.0, 100) <= 0.05
     assert share_short(0.1, 20) >= 0.8
@@ -205,7 +205,7 @@ def test_the_reliability_curve_spreads_over_a_rare_class(fitted):
 
 
 def test_a_share_that_has_hardly_changed_explains_nothing():
-    verdict = Verdict({"precision": [0.5, 0.45, 0.55]}, {"precision": [0.425, 0.375, 0.475]})
+    verdict = EstimateCheck({"precision": [0.5, 0.45, 0.55]}, {"precision": [0.425, 0.375, 0.475]})
     assert verdict.shortfalls == ["precision"]
     assert verdict.precision_at(0.1, 0.095) is None
     assert verdict.precision_at(0.1, 0.076) == pytest.approx(0.5, abs=0.01)
