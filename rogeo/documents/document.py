@@ -96,7 +96,8 @@ class Figure:
     def image(self, suffix: str) -> bytes:
         """The figure as "png" or "pdf". Nothing is drawn until it is asked for."""
         if suffix not in self._images:
-            buffer, drawing = io.BytesIO(), self._drawing
+            buffer = io.BytesIO()
+            drawing = self._drawing
             with _our_style():
                 drawing.savefig(buffer, format=suffix, dpi=160, metadata=_METADATA[suffix])
             drawing.set_layout_engine("none")  # Laying out is the slow part, and has been done.

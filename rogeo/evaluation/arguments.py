@@ -34,7 +34,8 @@ def fit_keywords(
     if isinstance(classifier, Pipeline):
         name, last = classifier.steps[-1]
         return {f"{name}__{key}": v for key, v in fit_keywords(last, weights, groups).items()}
-    keywords, taken = {}, signature(classifier.fit).parameters
+    keywords = {}
+    taken = signature(classifier.fit).parameters
     passes_on = any(own.kind == Parameter.VAR_KEYWORD for own in taken.values())
     inner = getattr(classifier, "estimator", None)
     if weights is not None:

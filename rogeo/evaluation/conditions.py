@@ -30,7 +30,8 @@ def training_rows(
     One seed gives nested draws: a smaller sample lies within a larger, and so do the wrong labels
     of less noise. A curve therefore moves with its condition and not with luck.
     """
-    rng, n_classes = np.random.default_rng(seed), classes.max() + 1
+    rng = np.random.default_rng(seed)
+    n_classes = classes.max() + 1
     turns = rng.permutation(len(rows))
     wrong = (classes[rows] + rng.integers(1, n_classes, len(rows))) % n_classes
     size = condition.get("train_size", 1)

@@ -29,7 +29,8 @@ def refit_costs(
     fitted: Any, unfitted: Any, train: TrainingRows, restart_clock: Callable[[], None]
 ) -> dict[str, float]:
     """Time the refits, and measure one's peak allocation, as columns of a fold's record."""
-    refits, seconds = _refits(fitted, unfitted, len(train.y)), {}
+    refits = _refits(fitted, unfitted, len(train.y))
+    seconds = {}
     for classifier in refits.values():
         if id(classifier) not in seconds:  # One refit may go by two names.
             seconds[id(classifier)] = _seconds(classifier, train, restart_clock)

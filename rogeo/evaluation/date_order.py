@@ -32,7 +32,8 @@ def in_date_order(data: Dataset, fewest_folds: int) -> Dataset:
         )
         return replace(data, notes=[*data.notes, note])
     note = f"the folds test later rows by {date!r}"
-    if n_undated := int(np.isnan(days).sum()):
+    n_undated = int(np.isnan(days).sum())
+    if n_undated:
         note += f", and never the {counted(n_undated, 'row')} with no date"
     note += "; for a date such as a birthday, --no-order shuffles them"
     return replace(ordered, notes=[*data.notes, note])

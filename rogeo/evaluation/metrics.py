@@ -98,7 +98,8 @@ def _balanced_accuracy(fold: Predictions) -> Weighted:
 
 
 def _f1(fold: Predictions) -> Weighted:
-    is_right, counted = fold.truth == fold.predicted, slice(1 if fold.n_classes == 2 else 0, None)
+    is_right = fold.truth == fold.predicted
+    counted = slice(1 if fold.n_classes == 2 else 0, None)
 
     def f1(weights: np.ndarray) -> float:
         right = np.bincount(fold.truth, weights * is_right, fold.n_classes)
@@ -148,10 +149,8 @@ def weighted_average_precision(fold: Predictions) -> Weighted | None:
     ranks = np.unique(-fold.scores.ravel(), return_inverse=True)[1]
 
     def average_precision(weights: np.ndarray) -> float:
-        hits, flagged = (
-            np.bincount(ranks, weights * fold.truth),
-            np.bincount(ranks, weights).cumsum(),
-        )
+        hits = np.bincount(ranks, weights * fold.truth)
+        flagged = np.bincount(ranks, weights).cumsum()
         precisions = np.divide(hits.cumsum(), flagged, out=np.zeros(len(hits)), where=hits > 0)
         return 100 * float(hits @ precisions / hits.sum()) if hits.any() else np.nan
 
@@ -176,7 +175,8 @@ def reliability(
     # Half of the weight is spread evenly, and half follows the probabilities.
     weights = np.cumsum(expected[order] + expected.mean() + np.finfo(float).eps)
     starts = weights.searchsorted(weights[-1] * np.arange(1, n_groups) / n_groups)
-    groups, is_right = list(filter(len, np.split(order, starts))), named == truth
+    groups = list(filter(len, np.split(order, starts)))
+    is_right = named == truth
     if crowds:
         groups = crowds.merged(reversed(groups))[::-1]  # The last groups are the smallest.
     return [(len(rows), expected[rows].mean(), is_right[rows].mean()) for rows in groups]

@@ -17,7 +17,8 @@ class Replay(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(self, fold: Predictions, labels: np.ndarray | None = None) -> None:
-        self.fold, self.labels = fold, np.arange(fold.n_classes) if labels is None else labels
+        self.fold = fold
+        self.labels = np.arange(fold.n_classes) if labels is None else labels
         order = np.argsort(self.labels)
         self.classes_ = self.labels[order]
         self._offer("predict", self.labels[fold.predicted])

@@ -94,7 +94,8 @@ def _ordered(order: np.ndarray, groups: np.ndarray | None, n_folds: int) -> Iter
     """Cut the rows into periods. Each fold tests one, and trains on all before it."""
     is_dated = ~np.isnan(order)
     _, moments, sizes = np.unique(order[is_dated], return_inverse=True, return_counts=True)
-    n_before, starts = np.cumsum(sizes) - sizes, [0]
+    n_before = np.cumsum(sizes) - sizes
+    starts = [0]
     for n_periods_left in range(n_folds, 0, -1):
         done = n_before[starts[-1]]
         nearest = np.abs(n_before - (done + (len(moments) - done) / (n_periods_left + 1))).argmin()
@@ -102,7 +103,8 @@ def _ordered(order: np.ndarray, groups: np.ndarray | None, n_folds: int) -> Iter
     periods = np.zeros(len(order), int)  # Undated rows join the first, which is never tested.
     periods[is_dated] = np.searchsorted(starts, moments, side="right") - 1
     for fold in range(n_folds):
-        train, test = np.flatnonzero(periods <= fold), np.flatnonzero(periods == fold + 1)
+        train = np.flatnonzero(periods <= fold)
+        test = np.flatnonzero(periods == fold + 1)
         if groups is not None:
             test = test[~np.isin(groups[test], groups[train])]
         yield Split(train, test, 0, fold)

@@ -80,7 +80,8 @@ class Comparison:
 def compare_family(gains: dict[Key, Measurement], margin: float) -> dict[Key, Comparison]:
     """Judge several methods against one reference, with Holm's correction over all of them."""
     tests = [_test_of_difference(gain, len(gains)) for gain in gains.values()]
-    corrected, family = holm(np.array([p for p, _, _ in tests])).tolist(), {}
+    corrected = holm(np.array([p for p, _, _ in tests])).tolist()
+    family = {}
     for (key, gain), (p_value, is_ahead, is_by_ranks), p_corrected in zip(
         gains.items(), tests, corrected, strict=True
     ):
@@ -149,7 +150,9 @@ class Ranking:
 
     def cliques(self) -> list[list[str]]:
         """The longest runs of neighbours in rank among which no two differ."""
-        names, found, reached = list(self.mean_ranks.index), [], 0
+        names = list(self.mean_ranks.index)
+        found = []
+        reached = 0
         for start in range(len(names)):
             stop = start + 1
             while stop < len(names) and not any(

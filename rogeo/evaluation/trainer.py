@@ -87,7 +87,8 @@ class FittedClassifier:
         if not hasattr(self.classifier, "predict_proba"):
             return None
         given = np.asarray(self.classifier.predict_proba(X), dtype=float)
-        if given.shape != (wanted := (len(X), len(self.present))):
+        wanted = (len(X), len(self.present))
+        if given.shape != wanted:
             raise RogeoError(f"predict_proba returned the shape {given.shape}, not {wanted}")
         _require_probabilities(given)
         return self._for_all_classes(given, absent=0.0).ravel()
@@ -136,7 +137,8 @@ def _by_class(scores: np.ndarray, n_classes: int, predicted: np.ndarray) -> np.n
     first, second = (np.eye(n_classes)[side] for side in np.triu_indices(n_classes, 1))
     if scores.shape[1] != len(first):
         return scores
-    votes, margins = (scores >= 0) @ first + (scores < 0) @ second, scores @ (first - second)
+    votes = (scores >= 0) @ first + (scores < 0) @ second
+    margins = scores @ (first - second)
     by_class = votes + margins / (3 * (np.abs(margins) + 1))
     as_pairs, as_classes = (np.sum(own.argmax(axis=1) == predicted) for own in (votes, scores))
     return by_class if n_classes > 3 or as_pairs >= as_classes else scores

@@ -33,7 +33,8 @@ def search(
     splits = [split for split in splits if is_defined(train.y[split.test])]
 
     def value_on(split: Split, chosen: dict[str, Any]) -> float:
-        fitted, test = trainer.fit(chosen, train[split.train]), train[split.test]
+        fitted = trainer.fit(chosen, train[split.train])
+        test = train[split.test]
         predicted = fitted.predict(test.X)
         value = metric.of(Predictions(trainer.n_classes, test.y, predicted).with_positive(positive))
         if np.isnan(value):  # The metric needs scores, which take time to compute.
@@ -62,7 +63,9 @@ def calibrated(
     fitted: FittedClassifier, trainer: Trainer, train: TrainingRows, seed: int
 ) -> FittedClassifier:
     """Add probabilities by Platt's scaling, learnt on scores of rows held out from their fit."""
-    X, codes, n_present = train.X, np.searchsorted(fitted.present, train.y), len(fitted.present)
+    X = train.X
+    codes = np.searchsorted(fitted.present, train.y)
+    n_present = len(fitted.present)
     splits = inner_splits(codes, train.structure, seed)
     splits = [s for s in splits if len(np.unique(codes[s.train])) == n_present]
     if not splits:  # With too few rows, the fold keeps any probabilities of the model's own.

@@ -110,7 +110,8 @@ class Run:
     ) -> "Figure":
         """Any figure of the report, as in `figures/NAME.pdf`, as a new Matplotlib figure."""
         document = build_report(self._results, ReportOptions(metric, margin, reference))
-        if name not in (figures := {figure.name: figure for figure in document.figures}):
+        figures = {figure.name: figure for figure in document.figures}
+        if name not in figures:
             choices = f"choose from {listing(figures)}" if figures else "it has none"
             raise RogeoError(f"this report has no figure {name!r}; {choices}")
         return figures[name].drawn()
@@ -199,6 +200,7 @@ def predictions_as_csv(run: Run, dataset: str) -> str:
 
 
 def _only(document: Document, table: str) -> Document:
-    if table not in (names := [found.name for found in document.tables]):
+    names = [found.name for found in document.tables]
+    if table not in names:
         raise RogeoError(f"this report has no table {table!r}; choose from {listing(names)}")
     return document.only([table])

@@ -29,7 +29,8 @@ def with_suites_expanded(config: Config, data_dir: Path) -> Config:
             datasets.append(spec)
             continue
         for number in suite_tasks(spec.openml_suite, data_dir):
-            if reason := _why_skipped(number, data_dir):
+            reason = _why_skipped(number, data_dir)
+            if reason:
                 skipped[f"OpenML task {number}"] = f"it {reason}"
             elif number not in seen:
                 seen.add(number)
@@ -45,7 +46,8 @@ def with_suites_expanded(config: Config, data_dir: Path) -> Config:
 
 
 def _why_skipped(task: int, data_dir: Path) -> str | None:
-    if reason := describe_task(task, data_dir).why_unusable:
+    reason = describe_task(task, data_dir).why_unusable
+    if reason:
         return reason
     # A failed download is reported when the task is loaded, which a part of a run may never do.
     with suppress(RogeoError):
@@ -58,7 +60,8 @@ def _why_skipped(task: int, data_dir: Path) -> str | None:
 
 def splits_by_column(data: Dataset) -> list[Split] | None:
     """Test each value of the fold column once, after training on all the others."""
-    if (folds := data.folds) is None:
+    folds = data.folds
+    if folds is None:
         return None
     return [
         Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold), 0, fold)
@@ -87,9 +90,11 @@ def splits_of_task(
 
 
 def require_whole_groups(splits: list[Split], data: Dataset, name: str) -> None:
-    if (groups := data.structure.groups) is not None:
+    groups = data.structure.groups
+    if groups is not None:
         for split in splits:
-            if len(shared := np.intersect1d(groups[split.train], groups[split.test])):
+            shared = np.intersect1d(groups[split.train], groups[split.test])
+            if len(shared):
                 raise RogeoError(
                     f"{name}: the group {data.group_names[shared[0]]!r} is on both sides of fold "
                     f"{split.fold}; keep each group in one fold, or name no group"

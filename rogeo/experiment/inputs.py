@@ -105,7 +105,8 @@ def _read_table(spec: DatasetSpec, base: Path, data_dir: Path) -> tuple[Dataset,
     """Return the table, the name of its source, and that source's checksum."""
     reading = *options_of(spec), spec.fold
     if spec.openml is not None:
-        download, source = download_once(spec.openml, data_dir), f"OpenML id {spec.openml}"
+        download = download_once(spec.openml, data_dir)
+        source = f"OpenML id {spec.openml}"
         return read_download(download, source, spec.target, *reading), source, sha256(download.arff)
     if spec.frame is not None:
         data = read_dataset(spec.frame, spec.target or "", *reading)
@@ -129,7 +130,8 @@ def _from_table(
 
 
 def _from_task(spec: DatasetSpec, task_id: int, data_dir: Path) -> InputData:
-    task, name = describe_task(task_id, data_dir), f"OpenML task {task_id}"
+    task = describe_task(task_id, data_dir)
+    name = f"OpenML task {task_id}"
     if task.data_id is None:
         raise RogeoError(f"{name} {task.why_unusable}; choose another")
     download = download_once(task.data_id, data_dir)
@@ -146,7 +148,8 @@ def _positive_class(spec: DatasetSpec, labels: Labels) -> int:
     classes = listing(map(repr, labels.spellings), 5)
     if len(labels) > 2:
         raise RogeoError(f"{spec.label}: positive is for two classes, but there are {classes}")
-    if (position := labels.position_of(spec.positive)) < 0:
+    position = labels.position_of(spec.positive)
+    if position < 0:
         raise RogeoError(
             f"{spec.label}: positive is {spec.positive!r}, but the classes are {classes}"
         )
@@ -184,6 +187,7 @@ def load_for_compare(
         return spec, load_input(spec, Path(), Path(), bundled_only=True), {}
     with plain_file(path) as table:
         data = read_dataset(table, spec.target or "", *options_of(spec), spec.fold)
-        name, content = f"input{table.suffix or '.csv'}", table.path.read_bytes()
+        name = f"input{table.suffix or '.csv'}"
+        content = table.path.read_bytes()
     recorded = spec.model_copy(update={"path": str(run_folder / name), "name": spec.label})
     return recorded, _from_table(spec, data, table.name, sha256(content), Path()), {name: content}

@@ -50,7 +50,8 @@ def pack(value: Any) -> Any:
         return {key: pack(item) for key, item in value.items()}
     try:
         # The order matters, as the first pickling of an object leaves a note on its class.
-        content, hashed = _dump(_Packer, value), sha256(_dump(_Fingerprinter, value))
+        content = _dump(_Packer, value)
+        hashed = sha256(_dump(_Fingerprinter, value))
         return Packed(content, hashed, _text(value), value)
     except Exception as error:  # An object may refuse with any error.
         raise RogeoError(

@@ -95,7 +95,8 @@ class Plan:
         all_splits = [_splits(data, specs[data.name], config) for data in inputs]
         _refuse_too_many_folds(config, sum(map(len, all_splits)), len(variants))
         searched_by = [config.methods[v.family].search_metric for v in variants if v.method.search]
-        splittings, steps = [], list[Step]()
+        splittings = []
+        steps = list[Step]()
         for data, splits in zip(inputs, all_splits, strict=True):
             for metric in dict.fromkeys([config.metric, *config.lead_with, *searched_by]):
                 require_applicable(metric, len(data.dataset.labels), data.name)
@@ -121,7 +122,8 @@ def variants_of(config: Config) -> list[Variant]:
     _refuse_too_many_folds(
         config, sum(_fewest_splits(d, config) for d in config.datasets), n_variants
     )
-    variants, shared = [], [item for item in fields(Method) if item.name != "draw"]
+    variants = []
+    shared = [item for item in fields(Method) if item.name != "draw"]
     for family, spec in config.methods.items():
         base = Method(**{item.name: pack(getattr(spec, item.name)) for item in shared})
         params_for = pack(spec.params_for)
@@ -141,7 +143,8 @@ def require_known_sets(config: Config) -> None:
     """Refuse a name in ``params_for`` that is no data set. Any suite must be expanded first."""
     labels = [spec.label for spec in config.datasets]
     for family, spec in config.methods.items():
-        if unknown := [name for name in spec.params_for if name not in labels]:
+        unknown = [name for name in spec.params_for if name not in labels]
+        if unknown:
             raise RogeoError(
                 f"method {family!r}: params_for names {unknown[0]!r}, which is no data set of this "
                 f"config; it has {listing(labels)}"
@@ -183,7 +186,8 @@ def _splits(data: InputData, spec: DatasetSpec, config: Config) -> list[Split]:
 def _described(
     splits: list[Split], data: InputData, spec: DatasetSpec, config: Config
 ) -> Splitting:
-    seed, protocol = spec.own_cv.get("seed", config.cv.seed), data.dataset.structure.protocol
+    seed = spec.own_cv.get("seed", config.cv.seed)
+    protocol = data.dataset.structure.protocol
     if data.splits is not None:
         protocol = Protocol.GIVEN if len(splits) > 1 else Protocol.FIXED
     return Splitting(
@@ -216,7 +220,8 @@ def _drawn_splits(data: InputData, cv: CrossValidation) -> list[Split]:
 
 
 def _require_measurable(metric: str, data: InputData, splits: list[Split]) -> None:
-    classes, is_defined = data.dataset.classes, metric_named(metric).is_defined
+    classes = data.dataset.classes
+    is_defined = metric_named(metric).is_defined
     if not any(is_defined(classes[s.test], len(data.dataset.labels)) for s in splits):
         raise RogeoError(
             f"{data.name}: no fold tests enough classes to measure {metric}, as when a fold is one "
@@ -225,7 +230,8 @@ def _require_measurable(metric: str, data: InputData, splits: list[Split]) -> No
 
 
 def _require_rows(data: InputData, splits: list[Split], sizes: list[float]) -> None:
-    if max(sizes, default=0) > (fewest := min(len(s.train) for s in splits)):
+    fewest = min(len(s.train) for s in splits)
+    if max(sizes, default=0) > fewest:
         raise RogeoError(
             f"{data.name}: train_size asks for {max(sizes):,.0f} rows, but a fold trains on "
             f"{fewest:,}; lower it, or give shares up to 1"

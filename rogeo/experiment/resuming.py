@@ -37,19 +37,22 @@ def resume(
         if step.method in refit:  # Otherwise a run that is stopped would resume with them.
             store.remove(step.key)
 
-    records, changed = {}, set[str]()
+    records = {}
+    changed = set[str]()
     for step in plan.steps:
         record = store.get(step.key)
         if record is None:
             continue
-        if outdated_by := code.changed(record["footprint"]):
+        outdated_by = code.changed(record["footprint"])
+        if outdated_by:
             changed.update(outdated_by)
         else:
             records[step.key] = record
 
     if changed:
         notices.inform(f"Changed since its folds were stored: {listing(sorted(changed), 5)}.")
-    if notice := refit_notice(out, set_aside, has_resumed=bool(records)):
+    notice = refit_notice(out, set_aside, has_resumed=bool(records))
+    if notice:
         notices.alert(notice)
     n_stored = sum(step.key in records for step in plan.steps)
     notices.inform(f"{len(plan.steps) - n_stored:,} folds to fit, {n_stored:,} already stored.")

@@ -90,7 +90,8 @@ def run_experiment(
     if debug and scheduler:
         raise RogeoError("debugging runs every fold in this process; drop the scheduler")
     if isinstance(config, dict):
-        path, settings = None, parse_config(config, "the config")
+        path = None
+        settings = parse_config(config, "the config")
     elif isinstance(config, str | os.PathLike):
         settings = load_config(path := find_config(os.fspath(config)))
     else:

@@ -66,7 +66,8 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
     outcome = fit_and_test(task.data, search_and_fit)
     train, fitted, found = outcome.train, outcome.fitted, outcome.predictions
     model = last_step(fitted.classifier)
-    figures, probabilities = _figures(model), found.probabilities
+    figures = _figures(model)
+    probabilities = found.probabilities
     is_ours = isinstance(model, PairNetwork | TextbookEnsemble | RVFLClassifier)
     bounds = model.bounds() if is_ours else {}
     if method.calibrate:
@@ -107,7 +108,8 @@ def run_task(task: Task, restart_clock: Callable[[], None] = lambda: None) -> Re
 
 
 def _search(task: Task, trainer: Trainer, train: TrainingRows) -> dict[str, Any]:
-    if not (method := task.method).search:
+    method = task.method
+    if not method.search:
         return {}
     if len(train.y) > method.search_rows:
         train = train[subsample(train.y, method.search_rows, np.random.default_rng(task.seed))]

@@ -80,7 +80,8 @@ def _moved(old_module: str, name: str) -> Any:
     # Tools probe modules for names such as __file__, and an import probes for a submodule.
     if not name.startswith("_") and not _is_submodule(old_module, name):
         for new_module in MOVED[old_module.removeprefix("rogeo.")]:
-            if name in (contents := vars(import_module(f"rogeo.{new_module}"))):
+            contents = vars(import_module(f"rogeo.{new_module}"))
+            if name in contents:
                 return contents[name]
     raise AttributeError(f"module {old_module!r} has no attribute {name!r}")
 

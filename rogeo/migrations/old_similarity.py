@@ -29,7 +29,8 @@ class Similarity:
 
     def place(self, X: np.ndarray) -> np.ndarray:
         """The rows' positions in both spaces, with shape (spaces, rows, features)."""
-        low, span = self.knots[:, 0], np.ptp(self.knots, axis=1)
+        low = self.knots[:, 0]
+        span = np.ptp(self.knots, axis=1)
         placed = np.empty((len(Space), *X.shape))
         placed[Space.PLAIN] = np.clip((X - low) / np.where(span > 0, span, np.inf), -1e6, 1e6)
         for f, (knots, ranks) in enumerate(zip(self.knots, self.ranks, strict=True)):
@@ -58,7 +59,8 @@ class SoftScorer(ProbabilityScorer):
     slope: float
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        found, (first, second) = self.similarity.between(X, self.nodes.ends), self.nodes.pairs.T
+        found = self.similarity.between(X, self.nodes.ends)
+        first, second = self.nodes.pairs.T
         return np.ascontiguousarray(found[:, first] - found[:, second])
 
     def fitted_attributes(self) -> dict[str, Any]:

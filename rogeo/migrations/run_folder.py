@@ -66,7 +66,8 @@ def _to_version_3(stored: Plain, records: list[Plain]) -> tuple[Plain, list[Plai
 
 def _bounds(record: Plain, method: Plain) -> Plain:
     """Work out a named model's bounds from its settings, and from the values that it chose."""
-    model, bounds = method["model"], dict[str, bool]()
+    model = method["model"]
+    bounds = dict[str, bool]()
     # A parameter that is searched is never "auto".
     params = method["params"] | dict.fromkeys(method["search"])
     if model in _SIGN_NETWORKS and record["lam"] is not None:

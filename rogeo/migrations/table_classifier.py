@@ -16,7 +16,8 @@ def current_state(state: dict[str, Any]) -> dict[str, Any]:
     later = dict.fromkeys(_LATER_PARAMETERS) | {"default_missing": state["missing"] is None}
     state = later | state
     # Around another library's classifier, 1.0.0 and 1.1.0 kept a predictor's parts and no model.
-    preparation, labels = state.pop("_preparation", None), state.pop("_labels", None)
+    preparation = state.pop("_preparation", None)
+    labels = state.pop("_labels", None)
     decision = state.pop("_decision", Decision())
     if preparation is None or state["_model"] is not None:
         return state

@@ -45,7 +45,8 @@ def _profile_of_share_flagged(model: Any) -> PredictionProfile | None:
     if estimate is None or positive is None or "flagged" not in estimate.intervals:
         return None
     share, low, high = estimate.intervals["flagged"]
-    n_tested, variance = estimate.n_tested, ((high - low) / 4) ** 2
+    n_tested = estimate.n_tested
+    variance = ((high - low) / 4) ** 2
     design_effect = max(1, variance * n_tested / max(share * (1 - share), 1 / n_tested))
     shares = [share, 1 - share] if positive == 0 else [1 - share, share]
     return PredictionProfile(shares, None, n_tested, [design_effect] * 2)
@@ -74,7 +75,8 @@ def restore_predictor(model: Any, pickled: dict[str, Any]) -> None:
         state |= state["origin"].todays_fields()
     if "scorer" in state and "seen_rows" not in state:
         named, preparation = state["named_rows"], state["preparation"]
-        positions, sizes = state["scorer"].nodes.end_rows, state["provenance"].class_sizes
+        positions = state["scorer"].nodes.end_rows
+        sizes = state["provenance"].class_sizes
         state["seen_rows"] = state.get("all_seen_rows") or seen_among(named, positions, sizes)
         if preparation.profile is None:
             profile = partial_profile(preparation.schema, state["background"], named.values)

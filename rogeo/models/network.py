@@ -105,7 +105,8 @@ class SignNetwork(HiddenLayer, PairNetwork):
 @cache
 def _load_sign_kernels() -> None:
     """Compile or load the kernels of the hidden layer and the solver, by a tiny fit."""
-    X, classes = np.random.default_rng(0).random((20, 2)), np.arange(20) % 2
+    X = np.random.default_rng(0).random((20, 2))
+    classes = np.arange(20) % 2
     choice = Choice(np.argwhere(classes[:, None] > classes), is_size_open=True)
     fitted = fit_signs(X, classes, choice, "auto", False)
     Signs.of(fitted.nodes, X).products_with(0)

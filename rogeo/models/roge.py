@@ -171,7 +171,8 @@ class ROGEClassifier(SignNetwork):
 
     def _fit(self, X: np.ndarray, classes: np.ndarray) -> None:
         super()._fit(X, classes)
-        if caution := self.size_caution():
+        caution = self.size_caution()
+        if caution:
             warnings.warn(caution, SizeWarning, stacklevel=3)
 
     def _choose(self, X: np.ndarray, classes: np.ndarray) -> Choice:

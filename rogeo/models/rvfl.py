@@ -104,7 +104,8 @@ class RVFLClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to X of shape (n_rows, n_features) and labels y of shape (n_rows,)."""
         with fitting(self, X, y) as (rows, self.classes_, classes):
-            (n_rows, n_features), n_nodes = rows.shape, int(self.n_nodes)
+            n_rows, n_features = rows.shape
+            n_nodes = int(self.n_nodes)
             n_bytes = 8 * n_nodes * (_ARRAYS_IN_A_FIT * n_rows + 3 * n_features)
             job = f"a fit of {n_rows:,} rows with {n_nodes:,} nodes"
             require_memory(n_bytes, job, "use a smaller n_nodes")
@@ -127,7 +128,8 @@ class RVFLClassifier(ClassifierMixin, BaseEstimator):
 
     def _draw_nodes(self, X: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Draw the hidden weights and biases, with no look at the classes."""
-        rng, shape = generator(self.random_state), (self.n_nodes, X.shape[1])
+        rng = generator(self.random_state)
+        shape = (self.n_nodes, X.shape[1])
         weights = self.scale * rng.uniform(-1, 1, shape)
         points = rng.uniform(X.min(axis=0), X.max(axis=0), shape)
         return weights, -(weights * points).sum(axis=1)

@@ -33,7 +33,8 @@ class SampledShapley:
     def __init__(
         self, scorer: Scorer, source: np.ndarray, background: np.ndarray, n_walks: int
     ) -> None:
-        rng, n_columns = np.random.default_rng(0), source.max() + 1
+        rng = np.random.default_rng(0)
+        n_columns = source.max() + 1
         self._scorer, self._source = scorer, source
         # Each order is also walked backwards, and each column starts from values spread evenly.
         turns = rng.permuted(np.tile(np.arange(n_columns), (n_walks // 2, 1)), axis=1)

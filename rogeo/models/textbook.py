@@ -176,7 +176,8 @@ class TextbookEnsemble(HiddenLayer, ClassifierMixin, BaseEstimator, Ensemble):
 
     def _require_room(self, X: np.ndarray, classes: np.ndarray) -> None:
         """Refuse a fit that would take too long or too much memory, before its slow search."""
-        (n_rows, n_features), n_opposite = X.shape, count_opposite_pairs(classes)
+        n_rows, n_features = X.shape
+        n_opposite = count_opposite_pairs(classes)
         work = float(n_opposite) * n_rows * max(1, n_features / _FEATURES_IN_A_TEST)
         if work > work_limit():
             raise LimitError(

@@ -162,7 +162,8 @@ def check_disagreement(value: object) -> None:
 
 
 def require_two_classes(classes: np.ndarray, remedy: str) -> None:
-    if (n_classes := classes.max() + 1) > 2:
+    n_classes = classes.max() + 1
+    if n_classes > 2:
         # scikit-learn's checks look for this first sentence.
         raise RogeoError(
             f"Only binary classification is supported. The target has {n_classes} classes; {remedy}"
@@ -179,7 +180,8 @@ def copy_with(estimator: Any, **settled: Any) -> Any:
 def checked_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Validate X and y for a search, and return float64 rows and each row's class."""
     # This avoids scikit-learn's check_X_y, which on a small set takes as long as the search itself.
-    rows, labels = np.require(X, np.float64, ["C", "W", "E"]), np.asarray(y)
+    rows = np.require(X, np.float64, ["C", "W", "E"])
+    labels = np.asarray(y)
     if rows.ndim != 2 or not rows.size or labels.shape != (len(rows),):
         raise RogeoError(
             "X must have shape (n_rows, n_features) and y shape (n_rows,), neither empty; "

@@ -42,7 +42,8 @@ def find_copies(values: np.ndarray, classes: np.ndarray) -> Copies | None:
     _, first, sets, sizes = np.unique(as_bytes, True, True, True)
     if n_rows - len(first) < least:
         return None
-    n_repeated, n_mixed = np.sum(sizes > 1), len(np.unique(sets[classes != classes[first][sets]]))
+    n_repeated = np.sum(sizes > 1)
+    n_mixed = len(np.unique(sets[classes != classes[first][sets]]))
     by_chance = 1 - np.square(np.bincount(classes) / n_rows).sum()
     if n_mixed > MOST_DISAGREEMENT * by_chance * n_repeated:
         return None
@@ -65,9 +66,11 @@ def _chances(asked: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> n
     for own, values, column in zip(shares.T, asked.T, rows.T, strict=True):
         ordered = np.sort(column)
         own[:] = (ordered.searchsorted(values, "right") - ordered.searchsorted(values)) / len(rows)
-    others, chances = rows[rng.permutation(len(rows))[:_ROWS_TO_COMPARE]], np.empty(len(asked))
+    others = rows[rng.permutation(len(rows))[:_ROWS_TO_COMPARE]]
+    chances = np.empty(len(asked))
     for position, (row, own) in enumerate(zip(asked, shares, strict=True)):
-        is_equal, if_redrawn = others == row, own[:, None] * _REDRAWN
+        is_equal = others == row
+        if_redrawn = own[:, None] * _REDRAWN
         logs = np.log(if_redrawn).sum(axis=0) + is_equal @ np.log1p((1 - _REDRAWN) / if_redrawn)
         by_others = np.exp(logs[~is_equal.all(axis=1)]).sum(axis=0) / len(others)
         chances[position] = max(by_others.max(), own.prod())

@@ -30,7 +30,8 @@ class Crowds:
 
         A part that is a crowd stays as it is, so a few rows beside it may be left out.
         """
-        crowds, waiting = [], np.zeros(0, int)
+        crowds = []
+        waiting = np.zeros(0, int)
         for part in parts:
             waiting = part if self.is_crowd(part) else np.concatenate([waiting, part])
             if self.is_crowd(waiting):

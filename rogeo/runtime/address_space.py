@@ -27,7 +27,8 @@ def require_address_space() -> float:
         ("v", resource.RLIMIT_AS, GIB),
         ("d", resource.RLIMIT_DATA, GIB / 2),
     ):
-        if (cap := resource.getrlimit(kind)[0]) == resource.RLIM_INFINITY:
+        cap = resource.getrlimit(kind)[0]
+        if cap == resource.RLIM_INFINITY:
             continue
         if cap < needed:
             raise LimitError(
@@ -40,15 +41,18 @@ def require_address_space() -> float:
 
 def fit_libraries_to_address_space() -> None:
     """Set the libraries' threads and allocators to fit a memory cap. Only commands call this."""
-    if (spare := require_address_space()) == float("inf"):
+    spare = require_address_space()
+    if spare == float("inf"):
         return
     # Arrow's own allocator reserves a gigabyte.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # glibc reserves 64 MiB for the heap of each thread, unless they share one.
     os.environ["MALLOC_ARENA_MAX"] = "1"  # This reaches the processes that this one starts.
-    if hasattr(libc := ctypes.CDLL(None), "mallopt"):
+    libc = ctypes.CDLL(None)
+    if hasattr(libc, "mallopt"):
         libc.mallopt(_M_ARENA_MAX, 1)
-    if (most := 1 + int(spare // _BYTES_PER_THREAD)) >= (os.cpu_count() or 1):
+    most = 1 + int(spare // _BYTES_PER_THREAD)
+    if most >= (os.cpu_count() or 1):
         return
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         asked = os.environ.get(name) or os.environ.get("OMP_NUM_THREADS", "")

@@ -92,7 +92,8 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """``a b + c``"""
 
     def operation(builder: Any, *vectors: Any) -> Any:
-        kind, name = ir.FunctionType(_VECTOR, [_VECTOR] * 3), f"llvm.fmuladd.v{WIDTH}f64"
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
+        name = f"llvm.fmuladd.v{WIDTH}f64"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), vectors)
 
     return _Lanes()(a, b, c), _by_lane(operation)
@@ -109,7 +110,8 @@ def lesser(_: Any, a: Any, b: Any) -> Any:
 @helper()
 def decay(t: Any) -> Any:
     """``exp(-t)`` to within 1e-13, as ``exp(-t / 64) ** 64``."""
-    u, p = multiply(lesser(t, _NEGLIGIBLE), -1 / 64), add(0.0, 1 / 5040)
+    u = multiply(lesser(t, _NEGLIGIBLE), -1 / 64)
+    p = add(0.0, 1 / 5040)
     for coefficient in (1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
         p = multiply_add(p, u, coefficient)
     for _ in range(6):

@@ -23,14 +23,16 @@ def work_limit() -> float:
 
 def memory_limit() -> float:
     """The most bytes that one job may allocate: the user's setting, else 80% of what is free."""
-    if setting := _setting("ROGEO_MAX_MEMORY_GB"):
+    setting = _setting("ROGEO_MAX_MEMORY_GB")
+    if setting:
         return setting * GIB
     process = psutil.Process()
     used = process.memory_info()
     room = [psutil.virtual_memory().available]
     if sys.platform == "linux":
         for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
-            if (cap := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
+            cap = process.rlimit(resource)[0]
+            if cap != psutil.RLIM_INFINITY:
                 room.append(cap - taken)
         room += memory_left()
     return 0.8 * max(0, min(room))
@@ -52,7 +54,8 @@ def require_memory(n_bytes: float, job: str, remedy: str) -> None:
 
 
 def _setting(name: str) -> float | None:
-    if not (text := os.environ.get(name)):
+    text = os.environ.get(name)
+    if not text:
         return None
     with suppress(ValueError):
         if 0 < float(text) < _LARGEST_SETTING:

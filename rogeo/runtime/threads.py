@@ -72,7 +72,8 @@ class _OneThread:
             self._lock.release()
         else:
             self._lock = RLock()
-            counts, self.counts_before = self.counts_before or [], None
+            counts = self.counts_before or []
+            self.counts_before = None
             for library, count in zip(_libraries("blas").lib_controllers, counts, strict=False):
                 library.set_num_threads(count)
 
@@ -86,7 +87,8 @@ def thread_count() -> int:
     """How many threads the kernels may use now."""
     if one_thread.counts_before is not None:
         return 1
-    if counts := _counts("blas"):
+    counts = _counts("blas")
+    if counts:
         return min(counts)
     from joblib import cpu_count  # This is slow to import, and predicting seldom needs it.
 

@@ -79,7 +79,9 @@ class _Reading:
     """One pass over a new table, which settles its notations and gathers notes."""
 
     def __init__(self, schema: Schema, source: Source, options: ReadOptions) -> None:
-        self._schema, self._source, self._options = schema, source, options
+        self._schema = schema
+        self._source = source
+        self._options = options
         self._by_position = _by_position(schema, source)
         self.sources = _sources(schema, source, self._by_position)
         self.notes = source.all_notes
@@ -147,7 +149,8 @@ class _Reading:
             ),
             (self._n_unseen * is_unusual, "categories unseen in training match no category"),
         ):
-            if found := [f"{columns[i].name!r} ({counts[i]:,})" for i in np.flatnonzero(counts)]:
+            found = [f"{columns[i].name!r} ({counts[i]:,})" for i in np.flatnonzero(counts)]
+            if found:
                 yield f"{what}: {listing(found, room=160)}"
         if self._bare_shares:
             names = listing(map(repr, self._bare_shares))
@@ -157,7 +160,8 @@ class _Reading:
         return missing_words(self._options, column.missing)
 
     def _reader(self, column: InputColumn, batch: Batch) -> NumberCells | DateCells:
-        cells, missing = batch[self.sources[column.name]], self._missing(column)
+        cells = batch[self.sources[column.name]]
+        missing = self._missing(column)
         if column.kind == Kind.DATE:
             return DateCells(cells, missing)
         return NumberCells(
@@ -173,7 +177,8 @@ class _Reading:
         name = column.name
         if found and not self._is_settled:
             self._evidence[name].add(found)
-            if proved := found.proved:
+            proved = found.proved
+            if proved:
                 self._notations.setdefault(name, proved)
             elif name not in self._notations:
                 self._survey()
@@ -237,7 +242,8 @@ def _by_position(schema: Schema, source: Source) -> dict[str, str]:
     """Match the training table's columns to this one's by position, if there are no names."""
     if source.has_header and (schema.has_header or source.find(schema.columns[0].name)):
         return {}
-    if (names := schema.names_in_order(len(source.columns))) is None:
+    names = schema.names_in_order(len(source.columns))
+    if names is None:
         raise RogeoError(
             f"{source.name} has {len(source.columns)} columns with no names to match; give the "
             f"training table's {len(schema.all_columns)} columns in order, with or without the "

@@ -81,7 +81,9 @@ class Cells:
 
     def words(self) -> Words:
         """The cells as text, for categories or labels. Typed values are spelled as Python does."""
-        spellings, codes, n_known = [pa.array([""], TEXT)], np.zeros(len(self), np.int64), 1
+        spellings = [pa.array([""], TEXT)]
+        codes = np.zeros(len(self), np.int64)
+        n_known = 1
         for part in self.parts:
             encoded = part.dictionary_encode()
             found = encoded.indices.to_numpy(zero_copy_only=False)
@@ -106,7 +108,8 @@ class Cells:
 
     def fault(self, faulty: np.ndarray, problem: str, remedy: str) -> RogeoError:
         """An error that quotes the first cell in the mask ``faulty``, and gives its row."""
-        first, n_others = int(faulty.argmax()), int(faulty.sum()) - 1
+        first = int(faulty.argmax())
+        n_others = int(faulty.sum()) - 1
         cell = self.part(slice(first, first + 1))
         others = f" (and {n_others:,} more)" if n_others else ""
         return RogeoError(
@@ -115,7 +118,8 @@ class Cells:
         )
 
     def require_computed(self) -> None:
-        if (formulas := self.uncomputed) is not None:
+        formulas = self.uncomputed
+        if formulas is not None:
             raise self.fault(
                 formulas,
                 f"the column {self.name!r} is a formula that was never computed",

@@ -97,6 +97,7 @@ class Dataset:
         sizes = zip(self.labels.spellings, np.bincount(self.classes), strict=True)
         classes = listing((f"{name} ({size:,})" for name, size in sizes), room=_ROOM)
         yield f"Classes of {self.schema.target!r}: {classes}."
-        if gappy := [repr(c.name) for c in columns if c.has_gaps and c.kind != Kind.CATEGORY]:
+        gappy = [repr(c.name) for c in columns if c.has_gaps and c.kind != Kind.CATEGORY]
+        if gappy:
             named = listing(gappy, 10, _ROOM // 2)
             yield f"Gaps in {named} get the median, and a feature that marks them."

@@ -82,7 +82,8 @@ class Encoder:
         feature is only divided by its range, and so lies in [-1, 1].
         """
         values = without_words(values)
-        low, high = np.fmin.reduce(values)[self.source], np.fmax.reduce(values)[self.source]
+        low = np.fmin.reduce(values)[self.source]
+        high = np.fmax.reduce(values)[self.source]
         has_range = np.isin(self.feature, (Feature.NUMBER, Feature.TREND))
         span = np.where(has_range & (high > low), high - low, 1.0)
         stays = (self.feature == Feature.NUMBER) & (low < 0)
@@ -111,7 +112,8 @@ class Encoder:
         job = f"encoding {len(values):,} rows as {len(self.source):,} features"
         require_memory(10 * len(values) * len(self.source), job, "exclude some columns")
         X = values.take(self.source, axis=1)
-        if (at := self._derived.get(Feature.WORD)) is not None:
+        at = self._derived.get(Feature.WORD)
+        if at is not None:
             X[:, at] = word_codes(X[:, at])
         np.equal(X, self.category, out=X, where=self.category >= 0, casting="unsafe")
         for feature, at in self._derived.items():

@@ -34,11 +34,13 @@ def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
         _require_new_groups(cells, data.group_names)
     labels, classes = classes_in_test(data.labels, target, data.schema.missing_labels(options))
     is_labelled = classes != NO_LABEL
-    if (n_test := int(is_labelled.sum())) < 2:
+    n_test = int(is_labelled.sum())
+    if n_test < 2:
         raise RogeoError(f"{name} has {counted(n_test, 'row')} with a label, too few to test on")
     values = np.vstack([rows.values for rows in batches])[is_labelled]
     seen = SeenRows(row_hashes(data.values), data.classes)
-    if overlap := seen.overlap_with(row_hashes(values), classes[is_labelled]):
+    overlap = seen.overlap_with(row_hashes(values), classes[is_labelled])
+    if overlap:
         raise RogeoError(
             f"{overlap.is_seen.sum():,} of the {n_test:,} rows of {name} are in the training table "
             "too, far more than chance explains; keep each row in one of the two tables"
@@ -47,7 +49,8 @@ def with_test_rows(data: Dataset, table: Any, options: ReadOptions) -> Dataset:
     notes = [f"in {name}, {note.removeprefix('Note: ').removesuffix('.')}" for note in told]
     if n_test < len(classes):
         notes.append(f"dropped {counted(len(classes) - n_test, 'test row')} with no label")
-    if new := labels.spellings[len(data.labels) :]:
+    new = labels.spellings[len(data.labels) :]
+    if new:
         notes.append(f"only {name} has the class {listing(map(repr, new))}, so it is always missed")
     groups, order = data.structure.groups, data.structure.order
     if groups is not None:
@@ -86,6 +89,7 @@ def classes_in_test(
 def _require_new_groups(cells: Cells, training_groups: tuple[str, ...]) -> None:
     known, words = Vocabulary(training_groups), cells.words()
     is_known = np.array([known.find(word) >= 0 for word in words.spellings.to_pylist()])
-    if (is_shared := is_known[words.codes]).any():
+    is_shared = is_known[words.codes]
+    if is_shared.any():
         problem = f"the group column {cells.name!r} is in the training table too"
         raise cells.fault(is_shared, problem, "keep each group in one of the two tables")

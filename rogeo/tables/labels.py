@@ -57,7 +57,8 @@ class Labels:
         words, known = cells.words(), Vocabulary(self.spellings)
 
         def class_of(word: str) -> int:
-            if (found := known.find(word)) >= 0:
+            found = known.find(word)
+            if found >= 0:
                 return found
             return NO_LABEL if word_key(word) in ("", *missing) else UNKNOWN
 
@@ -97,7 +98,8 @@ class Labels:
             if code >= 0:
                 values[code] = examples[first]
         with suppress(ValueError):
-            if (typed := np.array(values).astype(examples.dtype)).tolist() == values:
+            typed = np.array(values).astype(examples.dtype)
+            if typed.tolist() == values:
                 return typed
         return np.array(values, dtype=object)
 

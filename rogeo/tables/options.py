@@ -39,7 +39,8 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise RogeoError(f"decimal must be '.' or ',', not {self.decimal!r}")
-        if (row := self.header_row) is not None:
+        row = self.header_row
+        if row is not None:
             if isinstance(row, bool) or not isinstance(row, Integral) or not 0 < row < 2**31:
                 raise RogeoError(f"--header-row is a row's number, counted from 1, not {row!r}")
             if self.header is False:

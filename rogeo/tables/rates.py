@@ -48,7 +48,8 @@ def learn_rates(
     )
     weights = np.ones(len(values)) if weights is None else weights / weights.mean()
     if groups is None and (copies := find_copies(values, classes)):
-        groups, weights = copies.sets, weights / copies.sizes
+        groups = copies.sets
+        weights = weights / copies.sizes
     units = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]
     folds = np.random.default_rng(0).permutation(units.max() + 1)[units] % _FOLDS
     found = {}
@@ -77,7 +78,8 @@ def _rates_of(
         cells = codes[rows] * n_classes + classes[rows]
         return np.bincount(cells, weights[rows], n_codes * n_classes).reshape(n_codes, -1)
 
-    counts, others = counts_in(slice(None)), np.empty((len(codes), n_classes))
+    counts = counts_in(slice(None))
+    others = np.empty((len(codes), n_classes))
     for fold in range(_FOLDS):
         others[folds == fold] = counts_in(folds != fold)[codes[folds == fold]]
 
@@ -97,7 +99,8 @@ def _rates_of(
         rates = (counted + prior_rows * shares) / (sizes + prior_rows)
         return np.hstack([rates[:, int(n_classes == 2) :], np.log1p(growth * sizes)])
 
-    table, own = features(counts, 1), features(others, _FOLDS / (_FOLDS - 1))
+    table = features(counts, 1)
+    own = features(others, _FOLDS / (_FOLDS - 1))
     low, span = own.min(axis=0), np.ptp(own, axis=0)
     table, own = (
         np.clip((part - low) / np.where(span > 0, span, 1), 0, 1) for part in (table, own)

@@ -44,7 +44,8 @@ class EstimateCheck:
         """Widen each interval found to what the stated one would be on this many times its rows."""
         found = dict(self.found)
         for name in self._with_both_intervals:
-            (value, low, high), stated = found[name], np.array(self.stated[name])
+            value, low, high = found[name]
+            stated = np.array(self.stated[name])
             ends = value + (stated[1:] - stated[0]) / np.sqrt(ratio_of_rows)
             ends = np.clip(ends, 0, np.inf if name in LOSSES else 1).tolist()
             found[name] = [value, min(low, ends[0]), max(high, ends[1])]

@@ -15,7 +15,8 @@ _MOST_FRACTIONS = 10
 def exact_labels(y: Any) -> tuple[np.ndarray, Labels, np.ndarray]:
     """Return y's sorted values as scikit-learn has them, their spellings, and each row's class."""
     values = flat_labels(y)
-    if (gaps := pd.isna(values)).any():
+    gaps = pd.isna(values)
+    if gaps.any():
         raise RogeoError(f"y has no label in row {gaps.argmax() + 1}; drop the rows with none")
     try:
         distinct, classes = np.unique(values, return_inverse=True)

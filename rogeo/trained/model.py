@@ -121,7 +121,8 @@ class TrainedModel(Predictor):
         base = "base"
         while base in names:
             base += "_"
-        parts, error = [np.empty((0, len(names) + 1))], 0.0
+        parts = [np.empty((0, len(names) + 1))]
+        error = 0.0
         for rows in self.preparation.rows(table, ReadOptions(**reading)):
             for block in spans(len(rows.values), _ROWS_PER_BLOCK):
                 shapley = self.attributor.shapley_values(rows.values[block])
@@ -186,7 +187,8 @@ class TrainedModel(Predictor):
         if len(order) == 2:  # Two classes share one score, which favours the second.
             weights, intercept = -scorer.weights, -scorer.intercept
         else:
-            weights, intercept = scorer.weights.take(order, axis=1), scorer.intercept[order]
+            weights = scorer.weights.take(order, axis=1)
+            intercept = scorer.intercept[order]
         sizes, shareable = self.provenance.class_sizes, self.shareable
         predictions = self.prediction_profile
         if sizes:

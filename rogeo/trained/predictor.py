@@ -196,9 +196,11 @@ class Predictor(WithoutCaches, ABC):
         A row with no label is left out, and one with an unknown label counts as a miss. As in
         scikit-learn, any training rows count too.
         """
-        labels, options = self.target_labels, ReadOptions(**reading)
+        labels = self.target_labels
+        options = ReadOptions(**reading)
         missing = self.schema.missing_labels(options)
-        predicted_parts, true_parts = [np.zeros(0, int)], [np.zeros(0, int)]
+        predicted_parts = [np.zeros(0, int)]
+        true_parts = [np.zeros(0, int)]
         label_columns = []
         if y is None or isinstance(y, str):
             label_columns.append(y or self.schema.target)
@@ -208,7 +210,8 @@ class Predictor(WithoutCaches, ABC):
             predicted_parts.append(self.preparation.on_values(self.classify, rows.values))
             for name in rows.kept.columns:
                 true_parts.append(labels.classes_of(rows.kept[name], missing))
-        predicted, truth = np.concatenate(predicted_parts), np.concatenate(true_parts)
+        predicted = np.concatenate(predicted_parts)
+        truth = np.concatenate(true_parts)
         if len(truth) != len(predicted):
             raise RogeoError(f"the table has {len(predicted):,} rows, but y has {len(truth):,}")
         is_labelled = truth != NO_LABEL

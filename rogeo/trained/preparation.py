@@ -54,7 +54,8 @@ class Preparation:
     ) -> Iterator[ParsedRows]:
         """Yield the table's rows in batches, and at the end ``notify`` of anything unusual."""
         columns = self.schema.columns
-        n_far, logs = np.zeros(len(columns), dtype=int), np.zeros((3, len(columns)))
+        n_far = np.zeros(len(columns), dtype=int)
+        logs = np.zeros((3, len(columns)))
         for rows in self.parsed(table, options, notify, keep, keep_if_there):
             n_far += self.is_far(rows.values).sum(axis=0)
             logs += log_sums(rows.values[:: 1 + len(rows.values) // _ROWS_FOR_A_HINT])
@@ -69,7 +70,8 @@ class Preparation:
                 f"Note: values far outside the training range make a prediction a guess: "
                 f"{listing(far, 10, room=200)}."
             )
-        if names := self._in_other_units(logs):
+        names = self._in_other_units(logs)
+        if names:
             notify(
                 f"Note: the values of {listing(map(repr, names), 10, room=100)} are far larger or "
                 "smaller than in training, as if in another unit; `rogeo drift` checks each column."
@@ -103,7 +105,8 @@ class Preparation:
         return f"{ends}, in {own.unit}" if own.unit else ends
 
     def _in_other_units(self, logs: np.ndarray) -> list[str]:
-        if (profile := self.profile) is None:
+        profile = self.profile
+        if profile is None:
             return []
         change = UnitChange.between(profile.logs, logs, profile.design_effects)
         is_changed = (change.evidence > profile.needed_evidence()) & change.keeps_shape
@@ -140,13 +143,15 @@ class Preparation:
 
     def is_far(self, values: np.ndarray) -> np.ndarray:
         """For each value, whether it is a number or a date far outside the training range."""
-        (low, high), values = self._ranges, without_words(values)
+        low, high = self._ranges
+        values = without_words(values)
         return (values < low - _FAR * (high - low)) | (values > high + _FAR * (high - low))
 
     @cached_property
     def _ranges(self) -> np.ndarray:
         """Each column's least and greatest training value, or NaN for categories."""
-        encoder, ranges = self.encoder, np.full((2, len(self.schema.columns)), np.nan)
+        encoder = self.encoder
+        ranges = np.full((2, len(self.schema.columns)), np.nan)
         own = np.isin(encoder.feature, (Feature.NUMBER, Feature.TREND))
         ranges[:, encoder.source[own]] = encoder.ranges()[:, own]
         return ranges

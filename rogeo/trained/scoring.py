@@ -56,7 +56,9 @@ def score_table(
     Rows that the model was trained on are left out.
     """
     group = [name for name, why in model.schema.dropped.items() if why == GROUP]
-    scores, hashes, kept = [], [], []
+    scores = []
+    hashes = []
+    kept = []
     for rows in model.preparation.rows(
         table, options, [target or model.schema.target], notify, group
     ):
@@ -80,14 +82,17 @@ def score_table(
         )
     if not (is_judged & (truth < n_known)).any():
         raise RogeoError(f"{table} has no row with a label to score against")
-    if new := labels.spellings[n_known:]:
+    new = labels.spellings[n_known:]
+    if new:
         notify(
             f"Note: the model lacks the class {listing(map(repr, new))}, so those rows count as "
             "errors. The AUC, average precision, log loss, reliability and table of thresholds "
             "leave them out."
         )
-    truth, outputs = truth[is_judged], model.outputs_from(np.concatenate(scores)[is_judged])
-    predicted, is_known = model.classes_of(outputs), truth < n_known
+    truth = truth[is_judged]
+    outputs = model.outputs_from(np.concatenate(scores)[is_judged])
+    predicted = model.classes_of(outputs)
+    is_known = truth < n_known
     probabilities = outputs.probabilities if model.has_probabilities else None
     ranked_by = outputs.scores if probabilities is None or n_known == 2 else probabilities
     known = Predictions(n_known, truth, predicted, ranked_by, probabilities).where(is_known)

@@ -56,7 +56,8 @@ def shareable_of(
         probabilities = tested.by_class()[is_scored, : len(data.labels)]
         truth = tested.truth[is_scored]
         if positive == 0:  # The curve is that of the second class.
-            probabilities, truth = probabilities[:, ::-1], 1 - truth
+            probabilities = probabilities[:, ::-1]
+            truth = 1 - truth
         groups = reliability(probabilities, truth, crowds.among(is_scored))
     return Shareable(classes, values, figures, [list(map(float, group)) for group in groups])
 

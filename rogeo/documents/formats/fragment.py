@@ -52,7 +52,8 @@ def _floats(table: Table, labels: str) -> list[str]:
     body = [latex.table_row([_cell(column, row) for column in table.columns]) for row in table.rows]
     if table.reference is not None:
         caption += " The best in each row is bold."
-        if tally := _tally(table):
+        tally = _tally(table)
+        if tally:
             body[-1] += "\n\\midrule\n" + latex.table_row(tally)
             caption += (
                 r" Arrows mark methods that are better ($\uparrow$) or worse ($\downarrow$) than "

@@ -73,7 +73,8 @@ def _blocks(document: Document) -> list[str]:
             case Table():
                 parts.append(_table(block))
             case Figure():
-                image, caption = b64encode(block.image("png")).decode(), escape(block.caption)
+                image = b64encode(block.image("png")).decode()
+                caption = escape(block.caption)
                 parts.append(
                     f'<figure><img alt="{caption}" src="data:image/png;base64,{image}">'
                     f"<figcaption>{caption}</figcaption></figure>"

@@ -104,7 +104,8 @@ def _table(table: Table, is_continued: bool) -> str:
     """A table with its caption. A long one continues in further parts."""
     header = header_row(table, escape)
     body = [table_row(map(escape, row)) for row in table.cells()]
-    long_column, parts = r">{\raggedright\arraybackslash}p{6cm}", []
+    long_column = r">{\raggedright\arraybackslash}p{6cm}"
+    parts = []
     for start in range(0, max(1, len(body)), _ROWS_PER_PAGE):
         lines = tabular(table, header, body[start : start + _ROWS_PER_PAGE], long_column)
         caption = escape(table.caption) + (" (continued)" if start or is_continued else "")

@@ -55,7 +55,8 @@ def _cells(table: Table, index: int) -> list[str]:
 
 
 def _least_width(table: Table, index: int) -> int:
-    column, cells = table.columns[index], _cells(table, index)
+    column = table.columns[index]
+    cells = _cells(table, index)
     longest = max(map(cell_len, cells), default=0)
     words = re.split(r" |(?<=[a-z]-)(?=\w{3})", " ".join([column.header, *cells]))
     whole_words = min(_WIDEST_CELL if column.is_key else _LONGEST_WORD, max(map(cell_len, words)))
@@ -63,7 +64,8 @@ def _least_width(table: Table, index: int) -> int:
 
 
 def _grid(table: Table, least: dict[int, int], width: int) -> str:
-    widths, cells = dict(least), {index: _cells(table, index) for index in least}
+    widths = dict(least)
+    cells = {index: _cells(table, index) for index in least}
     for_cells = {i: min(_WIDEST_CELL, max(map(cell_len, cells[i]), default=0)) for i in least}
     for_headers = {i: min(_WIDEST_HEADER, cell_len(table.columns[i].header)) for i in least}
     words = [index for index in widths if not table.columns[index].is_numeric]

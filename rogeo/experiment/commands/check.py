@@ -60,7 +60,8 @@ def paper_counts() -> Iterator[Expectation]:
 def reference_values() -> Iterator[Expectation]:
     for row in csv.DictReader((EXPECTED / "reference.csv").read_text().splitlines()):
         code = row.pop("code")
-        data, unscaled = load_dataset(code), load_dataset(code, scaled=False)
+        data = load_dataset(code)
+        unscaled = load_dataset(code, scaled=False)
         model = OGEClassifier(lam=10, fit_intercept=False).fit(data.X, data.y)
         scores = model.decision_function(data.X)
         measured = {

@@ -108,7 +108,8 @@ def _folds(table: InputData, wanted: int, repeats: int) -> CrossValidation:
     structure = table.dataset.structure
     if structure.protocol == Protocol.FIXED or table.splits:
         return CrossValidation()
-    if (most := most_folds(table.dataset.classes, structure)) < 2:
+    most = most_folds(table.dataset.classes, structure)
+    if most < 2:
         raise RogeoError(
             f"too few rows differ in their {structure.role} for two folds; choose another column"
         )

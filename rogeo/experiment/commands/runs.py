@@ -167,7 +167,8 @@ def report(
     else:
         printed = predictions_as_csv(finished, predictions)
     print(printed, end="")
-    if n_failed := len(finished.failures):
+    n_failed = len(finished.failures)
+    if n_failed:
         notify(f"This run is incomplete: {counted(n_failed, 'fold')} failed.")
 
 

@@ -38,7 +38,8 @@ class _StrictLoader(yaml.SafeLoader):
                 is_word = key.tag == _FLAG and key.value.lower() not in ("true", "false")
                 if is_word or key not in self._of_methods:
                     key.tag = _TEXT
-                if (meant := self.construct_object(key)) in seen:
+                meant = self.construct_object(key)
+                if meant in seen:
                     problem = f"the key {key.value!r} is repeated"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(meant)
@@ -101,7 +102,8 @@ def find_config(name: str) -> Path:
     if Path(name).is_file():
         return Path(name)
     shipped = shipped_configs()
-    if path := shipped.get(name.removeprefix("configs/").removesuffix(".yaml")):
+    path = shipped.get(name.removeprefix("configs/").removesuffix(".yaml"))
+    if path:
         return path
     raise RogeoError(f"no config {name!r}; give a YAML file or one of {listing(shipped)}")
 

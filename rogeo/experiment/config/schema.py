@@ -215,12 +215,14 @@ class MethodSpec(_Section):
     @model_validator(mode="after")
     def _each_parameter_once(self) -> Self:
         by_set = {name for params in self.params_for.values() for name in params}
-        if repeated := by_set & {*self.search, *self.sweep}:
+        repeated = by_set & {*self.search, *self.sweep}
+        if repeated:
             raise ValueError(
                 f"{listing(repeated)} is in params_for, so it takes no search or sweep"
             )
         names = [*self.params, *self.search, *self.sweep]
-        if repeated := {name for name in names if names.count(name) > 1}:
+        repeated = {name for name in names if names.count(name) > 1}
+        if repeated:
             raise ValueError(f"{listing(repeated)} may be in only one of params, search and sweep")
         if self.seeds > 1 and "random_state" in (*names, *by_set):
             raise ValueError("give either seeds or a random_state")
@@ -247,7 +249,8 @@ class Config(_Section):
     @model_validator(mode="after")
     def _distinct_datasets(self) -> Self:
         labels = [dataset.label for dataset in self.datasets]
-        if repeated := {label for label in labels if labels.count(label) > 1}:
+        repeated = {label for label in labels if labels.count(label) > 1}
+        if repeated:
             raise ValueError(
                 f"the data set {listing(repeated)} is repeated; give each its own name"
             )

@@ -167,7 +167,8 @@ def ask_once(
     ``parse_kept`` is a quicker check for a copy. A copy that ``may_change`` serves only if asking
     again fails.
     """
-    path, name = download_path(number, data_dir, kind), f"{kind}-{number}"
+    path = download_path(number, data_dir, kind)
+    name = f"{kind}-{number}"
     earlier: Parsed | str = "no copy"
     if path.exists():
         kept = parse_versioned(path.read_bytes(), FORMAT, VERSION, path)
@@ -176,7 +177,8 @@ def ask_once(
         if not isinstance(earlier, str) and not may_change(reply):
             return earlier
     reply = _ask([name], server_url(), STALL_SECONDS, math.inf)[name]
-    if isinstance(result := _parsed(reply, parse), str):
+    result = _parsed(reply, parse)
+    if isinstance(result, str):
         if not isinstance(earlier, str):
             return earlier
         what = _KIND_WORDS.get(kind, f"OpenML {kind}")

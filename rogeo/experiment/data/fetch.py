@@ -45,12 +45,14 @@ def fetch(codes: Sequence[str], source: str, server: str, data_dir: Path) -> Fet
             f"OpenML at {server} failed ({causes}); nothing was written, and --source bundled "
             "needs no network"
         )
-    folder, notice = DataFolder(data_dir), None
+    folder = DataFolder(data_dir)
+    notice = None
     sets = {code: (*bundled_arrays(entry), sources[code]) for code, entry in entries.items()}
     if failures:
         notice = f"OpenML at {server} failed ({causes}); using the bundled copies instead."
         for code in (code for codes in failures.values() for code in codes):
-            if earlier := folder.source_if_intact(code):
+            earlier = folder.source_if_intact(code)
+            if earlier:
                 sources[code] = f"kept from an earlier fetch ({earlier})"
                 del sets[code]
     if sets:

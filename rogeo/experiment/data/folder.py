@@ -33,7 +33,8 @@ class DataFolder:
         # `data/` is a common name: another program's manifest there is no reason to stop.
         if not self._manifest.is_file() or FORMAT.encode() not in self._manifest.read_bytes():
             return None
-        if (entry := self._sets().get(code)) is None:
+        entry = self._sets().get(code)
+        if entry is None:
             return None
         paths = [self.path / name for name in _file_names(code)]
         if not any(path.exists() for path in paths):

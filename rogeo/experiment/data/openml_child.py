@@ -130,7 +130,8 @@ class Server:
         }
 
     def splits(self, number: int, path: Path) -> dict[str, Any]:
-        if "error" in (task := self.task(number, path)):
+        task = self.task(number, path)
+        if "error" in task:
             return task
         with_retries(lambda: save(task["splits_url"], path), self.patience)
         return {}
@@ -172,7 +173,9 @@ def main(url: str, folder: Path, patience: float, names: list[str]) -> None:
     request = requests.Session.request
     watched = partialmethod(request, timeout=patience, hooks={"response": check_status})
     requests.Session.request = watched  # type: ignore[method-assign,assignment]
-    server, wasted, result = Server(url, patience), 0.0, {}
+    server = Server(url, patience)
+    wasted = 0.0
+    result = {}
     # The import is done first, so that its time is not blamed on the server.
     if any(name.startswith(("data-", "suite-")) for name in names):
         import_module("openml")

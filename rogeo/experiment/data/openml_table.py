@@ -18,7 +18,8 @@ def read_download(
     options: ReadOptions,
     fold: str | None = None,
 ) -> Dataset:
-    source, notes = download.source(name), []
+    source = download.source(name)
+    notes = []
     if download.is_deactivated:
         notes.append("OpenML has deactivated this set, which often means that it has a fault")
     targets = _columns_in(download.target, source)
@@ -29,7 +30,8 @@ def read_download(
     ignored = [column for entry in download.ignore for column in _columns_in(entry, source)]
     if chosen in map(source.find, targets):  # The other targets would give this one away.
         ignored += targets
-    if absent := [column for column in ignored if not source.find(column)]:
+    absent = [column for column in ignored if not source.find(column)]
+    if absent:
         notes.append(f"OpenML says to ignore {listing(map(repr, absent))}, which the set lacks")
     excluded = [column for column in map(source.find, ignored) if column and column != chosen]
     data = infer(source, chosen, replace(roles, exclude=[*roles.exclude, *excluded]), options, fold)

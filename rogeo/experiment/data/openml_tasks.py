@@ -62,7 +62,8 @@ def _parse_splits(reply: Reply) -> PublishedSplits:
         raise RogeoError("the download has no splits, or has gaps in them")
     splits: PublishedSplits = {}
     for (repeat, fold), own in lines.groupby(["repeat", "fold"]):
-        rows, side = own["rowid"].to_numpy(np.int64), own["type"].to_numpy()
+        rows = own["rowid"].to_numpy(np.int64)
+        side = own["type"].to_numpy()
         splits[int(repeat), int(fold)] = train, test = rows[side == "TRAIN"], rows[side == "TEST"]
         if not len(train) or not len(test):
             raise RogeoError(f"fold {fold:g} of repeat {repeat:g} lacks training or test rows")

@@ -55,7 +55,8 @@ def _trial_builds(
 
 
 def _check_here(name: str, trial: TrialBuild, workplace: Workplace) -> None:
-    if problem := workplace.build_here(trial).get("error"):
+    problem = workplace.build_here(trial).get("error")
+    if problem:
         is_absent = "ModuleNotFoundError" in problem
         remedy = "; put that module beside the config, or install it" if is_absent else ""
         raise RogeoError(f"method {name}: {problem}{remedy}")
@@ -63,7 +64,8 @@ def _check_here(name: str, trial: TrialBuild, workplace: Workplace) -> None:
 
 def _check_elsewhere(name: str, trial: TrialBuild, workplace: Workplace, code: CurrentCode) -> None:
     for address, answer in workplace.build_elsewhere(trial).items():
-        if problem := answer.get("error") or code.mismatch(answer["footprint"]):
+        problem = answer.get("error") or code.mismatch(answer["footprint"])
+        if problem:
             raise RogeoError(
                 f"method {name} on the Dask worker {address}: {problem}; give it the same "
                 "versions, and your modules on its PYTHONPATH"

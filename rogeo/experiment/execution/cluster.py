@@ -52,7 +52,8 @@ class _Remote:
         return self.settings.ask(pool, request)
 
     def close(self) -> None:
-        if pool := _pools.pop(self.name, None):
+        pool = _pools.pop(self.name, None)
+        if pool:
             pool.close()
 
 
@@ -119,7 +120,8 @@ class Cluster:
     def _record(self, future: Future[Record]) -> Record:
         if future.cancelled():
             raise self._lost()
-        if error := future.exception():
+        error = future.exception()
+        if error:
             return {"error": f"{type(error).__name__}: {one_line(error)[:500]}", "traceback": ""}
         return future.result()
 

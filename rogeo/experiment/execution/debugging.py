@@ -55,7 +55,8 @@ def borrowed_process(module_folder: str) -> Iterator[ThisProcess]:
     """Let the methods use this process, and then put back what a run changes in it."""
     path, modules = sys.path.copy(), set(sys.modules)
     writes_no_bytecode = sys.dont_write_bytecode
-    python_state, numpy_state = random.getstate(), np.random.get_state()
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()
     sys.path.insert(0, module_folder)
     sys.dont_write_bytecode = True
     invalidate_caches()

@@ -88,7 +88,8 @@ class CurrentCode:
         return self._hashes[name]
 
     def _module(self, name: str) -> str | None:
-        if (spec := find_module(name, self._search_path)) is None:
+        spec = find_module(name, self._search_path)
+        if spec is None:
             return None
         folders = list(spec.submodule_search_locations or [])
         own = [Path(spec.origin)] if spec.origin and spec.has_location else []
@@ -130,7 +131,8 @@ class Recorder:
             if not isinstance(path, str) or top in self._ignored or is_standard(path):
                 continue
             if is_installed(path):
-                if found := self._current.hash_of(top):
+                found = self._current.hash_of(top)
+                if found:
                     self._footprint[top] = found
             elif path.endswith(tuple(EXTENSION_SUFFIXES)):
                 self._note(name, path, _hash_files([Path(path)]))

@@ -21,7 +21,8 @@ _MOST_LEADING_ROWS = 15  # This is enough for every bundled set, a mean and a me
 
 def brief(studies: list[Study]) -> Document:
     """An answer about the paper, or else the findings with the most detailed table that fits."""
-    title, leading = title_of(studies[0].mildest), leading_tables(studies)
+    title = title_of(studies[0].mildest)
+    leading = leading_tables(studies)
     if leading and all(len(table.rows) <= _MOST_LEADING_ROWS for table in leading):
         tables = map(_first_part, leading)
         return Document(title, [*tables, *map(Paragraph, opening_findings(studies))])
@@ -98,8 +99,10 @@ def _by_swept_value(summary: Summary) -> list[Table]:
     parameters = {next(iter(summary.methods[name].swept)) for name in summary.swept()}
     if len(parameters) != 1:
         return []
-    parameter, means = parameters.pop(), summary.means().mean(skipna=False)
-    rows, headers = [], {}
+    parameter = parameters.pop()
+    means = summary.means().mean(skipna=False)
+    rows = []
+    headers = {}
     for label, methods in lines_of(summary).items():
         row = {"method": label}
         for name in methods:

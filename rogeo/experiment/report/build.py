@@ -44,7 +44,8 @@ def build_report(results: Results, options: ReportOptions) -> Document:
     opening, further = (
         list(map(Paragraph, part(studies))) for part in (opening_findings, further_findings)
     )
-    against_paper, search = paper.paper_blocks(summary), paper.size_search(summary)
+    against_paper = paper.paper_blocks(summary)
+    search = paper.size_search(summary)
     has_leading_tables = bool(paper.leading_tables(studies))
     is_comparison = paper.sole_comparison(summary) is not None
     # The answer to the paper's comparison has said which OGE this is.
@@ -92,7 +93,8 @@ def report_files(results: Results, document: Document) -> dict[str, bytes]:
         "folds.csv": csv.render_records(folds.to_pylist(), folds.column_names),
         **{f"tables/{t.name}.csv": csv.render_records(t.records()) for t in document.tables},
     }
-    if failures := results.manifest.failures:
+    failures = results.manifest.failures
+    if failures:
         texts[FAILURES] = failure_log(failures)
     images = {path: image for figure in document.figures for path, image in figure.files().items()}
     return {name: text.encode() for name, text in texts.items()} | images
@@ -118,7 +120,8 @@ def _left_off_the_page(details: list[Block | None]) -> list[Block]:
 
 
 def _sizes(study: Study) -> Iterator[Block]:
-    if search := SizeSearch.of(study.mildest):
+    search = SizeSearch.of(study.mildest)
+    if search:
         yield from study.stacked(lambda each: [nodes_needed_table(replace(search, summary=each))])
         yield curves.loss_figure(search)
 
@@ -138,7 +141,8 @@ def _scores(study: Study) -> Iterator[Block | None]:
         yield conditions_table(study)
         yield from curves.condition_figures(study)
     yield from study.stacked(score_tables)
-    if figure := figures.time_figure(summary):
+    figure = figures.time_figure(summary)
+    if figure:
         is_crowded = is_reproduction(summary) and len(figures.lines_of(summary)) > _MOST_COLUMNS
         yield replace(figure, is_shown=not is_crowded)
     if summary.swept():
@@ -155,7 +159,8 @@ def _comparisons(study: Study) -> Iterator[Block | None]:
     yield Paragraph(comparisons.verdict_rule(summary))
     if len(summary.datasets) > 1:
         yield from study.stacked(lambda each: [comparisons.across_sets_table(each)])
-        if ranking := comparisons.ranking_of(summary):
+        ranking = comparisons.ranking_of(summary)
+        if ranking:
             figure = figures.rank_figure(summary, ranking)
             yield replace(figure, is_shown=comparisons.shows_every_pair(summary))
     yield from study.stacked(lambda each: [comparisons.equal_values_table(each)])

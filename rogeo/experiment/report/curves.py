@@ -150,7 +150,8 @@ def loss_figure(search: SizeSearch) -> Figure:
         )
     unit = " (points)" if summary.metric.unit == "%" else ""
     titles = "Nodes", summary.short(f"Loss in {summary.metric.title} to {search.reference}{unit}")
-    name, panels = f"{summary.metric_name}-nodes-needed", [(d, d) for d in summary.datasets]
+    name = f"{summary.metric_name}-nodes-needed"
+    panels = [(d, d) for d in summary.datasets]
     return panel_figure(
         name,
         caption,

@@ -29,7 +29,8 @@ def styles_of(summary: Summary, methods: Iterable[str]) -> list[dict[str, Any]]:
     The points along a sweep share those, so where several are lines of one figure, dashes differ.
     """
     places = {name: at for at, line in enumerate(lines_of(summary).values()) for name in line}
-    styles, n_drawn = [], Counter[int]()
+    styles = []
+    n_drawn = Counter[int]()
     for place in map(places.__getitem__, methods):
         dashes = (0, (1 + 5 * (n_drawn[place] % 2), 1) + (1, 1) * (n_drawn[place] // 2))
         style = {"color": COLOURS[place % len(COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
@@ -120,10 +121,12 @@ def time_figure(summary: Summary) -> Figure | None:
     legend = Legend.of(summary, lines, may_be_narrow=True)
 
     def draw(drawing: Any) -> None:
-        axes, drawn = drawing.subplots(), []
+        axes = drawing.subplots()
+        drawn = []
         styles = styles_of(summary, (methods[0] for methods in lines.values()))
         for methods, style in zip(lines.values(), styles, strict=True):
-            x, y = [seconds(m, "fit_seconds") for m in methods], means[methods].mean().to_numpy()
+            x = [seconds(m, "fit_seconds") for m in methods]
+            y = means[methods].mean().to_numpy()
             style |= {"ms": 5, "ls": ""} if len(x) == 1 else {}
             drawn += axes.plot(x, y, **style)
             for method, own_x, own_y in zip(methods, x, y, strict=True):
@@ -154,8 +157,10 @@ def time_figure(summary: Summary) -> Figure | None:
 
 
 def rank_figure(summary: Summary, ranking: Ranking) -> Figure:
-    ranks, cliques = ranking.mean_ranks, ranking.cliques()
-    count, half = len(ranks), (len(ranks) + 1) // 2
+    ranks = ranking.mean_ranks
+    cliques = ranking.cliques()
+    count = len(ranks)
+    half = (len(ranks) + 1) // 2
     top = 1 + 0.5 * len(cliques)
     labels = [f" {fitted_label(str(name))} ({rank:.2f}) " for name, rank in ranks.items()]
     # The labels stand on both sides of the axis.
@@ -174,7 +179,8 @@ def rank_figure(summary: Summary, ranking: Ranking) -> Figure:
             axes.plot([rank, rank, edge], [0, level, level], color="0.3", lw=0.8, clip_on=False)
             axes.text(edge, level, label, ha="right" if is_left else "left", va="center", size=7)
         for row, clique in enumerate(cliques):
-            ends, level = [ranks[clique[0]] - 0.02, ranks[clique[-1]] + 0.02], 0.5 + 0.5 * row
+            ends = [ranks[clique[0]] - 0.02, ranks[clique[-1]] + 0.02]
+            level = 0.5 + 0.5 * row
             axes.plot(ends, [level, level], color="black", lw=2.5, clip_on=False)
 
     caption = (

@@ -21,8 +21,10 @@ _OFTEN = 0.25  # Something happens often if it does so in this share of the fold
 
 def title_of(summary: Summary) -> str:
     """The config's title, and which of its data sets and methods the report has, if not all."""
-    manifest, parts = summary.manifest, []
-    whole, held = manifest.selected_from or manifest.whole, manifest.extent
+    manifest = summary.manifest
+    parts = []
+    whole = manifest.selected_from or manifest.whole
+    held = manifest.extent
     if set(whole.datasets) - set(held.datasets):
         parts.append(in_words(held.datasets, _MOST_NAMED))
     if set(whole.methods) - set(held.methods):
@@ -56,24 +58,29 @@ def _joined(paragraphs: list[list[str]]) -> list[str]:
 
 
 def _cautions(summary: Summary) -> list[str]:
-    manifest, sentences = summary.manifest, []
-    if failures := manifest.failures:
+    manifest = summary.manifest
+    sentences = []
+    failures = manifest.failures
+    if failures:
         methods = listing(dict.fromkeys(failure.method for failure in failures), 3)
         sentences.append(
             f"This run is incomplete: {counted(len(failures), 'fold')} failed ({methods})."
         )
     held = manifest.extent
     absent = [name for name in manifest.whole.datasets if name not in held.datasets]
-    if absent := absent + [name for name in manifest.whole.methods if name not in held.methods]:
+    absent = absent + [name for name in manifest.whole.methods if name not in held.methods]
+    if absent:
         sentences.append(f"This is a part of a study, without {in_words(absent, 4)}.")
-    if lacking := [name for name in summary.datasets if any(n_lacking_a_class(summary, name))]:
+    lacking = [name for name in summary.datasets if any(n_lacking_a_class(summary, name))]
+    if lacking:
         sentences.append(f"Some folds of {listing(lacking, 3)} lack a class.")
     return sentences
 
 
 def n_lacking_a_class(summary: Summary, dataset: str) -> tuple[int, int]:
     """Count the folds that lack a class in their training rows, and in their test rows."""
-    splits, n_classes = summary.splits(dataset), len(summary.datasets[dataset].labels)
+    splits = summary.splits(dataset)
+    n_classes = len(summary.datasets[dataset].labels)
     in_test = sum(len(np.unique(truth)) < n_classes for truth in splits["truth"])
     return int((splits["train_classes"] < n_classes).sum()), in_test
 
@@ -88,7 +95,8 @@ def _standing(summary: Summary) -> Iterator[str]:
 
 
 def _leader(summary: Summary) -> Iterator[str]:
-    metric, names = summary.metric, list(summary.datasets)
+    metric = summary.metric
+    names = list(summary.datasets)
     means = summary.means().mean(skipna=False).dropna().round(10)
     means = means.sort_values(ascending=metric.direction < 0, kind="stable")
     if means.empty:
@@ -100,7 +108,8 @@ def _leader(summary: Summary) -> Iterator[str]:
 
     place = f"On {names[0]}" if len(names) == 1 else f"On the mean of {len(names)} sets"
     place += condition_clause(summary.condition)
-    leaders, rest = means[means == means.iloc[0]], means[means != means.iloc[0]]
+    leaders = means[means == means.iloc[0]]
+    rest = means[means != means.iloc[0]]
     subject = in_words(list(leaders.index), 3) + (" has" if len(leaders) == 1 else " share")
     best = "the highest " if metric.direction > 0 else "the lowest "
     then = f", followed by {rest.index[0]} ({shown(rest.iloc[0])})" if len(rest) else ""
@@ -123,7 +132,8 @@ def _verdicts_text(summary: Summary, family: dict[Pair, Comparison]) -> str:
         "worse": "worse",
         "inconclusive": "not shown to differ, nor to be equivalent",
     }
-    clauses, sole = [], sole_opponents(summary.pairs)
+    clauses = []
+    sole = sole_opponents(summary.pairs)
     for verdict, wording in wordings.items():
         named = [
             f"{method} ({result.gain.mean:+z.{summary.decimals}f}"
@@ -154,14 +164,17 @@ def _resistance(study: Study) -> Iterator[str]:
 
 def _savings(summary: Summary) -> Iterator[str]:
     """Yield the costs of OGE's one rival, or of the first among ROGEs, if no answer gives them."""
-    oges, roges = summary.with_model("oge"), summary.with_model("roge")
+    oges = summary.with_model("oge")
+    roges = summary.with_model("roge")
     rivals = [name for name in summary.methods if name not in oges]
     if not oges or not rivals or answers(summary) or (len(rivals) > 1 and rivals != roges):
         return
     medians = summary.cost_ratios(rivals[0], oges[0]).median(skipna=False)
-    size, noun = medians["nodes"], "nodes"
+    size = medians["nodes"]
+    noun = "nodes"
     if np.isnan(size):
-        size, noun = medians["model_bytes"], "stored bytes"
+        size = medians["model_bytes"]
+        noun = "stored bytes"
     if not np.isnan(size + medians["refit_seconds"]):
         space = saving_text(size, f"{oges[0]}'s {noun}")
         seconds = saving_text(medians["refit_seconds"], f"{oges[0]}'s time")

@@ -24,7 +24,8 @@ _CONDITIONS = {
 
 
 def protocol_blocks(study: Study) -> Iterator[Paragraph | Table]:
-    summary, protocols = study.mildest, dict[str, list[str]]()
+    summary = study.mildest
+    protocols = dict[str, list[str]]()
     for name, data in summary.datasets.items():
         protocols.setdefault(_described(data), []).append(name)
     described = [f"{text} for {listing(names)}" for text, names in protocols.items()]
@@ -54,7 +55,8 @@ def protocol_blocks(study: Study) -> Iterator[Paragraph | Table]:
             )
     for method, reason in summary.config.skipped.items():
         yield Paragraph(f"Skipped {method}: {reason}.")
-    if failures := summary.manifest.failures:
+    failures = summary.manifest.failures
+    if failures:
         counts = Counter((f.dataset, f.method, f.error) for f in failures)
         keys = ("dataset", "method", "cause", "folds")
         rows = [dict(zip(keys, (*case, count), strict=True)) for case, count in counts.items()]
@@ -78,7 +80,8 @@ def _on_parameters(summary: Summary) -> Iterator[str]:
         )
     yield "Every parameter that the config does not give is chosen from training rows alone."
     for family, params_for in by_set.items():
-        if lacking := [name for name in summary.datasets if name not in params_for]:
+        lacking = [name for name in summary.datasets if name not in params_for]
+        if lacking:
             yield (
                 f"{family} has no entry in params_for on {in_words(lacking, 12)}, and gets its "
                 "params there."

@@ -24,7 +24,8 @@ class ScoredFolds:
 
     def __init__(self, results: Results, metric: str | None, condition: Condition) -> None:
         self.manifest, self.config = results.manifest, results.manifest.config
-        self.condition, self.metric_name = condition, metric or self.config.metric
+        self.condition = condition
+        self.metric_name = metric or self.config.metric
         self.metric = metric_named(self.metric_name)
         self.datasets = {data.name: data for data in self.manifest.datasets}
         for name, data in self.datasets.items():
@@ -85,7 +86,8 @@ class ScoredFolds:
         """The costs by repeat and fold, in the same folds for all methods: any timed ones."""
         if (dataset, method) not in self._costs:
             cell = self.cell(dataset, method)
-            if timed := self._timed.get(dataset):
+            timed = self._timed.get(dataset)
+            if timed:
                 cell = cell[np.array([place in timed for place in _places(cell)], dtype=bool)]
             values = cell[_COSTS].to_numpy(dtype=float, na_value=np.nan)
             places = pd.MultiIndex.from_frame(cell[["repeat", "fold"]])
@@ -130,13 +132,15 @@ class ScoredFolds:
         """Each set's folds that have a timed refit, from every method that has any."""
         timed: dict[str, set[tuple[int, int]]] = {}
         for (dataset, _), cell in self._cells.items():
-            if own := set(_places(cell[cell["refit_seconds"].notna()])):
+            own = set(_places(cell[cell["refit_seconds"].notna()]))
+            if own:
                 timed[dataset] = timed.get(dataset, own) & own
         return timed
 
     def _predictions(self, dataset: str, cell: pd.DataFrame) -> list[Predictions]:
         columns = cell[["truth", "predicted", "scores", "probabilities"]]
-        data, folds = self.datasets[dataset], columns.itertuples(index=False)
+        data = self.datasets[dataset]
+        folds = columns.itertuples(index=False)
         return [Predictions(len(data.labels), *fold).with_positive(data.positive) for fold in folds]
 
     def _scored(self, dataset: str, cell: pd.DataFrame) -> np.ndarray:

@@ -74,7 +74,8 @@ class SizeSearch:
             if np.isnan(shares).any():  # A single repeat has no halves.
                 continue
             is_bound = [row[f"{prefix}more_than"] is not None for row in self.rows]
-            least, most = np.median(shares), np.median(np.where(is_bound, np.inf, shares))
+            least = np.median(shares)
+            most = np.median(np.where(is_bound, np.inf, shares))
             ends += [(least, True)] if np.isinf(most) else [(least, False), (most, False)]
         texts = [
             more_than_text(share) if is_more else share_text(share)
@@ -104,7 +105,8 @@ class SizeSearch:
 
     def _parts(self, dataset: str) -> dict[str, slice]:
         """All of a set's folds, and those of the first and of the last half of its repeats."""
-        cv, n_scored = self.summary.datasets[dataset].cv, len(self.losses(dataset, self.reference))
+        cv = self.summary.datasets[dataset].cv
+        n_scored = len(self.losses(dataset, self.reference))
         # Where a metric leaves out some folds, their places no longer tell their repeats.
         n_half = cv.repeats // 2 * cv.folds if n_scored == cv.repeats * cv.folds else 0
         return {
@@ -120,7 +122,8 @@ class SizeSearch:
 
         If no size short of all the nodes will do, ``more_than`` is the largest that failed.
         """
-        every, points = self._nodes(dataset, self.reference), self.by_size(dataset, methods)
+        every = self._nodes(dataset, self.reference)
+        points = self.by_size(dataset, methods)
         losses = [self.losses(dataset, name)[folds] for _, name in points]
         if not all(len(own) and not np.isnan(own).any() for own in losses):
             return dict.fromkeys(("nodes", "share", "more_than"))
@@ -130,7 +133,8 @@ class SizeSearch:
         nodes, more_than = (passed[0], None) if passed else (np.nan, max(failed))
         if self.summary.methods[self.reference].model == "oge" and nodes >= every:
             # With all of OGE's nodes a model is OGE, so that size cannot fail, and shows nothing.
-            nodes, more_than = every, max(failed, default=None)
+            nodes = every
+            more_than = max(failed, default=None)
         return {
             "nodes": None if np.isnan(nodes) else nodes,
             "share": None if np.isnan(nodes / every) else nodes / every,

@@ -106,7 +106,8 @@ class Summary(ScoredFolds):
         self, pair: Pair, datasets: list[str], series_of: SeriesOf | None = None
     ) -> Measurement | None:
         """The first method's advantage over the second, whichever way the metric runs."""
-        series, sign = series_of or self.series, self.metric.direction
+        series = series_of or self.series
+        sign = self.metric.direction
         return self.measure(datasets, lambda d: sign * (series(d, pair[0]) - series(d, pair[1])))
 
     def against(

@@ -67,11 +67,13 @@ class _Family:
 
 def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Results:
     """Gather the runs' methods, on the data sets for which every one of them has been run."""
-    datasets, folders = _datasets_of(runs), listing(folder for folder, _ in runs)
+    datasets = _datasets_of(runs)
+    folders = listing(folder for folder, _ in runs)
     families: dict[str, _Family] = {}  # The key is the family's name in the joined run.
     for folder, run in runs:
         for family in _families_of(run, folder):
-            if same := next((f for f in families.values() if f.is_same_as(family)), None):
+            same = next((f for f in families.values() if f.is_same_as(family)), None)
+            if same:
                 same.add(family)
             else:
                 families[_free_name(family, families)] = family
@@ -91,7 +93,8 @@ def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Resu
             f"cannot join {folders}: no data set of the same name has all their methods ({first} "
             f"lacks {listing(lacking(first), 5)}); add the missing part, run with the same settings"
         )
-    if rest := [name for name in datasets if name not in kept]:
+    rest = [name for name in datasets if name not in kept]
+    if rest:
         because = f", since {split}" if split else ""
         notify(f"Left out, as not every method was run on them{because}: {listing(rest)}.")
     methods, cells = [], []
@@ -131,7 +134,8 @@ def _datasets_of(runs: list[tuple[str, Results]]) -> dict[str, DatasetEntry]:
                 raise refuse(runs[0][0], f"they differ in {key} ({ours} against {theirs})")
         for data in run.manifest.datasets:
             earlier, known = datasets.setdefault(data.name, (folder, data))
-            if reason := _difference(known, data):
+            reason = _difference(known, data)
+            if reason:
                 raise refuse(earlier, reason)
         places = zip(*(run.table[name].to_pylist() for name in _PLACE), strict=True)
         for place, row in {place: row for row, place in enumerate(places)}.items():
@@ -145,7 +149,8 @@ def _datasets_of(runs: list[tuple[str, Results]]) -> dict[str, DatasetEntry]:
 def _difference(ours: DatasetEntry, theirs: DatasetEntry) -> str | None:
     """The reason that two runs' data sets of one name are not the same, or None."""
     splits = [{"protocol": data.protocol, **dict(data.cv)} for data in (ours, theirs)]
-    if key := next((key for key in splits[0] if splits[0][key] != splits[1][key]), None):
+    key = next((key for key in splits[0] if splits[0][key] != splits[1][key]), None)
+    if key:
         values = f"{splits[0][key]} against {splits[1][key]}"
         return f"their splits of {ours.name} differ in {key} ({values})"
     is_hashed = ours.content_hash and theirs.content_hash

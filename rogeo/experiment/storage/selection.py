@@ -30,14 +30,16 @@ def methods_named(methods: Sequence[Named], names: Collection[str], place: str) 
 
 def datasets_named(known: Collection[str], names: Collection[str], place: str) -> list[str]:
     """The names of these data sets, once each. Naming none keeps all."""
-    if unknown := [name for name in names if name not in known]:
+    unknown = [name for name in names if name not in known]
+    if unknown:
         raise RogeoError(f"no data set {unknown[0]!r} in this {place}; it has {listing(known)}")
     return list(dict.fromkeys(names or known))
 
 
 def select(results: Results, methods: Collection[str], datasets: Collection[str]) -> Results:
     """Keep these methods and these data sets, in the order given."""
-    manifest, by_name = results.manifest, {data.name: data for data in results.manifest.datasets}
+    manifest = results.manifest
+    by_name = {data.name: data for data in results.manifest.datasets}
     kept_methods = {m.name: m for m in methods_named(manifest.methods, methods, "run")}
     kept_sets = {name: by_name[name] for name in datasets_named(by_name, datasets, "run")}
     # Where runs of different studies were joined, the whole is just what they hold.

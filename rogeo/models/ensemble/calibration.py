@@ -35,11 +35,13 @@ def calibrate(
     Priors worth about one row pull toward ``usual_slope`` and the class frequencies. They keep the
     slope positive on noise, and finite where the classes separate.
     """
-    truth, weights = rows.indicators(), rows.weights[:, None]
+    truth = rows.indicators()
+    weights = rows.weights[:, None]
     usual = np.append(usual_slope, np.log(rows.prior))
 
     def loss(found: np.ndarray) -> tuple[float, np.ndarray]:
-        slope, shifts = found[0], found[1:] - usual[1:]
+        slope = found[0]
+        shifts = found[1:] - usual[1:]
         if slope <= 0:
             return np.inf, truth
         logs = log_softmax(slope * scores + found[1:], axis=1)
@@ -64,7 +66,8 @@ def calibrate(
             break
         while (tried := loss(found - step))[0] > least:
             step /= 2
-        found, (least, p) = found - step, tried
+        found = found - step
+        least, p = tried
     return Calibration(float(found[0]), found[1:])
 
 
@@ -77,7 +80,9 @@ def tempering(scores: np.ndarray, rows: WeightedRows) -> Calibration:
     log_prior = np.log(rows.prior)
     logs = log_softmax(scores + log_prior, axis=1) - log_prior
     gains = rows.weights * (rows.indicators() * logs).sum(axis=1)
-    n_rows, gain, typical = rows.weights.sum(), gains.sum(), 1.0
+    n_rows = rows.weights.sum()
+    gain = gains.sum()
+    typical = 1.0
     if rows.groups is not None:
         # One group's gains tend to come together, and a few groups may all be untypical.
         spread = gains - gains.mean()

@@ -118,7 +118,8 @@ class GeometricEnsembleClassifier(PairNetwork):
     ) -> None:
         given = row_weights(sample_weight, len(X))
         require_weight_on_each_class(given, classes, self.classes_.tolist())
-        weights, copies = given / given.max(), None
+        weights = given / given.max()
+        copies = None
         counted = slice(None) if weights.all() else weights > 0
         if groups is None and (copies := find_copies(X[counted], classes[counted])):
             weights[counted] = merged_weights(copies, classes[counted], weights[counted])
@@ -130,11 +131,14 @@ class GeometricEnsembleClassifier(PairNetwork):
             labels = self.classes_
             weights *= compute_class_weight(self.class_weight, classes=labels, y=labels)[classes]
         max_nodes = int(AUTO_NODES if is_auto(self.max_nodes) else self.max_nodes)
-        rows, rng = WeightedRows.of(X, classes, weights, groups), generator(self.random_state)
+        rows = WeightedRows.of(X, classes, weights, groups)
+        rng = generator(self.random_state)
         scorer = fit_ensemble(X, rows, max_nodes, self._settings, rng)
         if copies:
             scorer = with_exact_matches(scorer, classes[scorer.nodes.end_rows], copies.disagreement)
-        self.similarity_, self.nodes_, self.lam_ = scorer.kernel, scorer.nodes, scorer.lam
+        self.similarity_ = scorer.kernel
+        self.nodes_ = scorer.nodes
+        self.lam_ = scorer.lam
         self._set_weights(scorer.weights, scorer.intercept)
 
     def load_kernels(self, n_rows: int, n_features: int) -> None:
@@ -150,7 +154,8 @@ class GeometricEnsembleClassifier(PairNetwork):
 def require_weight_on_each_class(
     weights: np.ndarray, classes: np.ndarray, labels: list[Any]
 ) -> None:
-    if not (totals := np.bincount(classes, weights, len(labels))).all():
+    totals = np.bincount(classes, weights, len(labels))
+    if not totals.all():
         label = labels[totals.argmin()]
         raise RogeoError(f"sample_weight is zero on all of the class {label!r}; drop those rows")
 

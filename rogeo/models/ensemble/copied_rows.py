@@ -31,7 +31,8 @@ def with_exact_matches(
     An end's weight points toward its own class, which ``classes`` gives. The term's amplitude
     makes a row that repeats an end as sure of that class as the copies' ``disagreement`` allows.
     """
-    n_classes, kernel = max(2, len(scorer.intercept)), scorer.kernel
+    n_classes = max(2, len(scorer.intercept))
+    kernel = scorer.kernel
     scores = scorer.scores(scorer.nodes.ends).reshape(len(classes), -1)
     targets = np.where(
         classes[:, None] == np.arange(n_classes), 1 - disagreement, disagreement / (n_classes - 1)

@@ -124,6 +124,7 @@ def _as_nodes(
     tree = spanning_pairs(basis.between_ends, ends.classes)
     weights = pair_weights(tree, np.vstack([-weights.sum(axis=0), weights]))
     is_reversed = ends.classes[tree[:, 0]] < ends.classes[tree[:, 1]]
-    tree[is_reversed], weights[is_reversed] = tree[is_reversed, ::-1], -weights[is_reversed]
+    tree[is_reversed] = tree[is_reversed, ::-1]
+    weights[is_reversed] = -weights[is_reversed]
     order = sort_order(pairs := ends.index[tree])
     return pairs[order], weights[order]

@@ -104,7 +104,9 @@ class DesignEffect(NamedTuple):
     def of(cls, groups: np.ndarray, classes: np.ndarray) -> "DesignEffect":
         """Estimate it from Pearson's statistic for the table of groups by classes."""
         counts = sparse.coo_array((np.ones(len(groups)), (groups, classes))).tocsr().tocoo()
-        sizes, totals, n_rows = np.bincount(groups), np.bincount(classes), len(groups)
+        sizes = np.bincount(groups)
+        totals = np.bincount(classes)
+        n_rows = len(groups)
         statistic = n_rows * ((counts.data**2 / sizes[counts.row] / totals[counts.col]).sum() - 1)
         n_groups, n_classes = (max(1, int(np.count_nonzero(own)) - 1) for own in (sizes, totals))
         own_size, freedom = sizes @ sizes / n_rows, n_groups * n_classes

@@ -42,7 +42,8 @@ class KernelScorer(ProbabilityScorer, WithoutCaches):
     kernel: WarpedKernel
 
     def outputs(self, X: np.ndarray) -> np.ndarray:
-        found, (first, second) = self.inducing_points.similarities(X), self.nodes.pairs.T
+        found = self.inducing_points.similarities(X)
+        first, second = self.nodes.pairs.T
         return found[:, first] - found[:, second]
 
     def fitted_attributes(self) -> dict[str, Any]:

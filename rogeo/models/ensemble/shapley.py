@@ -52,7 +52,8 @@ class ExactShapley:
 
     def _values(self, X: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         scorer, (_, n_columns, n_ends) = self._scorer, self._shape
-        values, gaps = np.zeros((len(X), n_columns)), np.empty((len(X), n_columns, n_ends))
+        values = np.zeros((len(X), n_columns))
+        gaps = np.empty((len(X), n_columns, n_ends))
         room = np.empty((n_columns, _ENDS_PER_TILE)), np.empty(_ENDS_PER_TILE)
         for t, (amplitude, means) in enumerate(
             zip(scorer.kernel.amplitudes, self._means, strict=True)

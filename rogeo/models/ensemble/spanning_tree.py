@@ -11,11 +11,15 @@ def spanning_pairs(similarities: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """The maximum spanning tree by Prim's algorithm, as pairs (new row, earlier row) in order."""
     n = len(classes)
     best, partner = np.full(n, -np.inf), np.zeros(n, dtype=int)
-    is_waiting, pairs, row = np.ones(n, dtype=bool), np.empty((n - 1, 2), dtype=int), 0
+    is_waiting = np.ones(n, dtype=bool)
+    pairs = np.empty((n - 1, 2), dtype=int)
+    row = 0
     for pair in pairs:
-        is_waiting[row], best[row] = False, -np.inf
+        is_waiting[row] = False
+        best[row] = -np.inf
         is_closer = is_waiting & (classes != classes[row]) & (similarities[row] > best)
-        best[is_closer], partner[is_closer] = similarities[row, is_closer], row
+        best[is_closer] = similarities[row, is_closer]
+        partner[is_closer] = row
         row = int(best.argmax())
         pair[:] = row, partner[row]
     return pairs

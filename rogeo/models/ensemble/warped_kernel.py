@@ -69,7 +69,8 @@ class InducingPoints:
 
     def weighted_sums(self, X: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """``similarities(X) @ weights.T``, where again no row affects another's values."""
-        found, weights = np.empty((len(X), len(weights))), _in_whole_tiles(weights)
+        found = np.empty((len(X), len(weights)))
+        weights = _in_whole_tiles(weights)
 
         def fill(part: slice) -> None:
             room = aligned(_ROWS_IN_CACHE * weights.shape[1], float).reshape(_ROWS_IN_CACHE, -1)
@@ -80,7 +81,8 @@ class InducingPoints:
         return found
 
     def _warped(self, X: np.ndarray) -> compiled.SparseRows:
-        kernel, n_terms = self._kernel, len(self._kernel.powers)
+        kernel = self._kernel
+        n_terms = len(self._kernel.powers)
         entries = np.empty(len(X) + 1, np.uint32), np.empty(X.size, np.uint32)
         rows = *entries, np.empty((n_terms, X.size)), np.empty((n_terms, len(X)))
         compiled.warp_sparsely(

@@ -55,7 +55,8 @@ class Basis:
 
     def factor(self, design: np.ndarray, precision: Precision, ridge: float) -> np.ndarray:
         """The lower Cholesky factor of ``design' precision design + ridge penalty``."""
-        system, curvatures = ridge * self.penalty, precision.diagonal
+        system = ridge * self.penalty
+        curvatures = precision.diagonal
         system -= precision.group_part(design)
         counted = np.flatnonzero(curvatures)
         for part in spans(len(counted), _ROWS_PER_GRAM):
@@ -76,7 +77,8 @@ class Fit:
     def calibrated(self, rows: WeightedRows, usual_slope: float) -> tuple["Fit", float]:
         """The fit with its calibration folded in, and the calibration's slope."""
         found = calibrate(self.left_out, rows[: len(self.left_out)], usual_slope)
-        weights, shifts = found.slope * self.weights, found.offsets - np.log(rows.prior)
+        weights = found.slope * self.weights
+        shifts = found.offsets - np.log(rows.prior)
         weights[0] += shifts
         return Fit(weights, found.slope * self.left_out + shifts), found.slope
 
@@ -105,7 +107,8 @@ def fit_weights(
     settings: Settings,
 ) -> np.ndarray:
     """The weights, of shape (basis, classes), for calibrated logits less the log of the prior."""
-    design, precision = basis.design(rows.X), Precision(rows.weights, rows.groups, variance_ratio)
+    design = basis.design(rows.X)
+    precision = Precision(rows.weights, rows.groups, variance_ratio)
     factor = basis.factor(design, precision, ridge)
     squared, slope = squared_fit(design, factor, rows, precision)
     # The squared fit equals a logistic fit in which every row has this curvature.
@@ -146,7 +149,8 @@ def squared_fit(
     design: np.ndarray, factor: np.ndarray, rows: WeightedRows, precision: Precision
 ) -> tuple[Fit, float]:
     """Kernel ridge regression on the one-hot classes: the calibrated fit, and its slope."""
-    targets, scored = rows.indicators() - rows.prior, slice(n_scored(rows))
+    targets = rows.indicators() - rows.prior
+    scored = slice(n_scored(rows))
     weights = linalg.cho_solve((factor, True), design.T @ precision.times(targets))
     scores = design @ weights
     shifts = precision.left_out_shifts(factor, design, precision.times(scores - targets)[scored])
@@ -227,7 +231,8 @@ def _descend(
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         def of_block(part: slice) -> tuple[float, np.ndarray, int]:
-            block, own = design(part), rows[part]
+            block = design(part)
+            own = rows[part]
             logs = log_softmax(block @ weights @ contrasts + log_prior, axis=1)
             truth = own.indicators()
             misses = own.weights[:, None] * (np.exp(logs) - truth) @ contrasts.T

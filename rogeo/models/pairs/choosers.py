@@ -116,7 +116,8 @@ def _row_indices(returned: Any, name: str, n_rows: int, n_nodes: int) -> np.ndar
         raise RogeoError(f"{name} returned values of type {pairs.dtype}; row indices are integers")
     if len(pairs) > n_nodes:
         raise RogeoError(f"{name} returned {len(pairs):,} pairs, but n_nodes is {n_nodes:,}")
-    if len(outside := pairs[(pairs < 0) | (pairs >= n_rows)]):
+    outside = pairs[(pairs < 0) | (pairs >= n_rows)]
+    if len(outside):
         raise RogeoError(
             f"{name} returned the index {outside[0]}, but X has the rows 0 to {n_rows - 1}"
         )

@@ -207,7 +207,8 @@ def _choose(
     model: Any, X: np.ndarray, classes: np.ndarray, n_nodes: int | None, fit_intercept: bool
 ) -> Choice:
     """Call the chooser of ``model``, with its seed. ``n_nodes`` is None for "auto"."""
-    choose, rng = model.choose, generator(model.random_state)
+    choose = model.choose
+    rng = generator(model.random_state)
     if is_distilled(choose):
         return distil(X, classes, choose, n_nodes, fit_intercept, rng)
     pairs = find_chooser(choose, model.choose_params or {})(

@@ -31,7 +31,8 @@ class SizedControl(ROGEClassifier):
         started = clock()
         with warnings.catch_warnings(action="ignore", category=SizeWarning):
             roge = ROGEClassifier(**self.get_params()).fit(X, classes)
-        self.sizing_seconds_, self._size_bounds = clock() - started, roge.size_bounds()
+        self.sizing_seconds_ = clock() - started
+        self._size_bounds = roge.size_bounds()
         sized = _RandomPairs(**self.get_params() | {"n_nodes": roge.n_nodes_})
         return sized._fit_network(X, classes)
 

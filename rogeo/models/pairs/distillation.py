@@ -65,10 +65,12 @@ def distil(
         pairs = sample_opposite_pairs(X, classes, n_pool, rng)
     teacher = _fit_teacher(X, classes, pairs, fit_intercept, rng)
     rows = _lesson_rows(X, rng)
-    lesson, pool = Lesson(rows, teacher.scores(rows).reshape(len(rows), -1)), pairs[:n_pool]
+    lesson = Lesson(rows, teacher.scores(rows).reshape(len(rows), -1))
+    pool = pairs[:n_pool]
     if n_nodes is not None and n_nodes >= len(pool):
         return TaughtChoice(pool, lesson=lesson)
-    candidates, n_picked = Signs.of(Nodes.of(X, pool), rows), min(n_wanted, len(pool))
+    candidates = Signs.of(Nodes.of(X, pool), rows)
+    n_picked = min(n_wanted, len(pool))
     picked = pool[select_forward(candidates, lesson.targets, n_picked, _RIDGE, fit_intercept)]
     if n_nodes is None:
         for size in doublings(n_picked):
@@ -105,7 +107,8 @@ def _lesson_rows(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     from scipy.spatial.distance import cdist  # This is slow to import.
 
     real = X[rng.permutation(len(X))[:_LESSON_ROWS]]
-    if not (n_made_up := min(_MADE_UP_ROWS, _LESSON_ROWS - len(real))):
+    n_made_up = min(_MADE_UP_ROWS, _LESSON_ROWS - len(real))
+    if not n_made_up:
         return real
     parents = real[:_PARENTS]
     nearest = cdist(parents, parents, "sqeuclidean").argsort(axis=1, kind="stable")

@@ -18,8 +18,10 @@ def select_forward(
 ) -> np.ndarray:
     """The positions of the ``n_nodes`` picked candidates, in the order that they were picked."""
     require_memory(8 * n_nodes * candidates.n_nodes, f"picking {n_nodes:,} nodes", "ask for fewer")
-    by_node, n_rows = candidates.transposed(), candidates.n_rows
-    factor, chosen = np.zeros((1 + n_nodes, candidates.n_nodes)), np.empty(n_nodes, dtype=np.int64)
+    by_node = candidates.transposed()
+    n_rows = candidates.n_rows
+    factor = np.zeros((1 + n_nodes, candidates.n_nodes))
+    chosen = np.empty(n_nodes, dtype=np.int64)
     with one_thread(), progress("Picking nodes", n_nodes) as show:
         if fit_intercept:  # The intercept is the first pick, and has no penalty.
             factor[0] = candidates.transposed_times(np.ones((n_rows, 1)))[:, 0] / np.sqrt(n_rows)
@@ -32,7 +34,8 @@ def select_forward(
             # The gains are compared in float32, so that rounding cannot decide between two equal
             # nodes.
             chosen[done] = pick = gains.astype(np.float32).argmax()
-            earlier, length = factor[: done + 1], np.sqrt(norms[pick])
+            earlier = factor[: done + 1]
+            length = np.sqrt(norms[pick])
             factor[done + 1] = column = (
                 by_node.products_with(pick) - earlier[:, pick] @ earlier
             ) / length

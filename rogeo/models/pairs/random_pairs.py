@@ -16,7 +16,8 @@ def sample_opposite_pairs(
     starts = np.cumsum(sizes) - sizes
     by_class = np.argsort(classes, kind="stable")
     ends = np.cumsum(sizes * starts)
-    n_drawn, n_candidates = n_pairs, int(ends[-1])
+    n_drawn = n_pairs
+    n_candidates = int(ends[-1])
     while True:
         n_drawn = min(n_drawn, n_candidates)
         # For more than a fiftieth of the candidates, NumPy shuffles a list of them all.

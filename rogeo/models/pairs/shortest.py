@@ -28,16 +28,20 @@ def shortest_opposite_pairs(
     """The shortest opposite-class pairs of different rows, whether or not a row blocks them."""
     from scipy.spatial.distance import cdist  # This is slow to import.
 
-    if (work := count_opposite_pairs(classes)) > work_limit():
+    work = count_opposite_pairs(classes)
+    if work > work_limit():
         raise LimitError(
             f"finding the shortest pairs means measuring {work:.2g} pairs of rows and the limit is "
             f"{work_limit():.2g}; use fewer rows, or raise ROGEO_MAX_WORK"
         )
-    pairs, lengths, lots = np.empty((0, 2), dtype=np.int64), np.empty(0), np.empty(0)
+    pairs = np.empty((0, 2), dtype=np.int64)
+    lengths = np.empty(0)
+    lots = np.empty(0)
     n_measured = 0
     with progress("Measuring pairs", work) as show:
         for greater in range(1, classes.max() + 1):
-            rows, others = np.flatnonzero(classes == greater), np.flatnonzero(classes < greater)
+            rows = np.flatnonzero(classes == greater)
+            others = np.flatnonzero(classes < greater)
             other_rows = X[others]
             for part in spans(len(rows), _DISTANCES_PER_BLOCK // len(others)):
                 table = cdist(X[rows[part]], other_rows, "sqeuclidean")
@@ -47,7 +51,9 @@ def shortest_opposite_pairs(
                 lengths = np.append(lengths, _rounded(table[first, second]))
                 lots = np.append(lots, rng.random(len(first)))
                 kept = np.lexsort([lots, lengths])[:n_pairs]
-                pairs, lengths, lots = pairs[kept], lengths[kept], lots[kept]
+                pairs = pairs[kept]
+                lengths = lengths[kept]
+                lots = lots[kept]
                 show(n_measured := n_measured + table.size)
     return pairs
 

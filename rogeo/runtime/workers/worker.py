@@ -130,7 +130,8 @@ class Worker:
             else:
                 self._kill_group()  # This is the group of any process that the new one replaces.
                 children = {process.pid: process for process in multiprocessing.active_children()}
-                self._pid, self._process = pid, children.get(pid)
+                self._pid = pid
+                self._process = children.get(pid)
         return has_restarted
 
     def _log_where_stuck(self) -> None:

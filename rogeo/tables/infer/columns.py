@@ -132,7 +132,8 @@ class ColumnReader:
         """
         proving = {".": list[str](), ",": list[str]()}
         for name, reader in readers.items():
-            if mark := reader.evidence().proved:
+            mark = reader.evidence().proved
+            if mark:
                 proving[mark].append(name)
         if not all(proving.values()) or self.options.decimal == ",":
             return []
@@ -163,12 +164,15 @@ class ColumnReader:
     def _why_unread(self, cells: Cells) -> str | None:
         if cells.name in self.source.index:
             return "an index"
-        if (formulas := cells.uncomputed) is not None and formulas.sum() > len(cells) / 2:
+        formulas = cells.uncomputed
+        if formulas is not None and formulas.sum() > len(cells) / 2:
             return "formulas that were never computed; open and save the file in a spreadsheet"
         return None
 
     def _read_categories(self, cells: Cells, guess: Guess) -> None:
-        name, notes, grouping = cells.name, list[str](), self.grouping(cells.name)
+        name = cells.name
+        notes = list[str]()
+        grouping = self.grouping(cells.name)
         groups = grouping.group(cells, notes)
         if name not in self.asked and (reason := screening.why_no_categories(groups)):
             self.dropped[name] = reason
@@ -178,7 +182,8 @@ class ColumnReader:
         self._note(name, guess.note)
         if notes:
             self.notes.setdefault(name, []).extend(notes)
-        if merged := groups.merged:
+        merged = groups.merged
+        if merged:
             spellings = f"{merged[0][0]!r} and {merged[0][1]!r}"
             hint = "" if grouping.keep_case else " (--categorical keeps letter case apart)"
             self._note(name, f"has spellings such as {spellings} that are one category{hint}")
@@ -220,21 +225,26 @@ class ColumnReader:
         wordy = [self._position[name] for name, reader in readers.items() if reader.words]
         with_words = values[wordy]  # Only the numbers are screened.
         values[wordy] = without_words(with_words)
-        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        low = np.fmin.reduce(values, axis=1)
+        high = np.fmax.reduce(values, axis=1)
         outliers = screening.outliers(values, low, high)
         unnamed = set(screening.unnamed_at_the_front(self.source))
         for name, reader in readers.items():
             index = self._position[name]
-            own, least, most = values[index], low.item(index), high.item(index)
+            own = values[index]
+            least = low.item(index)
+            most = high.item(index)
             if name not in self.asked:
-                if reason := screening.why_no_numbers(name, own, least, most, name in unnamed):
+                reason = screening.why_no_numbers(name, own, least, most, name in unnamed)
+                if reason:
                     self.dropped[name] = reason
                     self.notes.pop(name, None)
                     continue
                 is_first = name == self.source.columns[0]
                 if name in unnamed or (is_first and screening.distinct_share(own) > 0.9):
                     self._note(name, "is kept, but pass --exclude if it is an identifier")
-            if (position := outliers.get(index)) is not None:
+            position = outliers.get(index)
+            if position is not None:
                 is_narrow = any(part.type == pa.float32() for part in reader.cells.parts)
                 value = str((np.float32 if is_narrow else float)(own[position])).removesuffix(".0")
                 self._note(
@@ -254,7 +264,8 @@ class ColumnReader:
                 reader.words,
                 bands=reader.bands(marks[name]),
             )
-            if mixed := column.besides_numbers():
+            mixed = column.besides_numbers()
+            if mixed:
                 self._note(name, f"is read as numbers, with {mixed} (--categorical overrules this)")
         values[wordy] = with_words
 

@@ -33,7 +33,8 @@ def unnamed_at_the_front(source: Source) -> list[str]:
 def why_no_categories(groups: Groups) -> str | None:
     """The reason to drop a column of categories, or None to keep it."""
     n_gaps = int((groups.codes == 0).sum()) if groups.names[0] == "" else 0
-    n_cells, n_distinct = len(groups.codes) - n_gaps, len(groups.spellings) - bool(n_gaps)
+    n_cells = len(groups.codes) - n_gaps
+    n_distinct = len(groups.spellings) - bool(n_gaps)
     if not n_cells:
         return "empty"
     if n_distinct == 1 and not n_gaps:

@@ -45,7 +45,8 @@ def likely_subjects(data: Dataset) -> list[str]:
     }
     merits = {}
     for name, codes in (own | {n: codes[rows] for n, codes in data.identifiers.items()}).items():
-        n_subjects, is_named = len(np.unique(codes)), _has_subject_name(name)
+        n_subjects = len(np.unique(codes))
+        is_named = _has_subject_name(name)
         if (codes != np.round(codes)).any() or n_subjects > (1 - _LEAST_REPEATED) * len(rows):
             continue
         if n_subjects < (3 if is_named else FEWEST_SUBJECTS):

@@ -86,7 +86,8 @@ def infer(
     excluded -= structural.keys()
     notes = source.all_notes
     if isinstance(target, str):
-        name, all_columns = source.resolve(target), source.columns
+        name = source.resolve(target)
+        all_columns = source.columns
         source.require_named_once(name, "the target")
         if name in excluded or name in structural or name == order:
             role = ORDER if name == order else structural.get(name, EXCLUDED)
@@ -96,11 +97,13 @@ def infer(
         labels, classes = read_labels(batch[name], reader.grouping(name), is_vouched_for, notes)
         batch = batch.only(column for column in batch.columns if column != name)
         is_labelled = classes >= 0
-        batch, classes = batch.where(is_labelled), classes[is_labelled]
+        batch = batch.where(is_labelled)
+        classes = classes[is_labelled]
     else:
         name, labels, classes, is_labelled = target.name, target.labels, target.classes, None
         if target.is_column:
-            name, all_columns = source.resolve(name), source.columns
+            name = source.resolve(name)
+            all_columns = source.columns
             excluded.discard(name)
         else:
             while name in source.columns:
@@ -109,7 +112,8 @@ def infer(
         batch = _whole(source, excluded | {name}, notes)
         if len(classes) != len(batch):
             raise RogeoError(f"{source.name} has {len(batch):,} rows, but y has {len(classes):,}")
-    if lone := [repr(labels.spellings[code]) for code in np.flatnonzero(np.bincount(classes) == 1)]:
+    lone = [repr(labels.spellings[code]) for code in np.flatnonzero(np.bincount(classes) == 1)]
+    if lone:
         notes.append(f"a class of one row may be a typing slip: {listing(lone, 5)}")
 
     groups, group_names = read_groups(batch[group], reader.grouping(group)) if group else (None, ())
@@ -127,7 +131,8 @@ def infer(
         )
     noted = [column for column in batch.columns if column in reader.notes]
     notes += [note for column in noted[:_MOST_COLUMNS_WITH_NOTES] for note in reader.notes[column]]
-    if others := noted[_MOST_COLUMNS_WITH_NOTES:]:
+    others = noted[_MOST_COLUMNS_WITH_NOTES:]
+    if others:
         notes.append(f"such notes also apply to {listing(map(repr, others), 10)}")
     for column, kind in reader.asked.items():
         if structural.get(column):
@@ -176,7 +181,8 @@ def _advice_on_dates(
     if name is None:
         return []
     some = batch[name].part(slice(None, None, 1 + len(batch) // _MOST_DATES_TO_TRY))
-    cells, given = DateCells(some, missing_words(options)), shlex.quote(name)
+    cells = DateCells(some, missing_words(options))
+    given = shlex.quote(name)
     try:
         cells.values(cells.evidence().proved)
     except RogeoError as error:
@@ -204,7 +210,8 @@ def _types_asked_for(source: Source, roles: Roles) -> dict[str, Kind]:
 
 
 def _whole(source: Source, excluded: set[str], notes: list[str]) -> Batch:
-    batches, n_bytes = [], 0
+    batches = []
+    n_bytes = 0
     for batch in source.batches([name for name in source.columns if name not in excluded], notes):
         batches.append(batch)
         n_bytes += batch.nbytes if len(batches) > 1 else 0

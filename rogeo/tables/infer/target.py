@@ -50,7 +50,8 @@ def read_labels(
             f"classes (at most {MOST_CLASSES}); choose another column"
         )
     notes += [f"the labels {listing(map(repr, forms), 5)} are one class" for forms in groups.merged]
-    if (unlabelled := cells.rows[classes < 0]).size:
+    unlabelled = cells.rows[classes < 0]
+    if unlabelled.size:
         notes.append(
             f"dropped {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled, 5)}"
         )

@@ -57,7 +57,8 @@ def _plain_numbers(read: NumberCells, is_declared_text: bool) -> Guess:
     assert read.plain is not None
     assert read.text is not None
     (mark, values), text = read.plain, read.text
-    if example := _code_among(text, values):
+    example = _code_among(text, values)
+    if example:
         return _codes_like(example)
     # A gap written as a word, or a decimal comma, is why pandas would leave numbers as strings.
     if is_declared_text and mark == "." and text is read.cells.text:
@@ -138,7 +139,8 @@ def _numbers_or_words(census: Census) -> Guess:
         return _CATEGORIES
     # A leading zero marks whole numbers as codes, whatever words stand among them.
     numeric = census.text.filter(census.is_number)
-    if len(padded := numeric.filter(matches(numeric, r"0\d+"))) and matches(numeric, r"\d+").all():
+    padded = numeric.filter(matches(numeric, r"0\d+"))
+    if len(padded) and matches(numeric, r"\d+").all():
         return _codes_like(padded[0].as_py())
     if census.n_numbers == census.n_cells:
         return _NUMBERS
@@ -185,7 +187,8 @@ def _meant_words(census: Census, is_word: np.ndarray, unit: str) -> tuple[tuple[
 
     The commonest word comes first.
     """
-    texts, units = census.text.filter(is_word), census.units[is_word]
+    texts = census.text.filter(is_word)
+    units = census.units[is_word]
     groups = pc.utf8_lower(texts).dictionary_encode().indices.to_numpy()
     counts = census.counts[is_word]
     is_rare = np.bincount(groups, counts)[groups] < _rare_count(census)

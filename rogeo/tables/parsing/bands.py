@@ -49,7 +49,8 @@ def _decimals(number: str, mark: str) -> int:
 def _split(text: str) -> tuple[int, str, str]:
     """Which side of a band is open, as -1, 1 or 0 for neither, and the text of its bounds."""
     for side, form in _FORMS if len(text) <= _LONGEST else ():
-        if found := form.fullmatch(text):
+        found = form.fullmatch(text)
+        if found:
             bound = "".join(filter(None, found.groups()))
             return (side, bound, bound) if side else (0, found[1], found[2])
     return 0, "", ""

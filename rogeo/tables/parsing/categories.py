@@ -48,7 +48,8 @@ class Grouping:
         """Group the cells' spellings, in sorted order, and add to ``notes`` on any guess."""
         cells.require_computed()
         words = cells.words()
-        spellings, counts = words.spellings.to_pylist(), words.counts
+        spellings = words.spellings.to_pylist()
+        counts = words.counts
         used = sorted(np.flatnonzero(counts), key=lambda i: (-counts[i], spellings[i]))
         missing = self._missing_among([spellings[i] for i in used], cells.name, notes)
         keys = {i: self._key(spellings[i], missing) for i in used}

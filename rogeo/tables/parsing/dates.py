@@ -98,7 +98,8 @@ class DateCells:
         self.cells.require_computed()
         values = self._readings[order or DAY_FIRST]
         unfit = as_mask(self._text.is_valid())[self._codes] & np.isnan(values)
-        if (no_date := unfit & np.isnan(np.fmax(*self._readings.values()))).any():
+        no_date = unfit & np.isnan(np.fmax(*self._readings.values()))
+        if no_date.any():
             problem = f"the date column {self.cells.name!r} is not a date such as 2024-01-31"
             raise odd_words_in(self.cells, no_date, problem, remedy)
         if unfit.any():

@@ -40,7 +40,8 @@ def unit_of(text: pa.Array) -> str:
 def read_text(text: pa.Array, unit: str) -> np.ndarray:
     """The durations in the unit of their last field, or NaN where a cell does not fit ``unit``."""
     fitting = pc.if_else(matches(text, _PATTERNS[unit]), text, None)
-    is_clock, is_afternoon = matches(fitting, _CLOCK), matches(fitting, ".*[Pp].*")
+    is_clock = matches(fitting, _CLOCK)
+    is_afternoon = matches(fitting, ".*[Pp].*")
     if is_clock.any():  # 1:55 PM becomes 1:55:00.
         fitting = pc.replace_substring_regex(fitting, r"^(\d+:\d+) ?[AaPp].*", r"\1:00")
         fitting = pc.replace_substring_regex(fitting, r" ?[AaPp]\.?[Mm].*", "")

@@ -121,9 +121,16 @@ class NumberCells:
         words: Sequence[str] = (),
         known: PlainNumbers | None = None,
     ) -> None:
-        self.cells, self.unit, self.words, self.text = cells, unit, tuple(words), cells.text
-        self._missing, self._is_flag, self._has_bands = missing, is_flag, has_bands
-        self._known, self._word_values, self._bands = known, None, dict[str, np.ndarray]()
+        self.cells = cells
+        self.unit = unit
+        self.words = tuple(words)
+        self.text = cells.text
+        self._missing = missing
+        self._is_flag = is_flag
+        self._has_bands = has_bands
+        self._known = known
+        self._word_values = None
+        self._bands = dict[str, np.ndarray]()
         # Most columns hold only digits, signs and one mark, which Arrow converts with no pattern.
         self.plain: tuple[str, np.ndarray] | None = (".", known.values) if known else None
         if self.text is None or known:
@@ -173,7 +180,8 @@ class NumberCells:
             return np.full(len(self.cells), np.nan)
         if self._missing != MISSING_WORDS:
             values = np.where(np.isin(values, self._sentinels()), np.nan, values)
-        if (too_large := np.abs(values) > LARGEST_NUMBER).any():
+        too_large = np.abs(values) > LARGEST_NUMBER
+        if too_large.any():
             raise self._fault(too_large, "is too large", "correct it")
         return values if self._word_values is None else np.fmax(values, self._word_values)
 
@@ -199,7 +207,8 @@ class NumberCells:
         """The text's values under each decimal mark, NaN where a cell does not fit."""
         assert self.text is not None
         encoded = self.text.dictionary_encode()
-        texts, read = encoded.dictionary, partial(read_numbers, unit=self.unit)
+        texts = encoded.dictionary
+        read = partial(read_numbers, unit=self.unit)
         if self._is_flag:
             truth = pc.index_in(pc.ascii_lower(texts), pa.array(["false", "true"]))
             texts = pc.coalesce(truth.cast(TEXT), texts)
@@ -293,7 +302,8 @@ def plain_columns(batch: Batch) -> dict[str, PlainNumbers]:
     found: dict[str, PlainNumbers] = {}
     for group in spans(len(names), size) if size > 1 else ():
         text = pa.concat_arrays([batch.columns[name][0] for name in names[group]])
-        if (values := _as_floats(text)) is None or (np.abs(values) > LARGEST_NUMBER).any():
+        values = _as_floats(text)
+        if values is None or (np.abs(values) > LARGEST_NUMBER).any():
             continue
         point, length = (
             numbers.to_numpy(zero_copy_only=False)

@@ -30,7 +30,8 @@ class OddWordsError(RogeoError):
         named, first = words[:_MOST_NAMED], words[0]
         found = in_words([f"{word.text[:40]!r} {word.place}" for word in named])
         if len(words) > _MOST_NAMED:
-            found, remedy = f"{found}, among others", "correct them"
+            found = f"{found}, among others"
+            remedy = "correct them"
         else:
             options = " ".join(f"--missing {shlex.quote(word.text)}" for word in words)
             remedy = (

@@ -43,8 +43,10 @@ def word_key(text: str, keep_case: bool = False, keep_zeros: bool = False) -> st
     With ``keep_zeros``, 3.10 is not 3.1, as it may be the code that follows 3.9.
     """
     text = plain_text(text)
-    if number := _PLAIN_NUMBER.fullmatch(text):
-        whole, fraction = number[1].removeprefix("+"), (number[2] or "").rstrip("0")
+    number = _PLAIN_NUMBER.fullmatch(text)
+    if number:
+        whole = number[1].removeprefix("+")
+        fraction = (number[2] or "").rstrip("0")
         fraction = number[2] if keep_zeros and fraction else fraction
         if not (whole.lstrip("-").strip("0") and len(number[2] or "") == 3 and "," in text):
             # A comma is left alone, as "1,000" may be a thousand.
@@ -60,7 +62,8 @@ def drifted_key(text: str, keep_case: bool = False) -> str:
     key = word_key(_unquoted(without_escapes(text).strip()), keep_case)
     if key.isdigit():
         return key.lstrip("0") or "0"
-    if duration := _DURATION.fullmatch(key):  # pandas and Python spell a duration differently.
+    duration = _DURATION.fullmatch(key)
+    if duration:  # pandas and Python spell a duration differently.
         return f"{duration[1] or 0} days {duration[2]}"
     if _LONG_FRACTION.fullmatch(key):
         single = np.float32(key)
@@ -112,6 +115,7 @@ class Vocabulary:
     def find(self, spelling: str) -> int:
         """The word's position, or -1 if it is none of them or could be several."""
         for key_of, table in zip(self._keys, self._positions, strict=True):
-            if (position := table.get(key_of(spelling))) is not None:
+            position = table.get(key_of(spelling))
+            if position is not None:
                 return position
         return -1

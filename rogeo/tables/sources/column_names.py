@@ -44,7 +44,8 @@ def spread(row: Row, lower: Row, width: int) -> list[str]:
     Text marks no merged cells. There a cell spans the unnamed columns to its right, as far as the
     ``lower`` row names them.
     """
-    cells, below = list(map(tidy, row.padded(width))), list(map(tidy, lower.padded(width)))
+    cells = list(map(tidy, row.padded(width)))
+    below = list(map(tidy, lower.padded(width)))
     if row.merged:
         spanned = [at for columns in row.merged for at in columns[1:] if at < width]
     else:

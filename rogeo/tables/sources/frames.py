@@ -22,7 +22,8 @@ def as_pandas(table: Any) -> Any:
         return pd.DataFrame(list(map(dict, table)), dtype=object)
     if isinstance(table, pd.DataFrame) or not hasattr(table, "__arrow_c_stream__"):
         return table
-    if (polars := sys.modules.get("polars")) and isinstance(table, polars.DataFrame):
+    polars = sys.modules.get("polars")
+    if polars and isinstance(table, polars.DataFrame):
         # Arrow has no integers this wide. As text they keep their digits.
         wide = [name for name, kind in table.schema.items() if str(kind).endswith("Int128")]
         table = table.cast(dict.fromkeys(wide, polars.String))
@@ -133,6 +134,7 @@ def _frame_of(table: Any) -> pd.DataFrame:
     if not hasattr(rows, "__array__"):
         kind = type(table).__name__
         raise RogeoError(f"expected a DataFrame, a 2-D array or a path, not this {kind}")
-    if (rows := np.asarray(rows)).ndim != 2:
+    rows = np.asarray(rows)
+    if rows.ndim != 2:
         raise RogeoError(f"Reshape your data into rows and columns; it has the shape {rows.shape}")
     return pd.DataFrame(native(rows))

@@ -94,7 +94,8 @@ class _Search:
 
     def continues(self) -> bool:
         """Whether the next row of a training table belongs to the header."""
-        row, found = self.later[0], self._likeness()
+        row = self.later[0]
+        found = self._likeness()
         if self._only_tells_columns_apart():
             return True
         if found.values:
@@ -111,7 +112,8 @@ class _Search:
 
     def continues_for(self, schema: Schema) -> bool:
         """Whether the next of some new rows belongs to the header, as far as the model shows."""
-        row, found = self.later[0], self._likeness()
+        row = self.later[0]
+        found = self._likeness()
         if found.numbers and not self._only_tells_columns_apart():
             return False
         words = [cell for cell in row.cells if not is_placeholder(cell)]

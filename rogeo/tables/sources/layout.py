@@ -47,7 +47,8 @@ def find_layout(grid: Grid, options: ReadOptions, expected: Expected) -> Layout:
 
     header = find_header(grid, first, options, expected.schema)
     top, last = header.rows[0].number, header.rows[-1].number
-    titles, notes = [row for row in filled if row.number < top], []
+    titles = [row for row in filled if row.number < top]
+    notes = []
     if titles:
         notes.append(
             f"skipped {counted(len(titles), 'row')} above row {top}, where the table starts "
@@ -90,7 +91,8 @@ def _start_with_no_clear_names(rows: list[Row], grid: Grid) -> int:
         if _shares_names(row, full) or _could_be_record(row, full, rows[position + 1 :]):
             start = position
             break
-    empty_rows, margin = {row.number for row in grid.head if not row.span}, _margin(rows)
+    empty_rows = {row.number for row in grid.head if not row.span}
+    margin = _margin(rows)
     while start and rows[start].number - 1 not in empty_rows:
         row, above = rows[start], rows[start - 1]
         is_below_names = Likeness.of(row, rows[start + 1 :]).could_be_record or _has_units(row)
@@ -146,7 +148,8 @@ def _has_units(row: Row) -> bool:
 
 def _is_header(row: Row, below: Sequence[Row], expected: Expected, table: str) -> bool:
     """Whether the table's first row is a header. A row that could be either is refused."""
-    schema, cells = expected.schema, [cell.strip() for cell in row.cells[: row.span]]
+    schema = expected.schema
+    cells = [cell.strip() for cell in row.cells[: row.span]]
     if schema and schema.has_header:
         # Names such as 0 and 1 are an array's, whose new rows may come with none.
         has_words = not any(column.name.isdigit() for column in schema.columns)
@@ -191,7 +194,8 @@ def _are_an_arrays_names(cells: list[str], below: Sequence[Row]) -> bool | None:
 
 def _without_header(grid: Grid, filled: list[Row], start: int, schema: Schema | None) -> Layout:
     """With no header, no row is skipped here. `Records` tells any remarks from the records."""
-    first, spans = filled[start], Counter(row.span for row in filled[start:])
+    first = filled[start]
+    spans = Counter(row.span for row in filled[start:])
     if schema is None:
         usual = max(spans, key=lambda span: (span > 1, spans[span], span))
         width = max(span for span in spans if span <= max(usual, len(first.cells)))

@@ -44,7 +44,8 @@ def parquet_source(path: Path, name: str) -> Source:
     stored = dict(zip(columns, all_names, strict=True))
 
     def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
-        n_before, in_files = 0, set(schema.names)
+        n_before = 0
+        in_files = set(schema.names)
         to_read = [stored[column] for column in wanted if stored[column] in in_files]
         for file, own_keys in zip(files, keys, strict=True):
             with _opened(file, name if file == path else str(file)) as part:

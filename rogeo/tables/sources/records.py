@@ -30,7 +30,10 @@ class Records:
     """One pass over a table's rows, which gives the records and notes what it skips."""
 
     def __init__(self, sorter: RowSorter, grid: Grid, layout: Layout, notes: list[str]) -> None:
-        self._sorter, self._grid, self._layout, self._notes = sorter, grid, layout, notes
+        self._sorter = sorter
+        self._grid = grid
+        self._layout = layout
+        self._notes = notes
         self._refusals: dict[int, RogeoError] = {}
         self._totals: set[int] | None = None
         self._errors: Counter[str] = Counter()
@@ -61,7 +64,8 @@ class Records:
             self._note(batch, kinds, is_skipped)
             self._n_empty += int(np.sum(~is_skipped & (kinds >= RowKind.EMPTY)))
             batch = batch.where(~is_skipped)
-            if short := self._refusals.keys() & batch.rows.tolist():
+            short = self._refusals.keys() & batch.rows.tolist()
+            if short:
                 raise self._refusals[min(short)]
         self._n_records += len(batch)
         columns = {name: self._without_errors(name, batch.columns[name]) for name in wanted}
@@ -75,7 +79,8 @@ class Records:
         is_skipped = np.isin(kinds, (RowKind.HEADER, RowKind.RULE, RowKind.REMARK))
         is_at_edge = is_at_end | (is_at_start & (self._layout.header is None))
         is_skipped |= (kinds == RowKind.SENTENCE) & is_at_edge
-        if (may_be_total := (kinds == RowKind.TOTAL) & is_at_end).any():
+        may_be_total = (kinds == RowKind.TOTAL) & is_at_end
+        if may_be_total.any():
             is_skipped |= may_be_total & np.isin(batch.rows, self._sums(batch.where(may_be_total)))
 
         is_empty = kinds >= RowKind.EMPTY
@@ -138,7 +143,8 @@ class Records:
             yield f"skipped {counted(self._n_spacing, 'row')} of empty cells outside the records"
         if self._n_empty:
             yield f"kept {counted(self._n_empty, 'row')} of empty cells, to keep rows in line"
-        if errors := [f"{name!r} ({n:,})" for name, n in self._errors.items() if n]:
+        errors = [f"{name!r} ({n:,})" for name, n in self._errors.items() if n]
+        if errors:
             yield f"a spreadsheet's errors, such as #VALUE!, are gaps: {listing(errors, 10)}"
 
 

@@ -53,8 +53,12 @@ class RowSorter:
     def __init__(
         self, grid: Grid, layout: Layout, columns: list[str], schema: Schema | None
     ) -> None:
-        self._grid, self._layout, self._columns, self._schema = grid, layout, columns, schema
-        width, header = len(columns), layout.header.rows if layout.header else []
+        self._grid = grid
+        self._layout = layout
+        self._columns = columns
+        self._schema = schema
+        width = len(columns)
+        header = layout.header.rows if layout.header else []
         self._top_rows = [_keys(row, width) for row in (*layout.titles, *header)]
         self._n_header_rows = len(header)
         later = [row for row in grid.head if row.number >= layout.first_row and row.span]
@@ -66,7 +70,8 @@ class RowSorter:
         """Yield all rows with their kinds, and a refusal for each short one that may be a total."""
         previous = RowKind.RECORD
         for rows in self._grid.read(self._layout.first_row, self._columns, notes):
-            batch, refusals = rows.batch, {}
+            batch = rows.batch
+            refusals = {}
             kinds = np.where(_are_empty(batch, self._columns), RowKind.EMPTY, RowKind.RECORD)
             kinds[np.isin(batch.rows, list(rows.blank_lines))] = RowKind.BLANK_LINE
             for position, row in self._suspects(rows, previous == RowKind.HEADER):
@@ -85,14 +90,16 @@ class RowSorter:
         batch = rows.batch
         is_suspect = np.isin(batch.rows, list(rows.misfits))
         lead_name = self._columns[self.lead]
-        if (lead := batch[lead_name].text) is not None:
+        lead = batch[lead_name].text
+        if lead is not None:
             is_suspect |= matches(lead, f"{forms.TOTAL}|{forms.RULE}")
             is_lone = _are_empty(batch, [name for name in self._columns if name != lead_name])
             if is_lone.any():
                 is_suspect |= is_lone & matches(lead, f"{forms.REMARK}|{forms.SENTENCE}")
         is_top = np.zeros(len(batch), bool)
         for name in self._watched_columns:
-            if (text := batch[name].text) is not None:
+            text = batch[name].text
+            if text is not None:
                 keys = pc.utf8_lower(pc.utf8_trim_whitespace(text))
                 is_top |= as_mask(pc.is_in(keys, self._watched_words))
         # The other rows of a header follow, and may have no word of their own.
@@ -123,14 +130,16 @@ class RowSorter:
             return RowKind.RECORD
         if forms.is_rule(row.cells, self._may_dashes_be_gaps and not is_misfit):
             return RowKind.RULE
-        if kind := self._as_remark(row, lead, is_misfit):
+        kind = self._as_remark(row, lead, is_misfit)
+        if kind:
             return kind
         if re.fullmatch(forms.TOTAL, lead) and row.span <= width:
             return RowKind.TOTAL
         return RowKind.RECORD
 
     def _as_remark(self, row: Row, lead: str, is_misfit: bool) -> RowKind | None:
-        width, others = len(self._columns), self._lead_forms
+        width = len(self._columns)
+        others = self._lead_forms
         is_wrongly_split = max(map(lead.count, ",;\t|")) >= max(2, width - 1)
         if is_wrongly_split or forms.is_placeholder(lead):
             return None

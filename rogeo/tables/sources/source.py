@@ -95,11 +95,14 @@ class Source:
 
     def resolve(self, wanted: str) -> str:
         """The column that a user means by a name or a position."""
-        if column := self.find(wanted):
+        column = self.find(wanted)
+        if column:
             return column
-        if (position := position_of(wanted, len(self.columns))) is not None:
+        position = position_of(wanted, len(self.columns))
+        if position is not None:
             return self.columns[position]
-        if len(close := self._by_key.get(f"{name_key(wanted)}:", [])) == 1:
+        close = self._by_key.get(f"{name_key(wanted)}:", [])
+        if len(close) == 1:
             return close[0]
         remedy = self.as_a_value(wanted) or (
             f"give a position from 1 to {len(self.columns)}, or one of its columns: "
@@ -125,7 +128,8 @@ class Source:
 
     def _agrees(self, column: str, cells: Sequence[str]) -> bool:
         """Whether one header has all of the other's names, and one all of the other's units."""
-        own, other = _names_and_units(self.headers.get(column) or [column]), _names_and_units(cells)
+        own = _names_and_units(self.headers.get(column) or [column])
+        other = _names_and_units(cells)
         return all(one <= two or two <= one for one, two in zip(own, other, strict=True))
 
     @cached_property
@@ -164,7 +168,9 @@ def column_names(cells: Iterable[str], table: str) -> tuple[list[str], Repeats]:
     """
     names = [tidy(cell) or name_by_position(number) for number, cell in enumerate(cells, 1)]
     require_few_columns(len(names), table)
-    taken, counts, alike = set(names), Counter[str](), defaultdict[str, list[str]](list)
+    taken = set(names)
+    counts = Counter[str]()
+    alike = defaultdict[str, list[str]](list)
     for position, name in enumerate(names):
         while alike[name] and names[position] in taken:
             counts[name] += 1

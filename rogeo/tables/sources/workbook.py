@@ -79,7 +79,8 @@ def _read_apart(path: Path, name: str, title: str | None) -> Sheet:
             f"{place} needs more than its limit of {room / GIB:,.2f} GiB of memory; delete any "
             "stray cells far from the table, choose another sheet with --sheet, or save it as CSV"
         )
-    if isinstance(found := pickle.loads(ended.stdout), RogeoError | OSError):
+    found = pickle.loads(ended.stdout)
+    if isinstance(found, RogeoError | OSError):
         raise found
     return found
 

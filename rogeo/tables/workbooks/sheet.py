@@ -90,7 +90,8 @@ def _read(request: Request) -> Sheet:
     rows, totals = list(map(_tidied, cells)), set()
     del cells
     _restore_durations(rows)
-    if package := archive and XlsxPackage.of(archive):
+    package = archive and XlsxPackage.of(archive)
+    if package:
         for (row, column), value in package.uncomputed_formulas(sheet.name).items():
             _put(rows, row, column, value)
         totals = _clear_totals(rows, package.totals(sheet.name))

@@ -36,17 +36,21 @@ class XlsxPackage:
 
         Such a formula has no stored value or, from a library such as XlsxWriter, a stored 0.
         """
-        part, settings = self._sheet(title), self._xml(self.book).find("{*}calcPr")
+        part = self._sheet(title)
+        settings = self._xml(self.book).find("{*}calcPr")
         if not self._has_signs(part, _OF_FORMULAS):
             return {}
         # A library asks for its workbook to be computed on opening, and a spreadsheet does not.
         may_store_zeros = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
         found: dict[tuple[int, int], str] = {}
-        zeros, computed, row = {}, set(), -1
+        zeros = {}
+        computed = set()
+        row = -1
         for _, element in iterparse(self.archive.open(part)):
             if not element.tag.endswith("}row"):
                 continue
-            row, column = _row_of(element, row), -1
+            row = _row_of(element, row)
+            column = -1
             for cell in element:
                 column = _column_of(place) if (place := cell.get("r")) else column + 1
                 # A formula that gave "" is marked as text, and one never computed is not.
@@ -64,7 +68,10 @@ class XlsxPackage:
 
     def hidden(self, title: str) -> tuple[list[int], list[range]]:
         """The rows that are hidden or filtered out, and the hidden columns."""
-        part, rows, columns, row = self._sheet(title), list[int](), list[range](), -1
+        part = self._sheet(title)
+        rows = list[int]()
+        columns = list[range]()
+        row = -1
         if not self._has_signs(part, _OF_HIDING):
             return rows, columns
         for _, element in iterparse(self.archive.open(part)):
@@ -100,7 +107,8 @@ class XlsxPackage:
         folder, name = posixpath.split(part)
         # A part's name counts in any case, and some programs write backslashes.
         names = {own.replace("\\", "/").lower(): own for own in self.archive.namelist()}
-        if (links := names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())) is None:
+        links = names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
+        if links is None:
             return {}
         targets = {
             link.attrib["Id"]: posixpath.normpath(

@@ -46,7 +46,9 @@ class Tally:
     """Counts of one column's values, which are added a batch at a time."""
 
     def __init__(self, column: InputColumn, quantiles: np.ndarray) -> None:
-        self._column, self.n_rows, self.n_gaps = column, 0, 0
+        self._column = column
+        self.n_rows = 0
+        self.n_gaps = 0
         is_number = (quantiles <= LARGEST_NUMBER) & (column.kind != Kind.CATEGORY)
         self.cuts = np.unique(quantiles[is_number])
         # The first line counts the numbers below each cut, and the second those at or below it.
@@ -54,9 +56,11 @@ class Tally:
         self.counts = np.zeros(len(column.categories) + 1, int)
 
     def add(self, values: np.ndarray, n_gaps: int = 0) -> "Tally":
-        self.n_rows, self.n_gaps = self.n_rows + len(values), self.n_gaps + n_gaps
+        self.n_rows = self.n_rows + len(values)
+        self.n_gaps = self.n_gaps + n_gaps
         self.counts += category_counts(self._column, values)
-        ordered, slack = np.sort(values), _ROUNDING * np.abs(self.cuts)
+        ordered = np.sort(values)
+        slack = _ROUNDING * np.abs(self.cuts)
         self.ranks[0] += ordered.searchsorted(self.cuts - slack, "left")
         self.ranks[1] += ordered.searchsorted(self.cuts + slack, "right")
         return self
@@ -152,11 +156,13 @@ class ColumnCheck:
 
     def _of_cautions(self) -> Iterator[Change]:
         """Compare the share of the rows that `predict` cautions with what training suggests."""
-        counts, old = self.cautioned.counts, self.profile.novel[self.index]
+        counts = self.cautioned.counts
+        old = self.profile.novel[self.index]
         n_cautioned = counts.total()
         # If the model kept only the commoner categories, the rarer ones look unseen.
         if self.column.kind == Kind.CATEGORY and self._quantiles.counts[0]:
-            n_cautioned, old = counts[Cause.GAP], 0
+            n_cautioned = counts[Cause.GAP]
+            old = 0
         new = n_cautioned / self.new.n_rows
         if new > old:
             phrase = self.cautioned.in_words(self.new.n_rows, old)
@@ -164,7 +170,8 @@ class ColumnCheck:
 
     def _of_gaps(self) -> Iterator[Change]:
         if self.column.has_gaps:
-            old, new = self.profile.gaps[self.index], self._gaps
+            old = self.profile.gaps[self.index]
+            new = self._gaps
             phrase = f"{per_cent(new)} empty, against {per_cent(old)} in training"
             yield Change(self._excess(old, new), abs(new - old) >= _LEAST_CHANGE_IN_GAPS, phrase)
 
@@ -186,7 +193,8 @@ class ColumnCheck:
         if exact is not None and len(old) > _FEW_CATEGORIES:
             evidence = evidence_over_categories(before, counts, self._design_effect)
             phrase = f"the shares of its {len(old) - 1:,} categories differ from those in training"
-            if n_absent := np.count_nonzero(counts[1:] == 0):
+            n_absent = np.count_nonzero(counts[1:] == 0)
+            if n_absent:
                 phrase += f", and {n_absent:,} are absent"
             is_large = _moved(changes) >= _LEAST_SHIFT
             found.append(Change(evidence - self.profile.needed_evidence(), is_large, phrase))
@@ -206,11 +214,14 @@ class ColumnCheck:
         is_large = clear.max() >= _LEAST_SHIFT
         at = int((clear if is_large else excess).argmax())
         old, new = ranks[0][at] / n_before, ranks[1][at] / n_after
-        includes_cut, cut = at >= len(cuts), float(cuts[at % len(cuts)])
+        includes_cut = at >= len(cuts)
+        cut = float(cuts[at % len(cuts)])
         side = "at most" if includes_cut else "below"
         # The phrase speaks of the smaller side, where a change is easier to see.
         if old + new > 1:
-            side, old, new = "above" if includes_cut else "at least", 1 - old, 1 - new
+            side = "above" if includes_cut else "at least"
+            old = 1 - old
+            new = 1 - new
         value = in_user_unit(self.column, cut) if self.column.kind == Kind.DATE else rounded(cut)
         among = " of the numbers" if self.column.categories else ""
         phrase = f"{per_cent(new)}{among} are {side} {value}, against {per_cent(old)} in training"
@@ -231,7 +242,8 @@ class ColumnCheck:
         return new - old, evidence_of_change(old, sizes[0], new, sizes[1])
 
     def _excess(self, old: float, new: float) -> float:
-        n_old, n_new = self._independent(self.profile.n_rows), self._independent(self.new.n_rows)
+        n_old = self._independent(self.profile.n_rows)
+        n_new = self._independent(self.new.n_rows)
         return evidence_of_change(old, n_old, new, n_new) - self.profile.needed_evidence()
 
     @cached_property

@@ -44,7 +44,8 @@ def drift_of(
     checks, sample = _read(preparation, profile, table, options, notify)
     for note in _left_out(profile, tested, checks):
         notify(f"Note: {note}.")
-    lines, on_predictions = [check.line() for check in checks], ""
+    lines = [check.line() for check in checks]
+    on_predictions = ""
     if tested:
         on_predictions = _blame(PredictionCheck(tested, sample, profile.quantiles), checks, lines)
     found = pd.DataFrame(lines, pd.Index([check.column.name for check in checks], name="column"))
@@ -69,9 +70,12 @@ def _read(
         Cautioned("" if column.kind == Kind.CATEGORY else preparation.range_in_words(c))
         for c, column in enumerate(columns)
     ]
-    tallies, logs = list(map(Tally, columns, profile.quantiles.T)), np.zeros_like(profile.logs)
+    tallies = list(map(Tally, columns, profile.quantiles.T))
+    logs = np.zeros_like(profile.logs)
     n_sampled = min(_MOST_SAMPLED_ROWS, _MOST_SAMPLED_VALUES // len(columns))
-    rng, sample, draws = np.random.default_rng(0), np.empty((0, len(columns))), np.empty(0)
+    rng = np.random.default_rng(0)
+    sample = np.empty((0, len(columns)))
+    draws = np.empty(0)
     for rows in preparation.parsed(table, options, notify):
         for cause, applies in preparation.causes(rows).items():
             for c in np.flatnonzero(applies.any(axis=0)).tolist():
@@ -81,7 +85,8 @@ def _read(
             tally.add(values, int(n_gaps))
         draws = np.append(draws, rng.random(len(rows.values)))
         lowest = draws.argsort()[:n_sampled]
-        sample, draws = np.vstack([sample, rows.values])[lowest], draws[lowest]
+        sample = np.vstack([sample, rows.values])[lowest]
+        draws = draws[lowest]
     if not len(sample):
         name = table if isinstance(table, str | PathLike) else "the table"
         raise RogeoError(f"{name} is empty: it has a header but no rows")
@@ -132,12 +137,14 @@ def _blame(
     """Mark in ``lines`` any column that moved the predictions, and return a sentence about them."""
     suspects = np.argsort([-check.clearest.excess for check in checks])[:_MOST_SUSPECTS].tolist()
     changed = [c for c in suspects if checks[c].has_changed]
-    if (move := predictions.move_by(changed) or predictions.other_move(suspects)) is None:
+    move = predictions.move_by(changed) or predictions.other_move(suspects)
+    if move is None:
         return "The predictions show no clear move from those in testing."
     culprit, line = checks[move.column], lines[move.column]
     name = repr(culprit.column.name)
     if move.is_explained:
-        role, cause = "it moved the predictions most", f"{name} moved them most."
+        role = "it moved the predictions most"
+        cause = f"{name} moved them most."
     else:
         role = "no one column explains the move in the predictions, but this one comes nearest"
         cause = "No one column explains that, so the columns may now relate differently."

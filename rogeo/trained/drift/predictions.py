@@ -63,7 +63,8 @@ class PredictionCheck:
         is_taken_back = (self._shares - undone) * (self._shares - self._held_out) > 0
         has_moved = self._sizes(self._held_out, _LEAST_ODDS_RATIO) >= _LEAST_PART_SEEN
         sizes = self._sizes(undone, _LEAST_ODDS_RATIO) * (is_taken_back & has_moved)
-        if (share := self._leading(sizes.max(axis=0))) is None:
+        share = self._leading(sizes.max(axis=0))
+        if share is None:
             return None
         best = sizes[:, share].argmax()
         phrase = self._in_words(share, undone[best])
@@ -86,11 +87,13 @@ class PredictionCheck:
             len(shares) / _FALSE_ALARMS
         )
         sizes = self._sizes(nearest, _LEAST_UNVOUCHED_ODDS_RATIO) * is_clear
-        if (share := self._leading(sizes)) is None:
+        share = self._leading(sizes)
+        if share is None:
             return None
         undone = np.array([self._undone(column)[share] for column in suspects])
         taken_back = (shares[share] - undone) / (shares[share] - held_out[share])
-        phrase, suspect = self._in_words(share, held_out), suspects[taken_back.argmax()]
+        phrase = self._in_words(share, held_out)
+        suspect = suspects[taken_back.argmax()]
         return Move(phrase, suspect, is_explained=taken_back.max() >= 0.5, is_by_undoing=False)
 
     def _in_words(self, share: int, expected: np.ndarray) -> str:
@@ -101,7 +104,8 @@ class PredictionCheck:
         else:
             about = "their predicted class" if positive is None else repr(labels[positive])
             what = f"have a probability of {about} above {CUTS[share - len(labels)]:.0%}"
-        new, old = per_cent(self._shares[share]), per_cent(expected[share])
+        new = per_cent(self._shares[share])
+        old = per_cent(expected[share])
         return f"{new} of the rows {what}, against {old}"
 
     @cached_property
@@ -114,7 +118,8 @@ class PredictionCheck:
 
     def _undone(self, column: int) -> np.ndarray:
         """The shares, had this column kept its distribution."""
-        values, ranks = self.values.copy(), evenly_spaced(len(self.values), len(self.quantiles))
+        values = self.values.copy()
+        ranks = evenly_spaced(len(self.values), len(self.quantiles))
         values[values[:, column].argsort(kind="stable"), column] = self.quantiles[ranks, column]
         return self.model.shares_for(values)[: len(self._held_out)]
 

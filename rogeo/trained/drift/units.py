@@ -33,9 +33,11 @@ class UnitChange(NamedTuple):
         """Compare two results of `log_sums` by Student's t, with the greater of their variances."""
         counts, sums, squares = np.stack([old, new], axis=1)
         with np.errstate(all="ignore"):  # A column may have no such values.
-            means, sizes = sums / counts, np.maximum(counts / design_effects, 1)
+            means = sums / counts
+            sizes = np.maximum(counts / design_effects, 1)
             variances = np.maximum(squares / counts - means**2, _LEAST_VARIANCE)
-            shifts, total = means[1] - means[0], counts.sum(axis=0)
+            shifts = means[1] - means[0]
+            total = counts.sum(axis=0)
             t_squared = shifts**2 / variances.max(axis=0) / (1 / sizes).sum(axis=0)
             evidence = (total - 2) / 2 * np.log1p(t_squared / total)
             is_large = (np.abs(shifts) >= np.log(_LEAST_FACTOR)) & (counts[1] >= _FEWEST_VALUES)

@@ -27,7 +27,8 @@ def doubts_about(data: Dataset) -> Iterator[str]:
             )
         return
     sizes = np.bincount(data.structure.groups)
-    if (worth := sizes.sum() ** 2 / (sizes @ sizes)) < _FEWEST_GROUPS:
+    worth = sizes.sum() ** 2 / (sizes @ sizes)
+    if worth < _FEWEST_GROUPS:
         yield (
             f"the {np.count_nonzero(sizes):,} groups are worth only {worth:.1f} of equal size, "
             "too few to learn or test what holds for new ones, so the model may be nearly constant"
@@ -35,7 +36,8 @@ def doubts_about(data: Dataset) -> Iterator[str]:
 
 
 def _about_leaks(data: Dataset) -> Iterator[str]:
-    rows, found = _independent_rows(data), []
+    rows = _independent_rows(data)
+    found = []
     classes = data.classes[rows]
     for index, column in enumerate(data.schema.columns):
         values = data.values[rows, index]
@@ -78,5 +80,6 @@ def _agreement(values: np.ndarray, classes: np.ndarray) -> float:
     This is the balanced accuracy of a nearest neighbour in one column. Gaps sort last, together.
     """
     ordered = classes[values.argsort(kind="stable")]
-    sizes, hits = np.bincount(ordered), np.bincount(ordered, ordered == np.roll(ordered, 1))
+    sizes = np.bincount(ordered)
+    hits = np.bincount(ordered, ordered == np.roll(ordered, 1))
     return float(np.mean(hits[sizes > 0] / sizes[sizes > 0])) if np.ptp(classes) else 0.0

@@ -128,9 +128,11 @@ class Estimate:
             yield f"  {title:<{title_width}}  {text:<{text_width}}  {meaning}".rstrip()
 
     def recall_by_class(self) -> str:
-        recalls, order = list(self.recalls.items()), ""
+        recalls = list(self.recalls.items())
+        order = ""
         if len(recalls) > _MOST_RECALLS:
-            recalls, order = sorted(recalls, key=lambda pair: pair[1]), ", lowest first"
+            recalls = sorted(recalls, key=lambda pair: pair[1])
+            order = ", lowest first"
         shown = (f"{label} {recall:.1%}" for label, recall in recalls)
         return f"Recall by class{order}: {listing(shown, _MOST_RECALLS)}."
 

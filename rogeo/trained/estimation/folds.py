@@ -41,11 +41,13 @@ def estimate_folds(data: Dataset, seed: int | None, tests_all: bool) -> tuple[li
 
 def fold_of(data: Dataset, sides: Split, copies: Copies | None) -> Fold:
     train, held_out = sides.train, sides.test
-    is_repeat, stand_ins = np.zeros(len(held_out), bool), np.arange(len(held_out))
+    is_repeat = np.zeros(len(held_out), bool)
+    stand_ins = np.arange(len(held_out))
     if copies:
         train, sides = copies.first_among(train), Split(train, copies.first_among(held_out))
         tested = copies.sets[sides.test]
-        is_repeat, by_set = np.isin(tested, copies.sets[train]), tested.argsort()
+        is_repeat = np.isin(tested, copies.sets[train])
+        by_set = tested.argsort()
         stand_ins = by_set[tested.searchsorted(copies.sets[held_out], sorter=by_set)]
     sizes = np.bincount(data.classes[train], minlength=len(data.labels))
     return Fold(sides, is_repeat, sizes, held_out, stand_ins)
@@ -60,7 +62,8 @@ def _splits_of_copies(data: Dataset, copies: Copies, seed: int | None) -> list[S
     rows = np.arange(len(data.classes))
     firsts = copies.first_among(rows)
     spares = copies.first_among(np.setdiff1d(rows, firsts))
-    splits, found = _splits(data, firsts, seed), []
+    splits = _splits(data, firsts, seed)
+    found = []
     for sides, previous in zip(splits, [splits[-1], *splits], strict=False):
         new, earlier = (copies.sets[firsts[own.test]] for own in (sides, previous))
         is_held_out = np.isin(copies.sets, new)
@@ -71,8 +74,10 @@ def _splits_of_copies(data: Dataset, copies: Copies, seed: int | None) -> list[S
 
 def _splits(data: Dataset, rows: np.ndarray, seed: int | None) -> list[Split]:
     """Split these rows, by their positions among themselves."""
-    classes, structure = data.classes[rows], data.structure.within(rows)
-    protocol, n_folds = structure.protocol, most_folds(classes, structure)
+    classes = data.classes[rows]
+    structure = data.structure.within(rows)
+    protocol = structure.protocol
+    n_folds = most_folds(classes, structure)
     if protocol == Protocol.STRATIFIED and n_folds < 2:
         # A class of one row is missed in the fold that tests it, and need not stop the others.
         sizes = np.bincount(classes)

@@ -57,7 +57,8 @@ class HeldOut:
             fitted.predictions(X, data.classes[test[block]], fitted.predict(X))
             for block, X in preparation.feature_blocks(data.values[test])
         ]
-        fold, found = fold_of(data, Split(train, test), None), _joined(parts, slice(None))
+        fold = fold_of(data, Split(train, test), None)
+        found = _joined(parts, slice(None))
         return cls(data, [TestedFold(fold, found, fitted.present)], 1)
 
     @property
@@ -133,7 +134,8 @@ class HeldOut:
         new_first = np.argsort(~self.is_new[tests], kind="stable")
         kept = np.sort(new_first[np.unique(rows[new_first], return_index=True)[1]])
         found = _joined([own.predictions for own in self.tested], tests[kept])
-        if unknown := spellings[len(classes) :]:  # Only a test table has unknown classes.
+        unknown = spellings[len(classes) :]
+        if unknown:  # Only a test table has unknown classes.
             classes = np.array([*classes, *unknown], dtype=object)
         if self.data.structure.order is not None:  # The latest period was tested first.
             numbers = self.n_folds - 1 - numbers

@@ -38,11 +38,13 @@ def intervals_of(
 
     Figures that need scores or probabilities are over the rows that ``is_scored`` marks.
     """
-    truth, is_right = found.truth, found.predicted == found.truth
+    truth = found.truth
+    is_right = found.predicted == found.truth
     every = np.ones(len(truth), bool)
     figures: dict[str, Interval | None] = {}
     if positive is not None:
-        is_positive, is_flagged = truth == positive, found.predicted == positive
+        is_positive = truth == positive
+        is_flagged = found.predicted == positive
         figures["recall"] = _share(is_flagged, is_positive, groups)
         figures["precision"] = _share(is_positive, is_flagged, groups)
         figures["flagged"] = _share(is_flagged, every, groups)
@@ -67,7 +69,8 @@ def intervals_of_scores(
     found: Predictions, groups: np.ndarray | None, positive: int | None
 ) -> dict[str, Interval]:
     """The figures that need scores or probabilities, as far as the predictions have those."""
-    truth, figures = found.truth, {}
+    truth = found.truth
+    figures = {}
     if np.ptp(truth):
         measures = {"auc": METRICS["auc"].weighted(found)}
         if positive is not None and found.n_classes == 2:
@@ -97,7 +100,8 @@ def _share(is_hit: np.ndarray, among: np.ndarray, groups: np.ndarray | None) -> 
     share = float(is_hit[among].mean())
     if groups is None:
         return _wilson(share, among.sum(), Z)
-    error, n_groups = standard_error(is_hit[among], groups[among]), _count(groups[among])
+    error = standard_error(is_hit[among], groups[among])
+    n_groups = _count(groups[among])
     size = share * (1 - share) / error**2 if error and n_groups > 1 else n_groups
     return _wilson(share, size, _student(n_groups))
 
@@ -110,7 +114,8 @@ def _mean_of_shares(shares: np.ndarray) -> Interval:
 
 def _mean(losses: np.ndarray, large_loss: float, groups: np.ndarray | None) -> Interval:
     """The mean of losses. Large ones are rare, so the high end allows for some unseen ones."""
-    mean, factor = losses.mean(), _student(len(losses) if groups is None else _count(groups))
+    mean = losses.mean()
+    factor = _student(len(losses) if groups is None else _count(groups))
     reach = factor * standard_error(losses, groups)
     unseen = factor * large_loss / len(losses)
     return [float(end) for end in (mean, max(0, mean - reach), mean + np.hypot(reach, unseen))]
@@ -124,7 +129,8 @@ def _per_cent(measure: Weighted, found: Predictions, groups: np.ndarray | None) 
     else:
         units = np.unique(groups, return_inverse=True)[1]
     blocks = np.random.default_rng(0).permutation(units.max() + 1)[units] % _MOST_BLOCKS
-    share, n_blocks = measure(np.ones(len(truth))) / 100, blocks.max() + 1
+    share = measure(np.ones(len(truth))) / 100
+    n_blocks = blocks.max() + 1
     left_out = np.array([measure(1.0 * (blocks != block)) / 100 for block in range(n_blocks)])
     # Few groups also bias such a figure, since it compares rows within a group too.
     bias = (n_blocks - 1) * (left_out.mean() - share)

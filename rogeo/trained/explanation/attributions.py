@@ -51,7 +51,8 @@ class Attributor:
 
         The shape is (values, scores).
         """
-        encoder, parts = self._model.encoder, []
+        encoder = self._model.encoder
+        parts = []
         for block in spans(len(values), _VALUES_PER_CURVE):
             rows = np.tile(self._model.profile.quantiles[0], (len(values[block]), 1))
             rows[:, column] = values[block]

@@ -46,7 +46,8 @@ def curve_of(model: Predictor, attributor: Attributor, name: str) -> Curve:
     Categories that the model cannot tell apart, as they are too rare for a feature, are left out.
     """
     index = _position_of(model, str(name))
-    column, background = model.schema.columns[index], model.profile.quantiles[:, index]
+    column = model.schema.columns[index]
+    background = model.profile.quantiles[:, index]
     codes = np.arange(len(column.categories), dtype=float)
     is_own = model.encoder.source == index
     if column.kind != Kind.CATEGORY:
@@ -58,7 +59,8 @@ def curve_of(model: Predictor, attributor: Attributor, name: str) -> Curve:
 
 
 def _position_of(model: Predictor, name: str) -> int:
-    schema, names = model.schema, [column.name for column in model.schema.columns]
+    schema = model.schema
+    names = [column.name for column in model.schema.columns]
     if name in names:
         return names.index(name)
     if name in schema.dropped:

@@ -47,7 +47,8 @@ def explain_row(model: TrainedModel, row: ParsedRows) -> Explanation:
     scorer, columns, labels = model.scorer, model.schema.columns, model.labels
     X = model.encoder.transform(values[None])
     outputs = model.outputs(X)
-    predicted, probabilities = int(model.classes_of(outputs)[0]), None
+    predicted = int(model.classes_of(outputs)[0])
+    probabilities = None
     if model.has_probabilities:
         found = outputs.probabilities[0]
         probabilities = {labels[c]: float(found[c]) for c in np.argsort(-found, kind="stable")}

@@ -37,7 +37,8 @@ def in_user_unit(column: InputColumn, value: float) -> float | str | None:
         return (column.categories[int(value)] or None) if value >= 0 else "(other)"
     if column.kind == Kind.DATE:
         return str(as_moments(np.array(value))).replace("T", " ").removesuffix(" 00:00:00")
-    if (word := int(word_codes(np.array(value)))) >= 0:
+    word = int(word_codes(np.array(value)))
+    if word >= 0:
         return column.categories[word]
     return next((band for band, own in column.bands if own == value), value)
 

@@ -25,10 +25,12 @@ def drift_document(found: pd.DataFrame, is_whole: bool) -> Document:
     if not is_whole and len(rest := drifted.index[_SCREEN_COLUMNS:]):
         notes.append(f"So have {listing(map(repr, rest), room=100)}; --full lists them.")
     if len(listed):
-        rows, caption = listed.reset_index().to_dict("records"), "What has changed"
+        rows = listed.reset_index().to_dict("records")
+        caption = "What has changed"
         keys = ("column", *found.columns)
         blocks.append(Table("drift", caption, columns, rows, notes, csv_keys=keys))
-    if predictions := found.attrs["predictions"]:
+    predictions = found.attrs["predictions"]
+    if predictions:
         blocks.append(Paragraph(predictions))
     if len(drifted):
         advice = (

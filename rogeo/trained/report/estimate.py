@@ -28,7 +28,8 @@ def leading_figures(model: Predictor) -> list[str]:
 
 def expectations(model: Predictor, is_whole: bool) -> Iterator[str]:
     """The decision and then the estimate, as lines of text. An indented line is one of a list."""
-    estimate, has_two_classes = model.estimate_, model.positive_class is not None
+    estimate = model.estimate_
+    has_two_classes = model.positive_class is not None
     if has_two_classes:
         yield str(model.decision)
     if estimate is None:

@@ -24,8 +24,10 @@ def verdict_in_words(scored: ScoredTable) -> Iterator[str]:
     """Yield the verdict, and then any sentences that help to read it."""
     check, estimate = scored.check, scored.estimate
     stated, found = check.stated, check.found
-    if short := check.shortfalls:
-        first, others = short[0], [figure_title(name) for name in short[1:]]
+    short = check.shortfalls
+    if short:
+        first = short[0]
+        others = [figure_title(name) for name in short[1:]]
         text = (
             f"The model falls short of what `fit` stated: its {figure_title(first)} is "
             f"{figure_in_words(first, found[first][0])}, against "
@@ -41,7 +43,8 @@ def verdict_in_words(scored: ScoredTable) -> Iterator[str]:
         yield f"There is no verdict, as {scored.why_no_verdict}."
     if estimate is None or (positive := scored.positive) is None:
         return
-    old, new = estimate.positive_share, float((scored.everything.truth == positive).mean())
+    old = estimate.positive_share
+    new = float((scored.everything.truth == positive).mean())
     if old and (precision := check.precision_at(old, new)) is not None:
         yield (
             f"The share of {scored.labels[positive]!r} has gone from {old:.1%} to {new:.1%}, "
@@ -51,7 +54,8 @@ def verdict_in_words(scored: ScoredTable) -> Iterator[str]:
 
 def comparison_table(scored: ScoredTable, is_whole: bool) -> Table:
     """A line for each figure. One screen leaves out the recall of each class."""
-    check, rows = scored.check, []
+    check = scored.check
+    rows = []
     shortfalls = check.shortfalls
     names = [name for name in FIGURES if name in check.found]
     if is_whole:
@@ -59,9 +63,11 @@ def comparison_table(scored: ScoredTable, is_whole: bool) -> Table:
     for name in names:
         title = figure_title(name)
         row: dict[str, Any] = {"figure": name, "verdict": "worse" if name in shortfalls else ""}
-        row["title"], scale = title[0].upper() + title[1:], 1 if name in LOSSES else 100
+        row["title"] = title[0].upper() + title[1:]
+        scale = 1 if name in LOSSES else 100
         for side, figures in (("stated", check.stated), ("found", check.found)):
-            if figure := figures.get(name):
+            figure = figures.get(name)
+            if figure:
                 row |= {side + end: scale * at for end, at in zip(_ENDS, figure, strict=False)}
                 row[f"{side}_text"] = interval_in_words(name, figure)
         rows.append(row)
@@ -85,7 +91,8 @@ def comparison_records(scored: ScoredTable) -> list[dict[str, Any]]:
 
 def _notes(scored: ScoredTable) -> Iterator[str]:
     truth, found = scored.everything.truth, scored.check.found
-    if (positive := scored.positive) is not None:
+    positive = scored.positive
+    if positive is not None:
         share = np.mean(truth == positive)
         yield f"The positive class is {scored.labels[positive]!r}, with {share:.1%} of the rows."
     commonest = np.bincount(truth).max() / len(truth)

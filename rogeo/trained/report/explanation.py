@@ -20,7 +20,8 @@ def row_document(
     """The explanation of one row. It is one screen unless it ``is_whole``."""
     title = f"Row {row}: the prediction is {explanation.prediction}"
     blocks: list[Block] = []
-    if probabilities := explanation.probabilities:
+    probabilities = explanation.probabilities
+    if probabilities:
         if explanation.decision.threshold is None:
             title += f", with probability {_per_cent(probabilities[explanation.prediction])}"
         if is_whole:
@@ -103,7 +104,8 @@ def _effects(explanation: Explanation, n_shown: int | None) -> Table:
         }
         for effect in leading
     ]
-    if rest := explanation.effects[len(leading) :]:
+    rest = explanation.effects[len(leading) :]
+    if rest:
         others = f"({counted(len(rest), 'other column')})"
         rows.append({"column": others, "effect": sum(effect.effect for effect in rest)})
     columns = [
@@ -136,7 +138,8 @@ def _neighbours(
     is_whole: bool,
 ) -> Table:
     """A table of where similar training rows differ from this row, in the order of the effects."""
-    own, keys = explanation.values, ("first", "second")[: len(found)]
+    own = explanation.values
+    keys = ("first", "second")[: len(found)]
     names = [effect.column for effect in explanation.effects]
     differing = [
         column for column in names if any(row.values[column] != own[column] for row in found)

@@ -33,7 +33,8 @@ def describe_model(model: TrainedModel, is_whole: bool) -> str:
 
 
 def _facts(model: TrainedModel, is_whole: bool) -> Iterator[str]:
-    provenance, n_named = model.provenance, len(model.named_rows.values)
+    provenance = model.provenance
+    n_named = len(model.named_rows.values)
     yield (
         f"Model: {MODEL_NAMES.get(provenance.model, provenance.model)}, with "
         f"{counted(len(model.scorer.nodes), 'node')}. {counted(n_named, 'training row')} can be "
@@ -64,7 +65,8 @@ def provenance_lines(model: TrainedModel) -> Iterator[str]:
 
 def _columns_table(model: TrainedModel, is_whole: bool) -> Table:
     """The columns by importance, with how each is read, and then those that were dropped."""
-    schema, room = model.schema, math.inf if is_whole else _SCREEN_CATEGORIES
+    schema = model.schema
+    room = math.inf if is_whole else _SCREEN_CATEGORIES
     rows: list[dict[str, Any]] = [
         {
             "column": c.name,
@@ -103,5 +105,6 @@ def _details(column: InputColumn, room: float) -> Iterator[str]:
         yield _NOTATIONS.get(column.notation, column.notation)
     if column.has_gaps:
         yield "has gaps"
-    if others := [word for word in column.missing if word not in MISSING_WORDS]:
+    others = [word for word in column.missing if word not in MISSING_WORDS]
+    if others:
         yield f"missing words: {listing(map(repr, others))}"

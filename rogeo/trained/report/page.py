@@ -61,7 +61,8 @@ def _facts(model: TrainedModel, shareable: Shareable) -> Iterator[str]:
     trained = f", trained on {sum(sizes):,} rows" if sizes and sum(sizes) >= FEWEST_ROWS else ""
     yield f"The model is {name}{trained}."
     classes = [repr(model.labels[code]) for code in shareable.classes]
-    if n_withheld := len(model.labels) - len(classes):
+    n_withheld = len(model.labels) - len(classes)
+    if n_withheld:
         # The other classes' sizes would give these away.
         classes.append(f"{n_withheld} that cannot be shown")
     elif sizes:
@@ -102,7 +103,9 @@ def _expectations(model: TrainedModel, shareable: Shareable) -> Iterator[Block]:
 
 def _effects(model: TrainedModel, shareable: Shareable) -> Iterator[Block]:
     leading = np.argsort(-model.importances, kind="stable")[:_MOST_CURVES].tolist()
-    columns, curves, withheld = model.schema.columns, [], []
+    columns = model.schema.columns
+    curves = []
+    withheld = []
     for index in leading:
         values = np.array(shareable.values[index], float)
         if len(values) > 1:
@@ -143,7 +146,8 @@ def _series(model: TrainedModel, curve: Curve, classes: list[int]) -> dict[str, 
 def _figure(
     model: TrainedModel, curve: Curve, series: dict[str, np.ndarray], reach: float
 ) -> Figure:
-    column, caption = curve.column, f"The effect of {curve.column.name!r}"
+    column = curve.column
+    caption = f"The effect of {curve.column.name!r}"
     if model.positive_class is None and len(series) < len(model.labels):
         caption += ", on the classes that move most"
     is_on_axis = (curve.values <= LARGEST_NUMBER) & (column.kind != Kind.CATEGORY)
@@ -201,7 +205,8 @@ def _draw(
     """Numbers as a line, and beside it any categories, words or gap as points."""
     widths = [size for size in (8 * bool(len(on_axis)), len(named)) if size]
     panels = drawing.subplots(1, len(widths), sharey=True, squeeze=False, width_ratios=widths)[0]
-    column, marks = curve.column, []
+    column = curve.column
+    marks = []
     for colour, effects in enumerate(series.values()):
         if len(on_axis):
             values = curve.values[on_axis]

@@ -59,7 +59,8 @@ def _header(rows: PredictedRows, labels: list[str]) -> list[str]:
         ours += [f"reason_{number}", f"value_{number}", f"effect_{number}"]
     if rows.cautions is not None:
         ours.append("caution")
-    if clash := [name for name in rows.kept.columns if name in ours]:
+    clash = [name for name in rows.kept.columns if name in ours]
+    if clash:
         raise RogeoError(f"the output has its own {clash[0]!r}; rename that column")
     return [*rows.kept.columns, *ours]
 

@@ -82,7 +82,8 @@ def _details(scored: ScoredTable, form: str, is_whole: bool) -> list[Block]:
 
 
 def _confusion(scored: ScoredTable) -> Table:
-    found, named = scored.everything, scored.labels[: scored.known.n_classes]
+    found = scored.everything
+    named = scored.labels[: scored.known.n_classes]
     counts = np.zeros((found.n_classes, len(named)), dtype=int)
     np.add.at(counts, (found.truth, found.predicted), 1)
     keys = [f"predicted_{label}" for label in named]

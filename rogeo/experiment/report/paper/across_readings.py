@@ -26,22 +26,26 @@ def answer(readings: list[Reading]) -> str:
             f"A ROGE that finds its own size matches its own OGE within {summary.margin_text} "
             f"under {sum(match.holds for match in self_sized)} of {len(self_sized)} readings."
         )
-    if caveat := comparisons[0].caveat():
+    caveat = comparisons[0].caveat()
+    if caveat:
         sentences.append(caveat)
     return " ".join(sentences)
 
 
 def distance_table(readings: list[Reading]) -> Table:
     summary, first = readings[0].summary, readings[0].oge
-    means, rows = summary.means(), []
+    means = summary.means()
+    rows = []
     for reading in readings:
         row: dict[str, Any] = {"method": reading.oge, "reading": reading.text}
         row["mean"] = means[reading.oge].mean(skipna=False)
         if reading.oge != first and (gain := summary.gain((reading.oge, first), [*means.index])):
-            row["gain"], (row["low_95"], row["high_95"]) = gain.mean, gain.interval()
+            row["gain"] = gain.mean
+            row["low_95"], row["high_95"] = gain.interval()
             by_set = (means[reading.oge] - means[first]).round(10)
             row["sets_behind"] = int((by_set < 0).sum())
-            row["worst_set"], row["worst_gain"] = by_set.idxmin(), by_set.min()
+            row["worst_set"] = by_set.idxmin()
+            row["worst_gain"] = by_set.min()
         rows.append(row)
     columns = [
         METHOD,
@@ -62,7 +66,8 @@ def distance_table(readings: list[Reading]) -> Table:
 
 
 def claim_table(readings: list[Reading]) -> Table:
-    summary, rows = readings[0].summary, list[dict[str, Any]]()
+    summary = readings[0].summary
+    rows = list[dict[str, Any]]()
     for reading in readings:
         rows += map(_row, matches(reading, [*reading.sized_by_rule(), *reading.sized_by_set()]))
     columns = [
@@ -83,7 +88,8 @@ def claim_table(readings: list[Reading]) -> Table:
 def _row(match: Match) -> dict[str, Any]:
     row: dict[str, Any] = {"method": match.roge, "against": match.oge, "matches": "not measured"}
     if match.gain:
-        row["gain"], (row["low_90"], row["high_90"]) = match.gain.mean, match.gain.interval(0.9)
+        row["gain"] = match.gain.mean
+        row["low_90"], row["high_90"] = match.gain.interval(0.9)
         row["matches"] = "yes" if match.holds else "not shown"
         row["losing_sets"] = ", ".join(match.losing_sets())
     return row

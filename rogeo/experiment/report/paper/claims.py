@@ -25,7 +25,8 @@ def claims_table(reading: Reading) -> Table | None:
     """The paper's claims, one in each row, if the run has any of the paper's sets."""
     summary = reading.summary
     sets = [data for data in summary.datasets.values() if data.code in TWELVE_SETS]
-    names, named = [data.name for data in sets], [d.name for d in sets if d.named_in_paper]
+    names = [data.name for data in sets]
+    named = [d.name for d in sets if d.named_in_paper]
     tested = _tested(reading, names)
     if not sets or not tested:
         return None
@@ -104,7 +105,8 @@ def count_with_rounding(code: str) -> int:
     differ by processor. It also gives the paper's three counts, so the paper may have used it.
     """
     data = load_dataset(code)
-    squares, count = cdist(data.X, data.X, "sqeuclidean"), 0
+    squares = cdist(data.X, data.X, "sqeuclidean")
+    count = 0
     to_negatives = squares[data.y < 0]
     for i in np.flatnonzero(data.y > 0):
         is_blocked = (squares[i] + to_negatives < to_negatives[:, [i]]).any(axis=1)

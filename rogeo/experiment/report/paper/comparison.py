@@ -73,7 +73,8 @@ class Comparison:
         return [*found, savings_table(self.matches)]
 
     def _accuracy(self, match: Match) -> str:
-        margin, place = match.summary.margin_text, sets_text(match.datasets)
+        margin = match.summary.margin_text
+        place = sets_text(match.datasets)
         if match is self.tuned:
             verdict = f"is set against {match.oge}"
         elif match.holds:
@@ -112,7 +113,8 @@ def _ceiling_clause(match: Match) -> str:
 
 
 def _time(match: Match) -> str:
-    medians, whose = match.ratios.median(skipna=False), f"{match.oge}'s time"
+    medians = match.ratios.median(skipna=False)
+    whose = f"{match.oge}'s time"
     whole_fit = f"whole fit, with the searches, takes {saving_text(medians['fit_seconds'], whose)}"
     if np.isnan(medians["refit_seconds"]):
         return f"A {whole_fit}."
@@ -145,7 +147,8 @@ def _has_our_rule_on_our_sets(match: Match) -> bool:
 
 def _has_our_numbers(match: Match) -> bool:
     """Whether every set has the number of nodes that the shipped comparison gives it."""
-    given, datasets = match.summary.methods[match.roge].params_for, match.summary.datasets
+    given = match.summary.methods[match.roge].params_for
+    datasets = match.summary.datasets
     return all(
         name in given and given[name] == _our_numbers().get(datasets[name].code or "")
         for name in match.datasets

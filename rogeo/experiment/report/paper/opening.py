@@ -32,7 +32,8 @@ def answers(summary: Summary) -> list[str]:
     readings = readings_of(summary)
     if len(readings) > 1:
         return [across_readings.answer(readings)]
-    if comparison := sole_comparison(summary):
+    comparison = sole_comparison(summary)
+    if comparison:
         cautions = [comparison.caveat(), *which_oge(summary)]
         return [comparison.answer(), " ".join(filter(None, cautions))]
     search = size_search(summary)
@@ -73,7 +74,9 @@ def leading_tables(studies: list[Study]) -> list[Table]:
     if len(studies) > 1 or len(studies[0].summaries) > 1:
         return []
     readings = readings_of(summary) if is_reproduction(summary) else []
-    comparison, search, tables = sole_comparison(summary), size_search(summary), []
+    comparison = sole_comparison(summary)
+    search = size_search(summary)
+    tables = []
     if len(readings) > 1:
         apart = across_readings.distance_table(readings)
         tables = [_without(apart, ("reading",)), across_readings.claim_table(readings)]
@@ -96,9 +99,11 @@ def _without(table: Table, prefixes: tuple[str, ...]) -> Table:
 def paper_blocks(summary: Summary) -> list[Block]:
     """The section that sets the run against the paper, or nothing if it tests no claim."""
     blocks: list[Block | None] = []
-    if len(readings := readings_of(summary)) > 1:
+    readings = readings_of(summary)
+    if len(readings) > 1:
         blocks += [across_readings.distance_table(readings), across_readings.claim_table(readings)]
-    if reading := main_reading(summary):
+    reading = main_reading(summary)
+    if reading:
         comparison = Comparison.of(reading)
         if sole_comparison(summary) or comparison.tuned:
             blocks += comparison.tables()

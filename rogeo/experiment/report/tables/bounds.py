@@ -33,10 +33,8 @@ def bound_table(summary: Summary) -> Table | None:
         "A model chooses its lambda and its size within bounds that are ours. Where one is often "
         "reached, that bound decides the result, and a wider one may change it."
     )
-    caption, rows = (
-        "How often a model's own choice ended on a bound",
-        bound_counts(summary, summary.datasets),
-    )
+    caption = "How often a model's own choice ended on a bound"
+    rows = bound_counts(summary, summary.datasets)
     return Table("bounds", caption, columns, rows, [note]) if rows else None
 
 

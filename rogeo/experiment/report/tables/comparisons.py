@@ -45,7 +45,8 @@ def comparison_columns(summary: Summary) -> list[Column]:
 
 def comparison_row(pair: Pair, family: dict[Pair, Comparison]) -> Row:
     row: Row = {"method": pair[0], "against": pair[1]}
-    if (result := family.get(pair)) is None:
+    result = family.get(pair)
+    if result is None:
         return row | {"verdict": "not measured"}
     row["low_90"], row["high_90"] = result.gain.interval(0.90)
     row["low_95"], row["high_95"] = result.gain.interval(0.95)
@@ -67,9 +68,11 @@ def verdict_rule(summary: Summary) -> str:
 
 def surprises(summary: Summary, rows: Iterable[Row]) -> list[str]:
     """Say why, wherever a verdict is not the one that its interval or its gain suggests."""
-    cases, sole = dict[str, list[str]](), sole_opponents(summary.pairs)
+    cases = dict[str, list[str]]()
+    sole = sole_opponents(summary.pairs)
     for row in rows:
-        if reason := _surprise(row):
+        reason = _surprise(row)
+        if reason:
             name = row["method"]
             if sole.get(name) != row["against"]:
                 name += f" against {row['against']}"
@@ -134,7 +137,8 @@ def across_sets_table(summary: Summary) -> Table:
     for against, method in plain:
         rows[method, against] = comparison_row((method, against), families[against])
     rows |= {pair: comparison_row(pair, summary.verdicts) for pair in summary.pairs}
-    found, keys = list(rows.values()), CSV_KEYS
+    found = list(rows.values())
+    keys = CSV_KEYS
     shown = [row for pair, row in rows.items() if _is_shown(summary, pair)]
     notes = [_across_sets_note(shown), *surprises(summary, shown)]
     if ranking:

@@ -18,7 +18,8 @@ from rogeo.experiment.report.tables.scores import judgement, score_columns
 
 
 def conditions_table(study: Study) -> Table:
-    first, rows = study.mildest, []
+    first = study.mildest
+    rows = []
     methods = list(first.methods)
     for summary in study.summaries:
         means = summary.means().mean(skipna=False)
@@ -36,7 +37,9 @@ def change_from_mildest(study: Study, summary: Summary) -> Callable[[str, str], 
 
 
 def changes_table(study: Study) -> Table:
-    base, rows, notes = study.mildest, list[dict[str, Any]](), []
+    base = study.mildest
+    rows = list[dict[str, Any]]()
+    notes = []
     for summary in (s for s in study.summaries if s is not base):
         changes = (summary.means() - base.means()).mean(skipna=False)
         family = summary.against(

@@ -52,7 +52,9 @@ def cost_table(summary: Summary) -> Table:
         for dataset in summary.datasets
         for method in summary.methods
     ]
-    columns, unshown, worth_showing = [DATASET, METHOD], [], _worth_showing(rows)
+    columns = [DATASET, METHOD]
+    unshown = []
+    worth_showing = _worth_showing(rows)
     for key, (heading, size) in COSTS.items():
         unit, shown = {1e-3: ("ms", ",.1f"), 1024: ("KiB", ",.1f"), 1: ("", ",.0f")}[size]
         name = key.replace("seconds", "ms").replace("bytes", "kib")
@@ -96,7 +98,9 @@ def cost_table(summary: Summary) -> Table:
 
 def ratio_table(summary: Summary) -> Table | None:
     """Each method's costs over OGE's or, in a run without OGE, over those of its opponent."""
-    oges, pairs, reference = summary.with_model("oge"), summary.pairs, summary.reference_text
+    oges = summary.with_model("oge")
+    pairs = summary.pairs
+    reference = summary.reference_text
     if oges:
         reference = oges[0]
         pairs = [(method, reference) for method in summary.methods if method != reference]
@@ -126,7 +130,8 @@ def ratio_table(summary: Summary) -> Table | None:
 
 def _worth_showing(rows: list[dict[str, Any]], suffix: str = "") -> list[str]:
     """The costs that any row has. A listed refit counts only where it is not the refit itself."""
-    listed, refit = f"listed_seconds{suffix}", f"refit_seconds{suffix}"
+    listed = f"listed_seconds{suffix}"
+    refit = f"refit_seconds{suffix}"
     shown = []
     for key in COSTS:
         telling = [row for row in rows if key != "listed_seconds" or row[listed] != row[refit]]

@@ -33,7 +33,8 @@ class ShareColumn(Column):
 
 
 def nodes_needed_table(search: SizeSearch) -> Table:
-    half, margin = search.summary.margin / 2, search.summary.margin
+    half = search.summary.margin / 2
+    margin = search.summary.margin
 
     def needed(header: str, prefix: str) -> Column:
         return _NeededColumn(header, (f"{prefix}nodes", f"{prefix}more_than"), "{:,}")

@@ -43,7 +43,8 @@ def judgement(
     """A row's verdicts and best methods, for a paper's table. Rounded equals are all best."""
     shown = {key: round(row[key], summary.decimals) for key in (f"{m} mean" for m in methods)}
     merits = {key: summary.metric.direction * v for key, v in shown.items() if not np.isnan(v)}
-    family, sole = summary.against(summary.reference, datasets), sole_opponents(summary.pairs)
+    family = summary.against(summary.reference, datasets)
+    sole = sole_opponents(summary.pairs)
     return {
         "best": {key for key, merit in merits.items() if merit == max(merits.values())},
         "verdicts": {f"{m} mean": result.verdict for (m, _), result in family.items() if m in sole},
@@ -55,7 +56,8 @@ def _deviation(values: np.ndarray) -> float:
 
 
 def score_tables(summary: Summary) -> list[Table]:
-    methods, reference = list(summary.methods), summary.reference_text
+    methods = list(summary.methods)
+    reference = summary.reference_text
     rows = [_row(summary, dataset, methods) for dataset in summary.datasets]
     with_nodes = [m for m in methods if any(not np.isnan(row[f"{m} nodes"]) for row in rows)]
     columns = [DATASET, *score_columns(summary, methods)]
@@ -85,7 +87,8 @@ def _row(summary: Summary, dataset: str, methods: list[str]) -> dict[str, Any]:
     row["failed"] = {method for name, method in summary.failed if name == dataset}
     for method in methods:
         values = summary.by_seed(dataset, method).mean(axis=1)
-        row[f"{method} mean"], row[f"{method} sd"] = values.mean(), _deviation(values)
+        row[f"{method} mean"] = values.mean()
+        row[f"{method} sd"] = _deviation(values)
         row[f"{method} nodes"] = summary.median(dataset, method, "nodes")
     return row | judgement(summary, row, methods, [dataset])
 
@@ -108,9 +111,8 @@ def _mean_rows(summary: Summary, rows: list[dict], methods: list[str]) -> list[d
 
 def _notes(summary: Summary) -> list[str]:
     notes = []
-    if ours := {
-        m.family: None for m in summary.methods.values() if _NOT_FROM_PAPER.search(m.model)
-    }:
+    ours = {m.family: None for m in summary.methods.values() if _NOT_FROM_PAPER.search(m.model)}
+    if ours:
         notes.append(f"Not from the paper: {listing(ours)}.")
     if 1 < sum(data.named_in_paper for data in summary.datasets.values()) < len(summary.datasets):
         notes.append('"Named" sets are those that the paper\'s text names.')

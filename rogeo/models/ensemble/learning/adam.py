@@ -25,7 +25,9 @@ class Adam:
     """The Adam optimiser. A number whose gradient keeps its sign moves by about ``rate`` a step."""
 
     def __init__(self) -> None:
-        self._mean, self._square, self._n_steps = np.zeros(()), np.zeros(()), 0
+        self._mean = np.zeros(())
+        self._square = np.zeros(())
+        self._n_steps = 0
 
     def step(self, gradient: np.ndarray, rate: float) -> np.ndarray:
         self._n_steps += 1
@@ -46,7 +48,8 @@ def learn_kernel(
     rows: WeightedRows, extremes: np.ndarray, settings: Settings, rng: np.random.Generator
 ) -> Learnt:
     """Learn the similarity and its ridge. ``extremes`` holds each feature's range."""
-    parameters, calibration = Parameters(rows, extremes, settings), None
+    parameters = Parameters(rows, extremes, settings)
+    calibration = None
     optimisers = {name: Adam() for name in settings.learnt}
     largest_group = 1 if rows.groups is None else np.bincount(rows.groups).max()
     is_large = len(rows) > settings.large_rows and largest_group <= LARGEST_LOCAL_GROUP
@@ -54,17 +57,16 @@ def learn_kernel(
     n_steps = round(settings.steps * max(1, len(rows) / size) ** settings.step_growth)
     with progress("Learning the similarity", n_steps) as show:
         for step in range(1, n_steps + 1):
-            kernel, ridge, group_variance = (
-                parameters.kernel(),
-                parameters.ridge(),
-                parameters.group_variance(),
-            )
+            kernel = parameters.kernel()
+            ridge = parameters.ridge()
+            group_variance = parameters.group_variance()
             if is_large and settings.local_batches:
                 batch = _local_batch(rows, size, kernel, step * _GOLDEN % 1, rng)
             else:
                 batch = rows.sample(size, rng) if len(rows) > size else rows
             found = left_out_gradient(kernel, ridge, batch, calibration, group_variance)
-            of_batch, calibration = parameters.gradient(found, batch.X), found.calibration
+            of_batch = parameters.gradient(found, batch.X)
+            calibration = found.calibration
             rate = LEARNING_RATE * min(1, 2 * (n_steps + 1 - step) / n_steps)
             for name, optimiser in optimisers.items():
                 gradient = len(rows) / len(batch) * of_batch[name] + parameters.prior_gradient(name)

@@ -57,7 +57,9 @@ def left_out_gradient(
 
     ``group_variance`` is added to the kernel between the rows of one group.
     """
-    positions, powers, amplitudes = kernel.warp(rows.X), kernel.powers, kernel.amplitudes
+    positions = kernel.warp(rows.X)
+    powers = kernel.powers
+    amplitudes = kernel.amplitudes
     terms = [_term(*term) for term in zip(positions, powers, amplitudes, strict=True)]
     noises = 1 / np.clip(rows.weights, *NOISE_WEIGHT_BOUNDS)
     blocks = _Rows() if rows.groups is None else _Groups(rows.groups, group_variance)
@@ -77,7 +79,8 @@ def left_out_gradient(
     by_entry -= blocks.times_products(inverse, by_score, residuals) @ inverse
     by_group_variance = sum(float((term * by_entry).sum()) for term in blocks.terms) / 2
     by_ridge = float(by_entry.diagonal() @ noises) / 2
-    by_position, by_amplitude = np.empty(positions.shape), LEAST_RIDGE * amplitudes * by_ridge
+    by_position = np.empty(positions.shape)
+    by_amplitude = LEAST_RIDGE * amplitudes * by_ridge
     for t, pulls in enumerate(terms):
         pulls *= by_entry
         by_amplitude[t] += pulls.sum() / 2
@@ -102,7 +105,8 @@ class _Groups:
     """The same on the diagonal blocks, whose entries join two rows of one group."""
 
     def __init__(self, groups: np.ndarray, group_variance: float) -> None:
-        self._groups, self._is_inside = groups, groups[:, None] == groups
+        self._groups = groups
+        self._is_inside = groups[:, None] == groups
         self.terms = (np.float32(group_variance) * self._is_inside,)
 
     def solver(self, matrix: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

@@ -34,7 +34,8 @@ class Parameters:
         }
         self.logs: Logs = {name: np.zeros(shape) for name, shape in shapes.items()}
         for t, positions in enumerate(self.kernel().warp(rows.X[: settings.batch_rows])):
-            if (found := distances(positions, self._powers[t], 100).mean()) > 1e-6:
+            found = distances(positions, self._powers[t], 100).mean()
+            if found > 1e-6:
                 self._lengths[t] *= (wanted[t] / found) ** (1 / self._powers[t])
 
     def lengths(self) -> np.ndarray:
@@ -60,7 +61,8 @@ class Parameters:
 
     def prior_gradient(self, name: str) -> np.ndarray:
         """The gradient of the negative log prior of one kind of parameter."""
-        logs, settings = self.logs[name], self._settings
+        logs = self.logs[name]
+        settings = self._settings
         priors = {"feature": settings.feature_prior, "stretch": settings.stretch_prior}
         if name not in priors:
             return settings.term_prior * logs

@@ -85,7 +85,8 @@ def _reading(
     def rows() -> Iterator[tuple[int, Values]]:
         for number, line in lines:
             try:
-                if (values := row_of(line, attributes)) is not None:
+                values = row_of(line, attributes)
+                if values is not None:
                     yield number, values
             except SyntaxProblem as problem:
                 raise _invalid(name, number, problem) from problem
@@ -109,7 +110,8 @@ def _header(lines: Iterator[tuple[int, str]], name: str) -> list[Attribute]:
                 unfinished += tokens
                 if "}" not in tokens:
                     continue
-                tokens, unfinished = unfinished, []
+                tokens = unfinished
+                unfinished = []
             elif unfinished:
                 tokens = unfinished
             elif "{" in tokens and "}" not in tokens:
@@ -134,7 +136,8 @@ def _typed(
     text = pa.array(values, TEXT)
 
     def require(fits: np.ndarray, what: str) -> None:
-        if (unfit := as_mask(text.is_valid()) & ~fits).any():
+        unfit = as_mask(text.is_valid()) & ~fits
+        if unfit.any():
             first = int(unfit.argmax())
             problem = f"{str(values[first])[:40]!r} in {attribute.name!r} is not {what}"
             raise _invalid(name, lines[first], problem)

@@ -45,7 +45,9 @@ def attribute_of(tokens: list[str]) -> Attribute:
     """Parse an attribute from the tokens that follow the word @attribute."""
     if len(tokens) < 2:
         raise SyntaxProblem("an attribute needs a name and a type")
-    name, kind, rest = _unquoted(tokens[0]), tokens[1].lower(), tokens[2:]
+    name = _unquoted(tokens[0])
+    kind = tokens[1].lower()
+    rest = tokens[2:]
     if kind == "{":
         if rest[-1:] != ["}"]:
             raise SyntaxProblem(f"the values of {name!r} do not end with }}")

@@ -35,15 +35,18 @@ def text_grid(
     with open_text(open_bytes, name, encoding) as text:
         n_skipped = sum(1 for _ in islice(text, (options.header_row or 1) - 1))
         lines = _first_lines(text, name, n_skipped + 1)
-    if stated := stated_separator(lines[0]):
-        lines, n_skipped = lines[1:] or ["\n"], n_skipped + 1
+    stated = stated_separator(lines[0])
+    if stated:
+        lines = lines[1:] or ["\n"]
+        n_skipped = n_skipped + 1
     if is_libsvm(lines):
         raise RogeoError(
             f"{name} is in LIBSVM's format, which is not read; convert it to CSV, or load it with "
             "scikit-learn's load_svmlight_file"
         )
     separator = stated or find_separator(lines, schema)
-    if has_single_quotes := uses_single_quotes(lines, separator):
+    has_single_quotes = uses_single_quotes(lines, separator)
+    if has_single_quotes:
         lines = [double_quoted(line, separator) for line in lines]
     head = [Row(n_skipped + row.number, row.cells) for row in split(lines, separator)]
     line_length = sum(map(len, lines)) // len(lines) + 1
@@ -67,7 +70,8 @@ def text_grid(
 
 
 def _first_lines(text: IO[str], name: str, number: int) -> list[str]:
-    lines, size = [], 0
+    lines = []
+    size = 0
     for line in islice(blocks(text, name, 0, number), ROWS_TO_INSPECT):
         lines.append(line)
         size += len(line)

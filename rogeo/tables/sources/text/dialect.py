@@ -62,7 +62,8 @@ def is_libsvm(lines: list[str]) -> bool:
     """Whether the lines are like ``+1 1:0.7 2:1``, and not a number and times like 9:30."""
     rows = []
     for line in filter(None, (line.partition("#")[0].strip() for line in lines)):
-        if not (found := _LIBSVM_LINE.fullmatch(line)):
+        found = _LIBSVM_LINE.fullmatch(line)
+        if not found:
             return False
         rows.append(found[1].split())
     are_times = all(re.fullmatch(r"\d+:[0-5]\d(\.\d+)?", cell) for row in rows for cell in row)
@@ -108,7 +109,8 @@ def split(lines: Iterable[str], separator: str, strict: bool = False) -> list[Ro
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     usual_limit = csv.field_size_limit(2**31 - 1)
     try:
-        rows, number = [], 1
+        rows = []
+        number = 1
         for cells in reader:
             rows.append(Row(number, cells))
             number = reader.line_num + 1

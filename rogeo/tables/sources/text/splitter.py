@@ -41,7 +41,9 @@ class Splitter:
         n_cells: int,
         has_single_quotes: bool,
     ) -> None:
-        self._table, self._columns, self._notes = table, columns, notes
+        self._table = table
+        self._columns = columns
+        self._notes = notes
         self._separator, self._n_cells = separator, n_cells
         self._has_single_quotes = has_single_quotes
         self._has_noted_lines = False
@@ -121,9 +123,11 @@ class Splitter:
                 blank_lines = (number + starts[is_blank & is_kept]).tolist()
             else:
                 is_kept &= ~is_blank
-        width, refitted = len(self._columns), []
+        width = len(self._columns)
+        refitted = []
         for row in np.flatnonzero(to_inspect & is_kept):
-            start, own_lines = starts[row], lines[starts[row] : starts[row] + heights[row]]
+            start = starts[row]
+            own_lines = lines[starts[row] : starts[row] + heights[row]]
             cells = self._cells(own_lines, number + start)
             if not (is_regular[row] and len(cells) == width):
                 is_kept[row] = False
