@@ -99,11 +99,12 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
         except BrokenPipeError:  # typer would turn this error into exit status 1.
             raise typer.Exit(leave_closed_pipe()) from None
 
-    parameters = [
-        flag
-        for name, parameter in own.items()
-        for flag in (map(_flag, fields(groups[name])) if name in groups else [parameter])
-    ]
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in own.items():
+        if name in groups:
+            parameters += map(_flag, fields(groups[name]))
+        else:
+            parameters.append(parameter)
     vars(call)["__signature__"] = inspect.Signature(parameters)
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return call

@@ -109,7 +109,8 @@ class Figure:
         from matplotlib.figure import Figure as Drawing
 
         with _our_style():
-            self.draw(drawing := Drawing(figsize=self.inches, layout="constrained"))
+            drawing = Drawing(figsize=self.inches, layout="constrained")
+            self.draw(drawing)
         return drawing
 
     @cached_property
@@ -123,9 +124,8 @@ def _our_style() -> Iterator[None]:
 
     # The style starts from Matplotlib's own defaults, so that no matplotlibrc has a say.
     with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore", UserWarning
-        )  # Matplotlib warns of a glyph that the font lacks.
+        # Matplotlib warns of a glyph that the font lacks.
+        warnings.simplefilter("ignore", UserWarning)
         yield
 
 

@@ -66,7 +66,8 @@ def with_class_codes(classifier: Any, labels: Labels) -> Any:
 
     params = classifier.get_params() if hasattr(classifier, "get_params") else {}
     for name, value in params.items():
-        if name.endswith("scoring") and (scorer := LabelScorer.of(value, labels)):
+        scorer = LabelScorer.of(value, labels) if name.endswith("scoring") else None
+        if scorer:
             classifier.set_params(**{name: scorer})
     return recode_classes(classifier, recode)
 
@@ -94,10 +95,9 @@ def _recoded(name: str, value: Any, recode: Recode) -> Any:
     if kind in ("param_grid", "param_distributions"):
         if isinstance(value, list | tuple):
             return [_recoded(name, grid, recode) for grid in value]
-        return {
-            key: [candidate(key, o) for o in options]
-            if isinstance(options, list | tuple)
-            else options
-            for key, options in value.items()
-        }
+        grid = dict(value)
+        for key, options in value.items():
+            if isinstance(options, list | tuple):  # A distribution stays as it is.
+                grid[key] = [candidate(key, option) for option in options]
+        return grid
     return value

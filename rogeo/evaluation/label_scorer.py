@@ -23,7 +23,10 @@ class LabelScorer:
     def of(cls, scorer: Any, labels: Labels) -> Self | None:
         """None unless the scorer's description names one of the labels as its ``pos_label``."""
         named = re.search(r"^make_scorer\(.*pos_label=(.*?)(, \w+=|\)$)", repr(scorer))
-        if not named or (code := labels.class_named(named[1])) < 0:
+        if not named:
+            return None
+        code = labels.class_named(named[1])
+        if code < 0:
             return None
         if str(labels.values()[code]) == named[1]:
             return cls(scorer, labels.values())

@@ -4,11 +4,13 @@ A scorer keeps its own scale and sign, so higher is always better.
 """
 
 import re
+import warnings
 from difflib import get_close_matches
 from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from rogeo.errors import RogeoError, listing, one_line
@@ -20,7 +22,6 @@ from rogeo.evaluation.metrics import (
     has_two_classes,
     row_of_rarest_class,
 )
-from rogeo.evaluation.replay import Replay
 
 # These are the scorers for classifiers, by the start of their names, with their least and greatest
 # values. The rest are for regression or clustering.
@@ -162,7 +163,8 @@ def _weighted_by_own(name: OwnScorer, labels: np.ndarray | None, fold: Predictio
 
 def _one_if_undefined(scorer: Any, one: float, *arguments: Any) -> float:
     """A likelihood ratio as scikit-learn gives it from release 1.7 on."""
-    return one if np.isnan(ratio := scorer(*arguments)) else ratio
+    ratio = scorer(*arguments)
+    return one if np.isnan(ratio) else ratio
 
 
 def _is_defined(scorer: Any, truth: np.ndarray, n_classes: int) -> bool:
@@ -177,3 +179,40 @@ def _is_defined_for(scorer: Any, present: tuple[int, ...], n_classes: int) -> bo
     scores = chances[:, 1] if n_classes == 2 else chances.ravel()
     measure = _weighted(scorer, Predictions(n_classes, truth, truth, scores, chances.ravel()))
     return len(present) > 1 and not np.isnan(measure(np.ones(len(truth))))
+
+
+class Replay(ClassifierMixin, BaseEstimator):
+    """A stand-in for a fitted classifier, which gives a fold's stored outputs.
+
+    Its X is the rows' numbers. It lacks the methods whose outputs were not stored. Its classes are
+    the fold's, 0, 1, ..., or else their ``labels``, which it sorts as scikit-learn expects.
+    """
+
+    def __init__(self, fold: Predictions, labels: np.ndarray | None = None) -> None:
+        self.fold = fold
+        self.labels = np.arange(fold.n_classes) if labels is None else labels
+        order = np.argsort(self.labels)
+        self.classes_ = self.labels[order]
+        self._offer("predict", self.labels[fold.predicted])
+        if fold.scores is not None:
+            scores = np.nan_to_num(fold.scores, nan=np.nan)
+            if fold.n_classes == 2:  # The one score must favour the second of the sorted classes.
+                self._offer("decision_function", scores if order[1] else -scores)
+            else:
+                self._offer("decision_function", scores.reshape(-1, fold.n_classes)[:, order])
+        if fold.probabilities is not None:
+            self._offer("predict_proba", fold.by_class()[:, order])
+
+    def scored_by(self, scorer: Any, counts: np.ndarray) -> float:
+        """The scorer's value when each row counts so many times."""
+        # The rows are repeated, as some scorers take no weights.
+        rows = np.repeat(np.arange(len(counts)), counts.astype(int))
+        with warnings.catch_warnings(action="ignore"):
+            return float(scorer(self, rows, self.labels[self.fold.truth[rows]]))
+
+    def _offer(self, name: str, outputs: np.ndarray) -> None:
+        def method(rows: np.ndarray) -> np.ndarray:
+            return outputs[rows]
+
+        method.__name__ = name  # A scorer tells by this name what kind of output it was given.
+        setattr(self, name, method)

@@ -20,6 +20,7 @@ def search(
     train: TrainingRows,
     grid: dict[str, list[Any]],
     metric: Metric,
+    *,
     positive: int,
     seed: int,
 ) -> dict[str, Any]:

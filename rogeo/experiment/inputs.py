@@ -1,6 +1,5 @@
 """Load a config's data sets, whatever their source, into one form."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +12,7 @@ from rogeo.evaluation.splits import Split
 from rogeo.experiment.config.schema import DatasetSpec
 from rogeo.experiment.data.catalogue import CATALOGUE, look_up
 from rogeo.experiment.data.datasets import load_dataset
-from rogeo.experiment.data.download import download_once
-from rogeo.experiment.data.openml_table import read_download
+from rogeo.experiment.data.download import Download, download_once
 from rogeo.experiment.data.openml_tasks import describe_task, published_splits
 from rogeo.experiment.data.recipes import original_test_rows
 from rogeo.experiment.given_splits import splits_by_column, splits_of_task
@@ -24,12 +22,13 @@ from rogeo.runtime.files import digest, file_sha256, sha256
 from rogeo.runtime.permissions import Readers
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
-from rogeo.tables.infer.table import read_dataset
+from rogeo.tables.infer.table import infer, read_dataset
 from rogeo.tables.labels import Labels
-from rogeo.tables.options import options_of
+from rogeo.tables.options import ReadOptions, Roles, options_of
 from rogeo.tables.sources.files import is_stream, plain_file
 from rogeo.tables.sources.parquet import parquet_parts
 from rogeo.tables.sources.readers import readers_of
+from rogeo.tables.sources.source import Source
 from rogeo.tables.structure import Structure
 
 _MOST_ROWS_TO_COUNT = 5000
@@ -66,9 +65,12 @@ class InputData:
         X = data.encoded()
 
         def count(rows: np.ndarray) -> int | None:
-            with suppress(*[] if must_count else [LimitError]):
+            try:
                 return len(list_pairs(rows, data.classes))
-            return None
+            except LimitError:
+                if must_count:
+                    raise
+                return None
 
         return DatasetFacts(
             name=self.name,
@@ -103,16 +105,17 @@ def load_input(spec: DatasetSpec, base: Path, data_dir: Path, bundled_only: bool
 
 def _read_table(spec: DatasetSpec, base: Path, data_dir: Path) -> tuple[Dataset, str, str]:
     """Return the table, the name of its source, and that source's checksum."""
-    reading = *options_of(spec), spec.fold
+    roles, options = options_of(spec)
     if spec.openml is not None:
         download = download_once(spec.openml, data_dir)
         source = f"OpenML id {spec.openml}"
-        return read_download(download, source, spec.target, *reading), source, sha256(download.arff)
+        data = read_download(download, source, spec.target, roles, options, fold=spec.fold)
+        return data, source, sha256(download.arff)
     if spec.frame is not None:
-        data = read_dataset(spec.frame, spec.target or "", *reading)
+        data = read_dataset(spec.frame, spec.target or "", roles, options, fold=spec.fold)
         return data, "a DataFrame", sha256(data.values.tobytes() + data.classes.tobytes())
     path = _lasting(base, spec.path or "")
-    data = read_dataset(path, spec.target or "", *reading)
+    data = read_dataset(path, spec.target or "", roles, options, fold=spec.fold)
     parts = list(map(file_sha256, parquet_parts(path))) if path.is_dir() else None
     return data, path.name, digest(parts) if parts else file_sha256(path)
 
@@ -186,8 +189,44 @@ def load_for_compare(
     if not is_stream(path):
         return spec, load_input(spec, Path(), Path(), bundled_only=True), {}
     with plain_file(path) as table:
-        data = read_dataset(table, spec.target or "", *options_of(spec), spec.fold)
+        data = read_dataset(table, spec.target or "", *options_of(spec), fold=spec.fold)
         name = f"input{table.suffix or '.csv'}"
         content = table.path.read_bytes()
     recorded = spec.model_copy(update={"path": str(run_folder / name), "name": spec.label})
     return recorded, _from_table(spec, data, table.name, sha256(content), Path()), {name: content}
+
+
+def read_download(
+    download: Download,
+    name: str,
+    target: str | None,
+    roles: Roles,
+    options: ReadOptions,
+    *,
+    fold: str | None = None,
+) -> Dataset:
+    source = download.source(name)
+    notes = []
+    if download.is_deactivated:
+        notes.append("OpenML has deactivated this set, which often means that it has a fault")
+    targets = _columns_in(download.target, source)
+    if target is None and len(targets) != 1:
+        stated = f"the targets {listing(map(repr, targets))}" if targets else "no target"
+        raise RogeoError(f"{name} states {stated}; name one as `target` in the config")
+    chosen = source.resolve(target or targets[0])
+    ignored = [column for entry in download.ignore for column in _columns_in(entry, source)]
+    if chosen in map(source.find, targets):  # The other targets would give this one away.
+        ignored += targets
+    absent = [column for column in ignored if not source.find(column)]
+    if absent:
+        notes.append(f"OpenML says to ignore {listing(map(repr, absent))}, which the set lacks")
+    excluded = [column for column in map(source.find, ignored) if column and column != chosen]
+    data = infer(source, chosen, replace(roles, exclude=[*roles.exclude, *excluded]), options, fold)
+    return replace(data, notes=notes + data.notes)
+
+
+def _columns_in(entry: str | None, source: Source) -> list[str]:
+    """The columns that a description's entry names: one, or several separated by commas."""
+    if not entry or source.find(entry):
+        return [entry] if entry else []
+    return [name.strip(' "') for name in entry.split(",")]

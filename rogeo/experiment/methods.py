@@ -81,9 +81,9 @@ def build(method: Method, chosen: dict[str, Any], seed: int) -> Any:
     _refuse_parts_of_one_value(of_steps)
     own = {name: value for name, value in params.items() if name not in of_steps}
     model = _estimator({"model": method.model, "params": own}, seed)
-    return (
-        Pipeline([*steps.items(), (_LAST_STEP, model)]).set_params(**of_steps) if steps else model
-    )
+    if not steps:
+        return model
+    return Pipeline([*steps.items(), (_LAST_STEP, model)]).set_params(**of_steps)
 
 
 def last_step(classifier: Any) -> Any:
@@ -123,7 +123,8 @@ def _estimator(given: dict[str, Any], seed: int) -> Any:
 
 
 def _refuse_parts_of_one_value(params: dict[str, Any]) -> None:
-    for owner, _, key in (name.rpartition("__") for name in params):
+    for name in params:
+        owner, _, key = name.rpartition("__")
         if owner.endswith("choose_params"):
             raise RogeoError(
                 f"{owner} is one value, so list whole ones, as in {owner}: [{{{key}: 3}}]"
@@ -145,7 +146,8 @@ def _number_if_never_text(model: Any, name: str, value: Any) -> Any:
 def _construct(cls: type, params: dict[str, Any], name: str, seed: int) -> Any:
     accepted = inspect.signature(cls).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
-    if not takes_any and (unknown := [key for key in params if key not in accepted]):
+    unknown = [key for key in params if key not in accepted]
+    if unknown and not takes_any:
         raise RogeoError(f"unknown parameter {unknown[0]!r}; {name} takes {listing(accepted)}")
     for key in params.keys() & accepted.keys():  # YAML has no tuples.
         if isinstance(params[key], list) and isinstance(accepted[key].default, tuple):
@@ -251,7 +253,8 @@ def _check_classifier(classifier: Any) -> None:
     kind = model.__sklearn_tags__().estimator_type if hasattr(model, "__sklearn_tags__") else None
     if kind not in (None, "classifier") or not hasattr(type(model), "predict"):
         raise RogeoError(f"{type(model).__name__} is not a scikit-learn classifier")
-    for name, step in classifier.steps[:-1] if isinstance(classifier, Pipeline) else []:
+    steps_before = classifier.steps[:-1] if isinstance(classifier, Pipeline) else []
+    for name, step in steps_before:
         if hasattr(step, "fit") and not hasattr(step, "transform"):
             raise RogeoError(f"the step {name!r} has no `transform`, so it cannot come before")
     # The runner builds each model anew, but a model may copy its parts, and `refits` copies it.

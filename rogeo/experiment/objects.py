@@ -127,7 +127,8 @@ class _Fingerprinter(_Packer):
 
 
 def _dump(cls: type[_Packer], value: Any) -> bytes:
-    pickler = cls(buffer := io.BytesIO())
+    buffer = io.BytesIO()
+    pickler = cls(buffer)
     try:
         pickler.dump(value)
     finally:

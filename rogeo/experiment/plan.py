@@ -104,7 +104,8 @@ class Plan:
             _require_rows(data, splits, config.conditions.train_size)
             if any(variant.method.model in PAIR_MODELS for variant in variants):
                 _require_variety(data, splits)
-            splittings.append(splitting := _described(splits, data, specs[data.name], config))
+            splitting = _described(splits, data, specs[data.name], config)
+            splittings.append(splitting)
             steps += _steps(config, variants, data, splits, splitting.cv.seed)
         whole = Extent(datasets=list(specs), methods=[v.name for v in variants_of(config)])
         return cls(config, variants, inputs, splittings, steps, whole)
@@ -203,7 +204,8 @@ def _described(
 
 def _drawn_splits(data: InputData, cv: CrossValidation) -> list[Split]:
     classes, structure = data.dataset.classes, data.dataset.structure
-    if structure.protocol != Protocol.FIXED and cv.folds > (most := most_folds(classes, structure)):
+    most = inf if structure.protocol == Protocol.FIXED else most_folds(classes, structure)
+    if cv.folds > most:
         if structure.protocol == Protocol.STRATIFIED:
             rarest = data.dataset.labels.spellings[np.bincount(classes).argmin()]
             raise RogeoError(
@@ -241,7 +243,10 @@ def _require_rows(data: InputData, splits: list[Split], sizes: list[float]) -> N
 def _require_variety(data: InputData, splits: list[Split]) -> None:
     """Refuse a data set in which a fold's training rows are all equal, as they give no pair."""
     values = data.dataset.values
-    for rows in (s.train for s in splits if np.ptp(data.dataset.classes[s.train])):
+    for sides in splits:
+        rows = sides.train
+        if not np.ptp(data.dataset.classes[rows]):  # One class needs no pair.
+            continue
         if all(np.array_equal(values[row], values[rows[0]], equal_nan=True) for row in rows):
             raise RogeoError(
                 f"{data.name}: so few rows differ from the rest that one fold has none to train "

@@ -93,7 +93,8 @@ def run_experiment(
         path = None
         settings = parse_config(config, "the config")
     elif isinstance(config, str | os.PathLike):
-        settings = load_config(path := find_config(os.fspath(config)))
+        path = find_config(os.fspath(config))
+        settings = load_config(path)
     else:
         raise RogeoError(f"config must be a path, a name or a dict, not {type(config).__name__}")
     if metric is not None:

@@ -116,7 +116,9 @@ def _search(task: Task, trainer: Trainer, train: TrainingRows) -> dict[str, Any]
     name = method.search_metric
     name = name.unpack() if isinstance(name, Packed) else name
     metric = metric_named(name, task.data.labels.values(), task.data.positive)
-    return tuning.search(trainer, train, method.search, metric, task.data.positive, task.seed)
+    return tuning.search(
+        trainer, train, method.search, metric, positive=task.data.positive, seed=task.seed
+    )
 
 
 def _figures(model: Any) -> Record:

@@ -74,7 +74,8 @@ def _bounds(record: Plain, method: Plain) -> Plain:
         if model == "pairs" and params.get("n_nodes") == "auto":
             bounds |= size_bound(record["nodes"], 512, "the ceiling of n_nodes")
         is_sized = model in ("roge", "random-pairs") and params.get("n_nodes", "auto") == "auto"
-        if is_sized and (ceiling := params.get("max_nodes", 512)):
+        ceiling = params.get("max_nodes", 512)
+        if is_sized and ceiling:
             bounds |= size_bound(record["nodes"], ceiling)
         if params.get("lam", "auto") == "auto":
             bounds |= lambda_bounds(record["lam"])

@@ -2,18 +2,26 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 from rogeo.errors import LimitError, RogeoError
 from rogeo.runtime.address_space import GIB
-from rogeo.runtime.cgroups import memory_left
 
 DEFAULT_MAX_WORK = 2e10
 # A job this small always fits, and asking the system would take longer than the job.
 _ALWAYS_FITS = 32 * 2**20
 _LARGEST_SETTING = 1e200  # This is still finite in bytes.
+
+_MEMBERSHIP, _MOUNT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# For cgroups v2 and v1: the cap, the use, and the part of that use which is only a cache of files.
+_MEMORY_NAMES = (
+    ("memory.max", "memory.current", "inactive_file"),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+)
 
 
 def work_limit() -> float:
@@ -34,7 +42,7 @@ def memory_limit() -> float:
             cap = process.rlimit(resource)[0]
             if cap != psutil.RLIM_INFINITY:
                 room.append(cap - taken)
-        room += memory_left()
+        room += _left_under_cgroups()
     return 0.8 * max(0, min(room))
 
 
@@ -61,3 +69,30 @@ def _setting(name: str) -> float | None:
         if 0 < float(text) < _LARGEST_SETTING:
             return float(text)
     raise RogeoError(f"{name} must be a finite number above 0, with no unit, not {text!r}")
+
+
+def _left_under_cgroups() -> Iterator[int]:
+    """Yield the bytes left under each cap of Linux's control groups, as in a container."""
+    for folder in _cgroup_folders():
+        for cap_file, used_file, reclaimable_name in _MEMORY_NAMES:
+            with suppress(OSError, ValueError):  # The files are absent, or the cap says "max".
+                cap, used = (int((folder / name).read_text()) for name in (cap_file, used_file))
+                yield cap - used + _memory_statistics(folder).get(reclaimable_name, 0)
+
+
+def _memory_statistics(folder: Path) -> dict[str, int]:
+    try:
+        lines = (folder / "memory.stat").read_text().splitlines()
+    except OSError:  # Some sandboxes offer only the cap and the use.
+        return {}
+    return {name: int(count) for name, count in map(str.split, lines)}
+
+
+def _cgroup_folders() -> Iterator[Path]:
+    """Yield the folders of this process's group and of all above it, whose limits bind it too."""
+    with suppress(OSError):
+        for line in _MEMBERSHIP.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)  # Version 2 names no controller.
+            if not controllers or "memory" in controllers.split(","):
+                own = Path(group.lstrip("/"))
+                yield from (_MOUNT / controllers / level for level in (own, *own.parents))

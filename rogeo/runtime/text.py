@@ -50,13 +50,13 @@ def encoding_of(open_bytes: OpenBytes, trained_on: str | None = None) -> str:
         sample = b",".join(dict.fromkeys(re.findall(rb"[\x40-\xff]+", sample))) + b"\n"
     import chardet
 
-    tried = [*_UNICODE, *(_OTHERS if trained_on in (None, *_UNICODE) else [trained_on])]
+    others = _OTHERS if trained_on is None or trained_on in _UNICODE else (trained_on,)
     try:
         found = chardet.detect(
             sample,
             max_bytes=len(sample),
-            include_encodings=tried,
-            no_match_encoding=tried[len(_UNICODE)],
+            include_encodings=[*_UNICODE, *others],
+            no_match_encoding=others[0],
             compat_names=False,
         )
     except ValueError as error:  # Python has a few encodings that chardet lacks.

@@ -49,6 +49,7 @@ def read_rows(
     options: ReadOptions,
     notify: Callable[[str], None],
     keep: Sequence[str] = (),
+    *,
     keep_if_there: Sequence[str] = (),
     usual_unseen: np.ndarray | None = None,
 ) -> Iterator[ParsedRows]:
@@ -119,8 +120,8 @@ class _Reading:
                 codes, is_gap[index] = category_codes(column, batch[source], self._missing(column))
                 values[index] = codes
                 self._n_unseen[index] += ((codes < 0) & ~is_gap[index]).sum()
-            elif (known := plain.get(source)) and self._notation(column, known.evidence) != ",":
-                values[index] = known.values
+            elif source in plain and self._notation(column, plain[source].evidence) != ",":
+                values[index] = plain[source].values
             else:
                 reader = self._reader(column, batch)
                 try:
@@ -165,7 +166,12 @@ class _Reading:
         if column.kind == Kind.DATE:
             return DateCells(cells, missing)
         return NumberCells(
-            cells, missing, column.unit, column.is_flag, bool(column.bands), column.categories
+            cells,
+            missing,
+            unit=column.unit,
+            is_flag=column.is_flag,
+            has_bands=bool(column.bands),
+            words=column.categories,
         )
 
     def _notation(self, column: InputColumn, found: Evidence) -> str | None:
@@ -230,7 +236,8 @@ class _Reading:
                 f"{listing(names, 10)} is read so throughout, and not {instead}"
             )
         unproved = [n for n, found in evidence.items() if found.unclear and not found.proved]
-        if separator == "," and not given and (names := [n for n in unproved if chosen[n] == ","]):
+        names = [name for name in unproved if chosen[name] == ","]
+        if names and separator == "," and not given:
             self.notes.append(
                 f"{listing(map(repr, names), 10)} is read with a decimal comma, so 6.100 is 6100 "
                 "(--decimal . overrules this)"
@@ -256,7 +263,8 @@ def _sources(schema: Schema, source: Source, by_position: dict[str, str]) -> dic
     """Map each column that the model uses to the table's column that holds it."""
     sources: dict[str, str] = {}
     missing = []
-    for name in (column.name for column in schema.columns):
+    for column in schema.columns:
+        name = column.name
         found = by_position.get(name) or source.find(name, schema.header_of(name))
         if found is None:
             missing.append(name)
@@ -271,4 +279,4 @@ def _sources(schema: Schema, source: Source, by_position: dict[str, str]) -> dic
         raise RogeoError(
             f"{source.name} lacks {listing(map(repr, missing))}, which the model needs; {remedy}"
         )
-    return {name: column for column, name in sources.items()}
+    return {name: found for found, name in sources.items()}

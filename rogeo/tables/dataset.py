@@ -41,7 +41,9 @@ class Dataset:
         names = [f"x{number}" for number in range(1, X.shape[1] + 1)]
         columns = [InputColumn(name, Kind.NUMBER) for name in names]
         schema = Schema(columns, "label", {}, [*names, "label"], has_header=True)
-        return cls(schema, X, classes, labels, np.arange(1, len(X) + 1), np.arange(len(X)))
+        return cls(
+            schema, X, classes, labels, rows=np.arange(1, len(X) + 1), records=np.arange(len(X))
+        )
 
     def encoded(self) -> np.ndarray:
         """The whole set as scaled features. Use it to describe the set, never to test a method."""

@@ -69,11 +69,20 @@ class Encoder:
             np.where(feature == Feature.TREND, np.nan_to_num(extreme.reduce(values)[source]), 0.0)
             for extreme in (np.fmin, np.fmax)
         )
-        unscaled = np.zeros(len(fill)), np.ones(len(fill))
         width = max((table.shape[1] for table in tables.values()), default=0)
         lines = [np.pad(t, ((0, 0), (0, width - t.shape[1])), "edge") for t in tables.values()]
         lookup = np.vstack(lines) if lines else None
-        return cls(source, feature, category, fill, earliest, latest, *unscaled, lookup)
+        return cls(
+            source=source,
+            feature=feature,
+            category=category,
+            fill=fill,
+            earliest=earliest,
+            latest=latest,
+            low=np.zeros(len(fill)),
+            span=np.ones(len(fill)),
+            lookup=lookup,
+        )
 
     def scaled_to(self, values: np.ndarray) -> "Encoder":
         """A copy that maps each feature's range in ``values`` to [0, 1].
@@ -169,7 +178,9 @@ def _features_of(
         if np.isnan(column).any():
             yield Feature.GAP, -1, 0.0
         yield from ((Feature.WORD, code, 0.0) for code in commonest(word_codes(column)))
-    for cycle in _CYCLES if kind == Kind.DATE else ():
+    if kind != Kind.DATE:
+        return
+    for cycle in _CYCLES:
         if len(np.unique(_steps(known, cycle))) > 1:
             yield from ((Feature(cycle + axis), -1, _CENTRE) for axis in (0, 1))
 

@@ -66,7 +66,7 @@ class Roles:
         for role in fields(self):
             columns = list(as_words(getattr(self, role.name)))
             takes_several = role.type == list[str]
-            if columns[1:] and not takes_several:
+            if len(columns) > 1 and not takes_several:
                 raise RogeoError("group and order each take one column; combine yours into one")
             object.__setattr__(
                 self, role.name, columns if takes_several else next(iter(columns), None)

@@ -47,7 +47,8 @@ def learn_rates(
         8 * len(values) * (classes.max() + 2) * (len(sources) + 6), job, "use fewer rows"
     )
     weights = np.ones(len(values)) if weights is None else weights / weights.mean()
-    if groups is None and (copies := find_copies(values, classes)):
+    copies = find_copies(values, classes) if groups is None else None
+    if copies:
         groups = copies.sets
         weights = weights / copies.sizes
     units = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
@@ -25,14 +26,16 @@ from rogeo.runtime.permissions import Readers
 from rogeo.tables.dataset import Dataset
 from rogeo.tables.fixed_split import with_test_rows
 from rogeo.tables.infer.table import GivenLabels, read_dataset
+from rogeo.tables.labels import MOST_CLASSES, Labels, flat_labels, label_cells
 from rogeo.tables.sources.files import is_stream
 from rogeo.tables.sources.frames import as_pandas
 from rogeo.tables.sources.readers import readers_of
 from rogeo.trained.decision import Decision
 from rogeo.trained.estimation.doubts import doubts_about
-from rogeo.trained.given_labels import exact_labels, labels_in
 from rogeo.trained.options import FitOptions
 from rogeo.trained.preparation import warn
+
+_MOST_FRACTIONS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,3 +180,43 @@ def _name_and_checksum(table: Any) -> tuple[str | None, str | None]:
     if not path.is_file():
         return path.resolve().name, None
     return path.name, file_sha256(path)
+
+
+def exact_labels(y: Any) -> tuple[np.ndarray, Labels, np.ndarray]:
+    """Return y's sorted values as scikit-learn has them, their spellings, and each row's class."""
+    values = flat_labels(y)
+    gaps = pd.isna(values)
+    if gaps.any():
+        raise RogeoError(f"y has no label in row {gaps.argmax() + 1}; drop the rows with none")
+    try:
+        distinct, classes = np.unique(values, return_inverse=True)
+    except (TypeError, ValueError) as error:
+        raise RogeoError("y mixes types, such as numbers and text; convert it to one") from error
+    has_fractions = distinct.dtype.kind == "f" and (distinct != np.round(distinct)).any()
+    if len(distinct) > (_MOST_FRACTIONS if has_fractions else MOST_CLASSES):
+        raise RogeoError(
+            f"y is continuous or has too many classes, with {len(distinct):,} different values "
+            f"(at most {MOST_CLASSES}); cut it into classes"
+        )
+    if len(distinct) < 2:
+        raise RogeoError("y has only one class; at least two are needed")
+    is_text = all(isinstance(label, str) for label in distinct)
+    spellings = label_cells(distinct).spelled()
+    if len(set(spellings)) < len(spellings):
+        raise RogeoError("y has labels that differ but print the same; convert them to text")
+    return distinct, Labels(spellings, is_text).with_values(distinct), classes
+
+
+def labels_in(column: Any, labels: Labels, classes: np.ndarray) -> Labels:
+    """The labels with the values that a DataFrame's column has for them, if those can be sorted."""
+    words = label_cells(column).words()
+    codes, rows, counts = np.unique(words.codes, return_index=True, return_counts=True)
+    by_rarity = sorted(zip(-counts, words.spellings.take(codes).to_pylist(), rows, strict=True))
+    commonest = {classes[row]: row for *_, row in reversed(by_rarity)}
+    # Lists, and numbers beside text, cannot be sorted, so they come back as text.
+    with suppress(TypeError, ValueError, NotImplementedError):
+        values = flat_labels(column.iloc[[commonest[code] for code in range(len(labels))]])
+        values = pd.Series(values).infer_objects().to_numpy()
+        np.sort(values)
+        return labels.with_values(values)
+    return labels

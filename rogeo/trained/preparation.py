@@ -87,7 +87,15 @@ class Preparation:
     ) -> Iterator[ParsedRows]:
         """The table's rows in batches, with only the notes on reading them."""
         novel = self.profile.novel if self.profile else None
-        return read_rows(self.schema, table, options, notify, keep, keep_if_there, novel)
+        return read_rows(
+            self.schema,
+            table,
+            options,
+            notify,
+            keep,
+            keep_if_there=keep_if_there,
+            usual_unseen=novel,
+        )
 
     def range_in_words(self, column: int) -> str:
         low, high = self._ranges[:, column]

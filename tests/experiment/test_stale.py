@@ -120,7 +120,7 @@ def test_editing_rogeo_itself_refits():
         return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
     said()
-    for name in ("evaluation/replay.py", "engine/solver/tikhonov.py", "paper/method.py"):
+    for name in ("evaluation/scorers.py", "engine/solver/tikhonov.py", "paper/method.py"):
         with Path("rogeo", name).open("a") as file:
             file.write("# edited\n")
         assert "rogeo's fitting code.\n2 folds to fit" in said()

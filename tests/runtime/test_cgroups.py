@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rogeo.runtime import cgroups
+from rogeo.runtime import limits
 from rogeo.runtime.limits import memory_limit
 
 VERSION_2 = {
@@ -28,9 +28,9 @@ def test_the_limits_of_every_group_above_this_process_count(files, monkeypatch):
     for name, text in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text + "\n")
-    monkeypatch.setattr(cgroups, "_MEMBERSHIP", Path("self"))
-    monkeypatch.setattr(cgroups, "_MOUNT", Path())
-    assert list(cgroups.memory_left()) == ([500] if files else [])
+    monkeypatch.setattr(limits, "_MEMBERSHIP", Path("self"))
+    monkeypatch.setattr(limits, "_MOUNT", Path())
+    assert list(limits._left_under_cgroups()) == ([500] if files else [])
     if files and sys.platform == "linux":
         monkeypatch.delenv("ROGEO_MAX_MEMORY_GB", raising=False)
         assert memory_limit() == 400

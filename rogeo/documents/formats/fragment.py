@@ -25,13 +25,14 @@ _CHARACTERS_IN_A_COLUMN = 58
 
 def render(document: Document, choices: str | None = None) -> str:
     """``choices`` stands for the reader's options, and keeps labels apart where they differ."""
-    floats = [
-        text
-        for table in document.tables
-        if table.is_shown
-        for number, part in enumerate(latex.narrowed(table))
-        for text in _floats(part, "" if number else _labels(table.name + document.tag, choices))
-    ]
+    floats = []
+    for table in document.tables:
+        if not table.is_shown:
+            continue
+        first, *continued = latex.narrowed(table)
+        floats += _floats(first, _labels(table.name + document.tag, choices))
+        for part in continued:
+            floats += _floats(part, labels="")
     return "\n\n".join([_FALLBACKS, latex.FOREIGN_CHARACTERS, *floats]) + "\n"
 
 
@@ -64,21 +65,18 @@ def _floats(table: Table, labels: str) -> list[str]:
     texts = [[column.header for column in table.columns], *table.cells()]
     width = sum(3 + max(map(len, column)) for column in zip(*texts, strict=True))
     kind = "table*" if width > _CHARACTERS_IN_A_COLUMN else "table"
-    return [
-        "\n".join(
-            [
-                rf"\begin{{{kind}}}",
-                r"\centering\small",
-                rf"\caption{{{caption}}}{labels}"
-                if labels and not start
-                else rf"\caption{{{caption} (Continued.)}}",
-                r"\smallskip",
-                *latex.tabular(table, header, body[start : start + _ROWS_PER_FLOAT], "p{6cm}"),
-                rf"\end{{{kind}}}",
-            ]
+    floats = []
+    for start in range(0, max(1, len(body)), _ROWS_PER_FLOAT):
+        is_first = bool(labels) and start == 0
+        title = (
+            rf"\caption{{{caption}}}{labels}"
+            if is_first
+            else rf"\caption{{{caption} (Continued.)}}"
         )
-        for start in range(0, max(1, len(body)), _ROWS_PER_FLOAT)
-    ]
+        tabular = latex.tabular(table, header, body[start : start + _ROWS_PER_FLOAT], "p{6cm}")
+        opening = [rf"\begin{{{kind}}}", r"\centering\small", title, r"\smallskip"]
+        floats.append("\n".join([*opening, *tabular, rf"\end{{{kind}}}"]))
+    return floats
 
 
 def _cell(column: Column, row: dict[str, Any]) -> str:

@@ -143,12 +143,12 @@ def table_row(cells: Iterable[str]) -> str:
 
 def tabular(table: Table, header: str, body: list[str], long_column: str) -> list[str]:
     """The lines of a tabular, which shrinks to the text's width."""
-    alignment = "".join(
-        long_column
-        if any(len(column.text(row)) > _LONG_CELL for row in table.rows)
-        else "lr"[column.is_numeric]
-        for column in table.columns
-    )
+    alignment = ""
+    for column in table.columns:
+        if any(len(column.text(row)) > _LONG_CELL for row in table.rows):
+            alignment += long_column
+        else:
+            alignment += "r" if column.is_numeric else "l"
     return [
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",

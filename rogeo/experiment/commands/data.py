@@ -39,6 +39,13 @@ def cbp(
     source: LocalSource = "auto",
 ) -> None:
     """Count characteristic boundary points (Table 1)."""
-    from rogeo.experiment.commands.counting import count_boundary_points
+    from rogeo.documents.document import Document
+    from rogeo.documents.formats import render
+    from rogeo.experiment.config.schema import DatasetSpec
+    from rogeo.experiment.inputs import load_input
+    from rogeo.experiment.report.tables.datasets import data_table
 
-    print(count_boundary_points(codes or TWELVE_SETS, data_dir, source, output_format), end="")
+    specs = [DatasetSpec(code=code) for code in codes or TWELVE_SETS]
+    inputs = [load_input(spec, Path(), data_dir, source == "bundled") for spec in specs]
+    table = data_table([data.describe(must_count=True) for data in inputs])
+    print(render(Document("Characteristic boundary points", [table]), output_format), end="")

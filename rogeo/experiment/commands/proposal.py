@@ -63,7 +63,7 @@ def propose(
     per_fit = _seconds_per_fit(n_rows, X.shape[1], n_nodes)
     n_usual = len(table.splits) if table.splits else 30
     is_light = len(X) > LARGE_ROWS or n_usual * sum(per_fit.values()) > BUDGET_SECONDS
-    cv = _folds(table, *((5, 1) if is_light else (10, 3)))
+    cv = _folds(table, wanted=5, repeats=1) if is_light else _folds(table, wanted=10, repeats=3)
     splits = table.splits or split(data.classes, data.structure, cv.folds, cv.repeats, cv.seed)
     seconds = {name: len(splits) * cost for name, cost in per_fit.items()}
 
@@ -74,8 +74,10 @@ def propose(
     }
     if len(X) > MOST_ROWS_FOR_OGE:
         skipped["OGE"] = f"its cost grows with the cube of the rows, and there are {len(X):,}"
-    elif not fits_in_memory(jobs * (n_bytes := bytes_needed(int(n_rows), n_nodes, len(sizes)))):
-        skipped["OGE"] = f"each fit needs about {n_bytes / GIB:.1f} GiB of memory"
+    else:
+        n_bytes = bytes_needed(int(n_rows), n_nodes, len(sizes))
+        if not fits_in_memory(jobs * n_bytes):
+            skipped["OGE"] = f"each fit needs about {n_bytes / GIB:.1f} GiB of memory"
 
     methods = load_config(shipped_configs()["baselines"]).methods
     # A report compares the others with its first method, which is the model that `fit` trains.
@@ -126,9 +128,8 @@ def _search_metric(method: MethodSpec, metric: MetricName | None) -> MetricName:
 
 def _needs_probabilities(metric: MetricName | None) -> bool:
     classes = np.arange(2)
-    return bool(
-        np.isnan(metric_named(metric or "accuracy").of(Predictions(2, classes, classes, classes)))
-    )
+    without_any = Predictions(n_classes=2, truth=classes, predicted=classes, scores=classes)
+    return bool(np.isnan(metric_named(metric or "accuracy").of(without_any)))
 
 
 def _fit_to_few_rows(methods: dict[str, MethodSpec], data: Dataset, rows: np.ndarray) -> None:

@@ -179,7 +179,8 @@ def check() -> None:
     groups = run_checks()
     for title, checks in groups.items():
         print(f"{title}: {sum(c.holds for c in checks)} of {len(checks)} hold")
-        for drift in (c for c in checks if not c.holds):
-            print(f"  DRIFT {drift.name}: expected {drift.expected:.8g}, got {drift.measured:.8g}")
+        for own in checks:
+            if not own.holds:
+                print(f"  DRIFT {own.name}: expected {own.expected:.8g}, got {own.measured:.8g}")
     if not all(c.holds for checks in groups.values() for c in checks):
         raise typer.Exit(1)

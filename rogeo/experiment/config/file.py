@@ -26,8 +26,9 @@ class _StrictLoader(yaml.SafeLoader):
     def construct_document(self, node: yaml.Node) -> Any:
         self._of_methods: set[yaml.Node] = set()
         for key, section in _entries(node):
-            for _, settings in _entries(section) if key.value == "methods" else []:
-                self._mark(settings)
+            if key.value == "methods":
+                for _, settings in _entries(section):
+                    self._mark(settings)
         return super().construct_document(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:

@@ -76,7 +76,9 @@ class _Section(BaseModel):
             given = cls._from_short_form(given)
         if not isinstance(given, dict | cls):
             raise ValueError(f"expected keys among {listing(cls.model_fields)}")
-        if isinstance(given, dict) and (unknown := [k for k in given if k not in cls.model_fields]):
+        keys = given if isinstance(given, dict) else {}
+        unknown = [key for key in keys if key not in cls.model_fields]
+        if unknown:
             raise ValueError(f"unknown key {unknown[0]!r}; choose from {listing(cls.model_fields)}")
         return given
 
@@ -145,14 +147,18 @@ class DatasetSpec(_ReadableSource):
         if self.target is None and (self.path is not None or self.frame is not None):
             raise ValueError("a table needs a target: the name or position of its label column")
         keys = self.changed().keys()
-        if self.code is not None and (unused := keys - {"code", "name", "split", "positive"}):
+        unused = keys - {"code", "name", "split", "positive"}
+        if self.code is not None and unused:
             raise ValueError(f"{listing(sorted(unused))} cannot apply to a bundled set")
         if self.code is None and self.split is not None:
             raise ValueError("split is for a bundled set; name your own test table as `test`")
         is_task = bool(self.openml_task or self.openml_suite)
         if self.brings_splits:
-            fixed = {"test", "order", *(("target", "fold") if is_task else ())} & keys
-            fixed |= {"cv.folds"} if "folds" in self.own_cv else set()
+            fixed = keys & {"test", "order"}
+            if is_task:
+                fixed |= keys & {"target", "fold"}
+            if "folds" in self.own_cv:
+                fixed.add("cv.folds")
             if fixed:
                 owner = "an OpenML task" if is_task else "a `fold` column"
                 raise ValueError(

@@ -111,7 +111,8 @@ def _run_client(command: list[str], settings: dict[str, str], folder: Path, dead
 
 def _reply(path: Path, unfinished: str) -> Reply:
     reply = json.loads(path.read_text()) if path.exists() else {"error": unfinished}
-    if "error" not in reply and (file := path.with_suffix(".arff")).exists():
+    file = path.with_suffix(".arff")
+    if "error" not in reply and file.exists():
         try:
             reply["arff"] = decode(file.read_bytes(), "the download")
         except RogeoError as error:
@@ -138,7 +139,8 @@ def _whole_download(reply: Reply) -> Download:
 
     Nothing less would show a login page or half a row.
     """
-    source = (found := Download(**reply)).source("the download")
+    found = Download(**reply)
+    source = found.source("the download")
     for _ in source.batches(source.columns, []):
         pass
     return found
@@ -150,7 +152,7 @@ def download_path(number: int | str, data_dir: Path, kind: str = "data") -> Path
 
 
 def download_once(data_id: int, data_dir: Path) -> Download:
-    return ask_once("data", data_id, data_dir, _whole_download, _download)
+    return ask_once("data", data_id, data_dir, _whole_download, parse_kept=_download)
 
 
 def ask_once(
@@ -158,6 +160,7 @@ def ask_once(
     number: int | str,
     data_dir: Path,
     parse: Callable[[Reply], Parsed],
+    *,
     parse_kept: Callable[[Reply], Parsed] | None = None,
     may_change: Callable[[Reply], bool] = lambda reply: False,
 ) -> Parsed:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def fetch(codes: Sequence[str], source: str, server: str, data_dir: Path) -> Fet
     sets = {code: (*bundled_arrays(entry), sources[code]) for code, entry in entries.items()}
     if failures:
         notice = f"OpenML at {server} failed ({causes}); using the bundled copies instead."
-        for code in (code for codes in failures.values() for code in codes):
+        for code in chain.from_iterable(failures.values()):
             earlier = folder.source_if_intact(code)
             if earlier:
                 sources[code] = f"kept from an earlier fetch ({earlier})"

@@ -58,13 +58,15 @@ def _parse_splits(reply: Reply) -> PublishedSplits:
         pd.DataFrame({name: batch[own].parts[0].to_pandas() for name, own in columns.items()})
         for batch in source.batches(list(columns.values()), [])
     ]
-    if not frames or (lines := pd.concat(frames)).isna().any(axis=None):
+    if not frames or any(frame.isna().any(axis=None) for frame in frames):
         raise RogeoError("the download has no splits, or has gaps in them")
+    lines = pd.concat(frames)
     splits: PublishedSplits = {}
     for (repeat, fold), own in lines.groupby(["repeat", "fold"]):
         rows = own["rowid"].to_numpy(np.int64)
         side = own["type"].to_numpy()
-        splits[int(repeat), int(fold)] = train, test = rows[side == "TRAIN"], rows[side == "TEST"]
+        train, test = rows[side == "TRAIN"], rows[side == "TEST"]
+        splits[int(repeat), int(fold)] = train, test
         if not len(train) or not len(test):
             raise RogeoError(f"fold {fold:g} of repeat {repeat:g} lacks training or test rows")
     return splits

@@ -86,8 +86,10 @@ class Cluster:
         return self._here.build_here(request)
 
     def build_elsewhere(self, request: TrialBuild) -> dict[str, Record]:
-        while not (workers := self._workers()):
+        workers = self._workers()
+        while not workers:
             time.sleep(0.5)
+            workers = self._workers()
         futures = {
             address: self._client.get_executor(pure=False, workers=[address]).submit(
                 self._remote.call, request

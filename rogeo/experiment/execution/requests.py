@@ -53,7 +53,8 @@ class WorkerSettings:
                 record = worker.call(partial(_answer, request, self.module_folder), self.timeout)
             except WorkerLost as error:
                 record = {"error": str(error), "traceback": ""}
-            if "error" in record and (printed := worker.printed()):
+            printed = worker.printed() if "error" in record else ""
+            if printed:
                 record["traceback"] += f"\nThe worker's last output:\n{printed}"
         return record | {"machine": machine()}
 

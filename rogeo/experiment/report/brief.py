@@ -122,5 +122,5 @@ def _notes(studies: list[Study], rows: list[dict[str, Any]]) -> list[str]:
 
 def _caption(summaries: list[Summary]) -> str:
     first = summaries[0]
-    what = "scores" if summaries[1:] else first.metric.title_with_unit
+    what = "scores" if len(summaries) > 1 else first.metric.title_with_unit
     return f"Mean test {what}{condition_clause(first.condition)}"

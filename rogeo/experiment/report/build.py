@@ -39,11 +39,11 @@ _MOST_ROWS, _MOST_COLUMNS = 85, 14
 
 
 def build_report(results: Results, options: ReportOptions) -> Document:
-    *leading, study = studies = studies_of(results, options)
+    studies = studies_of(results, options)
+    *leading, study = studies
     summary = study.mildest
-    opening, further = (
-        list(map(Paragraph, part(studies))) for part in (opening_findings, further_findings)
-    )
+    opening = list(map(Paragraph, opening_findings(studies)))
+    further = list(map(Paragraph, further_findings(studies)))
     against_paper = paper.paper_blocks(summary)
     search = paper.size_search(summary)
     has_leading_tables = bool(paper.leading_tables(studies))
@@ -53,20 +53,16 @@ def build_report(results: Results, options: ReportOptions) -> Document:
     blocks: list[Block | None]
     if is_reproduction(summary) and (against_paper or search):
         blocks = [paper.CITED, *opening, paper.TERMS, *which, *against_paper]
-        blocks += [Heading("The nodes needed"), *_sizes(study)] if search else []
-        blocks += [] if has_leading_tables else [Heading("Findings"), *further]
+        if search:
+            blocks += [Heading("The nodes needed"), *_sizes(study)]
+        if not has_leading_tables:
+            blocks += [Heading("Findings"), *further]
         against_paper, which = [], []
     else:
         blocks = [*opening, *further]
     blocks += [Heading("Protocol"), *protocol_blocks(study), *which, *_data(summary)]
     for other in leading:
-        blocks += [
-            replace(block, name=f"{block.name}-{other.mildest.metric_name}")
-            if isinstance(block, Table)
-            else block
-            for block in (*_scores(other), *_comparisons(other))
-            if not (isinstance(block, Table) and block.name == "nodes")
-        ]
+        blocks += _on_another_metric(other)
     if is_comparison and has_leading_tables:
         # The answer's own tables have the nodes, the verdict and the costs.
         heading, table2, *others = _scores(study)
@@ -74,7 +70,10 @@ def build_report(results: Results, options: ReportOptions) -> Document:
         blocks += [heading, table2, *_bounds(study)]
         blocks += [*_left_off_the_page(details), *_provenance(results, summary)]
     else:
-        blocks += [*_scores(study), *([] if search else _sizes(study)), *_comparisons(study)]
+        blocks += _scores(study)
+        if not search:
+            blocks += _sizes(study)
+        blocks += _comparisons(study)
         blocks += [*_bounds(study), *_costs(study), *against_paper]
         blocks += [*_provenance(results, summary), _sources(summary)]
     found = list(filter(None, blocks))
@@ -98,6 +97,15 @@ def report_files(results: Results, document: Document) -> dict[str, bytes]:
         texts[FAILURES] = failure_log(failures)
     images = {path: image for figure in document.figures for path, image in figure.files().items()}
     return {name: text.encode() for name, text in texts.items()} | images
+
+
+def _on_another_metric(study: Study) -> Iterator[Block | None]:
+    """The scores and comparisons, in tables that are named after the metric."""
+    for block in (*_scores(study), *_comparisons(study)):
+        if not isinstance(block, Table):
+            yield block
+        elif block.name != "nodes":  # These are the same for every metric.
+            yield replace(block, name=f"{block.name}-{study.mildest.metric_name}")
 
 
 def _if_readable(block: Block) -> list[Block]:

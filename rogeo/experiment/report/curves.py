@@ -88,7 +88,8 @@ def nodes_figure(summary: Summary) -> Figure | None:
 
 def condition_figures(study: Study) -> Iterator[Figure]:
     """Yield a figure for each condition that varies, at each value of the other condition."""
-    for name in (name for name, values in study.conditions.items() if len(values) > 1):
+    varying = [name for name, values in study.conditions.items() if len(values) > 1]
+    for name in varying:
         groups: dict[str, list[Summary]] = {}
         for summary in study.summaries:
             others = {key: value for key, value in summary.condition.items() if key != name}
@@ -157,6 +158,6 @@ def loss_figure(search: SizeSearch) -> Figure:
         caption,
         titles,
         panels,
-        Legend.of(summary, search.curves, len(panels) == 1),
-        draw_panel,
+        legend=Legend.of(summary, search.curves, may_be_narrow=len(panels) == 1),
+        draw_panel=draw_panel,
     )

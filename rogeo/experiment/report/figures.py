@@ -83,7 +83,12 @@ def plain_log_axis(axes: Any, base: int = 10) -> None:
     axes.set_xscale("log", base=base)
     low, high = axes.get_xlim()
     if base == 10 and high < 1e6 * low:
-        steps = (1,) if high > 100 * low else (1, 3) if high > 10 * low else (1, 2, 3, 5, 7)
+        if high > 100 * low:
+            steps = [1]
+        elif high > 10 * low:
+            steps = [1, 3]
+        else:
+            steps = [1, 2, 3, 5, 7]
         axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps))
     elif base != 10:  # Matplotlib would label only the ends of a small panel.
         axes.xaxis.set_major_locator(ticker.LogLocator(base, numticks=_MOST_TICKS))
@@ -127,7 +132,8 @@ def time_figure(summary: Summary) -> Figure | None:
         for methods, style in zip(lines.values(), styles, strict=True):
             x = [seconds(m, "fit_seconds") for m in methods]
             y = means[methods].mean().to_numpy()
-            style |= {"ms": 5, "ls": ""} if len(x) == 1 else {}
+            if len(x) == 1:
+                style |= {"ms": 5, "ls": ""}
             drawn += axes.plot(x, y, **style)
             for method, own_x, own_y in zip(methods, x, y, strict=True):
                 faint = 1 if len(x) == 1 else 0.25  # Solid bars would hide a sweep's line.

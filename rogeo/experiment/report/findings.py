@@ -143,7 +143,7 @@ def _verdicts_text(summary: Summary, family: dict[Pair, Comparison]) -> str:
         ]
         if named:
             clauses.append(
-                f"{in_words(named, _MOST_NAMED)} {'are' if named[1:] else 'is'} {wording}"
+                f"{in_words(named, _MOST_NAMED)} {'are' if len(named) > 1 else 'is'} {wording}"
             )
     return "; ".join(clauses)
 
@@ -185,6 +185,6 @@ def _savings(summary: Summary) -> Iterator[str]:
 def _deciding_bound(summary: Summary) -> Iterator[str]:
     """Name the bound on a model's own choice that is reached most, if it is reached often."""
     rows = bound_counts(summary, summary.datasets)
-    for row in sorted(rows, key=lambda row: -row["at_bound"] / row["folds"])[:1]:
-        if row["at_bound"] >= _OFTEN * row["folds"]:
-            yield f"{row['method']} ended on our bound, {row['bound']}, in {REACHED.text(row)}."
+    row = max(rows, key=lambda row: row["at_bound"] / row["folds"], default=None)
+    if row and row["at_bound"] >= _OFTEN * row["folds"]:
+        yield f"{row['method']} ended on our bound, {row['bound']}, in {REACHED.text(row)}."

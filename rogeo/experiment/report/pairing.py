@@ -25,7 +25,8 @@ def pairs_with(methods: Methods, reference: str) -> list[Pair]:
             continue
         equal = [point for point in points if _has_values_of(method, methods[point])]
         is_swept_too = reference not in methods and method.swept.keys() & methods[points[0]].swept
-        pairs += [(name, point) for point in (equal if equal or is_swept_too else points[-1:])]
+        opponents = equal if equal or is_swept_too else [points[-1]]
+        pairs += [(name, point) for point in opponents]
     return pairs
 
 

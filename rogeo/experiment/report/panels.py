@@ -49,7 +49,7 @@ def lines_figure(
 
     titles = "Nodes" if by_nodes else titles[0], titles[1]
     legend = Legend.of(summary, lines, may_be_narrow=len(panels) == 1)
-    return panel_figure(name, caption, titles, panels, legend, draw_panel)
+    return panel_figure(name, caption, titles, panels, legend=legend, draw_panel=draw_panel)
 
 
 def panel_figure(
@@ -57,6 +57,7 @@ def panel_figure(
     caption: str,
     axis_titles: tuple[str, str],
     panels: list[tuple[str, Subject]],
+    *,
     legend: Legend,
     draw_panel: Callable[[Any, Subject], list[Any]],
 ) -> Figure:
@@ -87,29 +88,26 @@ def _draw_panel(
     styles: list[dict[str, Any]],
     by_nodes: bool,
 ) -> list[Any]:
-    places = [
-        [_place(point, datasets, by_nodes) for point in points]
-        if points[0].x is not None or len(points) > 1
-        else []
-        for points in lines
-    ]
+    places = []
+    for points in lines:
+        is_level = len(points) == 1 and points[0].x is None
+        places.append([] if is_level else [_place(point, datasets, by_nodes) for point in points])
     values = [x for line in places for x in line]
-    words = (
-        [] if all(type(x) in (int, float) for x in values) else [*dict.fromkeys(map(str, values))]
-    )
+    are_numbers = all(type(x) in (int, float) for x in values)
+    words = [] if are_numbers else list(dict.fromkeys(map(str, values)))
     drawn: list[Any] = []
     last = len(words) - 1 if words else max(values)
     for index, (points, own, style) in enumerate(zip(lines, places, styles, strict=True)):
         x = np.array([words.index(str(x)) if words else x for x in own] or [last])
         low, mean, high = np.array([_bounds(point, datasets) for point in points])[x.argsort()].T
         x.sort()
-        drawn += (
-            axes.plot(x, mean, **style) if own else [axes.axhline(*mean, **style | {"ls": "--"})]
-        )
+        if own:
+            drawn += axes.plot(x, mean, **style)
+        else:  # The method does not depend on the axis.
+            drawn.append(axes.axhline(*mean, **style | {"ls": "--"}))
         if points[0].against:
-            _draw_bars(
-                axes, x, low, high, style["color"], _BARS_APART * (index - (len(lines) - 1) / 2)
-            )
+            shift = _BARS_APART * (index - (len(lines) - 1) / 2)
+            _draw_bars(axes, x, low, high, colour=style["color"], shift=shift)
         else:  # Many bands are drawn fainter, or together they would hide the lines.
             alpha = min(0.12, 0.3 / len(lines))
             axes.fill_between(x, low, high, color=style["color"], alpha=alpha, lw=0)
@@ -122,7 +120,7 @@ def _draw_panel(
 
 
 def _draw_bars(
-    axes: Any, x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str, shift: float
+    axes: Any, x: np.ndarray, low: np.ndarray, high: np.ndarray, *, colour: str, shift: float
 ) -> None:
     """Draw intervals ``shift`` points to the right of their places, so that none hides another."""
     from matplotlib.transforms import offset_copy

@@ -69,7 +69,8 @@ class SizeSearch:
     def _range_text(self, margin_prefix: str) -> str:
         """The range of the median share, over all the repeats and each half of them."""
         ends = []  # Each is a median, and whether the true one is only known to be more.
-        for prefix in (margin_prefix + half for half in ("", FIRST_HALF, LAST_HALF)):
+        for half in ("", FIRST_HALF, LAST_HALF):
+            prefix = margin_prefix + half
             shares = np.array([self._share_or_bound(row, prefix) for row in self.rows])
             if np.isnan(shares).any():  # A single repeat has no halves.
                 continue

@@ -100,7 +100,8 @@ def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Resu
     methods, cells = [], []
     for label, family in families.items():
         for entry in family.entries.values():
-            methods.append(renamed := _renamed(entry, label))
+            renamed = _renamed(entry, label)
+            methods.append(renamed)
             cells += [_under(renamed.name, family.cells[name, entry.name]) for name in kept]
     manifest = _joined_manifest([run.manifest for _, run in runs], folders).replace(
         datasets=[datasets[name] for name in kept],
@@ -113,7 +114,9 @@ def join(runs: list[tuple[str, Results]], notify: Callable[[str], None]) -> Resu
 def _why_split(families: list[_Family]) -> str | None:
     """Why two methods of one name count as different, if that is down to the user's code."""
     for one, other in pairs_of(families, 2):
-        for name in one.entries.keys() & other.entries.keys() if one.name == other.name else ():
+        if one.name != other.name:
+            continue
+        for name in one.entries.keys() & other.entries.keys():
             if _has_other_code(one.entries[name], other.entries[name]):
                 return f"the code of {one.name} differs between {one.folder} and {other.folder}"
     return None
@@ -173,7 +176,8 @@ def _families_of(run: Results, folder: str) -> list[_Family]:
     for entry in run.manifest.methods:
         family = families.setdefault(entry.family, _Family(entry.family, folder))
         family.entries[entry.name] = entry
-        for key in ((data.name, entry.name) for data in run.manifest.datasets):
+        for data in run.manifest.datasets:
+            key = data.name, entry.name
             folds = run.table.take(rows[key]) if key in rows else run.table.slice(0, 0)
             family.cells[key] = _Cell(folds, failures.get(key, []))
     return list(families.values())

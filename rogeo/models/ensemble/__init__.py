@@ -2,5 +2,5 @@
 
 `classifier` is the estimator, `fit` the order of its steps, and `settings` its hand-set numbers.
 `warped_kernel` defines the similarity and `learning` learns it. `weights` and `calibration` fit the
-scores, `spanning_tree` turns them into pairs, `scorer` predicts, and `shapley` explains.
+scores, `scorer` predicts, and `shapley` explains.
 """

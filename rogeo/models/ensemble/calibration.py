@@ -64,10 +64,12 @@ def calibrate(
         step = np.linalg.solve(hessian, gradient)
         if step @ gradient < _SETTLED:
             break
-        while (tried := loss(found - step))[0] > least:
+        tried_loss, p = loss(found - step)
+        while tried_loss > least:
             step /= 2
+            tried_loss, p = loss(found - step)
         found = found - step
-        least, p = tried
+        least = tried_loss
     return Calibration(float(found[0]), found[1:])
 
 

@@ -119,9 +119,9 @@ class GeometricEnsembleClassifier(PairNetwork):
         given = row_weights(sample_weight, len(X))
         require_weight_on_each_class(given, classes, self.classes_.tolist())
         weights = given / given.max()
-        copies = None
         counted = slice(None) if weights.all() else weights > 0
-        if groups is None and (copies := find_copies(X[counted], classes[counted])):
+        copies = find_copies(X[counted], classes[counted]) if groups is None else None
+        if copies:
             weights[counted] = merged_weights(copies, classes[counted], weights[counted])
         if groups is not None:
             weights = capped_weights(groups, weights)

@@ -10,7 +10,6 @@ from rogeo.models.ensemble.learning.adam import learn_kernel
 from rogeo.models.ensemble.rows import WeightedRows
 from rogeo.models.ensemble.scorer import KernelScorer
 from rogeo.models.ensemble.settings import LEAST_CHANCE, PILOT_ROWS, SCORED_ROWS, Settings
-from rogeo.models.ensemble.spanning_tree import pair_weights, spanning_pairs
 from rogeo.models.ensemble.warped_kernel import WarpedKernel
 from rogeo.models.ensemble.weights import Basis, fit_weights, n_scored, squared_fit
 from rogeo.runtime.limits import require_memory
@@ -44,7 +43,9 @@ def fit_ensemble(
 
     basis = Basis(kernel, ends.X)
     rows, everything = _in_whole_groups(rows, everything, rng)
-    logits = fit_weights(basis, rows, everything, ridge, learnt.variance_ratio, settings)
+    logits = fit_weights(
+        basis, rows, everything, settings, ridge=ridge, variance_ratio=learnt.variance_ratio
+    )
     weights = _as_scores(logits)
     prior_scores = _as_scores(np.log(rows.prior))
     pairs, node_weights = _as_nodes(basis, ends, weights[1:])
@@ -126,5 +127,39 @@ def _as_nodes(
     is_reversed = ends.classes[tree[:, 0]] < ends.classes[tree[:, 1]]
     tree[is_reversed] = tree[is_reversed, ::-1]
     weights[is_reversed] = -weights[is_reversed]
-    order = sort_order(pairs := ends.index[tree])
+    pairs = ends.index[tree]
+    order = sort_order(pairs)
     return pairs[order], weights[order]
+
+
+def spanning_pairs(similarities: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The maximum spanning tree by Prim's algorithm, as pairs (new row, earlier row) in order.
+
+    Each pair is of opposite classes. The n - 1 differences along a tree of n rows can express every
+    weighting of those rows that sums to zero. No other n - 1 pairs of them can express more.
+    """
+    n = len(classes)
+    best, partner = np.full(n, -np.inf), np.zeros(n, dtype=int)
+    is_waiting = np.ones(n, dtype=bool)
+    pairs = np.empty((n - 1, 2), dtype=int)
+    row = 0
+    for pair in pairs:
+        is_waiting[row] = False
+        best[row] = -np.inf
+        is_closer = is_waiting & (classes != classes[row]) & (similarities[row] > best)
+        best[is_closer] = similarities[row, is_closer]
+        partner[is_closer] = row
+        row = int(best.argmax())
+        pair[:] = row, partner[row]
+    return pairs
+
+
+def pair_weights(pairs: np.ndarray, row_weights: np.ndarray) -> np.ndarray:
+    """Turn weights on rows into weights on the tree's pairs that give the same scores.
+
+    A pair adds its weight to its new row, and takes it from its earlier one.
+    """
+    carried = row_weights.copy()
+    for new, earlier in pairs[::-1]:
+        carried[earlier] += carried[new]
+    return carried[pairs[:, 0]]

@@ -58,4 +58,6 @@ class WeightedRows:
 
 def _groups_of(groups: np.ndarray | None, rows: slice | np.ndarray) -> np.ndarray | None:
     """These rows' groups, or None if they are all one, which leaves no group to test on."""
-    return None if groups is None or np.ptp(own := groups[rows]) == 0 else own
+    if groups is None or np.ptp(groups[rows]) == 0:
+        return None
+    return groups[rows]

@@ -102,9 +102,10 @@ def fit_weights(
     basis: Basis,
     rows: WeightedRows,
     everything: WeightedRows,
+    settings: Settings,
+    *,
     ridge: float,
     variance_ratio: float,
-    settings: Settings,
 ) -> np.ndarray:
     """The weights, of shape (basis, classes), for calibrated logits less the log of the prior."""
     design = basis.design(rows.X)
@@ -116,8 +117,10 @@ def fit_weights(
     ridge *= curvature
     factor = np.sqrt(curvature) * factor
     own, all_own = (_deflated(some, variance_ratio) for some in (rows, everything))
-    start = _descend(design.__getitem__, own, basis, ridge, factor, squared.weights, FIRST_PASSES)
-    logistic = logistic_fit(basis, design, own, all_own, ridge, start)
+    start = _descend(
+        design.__getitem__, own, basis, ridge, factor, start=squared.weights, n_passes=FIRST_PASSES
+    )
+    logistic = logistic_fit(basis, design, own, all_own, ridge=ridge, start=start)
     fit = _blend(logistic, squared, np.array(settings.squared_parts), rows)
     tempered = tempering(fit.left_out, rows[: len(fit.left_out)])
     weights = tempered.slope * fit.weights
@@ -162,6 +165,7 @@ def logistic_fit(
     design: np.ndarray,
     rows: WeightedRows,
     everything: WeightedRows,
+    *,
     ridge: float,
     start: np.ndarray,
 ) -> Fit:
@@ -173,7 +177,9 @@ def logistic_fit(
     log_prior = np.log(rows.prior)
     curvatures = _curvatures(softmax(design @ start + log_prior, axis=1))
     factor = basis.factor(design, Precision(rows.weights * curvatures, None), ridge)
-    weights = _descend(design.__getitem__, rows, basis, ridge, factor, start, LATER_PASSES)
+    weights = _descend(
+        design.__getitem__, rows, basis, ridge, factor, start=start, n_passes=LATER_PASSES
+    )
     if len(rows) < len(everything):
         growth = len(everything) / len(rows)
         factor = basis.factor(design, Precision(growth * rows.weights * curvatures, None), ridge)
@@ -204,12 +210,15 @@ def _descend_on_all(
 
         def count(n_rows: int) -> None:
             nonlocal n_done
-            show(n_done := n_done + n_rows)
+            n_done += n_rows
+            show(n_done)
 
         def design(part: slice) -> np.ndarray:
             return basis.design(rows.X[part])
 
-        return _descend(design, rows, basis, ridge, factor, start, n_passes, count)
+        return _descend(
+            design, rows, basis, ridge, factor, start=start, n_passes=n_passes, count=count
+        )
 
 
 def _descend(
@@ -218,6 +227,7 @@ def _descend(
     basis: Basis,
     ridge: float,
     factor: np.ndarray,
+    *,
     start: np.ndarray,
     n_passes: int,
     count: Callable[[int], None] = lambda n_rows: None,

@@ -210,8 +210,7 @@ def _choose(
     choose = model.choose
     rng = generator(model.random_state)
     if is_distilled(choose):
-        return distil(X, classes, choose, n_nodes, fit_intercept, rng)
-    pairs = find_chooser(choose, model.choose_params or {})(
-        X, classes, n_nodes or MOST_AUTO_NODES, rng
-    )
+        return distil(X, classes, rng, choose=choose, n_nodes=n_nodes, fit_intercept=fit_intercept)
+    chooser = find_chooser(choose, model.choose_params or {})
+    pairs = chooser(X, classes, n_nodes or MOST_AUTO_NODES, rng)
     return Choice(pairs, is_size_open=n_nodes is None)

@@ -14,8 +14,10 @@ from rogeo.engine.prediction import SignScorer, for_each_class
 from rogeo.engine.sampling import MOST_ROWS_TO_LIST
 from rogeo.engine.weights import Choice, class_targets, doublings, fit_signs, require_room_to_choose
 from rogeo.models.pairs.choosers import DISTILLED, MOST_AUTO_NODES, uniform
-from rogeo.models.pairs.forward_selection import select_forward
 from rogeo.models.pairs.random_pairs import sample_opposite_pairs
+from rogeo.runtime.limits import require_memory
+from rogeo.runtime.progress import progress
+from rogeo.runtime.threads import one_thread
 
 _MOST_OGE_NODES = 2**18
 # The nodes are picked from this many, which are also all that a teacher has where OGE is too
@@ -49,10 +51,11 @@ class TaughtChoice(Choice):
 def distil(
     X: np.ndarray,
     classes: np.ndarray,
+    rng: np.random.Generator,
+    *,
     choose: str,
     n_nodes: int | None,
     fit_intercept: bool,
-    rng: np.random.Generator,
 ) -> Choice:
     """Pick ``n_nodes`` nodes or, for None, the fewest of 16, 32, ... that imitate well."""
     n_wanted = n_nodes or MOST_AUTO_NODES
@@ -60,7 +63,8 @@ def distil(
     require_room_to_choose(X, classes, n_pool)
     if choose == DISTILLED:
         is_small = len(X) <= MOST_ROWS_TO_LIST
-        pairs = uniform(X, classes, max(n_pool, is_small * _MOST_OGE_NODES), rng)
+        n_in_teacher = max(n_pool, _MOST_OGE_NODES) if is_small else n_pool
+        pairs = uniform(X, classes, n_in_teacher, rng)
     else:
         pairs = sample_opposite_pairs(X, classes, n_pool, rng)
     teacher = _fit_teacher(X, classes, pairs, fit_intercept, rng)
@@ -127,3 +131,41 @@ def _expected_loss(student: SignScorer, lesson: Lesson) -> float:
     scores = for_each_class(lesson.targets)
     taken = scores[np.arange(len(scores)), student.classes(lesson.X)]
     return float(np.mean(scores.max(axis=1) - taken) / scores.shape[1])
+
+
+def select_forward(
+    candidates: Signs, targets: np.ndarray, n_nodes: int, ridge: float, fit_intercept: bool
+) -> np.ndarray:
+    """The positions of the ``n_nodes`` picked candidates, in the order that they were picked.
+
+    Each pick most lowers ``|A w - targets|^2 + ridge |w|^2``. With the chosen nodes projected out,
+    a candidate that has the correlation c with the targets and the squared norm d lowers it by
+    ``|c|^2 / d``. A pick updates every c and d by one column of the Gram matrix's Cholesky factor,
+    so that matrix is never formed.
+    """
+    require_memory(8 * n_nodes * candidates.n_nodes, f"picking {n_nodes:,} nodes", "ask for fewer")
+    by_node = candidates.transposed()
+    n_rows = candidates.n_rows
+    factor = np.zeros((1 + n_nodes, candidates.n_nodes))
+    chosen = np.empty(n_nodes, dtype=np.int64)
+    with one_thread(), progress("Picking nodes", n_nodes) as show:
+        if fit_intercept:  # The intercept is the first pick, and has no penalty.
+            factor[0] = candidates.transposed_times(np.ones((n_rows, 1)))[:, 0] / np.sqrt(n_rows)
+            targets = targets - targets.mean(axis=0)
+        correlations = candidates.transposed_times(targets).T.copy()
+        norms = by_node.squared_norms() + ridge - factor[0] ** 2
+        for done in range(n_nodes):
+            gains = np.square(correlations).sum(axis=0) / np.maximum(norms, ridge)
+            gains[chosen[:done]] = -1
+            # The gains are compared in float32, so that rounding cannot decide between two equal
+            # nodes.
+            chosen[done] = pick = gains.astype(np.float32).argmax()
+            earlier = factor[: done + 1]
+            length = np.sqrt(norms[pick])
+            factor[done + 1] = column = (
+                by_node.products_with(pick) - earlier[:, pick] @ earlier
+            ) / length
+            correlations -= np.outer(correlations[:, pick] / length, column)
+            norms -= column**2
+            show(done + 1)
+    return chosen

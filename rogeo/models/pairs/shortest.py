@@ -54,7 +54,8 @@ def shortest_opposite_pairs(
                 pairs = pairs[kept]
                 lengths = lengths[kept]
                 lots = lots[kept]
-                show(n_measured := n_measured + table.size)
+                n_measured += table.size
+                show(n_measured)
     return pairs
 
 

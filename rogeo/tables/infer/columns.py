@@ -102,7 +102,8 @@ class ColumnReader:
         asked = self.asked.get(cells.name)
         if asked is None and plain is not None:
             return Guess(Kind.NUMBER), NumberCells(cells, self._missing, known=plain)
-        if asked is None and (reason := self._why_unread(cells)):
+        reason = self._why_unread(cells) if asked is None else None
+        if reason:
             return reason, None
         cells.require_computed()
         if asked in (Kind.CATEGORY, Kind.DATE):
@@ -116,13 +117,16 @@ class ColumnReader:
         if guess.kind == Kind.NUMBER:
             if guess.unit or guess.has_bands or guess.words:
                 reader = NumberCells(
-                    cells, self._missing, guess.unit, False, guess.has_bands, guess.words
+                    cells,
+                    self._missing,
+                    unit=guess.unit,
+                    has_bands=guess.has_bands,
+                    words=guess.words,
                 )
             return guess, reader
         if asked:
-            return Guess(Kind.NUMBER), NumberCells(
-                cells, self._missing, is_flag=True, has_bands=True
-            )
+            lenient = NumberCells(cells, self._missing, is_flag=True, has_bands=True)
+            return Guess(Kind.NUMBER), lenient
         return guess, None
 
     def _lists_among(self, readers: dict[str, NumberCells]) -> list[str]:
@@ -174,7 +178,8 @@ class ColumnReader:
         notes = list[str]()
         grouping = self.grouping(cells.name)
         groups = grouping.group(cells, notes)
-        if name not in self.asked and (reason := screening.why_no_categories(groups)):
+        reason = None if name in self.asked else screening.why_no_categories(groups)
+        if reason:
             self.dropped[name] = reason
             if 1 < len(groups.spellings) < 0.9 * len(cells):
                 self.identifiers[name] = groups.codes
@@ -253,17 +258,18 @@ class ColumnReader:
                     f"marks a gap, pass --missing {value}",
                 )
             is_flag = {least, most} <= {0, 1} and not ((own > 0) & (own < 1)).any()
-            self._columns[name] = column = InputColumn(
+            column = InputColumn(
                 name,
                 Kind.NUMBER,
                 self._missing,
-                index in gappy,
-                marks[name],
-                reader.unit,
-                is_flag,
-                reader.words,
+                has_gaps=index in gappy,
+                notation=marks[name],
+                unit=reader.unit,
+                is_flag=is_flag,
+                categories=reader.words,
                 bands=reader.bands(marks[name]),
             )
+            self._columns[name] = column
             mixed = column.besides_numbers()
             if mixed:
                 self._note(name, f"is read as numbers, with {mixed} (--categorical overrules this)")

@@ -81,9 +81,11 @@ def excluded_codes(source: Source, data: Dataset) -> dict[str, np.ndarray]:
     """Read the excluded columns as codes, which are equal where two rows' cells are."""
     names = [name for name, why in data.schema.dropped.items() if why == EXCLUDED]
     names = sorted(names, key=_has_subject_name, reverse=True)[:_MOST_COLUMNS]
+    if not names:
+        return {}
     parts: dict[str, list[np.ndarray]] = {name: [] for name in names}
     try:
-        for batch in source.batches(names, []) if names else ():
+        for batch in source.batches(names, []):
             for name in names:  # Hashes take less room than the text.
                 parts[name].append(hash_array(np.array(batch[name].spelled(), dtype=object)))
     except RogeoError:  # A column may have been excluded because it cannot be read.

@@ -44,6 +44,7 @@ def read_dataset(
     target: str | GivenLabels,
     roles: Roles,
     options: ReadOptions,
+    *,
     fold: str | None = None,
     seeks_subjects: bool = False,
 ) -> Dataset:
@@ -144,31 +145,31 @@ def infer(
         notes.append(f"dropped {account}")
     notes += _advice_on_dates(batch, dropped, source, options, has_order=bool(order))
     schema = Schema(
-        columns,
-        name,
-        dropped,
-        all_columns,
-        source.has_header,
-        source.subheaders,
-        source.headers or None,
-        source.encoding,
+        columns=columns,
+        target=name,
+        dropped=dropped,
+        all_columns=all_columns,
+        has_header=source.has_header,
+        subheaders=source.subheaders,
+        headers=source.headers or None,
+        encoding=source.encoding,
     )
     records = np.arange(len(classes)) if is_labelled is None else np.flatnonzero(is_labelled)
     data = Dataset(
-        schema,
-        values,
-        classes,
-        labels,
-        batch.rows,
-        records,
-        notes,
-        Structure(groups, moments),
-        group_names,
-        is_labelled,
-        folds,
-        fold_names,
-        reader.identifiers,
-        next((column for column in dates if column != name), None),
+        schema=schema,
+        values=values,
+        classes=classes,
+        labels=labels,
+        rows=batch.rows,
+        records=records,
+        notes=notes,
+        structure=Structure(groups, moments),
+        group_names=group_names,
+        is_labelled=is_labelled,
+        folds=folds,
+        fold_names=fold_names,
+        identifiers=reader.identifiers,
+        first_date=next((column for column in dates if column != name), None),
     )
     return data.ordered_by(order) if order and order in dates else data
 
@@ -214,7 +215,8 @@ def _whole(source: Source, excluded: set[str], notes: list[str]) -> Batch:
     n_bytes = 0
     for batch in source.batches([name for name in source.columns if name not in excluded], notes):
         batches.append(batch)
-        n_bytes += batch.nbytes if len(batches) > 1 else 0
+        if len(batches) > 1:  # A single batch is in memory already, and is never joined.
+            n_bytes += batch.nbytes
         require_memory(n_bytes, f"reading {source.name}", "use fewer rows")
     if not sum(map(len, batches)):
         raise RogeoError(f"{source.name} is empty: it has a header but no rows")

@@ -48,7 +48,9 @@ def _decimals(number: str, mark: str) -> int:
 
 def _split(text: str) -> tuple[int, str, str]:
     """Which side of a band is open, as -1, 1 or 0 for neither, and the text of its bounds."""
-    for side, form in _FORMS if len(text) <= _LONGEST else ():
+    if len(text) > _LONGEST:
+        return 0, "", ""
+    for side, form in _FORMS:
         found = form.fullmatch(text)
         if found:
             bound = "".join(filter(None, found.groups()))

@@ -70,9 +70,9 @@ class Grouping:
         key = word_key(spelling, self.keep_case)
         if not key or key.casefold() in missing:
             return "", ""
-        return key, spelling if self.is_exact else word_key(
-            spelling, self.keep_case, keep_zeros=True
-        )
+        if self.is_exact:
+            return key, spelling
+        return key, word_key(spelling, self.keep_case, keep_zeros=True)
 
     def _missing_among(self, spellings: list[str], name: str, notes: list[str]) -> tuple[str, ...]:
         if self.is_typed:

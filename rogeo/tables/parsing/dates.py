@@ -70,7 +70,9 @@ def looks_like_date(text: pa.Array) -> np.ndarray:
 
 
 def order_of(day_first: bool | None) -> str | None:
-    return None if day_first is None else DAY_FIRST if day_first else MONTH_FIRST
+    if day_first is None:
+        return None
+    return DAY_FIRST if day_first else MONTH_FIRST
 
 
 def as_moments(days: np.ndarray) -> np.ndarray:
@@ -115,16 +117,17 @@ class DateCells:
         offsets = np.where(as_mask(pc.equal(sign, "-")), -size, size)[self._codes]
         for part in self._typed:
             if getattr(part.type, "tz", None):
-                seconds = durations.read_typed(pc.local_timestamp(part)) - durations.read_typed(
-                    part
-                )
+                local = durations.read_typed(pc.local_timestamp(part))
+                seconds = local - durations.read_typed(part)
                 offsets = np.fmax(offsets, np.round(seconds) / _DAY_SECONDS)
         return offsets
 
     @cached_property
     def _readings(self) -> dict[str, np.ndarray]:
         readings = {order: np.full(len(self._text), np.nan) for order in (DAY_FIRST, MONTH_FIRST)}
-        for form in _FORMS if self._text.null_count < len(self._text) else ():
+        has_text = self._text.null_count < len(self._text)
+        forms = _FORMS if has_text else ()  # Each pattern takes time to compile.
+        for form in forms:
             found = pc.extract_regex(self._text, rf"^{form}(?:\.0)?{_TIME}$")
             if found.null_count == len(found):
                 continue
@@ -155,9 +158,8 @@ def _by_dateutil(text: str) -> float:
 
     try:
         # It knows a zone's name only in capitals.
-        return (parser.parse(text.upper(), default=_EPOCH, ignoretz=True) - _EPOCH) / dt.timedelta(
-            1
-        )
+        moment = parser.parse(text.upper(), default=_EPOCH, ignoretz=True)
+        return (moment - _EPOCH) / dt.timedelta(days=1)
     except (ValueError, OverflowError):
         return np.nan
 

@@ -115,6 +115,7 @@ class NumberCells:
         self,
         cells: Cells,
         missing: Sequence[str],
+        *,
         unit: str = "",
         is_flag: bool = False,
         has_bands: bool = False,
@@ -298,9 +299,11 @@ def plain_columns(batch: Batch) -> dict[str, PlainNumbers]:
     A call of Arrow costs more than converting a short column, so these are tried in groups.
     """
     size = _CELLS_PER_GROUP // max(1, len(batch))
+    if size <= 1:
+        return {}
     names = [n for n, parts in batch.columns.items() if len(parts) == 1 and parts[0].type == TEXT]
     found: dict[str, PlainNumbers] = {}
-    for group in spans(len(names), size) if size > 1 else ():
+    for group in spans(len(names), size):
         text = pa.concat_arrays([batch.columns[name][0] for name in names[group]])
         values = _as_floats(text)
         if values is None or (np.abs(values) > LARGEST_NUMBER).any():
@@ -331,7 +334,8 @@ def _read_plain(text: pa.Array) -> tuple[str, np.ndarray] | None:
     first = text[0].as_py() if len(text) else None
     if first is not None and not _ONE_NUMBER.fullmatch(first):
         return None
-    if not (first and "," in first) and (values := _as_floats(text)) is not None:
+    values = None if first and "," in first else _as_floats(text)
+    if values is not None:
         return ".", values
     if pc.match_substring(text, ".").true_count:
         return None

@@ -34,9 +34,8 @@ class OddWordsError(RogeoError):
             remedy = "correct them"
         else:
             options = " ".join(f"--missing {shlex.quote(word.text)}" for word in words)
-            remedy = (
-                f"for gaps, pass {options}, and otherwise correct {'them' if words[1:] else 'it'}"
-            )
+            them = "them" if len(words) > 1 else "it"
+            remedy = f"for gaps, pass {options}, and otherwise correct {them}"
         error = cls(f"{first.table}: {found}; {remedy}{first.other_remedies}")
         error.words = words
         return error

@@ -10,17 +10,22 @@ row_kinds     5: what each later row looks like
 records       5 and 6: which of them are records
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from rogeo.errors import RogeoError
+from rogeo.tables.cells import Batch
 from rogeo.tables.options import ReadOptions
+from rogeo.tables.sources.cell_forms import is_rule
 from rogeo.tables.sources.files import PlainFile, plain_file
-from rogeo.tables.sources.grid_source import grid_source
-from rogeo.tables.sources.source import Expected, Source
+from rogeo.tables.sources.grid import Grid
+from rogeo.tables.sources.layout import find_layout
+from rogeo.tables.sources.records import Records
+from rogeo.tables.sources.row_kinds import RowSorter
+from rogeo.tables.sources.source import Expected, Source, column_names
 
 _FORMATS = "CSV, TSV, ARFF, Parquet or a workbook"
 _UNREAD = {
@@ -74,3 +79,34 @@ def _starts_like_parquet(path: Path) -> bool:
     with path.open("rb") as file:
         # These are Parquet's mark and the first byte of a page's header.
         return file.read(5) == b"PAR1\x15"
+
+
+def grid_source(grid: Grid, options: ReadOptions, expected: Expected) -> Source:
+    layout = find_layout(grid, options, expected)
+    header = layout.header
+    columns, repeated = column_names(
+        header.naming.names if header else [""] * layout.width, grid.name
+    )
+    sorter = RowSorter(grid, layout, columns, expected.schema)
+
+    def batches(wanted: Sequence[str], notes: list[str]) -> Iterator[Batch]:
+        return Records(sorter, grid, layout, notes).batches(wanted)
+
+    subheaders = header.words_below if header else ()
+    if any(is_rule(row.cells) and not is_rule(row.cells, may_be_gaps=True) for row in grid.head):
+        subheaders += ("---",)
+    headers = {}
+    if header and len(header.rows) > 1:
+        headers = dict(zip(columns, header.naming.cells, strict=True))
+    return Source(
+        grid.name,
+        columns,
+        batches,
+        has_header=header is not None,
+        separator=grid.separator,
+        encoding=grid.encoding,
+        notes=grid.notes + layout.notes,
+        headers=headers,
+        subheaders=subheaders,
+        repeated=repeated,
+    )

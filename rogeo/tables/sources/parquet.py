@@ -124,7 +124,8 @@ def _refuse_table_formats(top: Path, files: list[Path], name: str) -> None:
     while "=" in top.name or top.name == "data":  # The user may have named a part of such a table.
         top = top.parent
     parents = {folder for file in files for folder in file.resolve().parents}
-    for folder in (folder for folder in parents if folder.is_relative_to(top)):
+    inside = [folder for folder in parents if folder.is_relative_to(top)]
+    for folder in inside:
         for mark, table_format in _TABLE_FORMATS.items():
             if any(folder.glob(mark)):
                 raise RogeoError(

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rogeo.errors import RogeoError, counted, listing
-from rogeo.tables.cells import TEXT, Batch, Parts, join, matches, may_hold
+from rogeo.tables.cells import TEXT, UNCOMPUTED, Batch, Parts, join, matches, may_hold
+from rogeo.tables.parsing.numbers import loose_readings
 from rogeo.tables.sources import cell_forms as forms
 from rogeo.tables.sources.grid import Grid
 from rogeo.tables.sources.layout import Layout
 from rogeo.tables.sources.row_kinds import Marked, RowKind, RowSorter
-from rogeo.tables.sources.totals import Sums, has_numbers
 
 _MOST_ROWS_TO_NAME, _MOST_TOTALS = 5, 3
 _DESCRIPTIONS = {
@@ -24,6 +24,7 @@ _DESCRIPTIONS = {
     RowKind.SENTENCE: "a remark",
     RowKind.TOTAL: "a total",
 }
+_TOLERANCE = 1e-3  # A sheet adds up its values before it rounds them.
 
 
 class Records:
@@ -52,8 +53,10 @@ class Records:
                 waiting.clear()
             if end < len(marked.kinds):
                 waiting.append(_without_empty_cells(marked.part(slice(end, None))))
-        if waiting and len(last := self._records(waiting, wanted, is_last=True)):
-            yield last
+        if waiting:
+            last = self._records(waiting, wanted, is_last=True)
+            if len(last):
+                yield last
         self._notes += self._closing_notes()
 
     def _records(self, parts: list[Marked], wanted: Sequence[str], is_last: bool) -> Batch:
@@ -163,3 +166,43 @@ def _without_empty_cells(marked: Marked) -> Marked:
         return marked
     batch = marked.batch
     return marked._replace(batch=replace(batch, columns=dict.fromkeys(batch.columns, ())))
+
+
+def has_numbers(rows: Batch) -> list[str]:
+    """The columns in which these rows have a number."""
+    return [name for name in rows.columns if not np.isnan(loose_readings(rows[name])).all()]
+
+
+class Sums:
+    """Some columns' running sums, over all records and over those since the last header.
+
+    A row is shown to be a total by having one of them.
+    """
+
+    def __init__(self, columns: list[str]) -> None:
+        self._columns = columns
+        # The axes are those two kinds of sum, the columns, and the two decimal marks.
+        self._sums = np.zeros((2, len(columns), 2))
+        self._n_terms = np.zeros((2, len(columns)), int)
+
+    def start_part(self) -> None:
+        self._sums[1], self._n_terms[1] = 0, 0
+
+    def add(self, records: Batch) -> None:
+        for index, name in enumerate(self._columns if len(records) else ()):
+            values = np.nan_to_num(loose_readings(records[name]))
+            self._sums[:, index] += values.sum(axis=1)
+            self._n_terms[:, index] += values.any(axis=0).sum()
+
+    def are_in(self, row: Batch) -> bool:
+        """Whether a row has one of the sums, or a formula for it that was never computed."""
+        formulas = (p for parts in row.columns.values() for p in parts if p.type == UNCOMPUTED)
+        if any(matches(p.cast(TEXT), r"(?i)=(?:sum|subtotal)\(.*").any() for p in formulas):
+            return True
+        own = np.reshape([loose_readings(row[name]) for name in self._columns], (-1, 2))
+        is_equal = np.isclose(own, self._sums, rtol=_TOLERANCE, atol=0)
+        is_sum = (is_equal & (self._sums != 0)).any(axis=2)
+        # The sum of one value is that value, which a record may well repeat in one column.
+        is_unequal = ~np.any(is_equal, axis=2) & ~np.all(np.isnan(own), axis=1)
+        is_copy = np.any(is_sum, axis=1) & ~np.any(is_unequal, axis=1)
+        return bool((is_sum & (self._n_terms > 1)).any() or is_copy.any())

@@ -103,7 +103,8 @@ class RowSorter:
                 keys = pc.utf8_lower(pc.utf8_trim_whitespace(text))
                 is_top |= as_mask(pc.is_in(keys, self._watched_words))
         # The other rows of a header follow, and may have no word of their own.
-        for start in [*np.flatnonzero(is_top), *([0] if follows_header else [])]:
+        is_top[:1] |= follows_header
+        for start in np.flatnonzero(is_top):
             is_suspect[start : start + max(1, self._n_header_rows)] = True
         positions = np.flatnonzero(is_suspect)
         if not len(positions):

@@ -61,9 +61,9 @@ class Source:
     ) -> None:
         """Refuse a column that shares its name, unless all of that name are ``unless_among``."""
         for alike in self.repeated:
-            if column in alike and not set(map(name_key, alike)) <= set(
-                map(name_key, unless_among)
-            ):
+            if column not in alike:
+                continue
+            if not set(map(name_key, alike)) <= set(map(name_key, unless_among)):
                 raise RogeoError(
                     f"{self.name}: {len(alike):,} columns are named {alike[0]!r}, so it is unclear "
                     f"which is {role}; rename the others"

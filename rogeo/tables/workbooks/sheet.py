@@ -104,7 +104,8 @@ def _read(request: Request) -> Sheet:
             "rows are read with no word; an xlsx file tells those apart"
         )
     merged = defaultdict(list)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges if sees_merges else ():
+    merged_ranges = sheet.merged_cell_ranges if sees_merges else []
+    for (top, left), (bottom, right) in merged_ranges:
         if top < len(rows) and left < len(rows[top]):
             for row in range(top + 1, min(bottom + 1, len(rows))):
                 _put(rows, row, left, rows[top][left])
@@ -180,7 +181,8 @@ def _value(cell: Any) -> Any:
     if kind is dt.date:
         return dt.datetime.combine(cell, dt.time())
     # calamine leaves a duration of a day or more in an ods file as its text.
-    if kind is str and (found := _ISO_DURATION.fullmatch(cell)):
+    found = _ISO_DURATION.fullmatch(cell) if kind is str else None
+    if found:
         hours, minutes, seconds = map(float, found.groups()[1:])
         return dt.timedelta(hours=hours, minutes=minutes, seconds=seconds) * (-1 if found[1] else 1)
     return None if cell == "" else cell
@@ -193,7 +195,9 @@ def _restore_durations(rows: Rows) -> None:
     So a column is changed only if it has no later date and some cell has a time of day.
     """
     dated, timed = defaultdict(list), set()
-    for row in (row for row in rows if not {dt.datetime, dt.time}.isdisjoint(map(type, row))):
+    for row in rows:
+        if {dt.datetime, dt.time}.isdisjoint(map(type, row)):
+            continue
         for column, cell in enumerate(row):
             if type(cell) is dt.datetime:
                 dated[column].append(row)
@@ -201,8 +205,11 @@ def _restore_durations(rows: Rows) -> None:
                 timed.add(column)
     for column in timed & dated.keys():
         year, *others = {row[column].year for row in dated[column]}
-        for row in dated[column] if year in _DAY_ZERO and not others else ():
-            false_day = dt.timedelta(year == 1900 and row[column] >= _AFTER_THE_FALSE_DAY)
+        if others or year not in _DAY_ZERO:
+            continue
+        for row in dated[column]:
+            is_after_false_day = year == 1900 and row[column] >= _AFTER_THE_FALSE_DAY
+            false_day = dt.timedelta(days=1 if is_after_false_day else 0)
             row[column] = row[column] - _DAY_ZERO[year] + false_day
 
 

@@ -52,7 +52,8 @@ class XlsxPackage:
             row = _row_of(element, row)
             column = -1
             for cell in element:
-                column = _column_of(place) if (place := cell.get("r")) else column + 1
+                place = cell.get("r")
+                column = _column_of(place) if place else column + 1
                 # A formula that gave "" is marked as text, and one never computed is not.
                 kind = cell.get("t", "n")
                 if len(cell) and cell[0].tag.endswith("}f"):

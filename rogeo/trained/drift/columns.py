@@ -122,7 +122,8 @@ class ColumnCheck:
             is_news = self.can_tell_if_empty
             finding = "empty" if is_news else "empty, as so few rows may be by chance"
         else:
-            is_news = bool(finding := next(clear, ""))
+            finding = next(clear, "")
+            is_news = bool(finding)
         return {
             "drifted": is_news,
             "evidence": finding,
@@ -147,7 +148,8 @@ class ColumnCheck:
         return found
 
     def _of_unit(self) -> Iterator[Change]:
-        if self.column.kind == Kind.NUMBER and (evidence := self.units.evidence[self.index]):
+        evidence = self.units.evidence[self.index]
+        if evidence and self.column.kind == Kind.NUMBER:
             factor = self.units.factors[self.index]
             size = f"{shown(float(f'{max(factor, 1 / factor):.2g}'))} times"
             hint = "; has the unit changed?" if self.units.keeps_shape[self.index] else ""

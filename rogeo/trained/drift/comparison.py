@@ -93,7 +93,15 @@ def _read(
     units = UnitChange.between(profile.logs, logs, profile.design_effects)
     can_tell = _can_tell_if_empty(profile, tallies[0].n_rows).tolist()
     checks = [
-        ColumnCheck(column, profile, c, tallies[c], cautioned[c], units, can_tell[c])
+        ColumnCheck(
+            column,
+            profile,
+            index=c,
+            new=tallies[c],
+            cautioned=cautioned[c],
+            units=units,
+            can_tell_if_empty=can_tell[c],
+        )
         for c, column in enumerate(columns)
     ]
     return checks, sample

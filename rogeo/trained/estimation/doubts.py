@@ -58,8 +58,9 @@ def _about_leaks(data: Dataset) -> Iterator[str]:
 def _independent_rows(data: Dataset) -> np.ndarray:
     """Some rows in a random order, with only one of each group or set of copies."""
     units = data.structure.groups
-    if units is None and (copies := find_copies(data.values, data.classes)):
-        units = copies.sets
+    if units is None:
+        copies = find_copies(data.values, data.classes)
+        units = copies.sets if copies else None
     rows = np.random.default_rng(0).permutation(len(data.classes))
     if units is not None:
         rows = rows[np.sort(np.unique(units[rows], return_index=True)[1])]

@@ -22,7 +22,8 @@ def drift_document(found: pd.DataFrame, is_whole: bool) -> Document:
     if is_whole:
         columns.insert(1, text_column("Drifted"))
     notes = []
-    if not is_whole and len(rest := drifted.index[_SCREEN_COLUMNS:]):
+    rest = drifted.index[_SCREEN_COLUMNS:]
+    if len(rest) and not is_whole:
         notes.append(f"So have {listing(map(repr, rest), room=100)}; --full lists them.")
     if len(listed):
         rows = listed.reset_index().to_dict("records")

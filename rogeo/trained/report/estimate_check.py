@@ -41,11 +41,13 @@ def verdict_in_words(scored: ScoredTable) -> Iterator[str]:
         )
     else:
         yield f"There is no verdict, as {scored.why_no_verdict}."
-    if estimate is None or (positive := scored.positive) is None:
+    positive = scored.positive
+    if estimate is None or positive is None:
         return
     old = estimate.positive_share
     new = float((scored.everything.truth == positive).mean())
-    if old and (precision := check.precision_at(old, new)) is not None:
+    precision = check.precision_at(old, new) if old else None
+    if precision is not None:
         yield (
             f"The share of {scored.labels[positive]!r} has gone from {old:.1%} to {new:.1%}, "
             f"which explains the change in precision: at the old share it would be {precision:.1%}."

@@ -40,7 +40,8 @@ def row_document(
         sides = {"alike": (f"row of {explanation.prediction!r}, and of {others_are}", nearest)}
     for name, (kind, rows) in sides.items():
         caption = f"The most similar training {kind}"
-        blocks += [_neighbours(explanation, name, caption, rows, is_whole)] if rows else []
+        if rows:
+            blocks.append(_neighbours(explanation, name, caption, rows, is_whole))
     if pairs:
         blocks += pair_blocks(pairs, explanation.values)
     return Document(title, blocks)

@@ -81,7 +81,8 @@ def _columns_table(model: TrainedModel, is_whole: bool) -> Table:
         {"column": name, "kind": "dropped", "details": why} for name, why in schema.dropped.items()
     ]
     note = "Importance is a column's share of all the effects that `explain` gives."
-    if not is_whole and len(rest := rows[_SCREEN_COLUMNS - 1 :]) > 1:
+    rest = rows[_SCREEN_COLUMNS - 1 :]
+    if len(rest) > 1 and not is_whole:
         share = sum(row.get("importance", 0) for row in rest)
         others = {"column": f"({len(rest):,} other columns)", "importance": share}
         rows[-len(rest) :] = [others | {"details": "--full lists them"}]

@@ -36,6 +36,7 @@ from rogeo.trained.report.info import MODEL_NAMES, doubts, provenance_lines
 from rogeo.trained.report.reliability import reliability_figure
 
 _MOST_CURVES, _MOST_CLASSES, _LONGEST_LABEL = 6, 5, 30
+_POINTS_IN_A_LINES_WIDTH = 8
 _SAFE_TO_SHARE = Paragraph(
     f"This page leaves out whatever would tell of fewer than {FEWEST_ROWS} rows, or of one "
     "subject, such as a patient. That includes rare classes and categories, the ends of each "
@@ -156,9 +157,18 @@ def _figure(
     if column.kind == Kind.CATEGORY and len(named) < len(column.categories):
         caption += f", for the {len(named)} commonest categories that may be shown"
     named = named[curve.values[named].argsort(kind="stable")]
-    is_log_odds = isinstance(model.scorer, KernelScorer)
-    unit = "score" if not is_log_odds else "logit" if model.positive_class is None else "log-odds"
-    draw = partial(_draw, curve, series, np.flatnonzero(is_on_axis), named, reach, unit)
+    unit = "score"
+    if isinstance(model.scorer, KernelScorer):
+        unit = "logit" if model.positive_class is None else "log-odds"
+    draw = partial(
+        _draw,
+        curve=curve,
+        series=series,
+        on_axis=np.flatnonzero(is_on_axis),
+        named=named,
+        reach=reach,
+        unit=unit,
+    )
     return Figure("effect", f"{caption}.", (TWO_COLUMNS, 2.0), draw)
 
 
@@ -194,16 +204,21 @@ def _details(column: InputColumn, values: list[float | None]) -> str:
 
 
 def _draw(
+    drawing: Any,
+    *,
     curve: Curve,
     series: dict[str, np.ndarray],
     on_axis: np.ndarray,
     named: np.ndarray,
     reach: float,
     unit: str,
-    drawing: Any,
 ) -> None:
     """Numbers as a line, and beside it any categories, words or gap as points."""
-    widths = [size for size in (8 * bool(len(on_axis)), len(named)) if size]
+    widths = []
+    if len(on_axis):
+        widths.append(_POINTS_IN_A_LINES_WIDTH)
+    if len(named):
+        widths.append(len(named))
     panels = drawing.subplots(1, len(widths), sharey=True, squeeze=False, width_ratios=widths)[0]
     column = curve.column
     marks = []

@@ -37,13 +37,16 @@ def write_predictions(
                     writer.writerow(guarded(_header(rows, labels)))
                 columns: list[Any] = [guarded(rows.kept[name].spelled()) for name in kept]
                 columns.append([shown_labels[position] for position in rows.classes.tolist()])
-                columns += [] if rows.probabilities is None else rows.probabilities.T.tolist()
+                if rows.probabilities is not None:
+                    columns += rows.probabilities.T.tolist()
                 if rows.reasons:
                     for names, values, effects in _reasons(rows.reasons):
                         columns += [guarded(names), guarded(values), effects]
-                columns += [] if rows.cautions is None else [guarded(rows.cautions)]
+                if rows.cautions is not None:
+                    columns.append(guarded(rows.cautions))
                 writer.writerows(zip(*columns, strict=True))
-                show(n_rows := n_rows + len(rows.classes))
+                n_rows += len(rows.classes)
+                show(n_rows)
         spool.seek(0)
         shutil.copyfileobj(spool, out)
     if is_any_guarded:

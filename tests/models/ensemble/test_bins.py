@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rogeo.models.ensemble.learning.bins import N_BINS, knots_of, stretches_of
+from rogeo.models.ensemble.learning.parameters import N_BINS, knots_of, stretches_of
 
 
 @pytest.mark.parametrize("n_values", [2, 3, 9, 500])

@@ -126,7 +126,9 @@ def test_the_logistic_fit_finds_the_minimum_also_beyond_the_working_rows(n_class
         return log_loss(logits, rows) + (found * pull).sum() / 2, (design.T @ misses + pull).ravel()
 
     least = optimize.minimize(objective, start.ravel(), jac=True).fun
-    fit = weights.logistic_fit(basis, basis.design(working.X), working, rows, 0.1, start)
+    fit = weights.logistic_fit(
+        basis, basis.design(working.X), working, rows, ridge=0.1, start=start
+    )
     assert objective(fit.weights)[0] == pytest.approx(least, rel=0.003)
 
 
@@ -138,7 +140,9 @@ def test_logistic_left_out_scores_are_close_to_refits(groups):
     design = basis.design(rows.X)
 
     def fitted(kept, start):
-        return weights.logistic_fit(basis, design[kept], rows[kept], rows[kept], 0.2, start)
+        return weights.logistic_fit(
+            basis, design[kept], rows[kept], rows[kept], ridge=0.2, start=start
+        )
 
     everything = np.ones(80, dtype=bool)
     fit = fitted(everything, fitted(everything, np.zeros((80, 2))).weights)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from rogeo.models.ensemble.spanning_tree import pair_weights, spanning_pairs
+from rogeo.models.ensemble.fit import pair_weights, spanning_pairs
 from rogeo.models.ensemble.warped_kernel import InducingPoints
 from tests.support import naive
 from tests.support.samples import mixed_features, random_kernel

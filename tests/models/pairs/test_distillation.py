@@ -7,7 +7,7 @@ from rogeo import PairEnsembleClassifier
 from rogeo.engine.node_outputs import Signs
 from rogeo.engine.nodes import Nodes
 from rogeo.models.pairs import distillation
-from rogeo.models.pairs.forward_selection import select_forward
+from rogeo.models.pairs.distillation import select_forward
 from tests.support import naive
 from tests.support.samples import noisy
 
@@ -40,7 +40,9 @@ def test_each_pick_is_the_one_that_lowers_the_loss_most(n_outputs, fit_intercept
 def test_the_teacher_is_oge_and_the_weights_are_fitted_to_its_scores(fit_intercept):
     X, y = noisy(120)
     classes, rng = (y > 0).astype(int), np.random.default_rng(0)
-    choice = distillation.distil(X, classes, "distilled", 10, fit_intercept, rng)
+    choice = distillation.distil(
+        X, classes, rng, choose="distilled", n_nodes=10, fit_intercept=fit_intercept
+    )
     oge = rogeo.OGEClassifier(fit_intercept=fit_intercept).fit(X, y)
     scores = oge.decision_function(choice.lesson.X)
     np.testing.assert_allclose(choice.lesson.targets[:, 0], scores, atol=1e-9)

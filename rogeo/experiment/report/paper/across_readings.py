@@ -4,7 +4,7 @@ from typing import Any
 
 from rogeo.documents.document import METHOD, Column, Table, number_column, text_column
 from rogeo.errors import counted
-from rogeo.experiment.report.paper.comparison import Comparison
+from rogeo.experiment.report.paper.comparison import PaperComparison
 from rogeo.experiment.report.paper.matching import Match, matches, sets_text
 from rogeo.experiment.report.paper.readings import Reading
 
@@ -19,7 +19,7 @@ def answer(readings: list[Reading]) -> str:
         f"On {sets_text([*summary.datasets])}, {len(readings)} readings of OGE range from "
         f"{means.min():.1f}% ({means.idxmin()}) to {means.max():.1f}% ({means.idxmax()})."
     ]
-    comparisons = list(map(Comparison.of, readings))
+    comparisons = list(map(PaperComparison.of, readings))
     self_sized = [own.self_sized for own in comparisons if own.self_sized]
     if self_sized:
         sentences.append(
@@ -39,7 +39,8 @@ def distance_table(readings: list[Reading]) -> Table:
     for reading in readings:
         row: dict[str, Any] = {"method": reading.oge, "reading": reading.text}
         row["mean"] = means[reading.oge].mean(skipna=False)
-        if reading.oge != first and (gain := summary.gain((reading.oge, first), [*means.index])):
+        gain = summary.gain((reading.oge, first), list(means.index))
+        if gain and reading.oge != first:
             row["gain"] = gain.mean
             row["low_95"], row["high_95"] = gain.interval()
             by_set = (means[reading.oge] - means[first]).round(10)

@@ -19,14 +19,14 @@ from rogeo.experiment.report.tables.costs import is_saving, saving_text
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PaperComparison:
     """A reading's first ROGE that finds its own size, and its first with a number for each set."""
 
     self_sized: Match | None
     tuned: Match | None
 
     @classmethod
-    def of(cls, reading: Reading) -> "Comparison":
+    def of(cls, reading: Reading) -> "PaperComparison":
         self_sized, tuned = (
             next(iter(matches(reading, roges)), None)
             for roges in (reading.self_sized(), reading.sized_by_set())

@@ -6,7 +6,7 @@ from rogeo.documents.document import Block, Heading, Paragraph, Table
 from rogeo.experiment.report import sizes
 from rogeo.experiment.report.paper import across_readings
 from rogeo.experiment.report.paper.claims import claims_table
-from rogeo.experiment.report.paper.comparison import Comparison
+from rogeo.experiment.report.paper.comparison import PaperComparison
 from rogeo.experiment.report.paper.readings import (
     is_reproduction,
     main_reading,
@@ -39,7 +39,7 @@ def answers(summary: Summary) -> list[str]:
     search = size_search(summary)
     paragraphs = [search.answer()] if search else []
     if cautioned(summary):
-        paragraphs.append(Comparison.of(readings[0]).caveat())
+        paragraphs.append(PaperComparison.of(readings[0]).caveat())
     return paragraphs
 
 
@@ -49,12 +49,12 @@ def cautioned(summary: Summary) -> list[str]:
     return reading.sized_by_set()[:1] if reading else []
 
 
-def sole_comparison(summary: Summary) -> Comparison | None:
+def sole_comparison(summary: Summary) -> PaperComparison | None:
     """The paper's comparison, if the run has no other method."""
     reading = main_reading(summary)
     if reading is None:
         return None
-    comparison = Comparison.of(reading)
+    comparison = PaperComparison.of(reading)
     compared = {reading.oge, *(match.roge for match in comparison.matches)}
     return comparison if compared == summary.methods.keys() else None
 
@@ -104,7 +104,7 @@ def paper_blocks(summary: Summary) -> list[Block]:
         blocks += [across_readings.distance_table(readings), across_readings.claim_table(readings)]
     reading = main_reading(summary)
     if reading:
-        comparison = Comparison.of(reading)
+        comparison = PaperComparison.of(reading)
         if sole_comparison(summary) or comparison.tuned:
             blocks += comparison.tables()
         blocks.append(claims_table(reading))

@@ -27,7 +27,9 @@ class _DecidingP(Column):
 
     def text(self, row: Row) -> str:
         p = row.get("p_equivalence" if row.get("verdict") == "equivalent" else "p_corrected")
-        return NOT_MEASURED if p is None else "<0.001" if p < 0.001 else self.template.format(p)
+        if p is None:
+            return NOT_MEASURED
+        return "<0.001" if p < 0.001 else self.template.format(p)
 
 
 def comparison_columns(summary: Summary) -> list[Column]:

@@ -14,7 +14,7 @@ from rogeo.experiment.report.tables.comparisons import (
     comparison_row,
     surprises,
 )
-from rogeo.experiment.report.tables.scores import judgement, score_columns
+from rogeo.experiment.report.tables.scores import best_and_verdicts, score_columns
 
 
 def conditions_table(study: Study) -> Table:
@@ -25,7 +25,7 @@ def conditions_table(study: Study) -> Table:
         means = summary.means().mean(skipna=False)
         row: dict[str, Any] = {f"{method} mean": means[method] for method in methods}
         row |= summary.condition | {"failed": {method for _, method in summary.failed}}
-        rows.append(row | judgement(summary, row, methods, list(summary.datasets)))
+        rows.append(row | best_and_verdicts(summary, row, methods, list(summary.datasets)))
     over = f", the mean of {len(first.datasets)} sets" if len(first.datasets) > 1 else ""
     caption = f"Test {first.metric.title_with_unit} in each condition{over}"
     columns = [*study.columns(), *score_columns(first, methods, with_deviation=False)]
@@ -40,7 +40,9 @@ def changes_table(study: Study) -> Table:
     base = study.mildest
     rows = list[dict[str, Any]]()
     notes = []
-    for summary in (s for s in study.summaries if s is not base):
+    for summary in study.summaries:
+        if summary is base:
+            continue
         changes = (summary.means() - base.means()).mean(skipna=False)
         family = summary.against(
             base.reference, list(base.datasets), change_from_mildest(study, summary)
@@ -48,7 +50,8 @@ def changes_table(study: Study) -> Table:
         compared = [comparison_row(pair, family) for pair in base.pairs]
         notes += surprises(summary, compared)
         for method in base.methods:
-            for row in [row for row in compared if row["method"] == method] or [{"method": method}]:
+            own_rows = [row for row in compared if row["method"] == method]
+            for row in own_rows or [{"method": method}]:  # The reference has no comparison.
                 rows.append(summary.condition | row | {"change": changes[method]})
     method_column, against, *rest = comparison_columns(base)
     change = Column("Change", ("change",), f"{{:+z.{base.decimals + 1}f}}")

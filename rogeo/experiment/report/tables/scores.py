@@ -37,7 +37,7 @@ def score_columns(
     return [_ScoreColumn(m, tuple(f"{m} {part}" for part in parts), template) for m in methods]
 
 
-def judgement(
+def best_and_verdicts(
     summary: Summary, row: dict[str, Any], methods: list[str], datasets: list[str]
 ) -> dict[str, Any]:
     """A row's verdicts and best methods, for a paper's table. Rounded equals are all best."""
@@ -74,7 +74,9 @@ def score_tables(summary: Summary) -> list[Table]:
         columns += node_columns
         notes.append("Nodes are medians over the folds.")
     csv_keys = tuple(f"{method} nodes" for method in with_nodes)
-    table2 = Table("table2", caption, columns, scores, notes, reference, csv_keys)
+    table2 = Table(
+        "table2", caption, columns, scores, notes, reference=reference, csv_keys=csv_keys
+    )
     if not with_nodes:
         return [table2]
     nodes = Table("nodes", "Nodes: medians over the folds", [DATASET, *node_columns], rows)
@@ -90,7 +92,7 @@ def _row(summary: Summary, dataset: str, methods: list[str]) -> dict[str, Any]:
         row[f"{method} mean"] = values.mean()
         row[f"{method} sd"] = _deviation(values)
         row[f"{method} nodes"] = summary.median(dataset, method, "nodes")
-    return row | judgement(summary, row, methods, [dataset])
+    return row | best_and_verdicts(summary, row, methods, [dataset])
 
 
 def _mean_rows(summary: Summary, rows: list[dict], methods: list[str]) -> list[dict[str, Any]]:
@@ -103,7 +105,7 @@ def _mean_rows(summary: Summary, rows: list[dict], methods: list[str]) -> list[d
     for label, group in groups.items():
         if len(group) > 1:
             mean: dict[str, Any] = {key: np.mean([row[key] for row in group]) for key in keys}
-            mean |= judgement(summary, mean, methods, [row["dataset"] for row in group])
+            mean |= best_and_verdicts(summary, mean, methods, [row["dataset"] for row in group])
             failed = set().union(*(row["failed"] for row in group))
             means.append(mean | {"dataset": label, "failed": failed, "is_mean": True})
     return means

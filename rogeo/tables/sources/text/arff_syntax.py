@@ -67,9 +67,10 @@ def row_of(line: str, attributes: list[Attribute]) -> list[str | None] | None:
     line = line.strip()
     if line and not _NEEDS_TOKENS.search(line):
         values = [None if value in ("?", "") else value for value in line.split(",")]
-    elif not (tokens := tokens_of(line)):
-        return None
     else:
+        tokens = tokens_of(line)
+        if not tokens:
+            return None
         # A row may end with its weight in braces.
         if len(tokens) > 3 and (tokens[-3], tokens[-1]) == ("{", "}"):
             tokens = tokens[: -4 if tokens[-4] == "," else -3]
@@ -103,7 +104,8 @@ def _values(tokens: list[str], spaces_separate: bool) -> list[str | None]:
     previous = ","
     for token in tokens:
         if token == ",":
-            values += [None] if previous == "," else []
+            if previous == ",":
+                values.append(None)
         elif previous != "," and not spaces_separate:
             raise SyntaxProblem(f"'{previous} {token}' has a space, so it needs quotes")
         else:

@@ -56,7 +56,14 @@ def text_grid(
         lengths = Counter(len(row.cells) for row in head if row.number >= first_row)
         # The usual length includes any trailing separators.
         n_cells = max((n for n in lengths if n >= width), key=lengths.__getitem__, default=width)
-        splitter = Splitter(name, columns, notes, separator, n_cells, has_single_quotes)
+        splitter = Splitter(
+            name,
+            columns,
+            notes,
+            separator=separator,
+            n_cells=n_cells,
+            has_single_quotes=has_single_quotes,
+        )
         block_size = min(MOST_ROW_CHARACTERS // 2, line_length * rows_per_batch(width))
         with open_text(open_bytes, name, encoding, newline="") as text:
             for _ in islice(text, first_row - 1):
@@ -66,7 +73,7 @@ def text_grid(
     notes = []
     if not options.encoding and not encoding.startswith("utf-"):
         notes.append(f"the text is read as {encoding} (--encoding overrules this)")
-    return Grid(name, head, read, separator, codecs.lookup(encoding).name, notes)
+    return Grid(name, head, read, separator, encoding=codecs.lookup(encoding).name, notes=notes)
 
 
 def _first_lines(text: IO[str], name: str, number: int) -> list[str]:

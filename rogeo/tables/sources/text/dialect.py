@@ -75,7 +75,8 @@ def is_libsvm(lines: list[str]) -> bool:
 def uses_single_quotes(lines: list[str], separator: str) -> bool:
     """Whether cells are quoted as Weka does it. An apostrophe, as in '90s, is never closed."""
     text = "".join(lines)
-    if "'" not in text or (converted := double_quoted(text, separator)) == text:
+    converted = double_quoted(text, separator) if "'" in text else text
+    if converted == text:
         return False
 
     def n_regular(text: str) -> int:

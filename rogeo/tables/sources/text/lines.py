@@ -11,7 +11,12 @@ MOST_ROW_CHARACTERS = 50_000_000
 
 def blocks(text: IO[str], table: str, size: int, number: int) -> Iterator[str]:
     """Yield ``size`` characters at a time, to the end of a line. ``number`` is the first line's."""
-    while block := text.read(size) + (rest := text.readline(MOST_ROW_CHARACTERS + 1)):
+    while True:
+        start = text.read(size)
+        rest = text.readline(MOST_ROW_CHARACTERS + 1)
+        block = start + rest
+        if not block:
+            return
         if "\0" in block:
             line = number + block.count("\n", 0, block.index("\0"))
             raise RogeoError(

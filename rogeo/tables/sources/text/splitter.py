@@ -37,6 +37,7 @@ class Splitter:
         table: str,
         columns: list[str],
         notes: list[str],
+        *,
         separator: str,
         n_cells: int,
         has_single_quotes: bool,
