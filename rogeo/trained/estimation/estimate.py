@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from tabulate import tabulate
+
 from rogeo.errors import counted, listing
 from rogeo.migrations.estimate import current_estimate
 from rogeo.tables.structure import Protocol
@@ -120,12 +122,13 @@ class Estimate:
         """A heading, and an indented line for each of these figures that the estimate has."""
         yield f"Expect, with 95% intervals, from {self.test_rows}:"
         figures = self.figures
-        texts = {name: interval_in_words(name, figures[name]) for name in names if name in figures}
-        title_width = max(len(figure_title(name)) for name in texts)
-        text_width = max(map(len, texts.values()))
-        for name, text in texts.items():
-            title, meaning = figure_title(name), self.meaning(name)
-            yield f"  {title:<{title_width}}  {text:<{text_width}}  {meaning}".rstrip()
+        rows = [
+            (figure_title(name), interval_in_words(name, figures[name]), self.meaning(name))
+            for name in names
+            if name in figures
+        ]
+        for line in tabulate(rows, tablefmt="plain", disable_numparse=True).splitlines():
+            yield f"  {line}"
 
     def recall_by_class(self) -> str:
         recalls = list(self.recalls.items())
