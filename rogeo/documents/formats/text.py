@@ -89,7 +89,7 @@ def _fitted(table: Table, least: Widths, width: int) -> Widths:
 
 def _grid(table: Table, widths: Widths) -> str:
     columns = [table.columns[index] for index in widths]
-    grid = rich_table.Table.grid(padding=(0, _GAP))
+    grid = rich_table.Table.grid(padding=(0, _GAP, 0, 0), collapse_padding=False, pad_edge=True)
     for column, width in zip(columns, widths.values(), strict=True):
         justify: Any = "right" if column.is_numeric else "left"
         grid.add_column(justify=justify, max_width=width, overflow="fold")
@@ -98,7 +98,7 @@ def _grid(table: Table, widths: Widths) -> str:
     body = zip(*(_cells(table, column) for column in columns), strict=True)
     for row in (headers, rules, *body):
         grid.add_row(*map(Text, row))  # As `Text`, a user's words are never read as markup.
-    return _laid_out(grid, _total(widths))
+    return _laid_out(grid, _total(widths) + _GAP)  # The last column is padded like the rest.
 
 
 def _laid_out(content: RenderableType, width: int) -> str:
