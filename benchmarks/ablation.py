@@ -1,4 +1,14 @@
-"""What each part and rule of the geometric ensemble buys, paired over three development splits."""
+"""What each part and rule of the geometric ensemble buys, paired over three development splits.
+
+Some kinds of table are made from the real ones:
+
+Tiny          about 40 training rows
+Noise         the same, with their classes shuffled
+Many classes  24 rows a class
+Few groups    8 or 30 subjects
+Copied        each row up to five times
+Remeasured    the same, with small errors
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -23,7 +33,7 @@ from benchmarks.suites import (
     Split,
     splits,
 )
-from benchmarks.tools import table
+from benchmarks.tools import details
 from rogeo.models.ensemble.calibration import Calibration
 from rogeo.models.ensemble.settings import Settings
 from tests.support.samples import visits
@@ -222,4 +232,5 @@ def measure() -> list[str]:
             changes = log_losses(variant, by_kind[kind]) - unchanged[kind]
             mean, most = (f"{np.expm1(change):+.2%}" for change in (changes.mean(), changes.max()))
             rows.append([name, f"{kind} ({len(changes)})", mean, most, changes.idxmax()])
-    return [table(["Variant", "Tables", "Mean", "Greatest", "On"], rows)]
+    path = details("ablation", ["variant", "tables", "mean", "greatest", "greatest_on"], rows)
+    return [f"[The rises in log loss]({path}): their geometric mean, and the greatest."]

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 import rogeo
 from benchmarks.peers import dense_oge
-from benchmarks.tools import large_files, medians, table
+from benchmarks.tools import details, large_files, medians, table
 from rogeo.experiment.data.catalogue import TWELVE_SETS
 
 MOST_DENSE_NODES = 12_000  # a Gram matrix of 1.1 GiB
@@ -42,6 +42,14 @@ def one_set(name: str, X: np.ndarray, y: np.ndarray) -> list:
 def measure() -> list[str]:
     sets = {data.code: (data.X, data.y) for data in map(rogeo.load_dataset, TWELVE_SETS)}
     with threadpool_limits(1):
-        rows = [one_set(name, *data) for name, data in (sets | large_files()).items()]
+        small = [one_set(name, *data) for name, data in sets.items()]
+        large = [one_set(name, *data) for name, data in large_files().items()]
     times = [f"{job} (ms)" for job in ("Dense OGE", "OGE", "ROGE listed", "ROGE sampled", "SVC")]
-    return [table(["Set", *times, "Listed / OGE", "Sampled / OGE"], rows)]
+    headers = ["Set", *times, "Listed / OGE", "Sampled / OGE"]
+    *_, listed, sampled = zip(*small, strict=True)
+    summary = (
+        f"On [the 12 sets]({details('fits', headers, small)}), ROGE takes {min(listed):.2f} to "
+        f"{max(listed):.2f} of OGE's time listed, and {min(sampled):.2f} to {max(sampled):.2f} "
+        "sampled."
+    )
+    return [summary, table(headers, large)] if large else [summary]

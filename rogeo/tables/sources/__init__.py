@@ -1,6 +1,6 @@
 """Open a file, a folder or a DataFrame as batches of records.
 
-Text and sheets first become a `Grid`, in which `grid_source` finds the table by the numbered rules
+Text and sheets first become a `Grid`, in which these files find the table, by the numbered rules
 of docs/tables.md:
 
 layout        1 and 2: where the table starts, and whether with a header
