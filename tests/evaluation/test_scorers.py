@@ -108,7 +108,9 @@ def test_a_search_chooses_as_scikit_learns_does(name, positive):
     frame, grid = table(), {"n_neighbors": [1, 7, 45]}
     X, y = frame.iloc[:, :4].to_numpy(), (frame["y"] == "no").to_numpy(int)
     trainer = Trainer(lambda chosen: KNeighborsClassifier(**chosen), 2)
-    chosen = search(trainer, TrainingRows(X, y), grid, metric_named(name), positive, seed=0)
+    chosen = search(
+        trainer, TrainingRows(X, y), grid, metric_named(name), positive=positive, seed=0
+    )
     theirs = GridSearchCV(KNeighborsClassifier(), grid, scoring=name, cv=list(FOLDS.split(X, y)))
     assert chosen == theirs.fit(X, y == positive).best_params_
 

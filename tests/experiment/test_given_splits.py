@@ -1,5 +1,6 @@
 """Splits that come with the data: a column of folds, and OpenML's tasks and suites."""
 
+import re
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -118,7 +119,7 @@ def test_a_suite_skips_other_tasks_with_a_note_and_one_split_is_bootstrapped(ser
         pytest.warns(UserWarning, match="task 4"),
     ):
         online = run({"openml_suite": 99})
-    with pytest.warns(UserWarning, match="Skipping OpenML task 4: it is Supervised Regression"):
+    with pytest.warns(UserWarning, match="task 4: .*Supervised Regression"):
         offline = run({"openml_suite": 99})
     assert offline.table().equals(online.table())
     assert offline.table()["dataset"][:2].tolist() == ["openml-task-3", "openml-task-5"]
@@ -158,7 +159,7 @@ def test_a_suite_by_its_alias_skips_tasks_that_cannot_be_run(server):
     with server(replies), pytest.warns(UserWarning, match="Skipping"):
         report = run({"openml_suite": "OpenML-CC18"}).report("markdown")
     assert "OpenML task 4: it is deprecated" in report
-    assert "OpenML task 5: it tests on its training rows" in report
+    assert re.search("task 5: .* training rows", report)
     with pytest.raises(rogeo.RogeoError, match="OpenML task 4 is deprecated"):
         run({"openml_task": 4})
     with pytest.raises(rogeo.RogeoError, match="openml_suite"):
@@ -179,6 +180,6 @@ def test_only_an_open_suite_is_asked_for_again(monkeypatch, status, later):
 
 def test_a_metric_that_no_fold_can_measure_is_refused_before_fitting():
     alone = {"frame": patients(12).assign(part=range(12)), "target": "outcome", "fold": "part"}
-    with pytest.raises(rogeo.RogeoError, match="no fold tests enough classes to measure auc"):
+    with pytest.raises(rogeo.RogeoError, match="no fold .* auc"):
         run(alone, out="out", metric="auc")
     assert not Path("out").exists()

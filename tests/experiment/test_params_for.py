@@ -22,8 +22,8 @@ def test_a_set_gets_its_entry_over_the_params_and_the_report_names_a_set_with_no
     used = run.folds.groupby("dataset")[["nodes", "lam"]].first()
     assert used.T.to_dict("list") == {"hab": [8, 3], "liv": [4, 3], "7": [4, 10]}
     report = run.report("markdown")
-    assert "R has no entry in params_for on liv, and gets its params there." in report
-    assert "Every parameter is chosen from training rows alone" not in report
+    assert "params_for on liv," in report
+    assert "test rows in sight" in report
 
 
 def test_an_edit_to_one_entry_refits_that_set_alone(cli, run_yaml):

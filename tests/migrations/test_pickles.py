@@ -112,6 +112,16 @@ def test_a_tables_model_scores_explains_and_saves_the_same(release, name):
             np.testing.assert_allclose(effects["dose"], release.effects[name], atol=1e-9)
 
 
+@pytest.mark.parametrize("name", ["table", "table-other", "loaded"])
+def test_a_predictor_with_a_provenance_keeps_its_probabilities_and_its_threshold(name):
+    folder = ROOT / "tests/stored/pickles-2.0.0-predictors"
+    model = joblib.load(folder / f"{name}.joblib")
+    sick = pd.read_csv(folder / "probabilities.csv")[name]
+    np.testing.assert_allclose(model.predict_proba(folder / "new.csv")[:, 0], sick, atol=1e-9)
+    assert list(model.predict(folder / "new.csv")) == list(np.where(sick > 0.75, "sick", "well"))
+    assert (model.positive_, model.threshold_) == ("well", 0.25)
+
+
 def test_the_estimate_is_kept(release):
     stated = 0.825 if release.version == "1.0.0" else 0.925
     assert [model.estimate_.accuracy for model in release.opened("table")] == [stated, stated]

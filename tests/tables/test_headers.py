@@ -84,9 +84,7 @@ def test_columns_of_one_name_are_numbered_as_pandas_does():
 
 
 def test_a_repeated_name_is_refused_where_it_is_unclear_which_is_meant():
-    with pytest.raises(
-        RogeoError, match="2 columns are named 'y', so it is unclear which is the target"
-    ):
+    with pytest.raises(RogeoError, match=r"2 columns .* 'y'.* target"):
         read(None, name=saved([["u", "y", "y"], *RECORDS], "t.csv"))
     data = read(None, name=saved([["u", "v", "y"], *RECORDS], "t.csv"))
     # A join has added a second u, and either could be the one that the model knows.

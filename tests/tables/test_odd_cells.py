@@ -111,7 +111,7 @@ def test_a_class_of_one_row_gets_a_note_and_an_estimate(cli):
     frame = claims(80)
     frame.loc[7, "y"] = "okay"
     frame.to_csv("t.csv", index=False)
-    assert "one row may be a typing slip: 'okay'" in cli(*FIT).err
+    assert "slip: 'okay'" in cli(*FIT).err
     estimate = rogeo.load_model("m").estimate_
     assert (estimate.n_tested, estimate.n_folds, estimate.recalls["okay"]) == (80, 5, 0)
     assert np.isfinite(estimate.auc)

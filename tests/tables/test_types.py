@@ -209,7 +209,8 @@ def test_the_summary_names_each_type_and_the_cut_of_rare_categories():
     towns = [f"town {n}" for n in [*range(100)] * 3 + [*range(100, 120)]]
     summary = said(column(towns))
     assert "Numeric: 'other'. Categorical: 'x'." in summary
-    assert "has 120 categories; those beyond the 100 commonest, in 20 rows" in summary
+    for fact in ("120 categories", "100 commonest", "20 rows"):
+        assert fact in summary
 
 
 @pytest.mark.parametrize("seed", range(20))

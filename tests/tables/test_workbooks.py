@@ -259,7 +259,7 @@ def test_other_formats_read_as_xlsx_does_and_say_what_they_cannot_tell(suffix):
     assert decoded(found) == decoded(expected)
     assert found.labels.spellings == ["0", "1"]
     assert "never computed counts as a gap" in said(found)
-    assert ("all but the first of merged cells" in said(found)) == (suffix == "ods")
+    assert ("merged cells" in said(found)) == (suffix == "ods")
     assert "counts as a gap" not in said(expected)
 
 

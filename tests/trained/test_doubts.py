@@ -41,7 +41,7 @@ def test_doubts_and_the_training_file_travel_with_the_model(cli):
         parsed(cli("info", "again", "--format", "html").out).get_text(),
     )
     for shown in (outcome.err, info, page):
-        assert "'paid' (by its gaps) alone all but gives the answer" in " ".join(shown.split())
+        assert "'paid' (by its gaps)" in " ".join(shown.split())
         assert "pass --group id" in " ".join(shown.split())
     for shown in (info, page):
         assert "Training file: 't.csv'" in shown

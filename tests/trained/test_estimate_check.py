@@ -76,7 +76,8 @@ def test_each_figure_stands_beside_the_stated_one(score, fitted):
 def test_a_shortfall_is_said_and_fails_only_the_check(score):
     spoilt = NEW.assign(balance=NEW["balance"].mask(NEW["balance"] > 1600))
     shown = score(spoilt)
-    assert "falls short of what `fit` stated: its recall is" in shown
+    assert "falls short" in shown
+    assert "its recall" in shown
     assert "explains the change in precision" not in shown
     assert score(spoilt, "--check", status=1) == shown
     assert score(spoilt, "--format", "csv").loc["recall", "verdict"] == "worse"

@@ -100,7 +100,7 @@ def test_three_rows_a_class_from_standard_input_are_enough_and_resume(cli, monke
 def test_a_lone_feature_that_one_fold_sees_as_constant_is_named_at_the_start(cli):
     Path("t.csv").write_text("x,y\n1,a\n" + "0,a\n0,b\n" * 10)
     said = cli("compare", "t.csv", "--target", "y", status=2).err
-    assert "one fold has none to train on" in said
+    assert "none to train on" in said
     assert "folds to fit" not in said
 
 

@@ -161,8 +161,10 @@ def test_only_our_own_numbers_are_said_to_come_from_the_same_rows():
         assert verdicts(run)[ON_PAR] == "no independent test"
         return words(run)
 
-    assert "R's sizes come from a search on the same rows" in screen(64)
-    assert "if R's sizes were chosen on these rows" in screen(10)
+    assert "(config sizes)" in screen(64)
+    others = screen(10)
+    assert "if R's sizes" in others
+    assert "(config sizes)" not in others
 
 
 def test_only_the_sets_of_its_design_get_the_caution_on_the_sizing_rule():
