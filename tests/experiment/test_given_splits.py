@@ -180,6 +180,6 @@ def test_only_an_open_suite_is_asked_for_again(monkeypatch, status, later):
 
 def test_a_metric_that_no_fold_can_measure_is_refused_before_fitting():
     alone = {"frame": patients(12).assign(part=range(12)), "target": "outcome", "fold": "part"}
-    with pytest.raises(rogeo.RogeoError, match="no fold .* auc"):
+    with pytest.raises(rogeo.RogeoError, match=r"no fold .* auc"):
         run(alone, out="out", metric="auc")
     assert not Path("out").exists()
