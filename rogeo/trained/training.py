@@ -2,7 +2,7 @@
 
 import warnings
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import rogeo
 from rogeo.engine.sizing import LARGEST_SIDE
 from rogeo.evaluation.arguments import with_class_codes
 from rogeo.evaluation.fold import encode
-from rogeo.evaluation.trainer import FittedClassifier, Trainer, TrainingRows
+from rogeo.evaluation.trainer import Trainer, TrainingRows
 from rogeo.models.ensemble.classifier import GeometricEnsembleClassifier
 from rogeo.models.registry import name_of
 from rogeo.models.roge import ROGEClassifier, SizeWarning
@@ -69,8 +69,10 @@ def train(table: TrainingTable, options: FitOptions) -> TrainingResult:
             decision = held_out.with_threshold_for_recall(decision)
     else:
         encoder, fitted = _Fits(data, classifier, table.weights, has_one_thread=False)(None)
-    if isinstance(fitted.classifier, ROGEClassifier) and fitted.classifier.size_caution():
-        give_note(str(fitted.classifier.size_caution()), options.verbose)
+    classifier = fitted.classifier
+    caution = classifier.size_caution() if isinstance(classifier, ROGEClassifier) else None
+    if caution:
+        give_note(caution, options.verbose)
 
     profile = Profile.of(data.values, data.schema.columns, data.structure.groups)
     preparation = Preparation(data.schema, encoder, profile)
@@ -79,9 +81,12 @@ def train(table: TrainingTable, options: FitOptions) -> TrainingResult:
     if held_out:
         held_out = held_out.decided_by(decision)
 
-    model = _as_model(table, preparation, fitted, decision, held_out)
-    out_of_fold = held_out.frame(table.classes) if held_out else None
-    return TrainingResult(model, fitted.classifier, out_of_fold)
+    model = _as_model(table, preparation, classifier, decision, held_out)
+    if held_out is None:
+        return TrainingResult(model, classifier, out_of_fold=None)
+    # This one part comes last, as it is measured by using the model as `drift` will.
+    model = replace(model, prediction_profile=_prediction_profile(model, held_out, data.values))
+    return TrainingResult(model, classifier, held_out.frame(table.classes))
 
 
 @dataclass(frozen=True)
@@ -132,20 +137,17 @@ def _fit_all(table: TrainingTable, classifier: Any, folds: list[Fold], jobs: int
 def _as_model(
     table: TrainingTable,
     preparation: Preparation,
-    fitted: FittedClassifier,
+    classifier: Any,
     decision: Decision,
     held_out: HeldOut | None,
 ) -> Predictor:
     """A model that can be saved and explained or, for a classifier that is not ours, only used."""
-    data, classifier = table.data, fitted.classifier
+    data = table.data
+    name = name_of(classifier)
     positive = decision.positive_class(data.labels)
-    estimate, predictions = None, None
-    if held_out:
-        estimate = estimate_of(held_out, positive, decision.miss_cost)
-        trained_shares = _shares_in_training(data, preparation, fitted, decision)
-        predictions = _prediction_profile(held_out, trained_shares, len(data.labels), positive)
+    estimate = estimate_of(held_out, positive, decision.miss_cost) if held_out else None
     provenance = Provenance(
-        model=name_of(classifier) or type(classifier).__name__,
+        model=name or type(classifier).__name__,
         params=classifier.get_params(deep=False),
         class_sizes=np.bincount(data.classes).tolist(),
         training_file=table.file_name,
@@ -160,9 +162,9 @@ def _as_model(
         "provenance": provenance,
         "estimate_": estimate,
         "doubts": table.doubts,
-        "prediction_profile": predictions,
+        "prediction_profile": None,
     }
-    if name_of(classifier) is None:
+    if name is None:
         return SklearnPredictor(**common, classifier=classifier)
 
     ends = classifier.nodes_.end_rows
@@ -177,30 +179,13 @@ def _as_model(
     )
 
 
-def _shares_in_training(
-    data: Dataset, preparation: Preparation, fitted: FittedClassifier, decision: Decision
-) -> np.ndarray:
-    """The shares of a `PredictionProfile`, in the final model's predictions for its own rows."""
-    labels = data.labels
-
-    def events_for(X: np.ndarray) -> np.ndarray:
-        flat = fitted.probabilities(X)
-        probabilities = None if flat is None else flat.reshape(len(X), -1)
-        if probabilities is None or decision.threshold is None:
-            classes = fitted.predict(X)
-        else:
-            classes = decision.classes(probabilities, labels)
-        return events(classes, probabilities, len(labels), decision.positive_class(labels)).T
-
-    some = np.random.default_rng(0).permutation(len(data.values))[:_MOST_PROFILED_ROWS]
-    return preparation.on_values(events_for, data.values[some]).mean(axis=0)
-
-
 def _prediction_profile(
-    held_out: HeldOut, trained_shares: np.ndarray, n_classes: int, positive: int | None
+    model: Predictor, held_out: HeldOut, values: np.ndarray
 ) -> PredictionProfile:
+    """The predictions in testing, beside the model's own for its training ``values``."""
     found = held_out.pooled(held_out.is_new)
     is_comparable = found.probabilities is not None and held_out.is_scored.all()
     probabilities = found.by_class() if is_comparable else None
-    tested = events(found.predicted, probabilities, n_classes, positive)
-    return PredictionProfile.of(tested, held_out.groups, trained_shares)
+    tested = events(found.predicted, probabilities, len(model.labels), model.positive_class)
+    some = np.random.default_rng(0).permutation(len(values))[:_MOST_PROFILED_ROWS]
+    return PredictionProfile.of(tested, held_out.groups, model.prediction_shares(values[some]))
