@@ -68,7 +68,7 @@ def _cautions(summary: Summary) -> list[str]:
         )
     held = manifest.extent
     absent = [name for name in manifest.whole.datasets if name not in held.datasets]
-    absent = absent + [name for name in manifest.whole.methods if name not in held.methods]
+    absent += [name for name in manifest.whole.methods if name not in held.methods]
     if absent:
         sentences.append(f"This is a part of a study, without {in_words(absent, 4)}.")
     lacking = [name for name in summary.datasets if any(n_lacking_a_class(summary, name))]

@@ -58,6 +58,7 @@ class WeightedRows:
 
 def _groups_of(groups: np.ndarray | None, rows: slice | np.ndarray) -> np.ndarray | None:
     """These rows' groups, or None if they are all one, which leaves no group to test on."""
-    if groups is None or np.ptp(groups[rows]) == 0:
+    if groups is None:
         return None
-    return groups[rows]
+    own = groups[rows]
+    return None if np.ptp(own) == 0 else own

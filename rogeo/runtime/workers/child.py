@@ -17,6 +17,8 @@ import psutil
 # The parent never writes to the pipe, so `read` returns only when the parent has died. This is a
 # process and not a thread, which could not act while a method held the GIL.
 _WATCHDOG = 'read _; rm -f "$0"; kill -s KILL 0'
+# Without this, a new Python would import a user's `random.py` from the current folder.
+SAFE_PATH = "PYTHONSAFEPATH"
 
 _parent: Connection
 
@@ -37,7 +39,7 @@ def set_up(parent: Connection, log: str, search_path: list[str]) -> None:
 
     # A method should find Python as it is in any script.
     sys.path[:] = search_path
-    del os.environ["PYTHONSAFEPATH"]
+    del os.environ[SAFE_PATH]
     multiprocessing.set_start_method(None, force=True)
     parent.send(os.getpid())
 

@@ -21,12 +21,11 @@ from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from rogeo.runtime.threads import ONE_THREAD_ENVIRONMENT
 from rogeo.runtime.workers import child
+from rogeo.runtime.workers.child import SAFE_PATH
 
 _SECONDS_TO_PREPARE = 120  # A call has this long for imports and compiling, besides its timeout.
 _SECONDS_IN_A_WAIT = 0.1
 _LOG_BYTES = 8000
-# Without this, a new Python would import a user's `random.py` from the current folder.
-_SAFE_PATH = "PYTHONSAFEPATH"
 
 _start_lock = threading.Lock()
 
@@ -48,7 +47,7 @@ class Worker:
         self._is_stopped = False
 
         search_path = [os.path.abspath(folder) for folder in sys.path]
-        own = {"PYTHONPATH": os.pathsep.join(search_path), _SAFE_PATH: "1", "ROGEO_PROGRESS": "0"}
+        own = {"PYTHONPATH": os.pathsep.join(search_path), SAFE_PATH: "1", "ROGEO_PROGRESS": "0"}
         with _start_lock, _safe_search_path():
             _allow_workers()
             self._executor = ProcessPoolExecutor(
@@ -166,9 +165,9 @@ def _allow_workers() -> None:
 def _safe_search_path() -> Iterator[None]:
     """Set the variable for the helper processes that loky starts beside its first worker."""
     with ExitStack() as restore:
-        if _SAFE_PATH not in os.environ:
-            os.environ[_SAFE_PATH] = "1"
-            restore.callback(os.environ.pop, _SAFE_PATH)
+        if SAFE_PATH not in os.environ:
+            os.environ[SAFE_PATH] = "1"
+            restore.callback(os.environ.pop, SAFE_PATH)
         yield
 
 

@@ -56,8 +56,8 @@ class Tally:
         self.counts = np.zeros(len(column.categories) + 1, int)
 
     def add(self, values: np.ndarray, n_gaps: int = 0) -> "Tally":
-        self.n_rows = self.n_rows + len(values)
-        self.n_gaps = self.n_gaps + n_gaps
+        self.n_rows += len(values)
+        self.n_gaps += n_gaps
         self.counts += category_counts(self._column, values)
         ordered = np.sort(values)
         slack = _ROUNDING * np.abs(self.cuts)

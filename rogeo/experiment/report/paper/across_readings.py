@@ -39,8 +39,9 @@ def distance_table(readings: list[Reading]) -> Table:
     for reading in readings:
         row: dict[str, Any] = {"method": reading.oge, "reading": reading.text}
         row["mean"] = means[reading.oge].mean(skipna=False)
-        gain = summary.gain((reading.oge, first), list(means.index))
-        if gain and reading.oge != first:
+        is_first = reading.oge == first
+        gain = None if is_first else summary.gain((reading.oge, first), list(means.index))
+        if gain:
             row["gain"] = gain.mean
             row["low_95"], row["high_95"] = gain.interval()
             by_set = (means[reading.oge] - means[first]).round(10)

@@ -38,7 +38,7 @@ def text_grid(
     stated = stated_separator(lines[0])
     if stated:
         lines = lines[1:] or ["\n"]
-        n_skipped = n_skipped + 1
+        n_skipped += 1
     if is_libsvm(lines):
         raise RogeoError(
             f"{name} is in LIBSVM's format, which is not read; convert it to CSV, or load it with "
