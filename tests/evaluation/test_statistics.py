@@ -52,7 +52,7 @@ def test_across_five_sets_is_a_plain_t_test():
         (0, 9, 1000, "inconclusive"),
     ],
 )
-def test_estimate_checks(mean, spread, n_rows, verdict):
+def test_verdicts(mean, spread, n_rows, verdict):
     gain = over_folds(mean + spread * np.tile([-1, 1], 15), 1 / 9, floor=100 / n_rows)
     assert compared(gain).verdict == verdict
 

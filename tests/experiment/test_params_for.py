@@ -24,6 +24,7 @@ def test_a_set_gets_its_entry_over_the_params_and_the_report_names_a_set_with_no
     report = run.report("markdown")
     assert "params_for on liv," in report
     assert "test rows in sight" in report
+    assert "Every parameter is chosen" not in report
 
 
 def test_an_edit_to_one_entry_refits_that_set_alone(cli, run_yaml):
